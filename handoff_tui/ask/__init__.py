@@ -1,0 +1,1 @@
+"""Questions about the graph, in plain words or in Cypher."""

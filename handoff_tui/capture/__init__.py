@@ -1,0 +1,1 @@
+"""What a client reports, turned into events and cleared of secrets."""

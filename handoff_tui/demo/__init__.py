@@ -1,0 +1,1 @@
+"""Three scripted sessions that build a small shop."""

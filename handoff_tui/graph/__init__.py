@@ -1,0 +1,1 @@
+"""The schema, and all fixed Cypher."""

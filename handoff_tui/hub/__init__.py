@@ -1,0 +1,1 @@
+"""The project's background process, and its client."""

@@ -1,0 +1,1 @@
+"""Finding what was recorded: search, reasons, knowledge and insights."""

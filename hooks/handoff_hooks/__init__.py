@@ -1,0 +1,1 @@
+"""What Claude Code runs for each event."""
