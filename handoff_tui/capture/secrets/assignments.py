@@ -15,6 +15,7 @@ from handoff_tui.capture.secrets.values import (
     is_unwordlike,
 )
 
+_JUDGED = 80  # characters of an unquoted value that decide; more would cost quadratic time
 _HINT = re.compile(
     r"(?:pass|pw|psw|psk|secret|token|key|cred|auth|bearer|pin|pat|jwt|salt|pepper|otp|sessionid"
     r"|mnemonic)[\w-]{0,60}+"
@@ -22,11 +23,12 @@ _HINT = re.compile(
 _NAME_START = re.compile(r"[\w.-]{0,60}")
 _LINK = re.compile(
     r"""(?:\\?["'`]\]?|\]|\*\*)?(?:
-        (?P<typed>[ ]?:[ ]?&?[\w.\[\]<>|' ]{1,30}?[ ]=[ ]|[ ](?:string|\[\])[ ]?=[ ]|\[\d*\][ ]?=[ ]?)
+        (?P<typed>[ ]?:[ ]?&?[\w.\[\]<>|' ]{1,30}?[ ]=[ ] | [ ]string[ ]=[ ] | \[\d*\][ ]?=[ ]?)
       | (?P<paired>,?\s{1,40}[+-]?\s{0,40}["']?(?i:value|default)["']?[ ]?[:=][ ]?
           | [ ]\{\s{1,40}default[ ]{1,20}=[ ])
       | (?P<block>:[ ]?[|>][-+]?\r?\n[+-]?[ \t]{1,40})
-      | (?P<sign>[ \t]{0,40}(?:===?|!==?|=>|:=|\?=|\|\|=?|\?\?|:-|<-|->|[=:：])(?:\*\*(?=[ ]))?[ \t]{0,40}
+      | (?P<sign>[ \t]{0,40}(?:===?|!==?|=>|:=|\?=|\|\|=?|\?\?|:-|<-|->|[=:：])
+          (?:\*\*(?=[ ]))?[ \t]{0,40}
           (?:\r?\n[+-]?[ \t]{1,40}(?=["']))?)
       | (?P<element>(?:[ ][^<>\n]{0,60})?>(?:<!\[CDATA\[|</key>\s{0,40}<string>)?(?=[^\n]{1,200}</))
       | (?P<argument>(?:\)?[ ]?,[ ]?|\(|\)[ ](?:or|\|\||\?\?)[ ])(?=[bu@]?\\?["']))
@@ -38,7 +40,8 @@ _QUOTED = re.compile(
     r"""(?:\[\]byte\(|Secret(?:Str)?\(|[bur@])?(?P<quote>\\?(?:\"\"\"|["'`“‘]))"""
     r"""(?P<value>(?:(?!(?P=quote))(?:\\.|[^\n”’])){0,4000}+)"""
 )
-_BARE = re.compile(r"[^\s\"'`]{1,4000}")
+_BARE = re.compile(rf"[^\s\"'`]{{1,{_JUDGED}}}")
+_REST = re.compile(r"[^\s\"'`,;&]*")
 _NEXT_FIELD = re.compile(r"[;&,][\w ]{1,30}=|\\n|</|\]\]>")
 _EXPRESSION = re.compile(
     r"[&*!@:(\[{-]*[A-Za-z_$][\w$]*(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*)*[(\[<].*"
@@ -71,10 +74,11 @@ def _value(text: str, name_start: int, link: re.Match[str], kind: Announces) -> 
     name = text[name_start : link.start()]
     before = text[max(0, name_start - 40) : name_start]
     is_flag = name.startswith("-") and not before.endswith("\n")
-    if link["space"] and not (is_flag or _DIRECTIVE.search(before)):
+    is_compound = kind != "maybe" and re.search(r"[\w-](?:pw|pass\w*|token|secret)$", name)
+    if link["space"] and not (is_flag or is_compound or _DIRECTIVE.search(before)):
         return None
-    if name in ("PWD", "OLDPWD", "PASS") and link["sign"] != "=":
-        return None
+    if name == "PASS" and ":" in link[0] and not before.endswith("  "):
+        return None  # a test's verdict
     if link["argument"] and (kind == "password" or not name.isupper()):
         # A list of field names, or a call that takes a label.
         is_setting = name.isupper() or is_flag or link["argument"] == "("
@@ -96,7 +100,8 @@ def _value(text: str, name_start: int, link: re.Match[str], kind: Announces) -> 
     if _EXPRESSION.fullmatch(value) and not is_random(value):
         return None
     if _is_secret(value, kind):
-        return link.end(), end
+        rest = _REST.match(text, end) if len(bare[0]) == _JUDGED else None
+        return link.end(), rest.end() if rest else end
     if kind == "maybe" or link["typed"] or len(value) < 3:
         return None
     # What is left is a plain word: a secret in a settings file, a variable in code.

@@ -12,7 +12,7 @@ from handoff_tui.capture.secrets.values import (
 )
 
 _ARGUMENT = r"""(?:"([^"\n]{1,200})"|'([^'\n]{1,200})'|([^\s"'`;|-][^\s"'`;|]{0,200}))"""
-_SAME_COMMAND = r"(?:[^\n|;&]|(?<=\\)\n){0,200}?"
+_SAME_COMMAND = r"(?:[^\n|;&]{0,200}+(?<=\\)\n){0,6}?[^\n|;&]{0,200}?"
 _QUOTED = r"""\\?["']([^"'\n\\]{1,200})\\?["']"""
 
 
@@ -26,7 +26,10 @@ def _flag(commands: str, flag: str) -> tuple[list[str], re.Pattern[str]]:
 
 # Matched in lower case, and only when a trigger is present. The last group is the secret.
 _PLACES = (
-    _rule("://", r"://[^\s:/@\"']{0,100}:(?!\d+[/?])([^\s\"'`]{1,200}?)@(?=[\w\[${][^\s@/\"']*+(?!@))"),
+    _rule(
+        "://",
+        r"://[^\s:/@\"']{0,100}:(?!\d+[/?])([^\s\"'`]{1,200}?)@(?=[\w\[${][^\s@/\"']*+(?!@))",
+    ),
     _rule("://", r"://([\w-]{20,200})@"),
     _rule("@tcp(", r"\w:([^\s:\"']{1,100})@tcp\("),
     _rule("sqlplus|jdbc:", r"(?:sqlplus |thin:)\w{1,40}/([^\s@]{1,100})"),
@@ -44,15 +47,23 @@ _PLACES = (
     _rule("machine|default", r"\slogin\s+\S{1,100}\s+password\s+(\S+)"),
     _rule(":5432:", r"(?m):5432:[\w*-]+:[\w*-]+:(\S+)$"),
     _rule("requirepass|masterauth", rf"(?:requirepass|masterauth) +{_ARGUMENT}"),
+    _rule("password", rf"password[^\n(]{{0,12}}\)\.(?:type|fill|send_?keys)\({_QUOTED}"),
     _rule("chpasswd", r"echo [\"']?[\w-]{1,40}:([^\s\"']{1,100})[\"']? ?\| ?(?:sudo )?chpasswd"),
-    _rule("stdin|sudo -s", rf"(?:echo|printf) (?:-n )?{_ARGUMENT} ?\|(?=[^\n]{{0,120}}(?:-stdin|sudo -s))"),
+    _rule(
+        "stdin|sudo -s|with-token",
+        rf"(?:echo|printf) (?:-n )?{_ARGUMENT} ?\|(?=[^\n]{{0,120}}(?:-stdin|sudo -s|with-token))",
+    ),
+    _rule("net user", rf"net user \S+ (?!/){_ARGUMENT}"),
     _rule("pass:", r"-pass(?:in|out|word)? pass:([^\s\"']+)"),
     _rule("htpasswd", rf"htpasswd -\w*b\w* \S+ \S+ {_ARGUMENT}"),
     _rule("rabbitmqctl", rf"(?:add_user|change_password) \S+ {_ARGUMENT}"),
     _rule("smbclient", r" -u ?[\w\\/.]{1,60}%([^\s\"']+)"),
-    _rule("curl|http|wget", r"\s(?:-u|--user|--proxy-user|-a|--auth)[ =]?[\"']?[\w.@${}-]{1,80}:([^\s\"']+)"),
+    _rule("curl|http", r"\s(?:-u|--(?:proxy-)?user|-a)[ =]?[\"']?[\w.@${}-]{1,80}:([^\s\"']+)"),
     _rule("curl", r"\s(?:-u|--user) [\"']?([\w-]{16,200}):[\s\"']"),
-    _rule("auth|login|credential", rf"(?:auth|login|credentials?|authenticate) ?=? ?\( ?[\"'][^\"'\n]{{1,80}}[\"'], ?{_QUOTED}"),
+    _rule(
+        "auth|login|credential",
+        rf"(?:auth\w{{0,8}}|login|credentials?) ?=? ?\( ?[\"'][^\"'\n]{{1,80}}[\"'], ?{_QUOTED}",
+    ),
     _rule("$", r"(\$(?:2[aby]|apr1|argon2i?d?|[56y])\$[\w./$=,+]{20,})"),
     _flag("redis-cli|valkey-cli", "-a +"),
     _flag("ldapsearch|ldapadd|ldapmodify|ldapwhoami|add-generic-password", "-w +"),
@@ -61,6 +72,7 @@ _PLACES = (
 # Here letter case tells the password from the port.
 _CASED_PLACES = (
     _flag("mysql|mysqldump|mysqladmin|mariadb|7z|unrar", "-p"),
+    _rule("auth ", r"(?m)(?:^|> )AUTH (?:\w+ )?(\S+)$"),
     _rule("sshpass", rf"sshpass +-p ?{_ARGUMENT}"),
     _flag("login|mongo|mongosh|mongodump|mongorestore|cqlsh|influx|winrm", "-p +"),
     _flag("sqlcmd|bcp|mosquitto_pub|mosquitto_sub|zip|unzip|ipmitool", "-P +"),
@@ -76,6 +88,12 @@ _PREFIXED = re.compile(
     r"|pypi-|dop_v1_|shp(?:at|ss)_|hvs\.|GOCSPX-|gsk_|xai-|dckr_pat_|lin_api_|sntrys_|tskey-)"
     r"(?=[\w-]{0,80}?[A-Z\d])[\w-]{16,})"
 )
+_CALL_WITH_SECRET = re.compile(
+    r"(?:connect(?:ion)?|sign|verify|login|signin|auth\w{0,12}|hmac\w{0,6}|hash\w{0,8}|crypt|bind"
+    r"|client|credentials?|pdo|mysqli|ftp|unlock)\(([^\n]{1,240})"
+)
+_LITERAL = re.compile(r"""(["'])([^\s"']{6,200})\1(?= ?[,)])""")
+_WITH_SYMBOL = re.compile(r"(?<![^\s\"'`(:=])(?=[A-Za-z])[\w!@#$%&*]{8,40}+(?![^\s\"'`),.;])")
 _BEARER = re.compile(r"(?:bearer|basic) +([\w.~+/=-]{8,})")
 _COOKIES = re.compile(r"(?:cookie[\"']?\s?[:=]|--cookie|curl [^\n]{0,120}?-b) ?[\"']?([^\n\"']+)")
 _COOKIE = re.compile(r"(?<![\w.-])([\w.-]++)=([^;\s]{6,})")
@@ -101,6 +119,8 @@ def find(text: str, lowered: str) -> Iterator[Span]:
         value = text[match.start(1) : match.end(1)].rstrip(".")
         if is_unwordlike(value):
             yield match.start(1), match.start(1) + len(value)
+    yield from _arguments(text, lowered)
+    yield from _password_shapes(text)
     if "cookie" in lowered or "curl" in lowered:
         yield from _cookies(text, lowered)
     if "private" in lowered:
@@ -113,6 +133,25 @@ def _last_groups(pattern: re.Pattern[str], subject: str, text: str) -> Iterator[
         start, end = match.span(match.lastindex or 0)
         if not is_placeholder(text[start:end]):
             yield start, end
+
+
+def _arguments(text: str, lowered: str) -> Iterator[Span]:
+    """Literals passed, with no name, to a call that takes a secret."""
+    for call in _CALL_WITH_SECRET.finditer(lowered) if "(" in text else ():
+        for literal in _LITERAL.finditer(text, *call.span(1)):
+            if is_unwordlike(literal[2]) and not re.search(
+                r"[:/=]|^[a-z\d]+(?:-[a-z\d]+)+$", literal[2]
+            ):
+                yield literal.span(2)
+
+
+def _password_shapes(text: str) -> Iterator[Span]:
+    """A word with a capital, a small letter, a digit and a symbol has obeyed a password policy."""
+    for word in _WITH_SYMBOL.finditer(text) if re.search(r"\w[!@#$%&*]", text) else ():
+        has_all = all(re.search(kind, word[0]) for kind in ("[!@#$%&*]", "[A-Z]", "[a-z]", r"\d"))
+        is_notation = re.search(r"\*|%[\dA-F]{2}|%\d*[sdf]|@v?\d$|\$\d$|#L\d|^\w+#\d$", word[0])
+        if has_all and not is_notation and not re.match(r"\.\w", text[word.end() : word.end() + 2]):
+            yield word.span()
 
 
 def _cookies(text: str, lowered: str) -> Iterator[Span]:

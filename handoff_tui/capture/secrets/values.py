@@ -16,8 +16,10 @@ def words(listing: str) -> frozenset[str]:
     return frozenset(listing.split())
 
 
-_PASSWORD_ENDINGS = ("password", "passwd", "passphrase", "passcode", "passwort", "secret", "pwd")
-_PASSWORD_NAMES = words("pass pw psw pswd psk pin requirepass masterauth storepass keypass")
+_PASSWORD_ENDINGS = tuple(words("password passwd passphrase passcode passwort secret pwd"))
+_PASSWORD_NAMES = words(
+    "pass pw psw pswd psk pin requirepass masterauth rootpw bindpw storepass keypass"
+)
 _TOKEN_ENDINGS = ("token", "apikey", "secretkey", "accesskey", "privatekey", "authkey", "privkey")
 _TOKEN_NAMES = words(
     "credential credentials creds cred auth authorization bearer pat jwt pepper salt otp totp "
@@ -44,7 +46,7 @@ _DESCRIBES = words(
 _NAME_PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 _PLACEHOLDER = re.compile(
-    r"""\$\{.*|\$\(.*|\$[A-Z_][A-Z_\d]*|\$[a-z_][A-Za-z_]*|\$\d|\$env:.*|\#?\{.*\}|\{\{.*|<.*>|<%.*
+    r"""\$\{.*|\$\(.*|\$[A-Z_][A-Z_\d]*|\$[a-z_][A-Za-z_]*|\$\d|\$env:.*|\#?\{.*\}|\{\{.*|<.*>|\[\w+\]+|<%.*
     |%\w+%|%\(?\w*\)?s|\W+|.{0,12}(?:\.\.\.|…|\*\*\*+)|[\w-]{0,12}?(?i:x{3,})|\[redacted\].*
     |(?i:(?:your|insert|replace)[-_ ].*|.*[-_ ]here|\[?redacted\]?|placeholder|todo|tbd)
     |(?:op|vault|env|file|arn|secretref):.*""",
@@ -157,13 +159,13 @@ def is_unwordlike(value: str) -> bool:
 def _is_term(piece: str, pieces: list[str]) -> bool:
     """`sha256`, `15min` and `toBase64String` have digits for a reason."""
     if piece.isdigit():
-        return (
-            len(piece) < 4
-            and len(pieces) < 4
-            and not all(p.istitle() for p in pieces[:-1])
-            or not any(p.isalpha() and len(p) > 2 for p in pieces)
-        )
+        is_counter = len(piece) < 4 and len(pieces) < 4 and not all(map(str.istitle, pieces[:-1]))
+        return is_counter or not any(p.isalpha() and len(p) > 2 for p in pieces)
     if _TERM_WITH_DIGITS.fullmatch(piece):
         return True
-    rest = re.sub(r"(?i:base64|sha\d+|oauth2|utf8|md5|argon2|u?int\d+)|[VS]\d(?!\d)", "Xx", piece)
+    rest = re.sub(
+        r"(?i:base64|sha\d+|oauth2|utf8|md5|argon2|u?int\d+|ed25519|ed448|e2e|i18n|x509)|[VS]\d(?!\d)",
+        "Xx",
+        piece,
+    )
     return bool(_CODE_NAME.fullmatch(rest))
