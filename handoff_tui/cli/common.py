@@ -1,0 +1,57 @@
+"""What commands share: the way to the hub, and printing."""
+
+import json
+import os
+import time
+from typing import Any
+
+import click
+
+from handoff_tui import settings
+from handoff_tui.hub.client import HubClient
+from handoff_tui.project import Project
+from handoff_tui.text import printable
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+TEXT_ARGUMENTS = {"ignore_unknown_options": True}
+"""For commands that end in free text, which may start with a dash."""
+
+
+def hub() -> HubClient:
+    """Calls come from the person, unless this runs inside a session's shell."""
+    settings.load()  # a running hub ignores a broken file, so say it here
+    session = os.environ.get("CLAUDE_CODE_SESSION_ID", "")
+    inside = session or os.environ.get("CLAUDECODE")
+    return HubClient(Project.find(), {"session": session, "pid": os.getppid()} if inside else {})
+
+
+def say(text: str = "", **style: Any) -> None:
+    """Print text that may come from the graph, so it must not steer the terminal."""
+    click.echo(click.style(printable(text), **style) if style else printable(text))
+
+
+def say_json(value: object) -> None:
+    click.echo(json.dumps(value))
+
+
+def report(result: dict[str, Any], as_json: bool) -> None:
+    """The answer of a method that writes."""
+    if as_json:
+        records = [result["record"]] if "record" in result else result.get("records", [])
+        say_json(result | {key: records[0][key] for key in ("id", "ref") if records})
+    else:
+        say(result["note"])
+
+
+def free_text(words: tuple[str, ...]) -> str:
+    """The words as one text; a lone `-` reads it from stdin."""
+    if words == ("-",):
+        return click.get_binary_stream("stdin").read(1 << 20).decode("utf-8-sig", "replace")
+    return " ".join(words)
+
+
+def clock(at: int) -> str:
+    moment = time.localtime(at / 1000)
+    return time.strftime(
+        "%H:%M" if moment[:3] == time.localtime()[:3] else "%Y-%m-%d %H:%M", moment
+    )

@@ -1,0 +1,85 @@
+"""Commands for decisions and conventions."""
+
+import os
+
+import click
+
+from handoff_tui.cli.common import (
+    TEXT_ARGUMENTS,
+    free_text,
+    hub,
+    json_option,
+    report,
+    say,
+    say_json,
+)
+
+replaces_option = click.option(
+    "--replaces", default="", metavar="REF", help="The one it overturns."
+)
+
+
+@click.command()
+@click.argument("text", nargs=-1, required=True)
+@click.option("--reason", required=True, help="Why.")
+@click.option("--topic", default="", help="One to three words.")
+@click.option("--file", "files", multiple=True, help="A file that it affects; repeatable.")
+@replaces_option
+@json_option
+def decide(
+    text: tuple[str, ...],
+    reason: str,
+    topic: str,
+    files: tuple[str, ...],
+    replaces: str,
+    as_json: bool,
+) -> None:
+    """Record a decision with its reason."""
+    parameters = {
+        "topic": topic,
+        "files": [os.path.abspath(f) for f in files],
+        "replaces": replaces,
+    }
+    report(hub().call("decide", text=free_text(text), reason=reason, **parameters), as_json)
+
+
+@click.command(context_settings=TEXT_ARGUMENTS)
+@click.argument("ref")
+@click.argument("why", nargs=-1, required=True)
+@json_option
+def retract(ref: str, why: tuple[str, ...], as_json: bool) -> None:
+    """Withdraw a decision or convention."""
+    report(hub().call("retract", ref=ref, why=free_text(why)), as_json)
+
+
+@click.group(invoke_without_command=True)
+@click.option("--role", default="", help="Only those that bind this role.")
+@json_option
+@click.pass_context
+def conventions(context: click.Context, role: str, as_json: bool) -> None:
+    """List the standing rules, or add one."""
+    if context.invoked_subcommand:
+        return
+    standing = hub().call("conventions", role=role)
+    if as_json:
+        say_json(standing)
+    elif not standing:
+        say('No conventions yet. Add one: handoff conventions add "Run the tests before a commit"')
+    for record in [] if as_json else standing:
+        reason = f" ({record['reason']})" if record["reason"] else ""
+        say(f"{record['ref']:<5} {record['to'] or 'everyone'}: {record['text']}{reason}")
+
+
+@conventions.command()
+@click.argument("rule", nargs=-1, required=True)
+@click.option("--role", default="", help="For this role alone.")
+@click.option("--reason", default="", help="Why.")
+@replaces_option
+@json_option
+def add(rule: tuple[str, ...], role: str, reason: str, replaces: str, as_json: bool) -> None:
+    """Set a rule that sessions are given at their start."""
+    parameters = {"convention": True, "role": role, "reason": reason, "replaces": replaces}
+    report(hub().call("decide", text=free_text(rule), **parameters), as_json)
+
+
+conventions.add_command(retract)

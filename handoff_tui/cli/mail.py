@@ -1,0 +1,73 @@
+"""Commands for messages and needs."""
+
+import click
+
+from handoff_tui.cli.common import (
+    TEXT_ARGUMENTS,
+    clock,
+    free_text,
+    hub,
+    json_option,
+    report,
+    say,
+    say_json,
+)
+
+
+@click.command(context_settings=TEXT_ARGUMENTS)
+@click.argument("role")
+@click.argument("text", nargs=-1, required=True)
+@json_option
+def send(role: str, text: tuple[str, ...], as_json: bool) -> None:
+    """Send a message, waking the session if it is idle.
+
+    ROLE may be `all`. A TEXT of `-` is read from stdin.
+    """
+    report(hub().call("send", role=role, text=free_text(text)), as_json)
+
+
+@click.command(context_settings=TEXT_ARGUMENTS)
+@click.argument("role")
+@click.argument("text", nargs=-1, required=True)
+@json_option
+def need(role: str, text: tuple[str, ...], as_json: bool) -> None:
+    """Ask a role for something, which stays open until resolved."""
+    report(hub().call("need", role=role, text=free_text(text)), as_json)
+
+
+@click.command(context_settings=TEXT_ARGUMENTS)
+@click.argument("ref")
+@click.argument("how", nargs=-1, required=True)
+@click.option(
+    "--as",
+    "status",
+    type=click.Choice(["resolved", "declined", "withdrawn"]),
+    default="resolved",
+    help="How it ends.",
+    show_default=True,
+)
+@json_option
+def resolve(ref: str, how: tuple[str, ...], status: str, as_json: bool) -> None:
+    """Close a need, and tell whoever raised it."""
+    report(hub().call("resolve", ref=ref, how=free_text(how), status=status), as_json)
+
+
+@click.command()
+@json_option
+def inbox(as_json: bool) -> None:
+    """Read the messages, notices and digests that wait for you."""
+    mail = hub().call("take_own_mail")
+    if as_json:
+        return say_json(mail)
+    for record in mail:
+        say(f"{clock(record['at'])}  {record['ref']} from {record['role']}", bold=True)
+        say(record["text"] + "\n")
+    return None if mail else say("Nothing new.")
+
+
+@click.command()
+@click.argument("action", type=click.Choice(["pause", "resume"]))
+@json_option
+def wakes(action: str, as_json: bool) -> None:
+    """Pause or resume all waking of idle sessions."""
+    report(hub().call("pause_wakes", paused=action == "pause"), as_json)

@@ -1,0 +1,167 @@
+"""What a session or the person writes on purpose: decisions, conventions, needs and messages."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from handoff_tui.capture.intake import written
+from handoff_tui.coordination import coordinator, roles, wording
+from handoff_tui.coordination.mailbox import Mailbox
+from handoff_tui.errors import HandoffError
+from handoff_tui.events import derive_id, now
+from handoff_tui.graph import learned, reads, writes
+from handoff_tui.graph.store import Role, Store
+from handoff_tui.records import Kind, Record
+from handoff_tui.text import one_line
+
+_TOPIC_LIMIT = 200
+_NEED_ENDINGS = ("resolved", "declined", "withdrawn")
+
+
+@dataclass(frozen=True)
+class Author:
+    role: Role
+    call: str
+    """Unique to the call, and the same when the call is repeated after a crash."""
+    session: str = ""
+    request: str = ""
+    agent: str = ""
+
+    def draft(self, kind: Kind, text: str, *salt: str, **fields: Any) -> Record:
+        return Record(
+            id=derive_id(kind, self.call, *salt),
+            kind=kind,
+            at=now(),
+            text=text,
+            author=self.role.id,
+            session=self.session,
+            request=self.request,
+            **fields,
+        )
+
+
+def decide(
+    mailbox: Mailbox,
+    author: Author,
+    *,
+    text: str,
+    reason: str,
+    topic: str,
+    files: Sequence[str],
+    replaces: str,
+    convention: bool,
+    role: str,
+) -> Record:
+    store = mailbox.store
+    if repeated := reads.by_id(store, derive_id("decision", author.call)):
+        return repeated
+    old = _standing(store, replaces) if replaces.strip() else None
+    convention = convention or (old is not None and old.subkind == "convention")
+    text = written(text, "convention" if convention else "decision")
+    reason = written(reason, "reason") if reason.strip() or not convention else ""
+    topic = one_line(written(topic, "topic", _TOPIC_LIMIT), _TOPIC_LIMIT) if topic.strip() else ""
+    for_one = role and roles.normalise(role) != roles.EVERYONE
+    draft = author.draft(
+        "decision",
+        text,
+        subkind="convention" if convention else "decision",
+        reason=reason,
+        topic=topic or (old.topic if old else ""),
+        files=tuple(dict.fromkeys(files)) or (old.files if old else ()),
+        replaces=old.id if old else "",
+        recipient=roles.address(store, role).id
+        if for_one
+        else old.recipient
+        if old and not role
+        else "",
+    )
+    (decision,) = writes.add(store, [draft])
+    if not convention:
+        coordinator.note_rival_decisions(mailbox, decision)
+    return decision
+
+
+def retract(store: Store, author: Author, ref: str, why: str) -> Record:
+    decision = _standing(store, ref)
+    why = written(why, "reason")
+    writes.retract(
+        store, decision.id, at=now(), role=author.role.name, session=author.session, why=why
+    )
+    return reads.by_ref(store, decision.ref)
+
+
+def send(mailbox: Mailbox, author: Author, name: str, text: str, reply_to: str = "") -> Record:
+    store, text = mailbox.store, written(text, "message")
+    answered = reads.by_ref(store, reply_to).id if reply_to else ""
+    role = _recipient(store, author, name)
+    return _post(mailbox, _message(author, role.id, text, "message", reply_to=answered))
+
+
+def raise_need(mailbox: Mailbox, author: Author, name: str, text: str) -> Record:
+    text, role = written(text, "need"), _recipient(mailbox.store, author, name)
+    draft = author.draft("need", text, recipient=role.id, status="open", queued=True, wakes=True)
+    return _post(mailbox, draft)
+
+
+def close_need(mailbox: Mailbox, author: Author, ref: str, how: str, status: str) -> Record:
+    store = mailbox.store
+    if status not in _NEED_ENDINGS:
+        raise HandoffError(
+            f"A need ends as {', '.join(_NEED_ENDINGS)}, not {one_line(status, 20)!r}."
+        )
+    need, how = reads.by_ref(store, ref, "need"), written(how, "resolution")
+    name = author.role.name
+    if need.closed and (need.closed_by, need.resolution, need.status) != (name, how, status):
+        raise HandoffError(
+            f"{need.ref} was already {need.status} by {wording.who(need.closed_by)}: "
+            f"{one_line(need.resolution, 200)} Raise a new need if more is wanted."
+        )
+    writes.close_need(
+        store, need.id, status=status, how=how, at=now(), role=name, request=author.request
+    )
+    stale = [
+        r
+        for r in mailbox.waiting_for(need.recipient)
+        if r.subkind == "notice" and need.id in r.cites
+    ]
+    learned.mark_delivered(store, [record.id for record in stale])
+    for record in (need, *stale):
+        mailbox.remove(record)
+    text = f'{need.ref} ("{one_line(need.text, 200)}") is {status}: {how}'
+    # Its owner hears too if somebody else closed it, but only if it had heard of the need.
+    for role in (need.author, *(() if need.queued else (need.recipient,))):
+        if role != author.role.id:
+            same_each_time = Author(author.role, need.id, author.session, author.request)
+            wakes = role == need.author
+            mailbox.post(
+                _message(same_each_time, role, text, "resolution", reply_to=need.id, wakes=wakes)
+            )
+    return reads.by_ref(store, need.ref)
+
+
+def _message(author: Author, role: str, text: str, subkind: str, **fields: Any) -> Record:
+    fields = {"wakes": True, "status": "queued", "queued": True, "via": "handoff"} | fields
+    return author.draft("message", text, role, recipient=role, subkind=subkind, **fields)
+
+
+def _post(mailbox: Mailbox, draft: Record) -> Record:
+    return mailbox.post(draft) or reads.by_ids(mailbox.store, [draft.id])[0]
+
+
+def _recipient(store: Store, author: Author, name: str) -> Role:
+    role = roles.address(store, name)
+    if role.id == author.role.id:
+        raise HandoffError(f"You are {role.name}. Name another role. {roles.known_names(store)}")
+    return role
+
+
+def _standing(store: Store, ref: str) -> Record:
+    decision = reads.by_ref(store, ref, "decision")
+    if decision.closed:
+        last = reads.successor(store, decision)
+        instead = f" {last.ref} stands in its place; name that." if last and not last.closed else ""
+        raise HandoffError(
+            f"{decision.ref} was already {decision.closed_how} by "
+            f"{wording.who(decision.closed_by)}. Nothing was changed.{instead}"
+        )
+    return decision

@@ -1,0 +1,196 @@
+"""What a session is told at its start, at a prompt, after a tool call, and when it asks."""
+
+from handoff_tui.coordination import news, wording
+from handoff_tui.coordination.mailbox import Mailbox
+from handoff_tui.coordination.team import Member, Team
+from handoff_tui.coordination.telling import CLIENT_LIMIT, Telling
+from handoff_tui.events import WRITTEN_TEXT_LIMIT, now
+from handoff_tui.graph import learned, reads, sessions
+from handoff_tui.graph.store import Role
+from handoff_tui.records import Record
+from handoff_tui.text import one_line
+
+_DECISIONS_AT_START = 8
+_UNASKED_DECISIONS = 3
+_FILES_LOOKED_UP = 30
+_TEAMMATES_SHOWN = 10
+_DAY = 86_400_000
+
+
+def at_start(team: Team, member: Member, budget: int) -> Telling:
+    store, session = member.store, member.session
+    telling = Telling(member, "start", budget, cursor=store.seq)
+    telling.heading = f"[handoff] Your role is {member.name}. {wording.FRAME}"
+    telling.add(_teammates(team, member))
+    rules = news.add_decisions(telling, reads.conventions(store, session.role))
+    _add_unfinished_work(telling)
+    corrections = news.add_corrections(telling)
+    needs = news.add_needs(telling, reads.open_needs(store, recipient=session.role))
+    standing = [d for d in _weightiest_decisions(member) if not telling.knows(d)]
+    decisions = news.add_decisions(telling, standing[:_DECISIONS_AT_START])
+    decisions += len(standing[_DECISIONS_AT_START:])
+    edits = sum(c.edits for c in learned.changed_files(store, session.role, session.cursor))
+    news.close_with_rest(
+        telling,
+        convention=rules,
+        correction=corrections,
+        need=needs,
+        decision=decisions,
+        edit=edits,
+    )
+    return telling
+
+
+def at_prompt(member: Member, mailbox: Mailbox, relevant: list[Record], budget: int) -> Telling:
+    store, session = member.store, member.session
+    telling = Telling(member, "prompt", budget, cursor=store.seq)
+    messages = news.add_messages(telling, mailbox)
+    corrections = news.add_corrections(telling)
+    needs = news.add_needs(telling, reads.open_needs(store, recipient=session.role))
+    rules = news.add_decisions(telling, reads.conventions(store, session.role))
+    edits, fresh = 0, []
+    if session.cursor < store.seq:
+        edits = _add_changes(telling, only=member.files)
+        fresh = learned.new_decisions(store, session.role, session.cursor)
+    on_its_files = [d for d in fresh if member.files.intersection(d.files)]
+    wanted = [d for d in (*on_its_files, *relevant) if d.recipient in ("", session.role)]
+    news.add_decisions(telling, wanted)
+    if len(unasked := [d for d in fresh if not telling.knows(d)]) <= _UNASKED_DECISIONS:
+        news.add_decisions(telling, unasked)
+    decisions = len({d.id for d in (*fresh, *wanted) if not telling.knows(d)})
+    news.close_with_rest(
+        telling,
+        message=messages,
+        correction=corrections,
+        need=needs,
+        convention=rules,
+        decision=decisions,
+        edit=edits,
+    )
+    return telling
+
+
+def after_tool(member: Member, mailbox: Mailbox, agent: str, read: str, budget: int) -> Telling:
+    telling = Telling(member, "read" if read else "tool", budget, agent)
+    news.add_messages(telling, mailbox)
+    news.add_needs(telling, [r for r in news.pending_mail(telling, mailbox) if r.kind == "need"])
+    if read:
+        for edit in news.untold_changes(telling, read, since=now() - 30 * _DAY)[:3]:
+            news.add_change(telling, edit)
+        news.add_decisions(telling, reads.decisions_on(member.store, [read], 3))
+    return telling
+
+
+def on_request(member: Member, mailbox: Mailbox, agent: str, about: Role | None) -> Telling:
+    """`catch_up`: all that briefings left out, or one role's recent work. Calling again goes on."""
+    store, session = member.store, member.session
+    telling = Telling(member, "catch_up", CLIENT_LIMIT, agent)
+    messages = news.add_messages(telling, mailbox)
+    corrections = 0 if agent else news.add_corrections(telling)
+    needs = 0
+    for record in reads.open_needs(store, recipient=session.role):
+        if about and record.author != about.id:
+            continue
+        if not telling.add(wording.need(record, WRITTEN_TEXT_LIMIT), record):
+            needs += 1
+        elif record.queued and not agent:
+            telling.mail.append(record)
+    standing = [d for d in reads.latest(store, "decision", 500) if not d.closed]
+    if about:
+        _add_work_of(telling, about)
+        standing = [d for d in standing if d.author == about.id]
+        for record in standing[:3]:  # asked for by name, so worth repeating
+            telling.add(wording.decision(record, 2_000), record)
+    standing = [d for d in standing if d.recipient in ("", session.role)]
+    decisions = news.add_decisions(telling, standing, 2_000)
+    edits = _add_changes(telling, after=0, by=about)
+    news.close_with_rest(
+        telling,
+        message=messages,
+        correction=corrections,
+        need=needs,
+        decision=decisions,
+        edit=edits,
+    )
+    return telling
+
+
+def _add_changes(
+    telling: Telling, only: set[str] | None = None, after: int | None = None, by: Role | None = None
+) -> int:
+    """Changes by other roles, file by file. Returns the number of edits left out."""
+    store, session = telling.member.store, telling.member.session
+    left, lookups = 0, 0
+    for changed in learned.changed_files(
+        store, session.role, session.cursor if after is None else after
+    ):
+        if (only is not None and changed.path not in only) or lookups >= _FILES_LOOKED_UP:
+            left += changed.edits
+            continue
+        edits = [
+            e for e in news.untold_changes(telling, changed.path) if not by or e.author == by.id
+        ]
+        edits = [e for e in edits if after is not None or e.seq > session.cursor]
+        lookups += bool(edits)
+        if not all(news.add_change(telling, edit) for edit in edits):
+            left, lookups = left + changed.edits, _FILES_LOOKED_UP
+    return left
+
+
+def _teammates(team: Team, member: Member) -> str:
+    others = [other for other in team.members.values() if other is not member]
+    described = []
+    for other in others[:_TEAMMATES_SHOWN]:
+        session = other.session
+        shared = session.worktree == member.session.worktree
+        place = (
+            "in this checkout" if shared else f"in a worktree on {session.branch or 'no branch'}"
+        )
+        doing = f', on "{one_line(session.doing, 50)}"' if session.doing else ""
+        described.append(f"{other.name} ({session.state}, {place}{doing})")
+    if len(others) > len(described):
+        described.append(f"{len(others) - len(described)} more")
+    return f"Also here: {'; '.join(described)}." if others else "No other session is running now."
+
+
+def _add_unfinished_work(telling: Telling) -> None:
+    member = telling.member
+    store, session = member.store, member.session
+    last = session if session.intent else sessions.latest_with_work(store, session.role)
+    request = reads.by_id(store, last.intent) if last else None
+    # After compaction the last request matters even if its turn has ended.
+    if request and (not request.outcome or (last is session and session.epoch)):
+        paths = reads.paths_edited_for(store, [request.id])
+        edited = f" Files changed for it: {one_line(', '.join(paths), 300)}." if paths else ""
+        outcome = one_line(request.outcome, 300)
+        state = f' You closed with: "{outcome}".' if outcome else " It is unfinished."
+        text = one_line(request.text, 500)
+        telling.add(f'Your last request ({request.ref}): "{text}".{state}{edited}')
+    for record in reads.open_needs(store, author=session.role)[-3:]:
+        telling.add(
+            f"You are waiting on {record.to} for {record.ref}: {one_line(record.text, 150)}"
+        )
+
+
+def _weightiest_decisions(member: Member) -> list[Record]:
+    """First those made beside a need that it owes, then those on its files, then the newest."""
+    store, session = member.store, member.session
+    owed = {n.request for n in reads.open_needs(store, recipient=session.role) if n.request}
+    last = session if session.intent else sessions.latest_with_work(store, session.role)
+    files = sessions.files_seen(store, last.id) if last else set()
+    found = {d.id: d for d in reads.latest(store, "decision", 200) if not d.closed}
+    found |= {d.id: d for d in reads.decisions_on(store, sorted(files)[:200])}
+    return sorted(
+        (d for d in found.values() if d.subkind == "decision"),
+        key=lambda d: (d.request not in owed, files.isdisjoint(d.files), -d.at),
+    )
+
+
+def _add_work_of(telling: Telling, role: Role) -> None:
+    store = telling.member.store
+    if last := sessions.latest_of(store, role.id):
+        place = f"{last.worktree} on {last.branch or 'no branch'}"
+        telling.add(f"{role.name} is {last.state}, in {place}.")
+    for request in reads.log(store, 3, before=now() + 1, author=role.id, kind="request"):
+        if line := wording.request(request, with_outcome=True):
+            telling.add(line)

@@ -1,0 +1,87 @@
+"""The parts that briefings are made of. Each adds what the session does not know, while it fits."""
+
+from collections.abc import Iterable
+
+from handoff_tui.coordination import wording
+from handoff_tui.coordination.mailbox import Mailbox
+from handoff_tui.coordination.telling import Telling
+from handoff_tui.graph import learned, reads
+from handoff_tui.memory.reasons import reason_for
+from handoff_tui.records import Record
+from handoff_tui.text import count
+
+
+def pending_mail(telling: Telling, mailbox: Mailbox) -> list[Record]:
+    member = telling.member
+    if telling.agent:
+        return []  # a subagent never takes its parent's mail
+    return [r for r in mailbox.waiting_for(member.session.role) if r.id not in member.taking]
+
+
+def add_messages(telling: Telling, mailbox: Mailbox) -> int:
+    """Returns how many did not fit; they keep their order and come next."""
+    messages = [r for r in pending_mail(telling, mailbox) if r.kind == "message"]
+    for position, record in enumerate(messages):
+        if not telling.add_mail(wording.message(record), record):
+            return len(messages) - position
+    return 0
+
+
+def add_corrections(telling: Telling) -> int:
+    member, left = telling.member, 0
+    for old in learned.uncorrected(member.store, member.session.id):
+        if old.id not in member.taking:
+            new = reads.successor(member.store, old)
+            told = (old, new) if new and not new.closed else (old,)
+            left += not telling.add(wording.correction(old, new), *told, via="correction")
+    return left
+
+
+def add_needs(telling: Telling, needs: Iterable[Record]) -> int:
+    left = 0
+    for record in needs:
+        if record.id in telling.member.told:
+            continue
+        if not telling.add(wording.need(record), record):
+            left += 1
+        elif record.queued:
+            telling.mail.append(record)
+    return left
+
+
+def add_decisions(telling: Telling, decisions: Iterable[Record], limit: int = 300) -> int:
+    return sum(
+        not telling.add(wording.decision(record, limit), record)
+        for record in decisions
+        if not telling.knows(record)
+    )
+
+
+def add_change(telling: Telling, edit: Record) -> bool:
+    """Who changed a file, with the request and the standing decisions behind it."""
+    session = telling.member.session
+    request, decisions = reason_for(telling.member.store, edit)
+    standing = [d for d in decisions if not d.closed][:2]
+    parts = [wording.change(edit, session.branch, session.worktree)]
+    if request:
+        parts.append(wording.request(request, with_outcome=not decisions))
+    parts += [
+        f"Why: {d.ref}, above." if d.id in telling.lessons else f"Why: {wording.decision(d)}"
+        for d in standing
+    ]
+    return telling.add(" ".join(filter(None, parts)), edit, *standing)
+
+
+def untold_changes(telling: Telling, path: str, since: int = 0) -> list[Record]:
+    """Each other role's last edit to the file, unless the session has been told of it."""
+    member = telling.member
+    latest: dict[str, Record] = {}
+    for edit in reads.edits_by_others(member.store, path, member.session.role, since):
+        latest.setdefault(edit.author, edit)
+    return [edit for edit in latest.values() if not telling.knows(edit)]
+
+
+def close_with_rest(telling: Telling, **left: int) -> None:
+    """The count of what was left out, by the noun for it."""
+    if counted := [count(number, noun) for noun, number in left.items() if number > 0]:
+        telling.close(f"Not shown: {', '.join(counted)}. The catch_up tool has them.")

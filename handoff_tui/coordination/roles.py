@@ -1,0 +1,116 @@
+"""Role names: finding, making up, addressing and changing them."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import replace
+
+from rapidfuzz.distance import OSA
+
+from handoff_tui.capture.redact import redact
+from handoff_tui.errors import HandoffError
+from handoff_tui.events import derive_id
+from handoff_tui.graph import sessions
+from handoff_tui.graph.store import Role, Store
+from handoff_tui.records import COORDINATOR, PERSON
+from handoff_tui.text import one_line
+
+EVERYONE = "all"
+RESERVED = (PERSON, COORDINATOR, EVERYONE)
+_NAME_LIMIT = 40
+_COLOURS = "amber azure coral ebony hazel indigo ivory jade lilac olive ruby sable scarlet teal"
+_ANIMALS = "badger crane falcon gecko heron ibis koala lynx marten newt otter puffin raven wren"
+
+
+def normalise(name: str) -> str:
+    """One lower-case word, so that a name can be typed after a command."""
+    folded = unicodedata.normalize("NFC", redact(name[:200])).lower()
+    kept = "".join(c if unicodedata.category(c)[0] in "LNM" or c in "_./" else " " for c in folded)
+    return "-".join(kept.split())[:_NAME_LIMIT].strip("-")
+
+
+def find(store: Store, name: str) -> Role | None:
+    wanted = normalise(name)
+    return next((r for r in store.roles.values() if wanted in (r.name, *r.aliases)), None)
+
+
+def ensure(store: Store, name: str, *, named: bool = True, seen: bool = True) -> Role:
+    role = find(store, name)
+    if role and (role.seen or not seen):
+        return role
+    name = normalise(name)
+    role = Role(derive_id("role", name), name, named=named, seen=seen)
+    sessions.save_role(store, role)
+    return role
+
+
+def require(store: Store, name: str) -> Role:
+    if role := find(store, name):
+        return role
+    raise HandoffError(f"There is no role {one_line(name, _NAME_LIMIT)!r}. {known_names(store)}")
+
+
+def made_up_name(store: Store, session: str) -> str:
+    """A readable name that no role has had."""
+    colours, animals = _COLOURS.split(), _ANIMALS.split()
+    colour, animal = divmod(int(derive_id(session), 16), len(animals))
+    taken = {name for role in store.roles.values() for name in (role.name, *role.aliases)}
+    base = f"{colours[colour % len(colours)]}-{animals[animal]}"
+    return next(name for name in with_suffixes(base) if name not in taken)
+
+
+def with_suffixes(name: str) -> Iterator[str]:
+    if name not in RESERVED:
+        yield name
+    for number in range(2, 1_000_000):
+        yield f"{name[: _NAME_LIMIT - len(str(number)) - 1]}-{number}"
+
+
+def address(store: Store, name: str) -> Role:
+    """The role that mail for a name goes to. A new name waits; a near miss is refused."""
+    wanted = normalise(name)
+    if not wanted or wanted in (COORDINATOR, EVERYONE):
+        raise HandoffError(f"{one_line(name, 40)!r} is not one role. {known_names(store)}")
+    if role := find(store, wanted):
+        return role
+    if wanted == PERSON:
+        return ensure(store, PERSON)
+    for role in store.roles.values():
+        if role.seen and role.name != PERSON and _near(wanted, role.name):
+            raise HandoffError(
+                f"There is no role {wanted!r}. Did you mean {role.name!r}? Nothing was sent. "
+                f"{known_names(store)}"
+            )
+    return ensure(store, wanted, seen=False)
+
+
+def known_names(store: Store) -> str:
+    roles = [r for r in store.roles.values() if r.seen and r.name not in RESERVED]
+    names = sorted(r.name for r in roles if r.named) + [r.name for r in roles if not r.named][-5:]
+    return f"Known roles: {', '.join(names[:30])}." if names else "No session has started yet."
+
+
+def rename(store: Store, role: Role, name: str) -> Role:
+    new, holder = normalise(name), find(store, name)
+    if role.name in RESERVED or new in RESERVED or not new:
+        raise HandoffError(f"{', '.join(RESERVED)} and the empty name are reserved. Pick another.")
+    if holder and holder.id != role.id:
+        if holder.seen:
+            raise HandoffError(f"There is already a role {new!r}. Pick another name.")
+        sessions.merge_role(store, holder, role)
+    aliases = [alias for alias in (*role.aliases, role.name) if alias != new]
+    renamed = replace(role, name=new, aliases=aliases, named=True)
+    sessions.save_role(store, renamed)
+    return renamed
+
+
+def _near(typed: str, known: str) -> bool:
+    if _unnumbered(typed) == _unnumbered(known):
+        return False  # worker-2 is no misspelling of worker-1
+    shorter = min(len(typed), len(known))
+    allowed = 2 if shorter >= 6 else 1 if shorter >= 3 else 0
+    return bool(OSA.distance(typed, known) <= allowed)
+
+
+def _unnumbered(name: str) -> str:
+    return re.sub(r"-?\d+$|-\w$", "", name)

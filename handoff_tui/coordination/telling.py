@@ -1,0 +1,123 @@
+"""One briefing while it is put together, and what follows once the session has it."""
+
+from dataclasses import dataclass, field
+
+from handoff_tui.capture.payloads import Reply
+from handoff_tui.coordination import wording
+from handoff_tui.coordination.mailbox import Mailbox
+from handoff_tui.coordination.team import Member
+from handoff_tui.events import derive_id, now
+from handoff_tui.graph import learned
+from handoff_tui.records import Record
+
+CLIENT_LIMIT = 10_000
+"""Past this the client swaps the text for a preview and a file path."""
+
+_CLOSING_ROOM = 160
+
+
+@dataclass
+class Telling:
+    member: Member
+    via: str
+    """start, prompt, tool, read, hold or catch_up."""
+    budget: int
+    agent: str = ""
+    heading: str = f"[handoff] {wording.FRAME}"
+    lines: list[str] = field(default_factory=list)
+    lessons: dict[str, str] = field(default_factory=dict)
+    """For each record told, by id, how it was told."""
+    mail: list[Record] = field(default_factory=list)
+    cursor: int | None = None
+    hold: bool = False
+    _spent: int = 0
+    _size: int = 0
+
+    def knows(self, record: Record) -> bool:
+        if record.id in self.lessons or record.id in self.member.known_to(self.agent):
+            return True
+        session = self.member.session
+        # A session knows its own words, until compaction takes them.
+        return record.session == session.id and not (self.agent or session.epoch)
+
+    def add(self, line: str, *records: Record, via: str = "") -> bool:
+        """Add the line if it fits, and note the records as told."""
+        size, fixed = _width(line) + 3, len(self.heading) + _CLOSING_ROOM
+        if fixed + self._spent + size > self.budget or fixed + self._size + size > CLIENT_LIMIT:
+            return False
+        self._spent += size
+        self._append(line, size, records, via)
+        return True
+
+    def add_mail(self, line: str, record: Record) -> bool:
+        """Mail is outside the budget. The first always goes, so that none is stuck for ever."""
+        size = _width(line) + 3
+        if self.mail and len(self.heading) + _CLOSING_ROOM + self._size + size > CLIENT_LIMIT:
+            return False
+        self._append(line, size, (record,), "")
+        self.mail.append(record)
+        return True
+
+    def close(self, line: str) -> None:
+        self.lines.append(line[: _CLOSING_ROOM - 1])
+
+    @property
+    def text(self) -> str:
+        return "\n".join([self.heading, *self.lines]) if self.lines else ""
+
+    def reply(self) -> Reply:
+        return Reply(self.text, wording.for_person(self.mail), self.hold)
+
+    def reserve(self) -> None:
+        """Keep a hook that races this one from telling the same things."""
+        self.member.known_to(self.agent).update(self.lessons)
+        self.member.taking.update(self.lessons)
+
+    def release(self) -> None:
+        """The hook gave up before it passed the text on."""
+        self.member.known_to(self.agent).difference_update(self.lessons)
+        self.member.taking.difference_update(self.lessons)
+
+    def commit(self, mailbox: Mailbox) -> None:
+        member, session = self.member, self.member.session
+        member.taking.difference_update(self.lessons)
+        before = session.cursor
+        session.cursor = max(before, self.cursor or 0)
+        if self.agent or not self.lines:
+            return member.save()
+        at, delivered = now(), [record.id for record in self.mail]
+        briefing_id = derive_id("briefing", session.id, str(at), self.text)
+        if self.via == "prompt":
+            session.unconfirmed.append(briefing_id)
+        briefing = {"id": briefing_id, "at": at, "via": self.via, "epoch": session.epoch}
+        briefing |= {"text": self.text, "size": len(self.text), "cursor": before, "mail": delivered}
+        lessons = [
+            {"id": record_id, "via": via, "delivers": record_id in delivered}
+            for record_id, via in self.lessons.items()
+        ]
+        learned.save(member.store, session, briefing, lessons)
+        member.rung.update(delivered)
+        for record in self.mail:
+            mailbox.remove(record)
+        return member.save()
+
+    def _append(self, line: str, size: int, records: tuple[Record, ...], via: str) -> None:
+        self._size += size
+        self.lines.append(f"- {line}")
+        for position, record in enumerate(records):
+            self.lessons.setdefault(record.id, via if via and not position else self.via)
+
+
+def withdraw_unconfirmed(member: Member, mailbox: Mailbox) -> None:
+    """Esc before the model's first output drops the prompt, and our briefing with it."""
+    session = member.session
+    if session.unconfirmed:
+        session.cursor = learned.withdraw(member.store, session)
+        session.unconfirmed = []
+        member.forget_cached()
+        mailbox.reload()
+
+
+def _width(text: str) -> int:
+    """The client counts UTF-16 units."""
+    return len(text.encode("utf-16-le", "replace")) // 2

@@ -1,0 +1,164 @@
+"""The embedded FalkorDB: one redis-server per project, on a private unix socket."""
+
+import contextlib
+import logging
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+import psutil
+import redis
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from handoff_tui import locate
+from handoff_tui.database import repair
+from handoff_tui.errors import HandoffError
+from handoff_tui.project import Project
+
+log = logging.getLogger(__name__)
+
+
+def binaries() -> tuple[str, str]:
+    """The server and the FalkorDB module."""
+    try:
+        import falkordb_bin
+    except ImportError as error:
+        raise HandoffError(
+            "There is no embedded FalkorDB for this platform. Start one with the "
+            "docker-compose.yml in handoff's repository and set HANDOFF_DB_URL."
+        ) from error
+    return str(falkordb_bin.get_redis_server()), str(falkordb_bin.get_falkordb_module())
+
+
+class EmbeddedServer:
+    """Only the holder of the hub's lock may start one: Redis itself lets two share a folder."""
+
+    def __init__(self, project: Project) -> None:
+        self.folder = project.data / "database"
+        self.socket = project.sockets / "db.sock"
+        self.log_file = project.data / "database.log"
+        self._pid_file = project.data / "database.pid"
+        self._lock = threading.RLock()
+        self._stopped = False
+        self._child: subprocess.Popen[bytes] | None = None
+
+    def process(self) -> psutil.Process | None:
+        """The running server, also one that an earlier hub left behind."""
+        if self._child:
+            self._child.poll()
+        with contextlib.suppress(ValueError, psutil.Error):
+            process = psutil.Process(int(locate.read(str(self._pid_file))))
+            # A pid outlives its process, across reboots too; the folder shows that it is ours.
+            if "redis" in process.name() and Path(process.cwd()) == self.folder.resolve():
+                return process
+        return None
+
+    def ensure(self) -> None:
+        """Return once the server answers, starting it and repairing its log if need be."""
+        with self._lock:
+            if self._stopped:
+                raise HandoffError("The hub is stopping. Try again.")
+            if not self.process():
+                self._launch()
+            if self._await_answer():
+                return
+            if repair.is_damage(self._last_words()):
+                repair.mend(self.folder, binaries()[0])
+            self._launch()
+            if not self._await_answer():
+                raise HandoffError(self._failure())
+
+    def kill(self) -> None:
+        """End a frozen or runaway server. Every acknowledged write is already in its log."""
+        if process := self.process():
+            with contextlib.suppress(psutil.Error):
+                for victim in (*process.children(), process):
+                    victim.kill()
+            self._await_exit(5)
+
+    def kill_if_unresponsive(self) -> None:
+        """A server that is loading a large graph still answers, so it is left alone."""
+        probe = redis.Redis(
+            unix_socket_path=str(self.socket), socket_timeout=1, retry=Retry(NoBackoff(), 0)
+        )
+        with probe, contextlib.suppress(redis.RedisError):
+            try:
+                probe.ping()
+            except redis.TimeoutError:
+                log.warning("the database is frozen; replacing it")
+                self.kill()
+
+    def stop(self) -> None:
+        with self._lock:
+            self._stopped = True
+            if process := self.process():
+                process.terminate()
+                if not self._await_exit(5):
+                    self.kill()
+
+    def _launch(self) -> None:
+        server, module = binaries()
+        self.folder.mkdir(mode=0o700, exist_ok=True)
+        options = {
+            "port": "0",
+            "unixsocket": str(self.socket),
+            "unixsocketperm": "600",
+            "save": "",
+            "appendonly": "yes",
+            "appendfsync": "everysec",
+            "auto-aof-rewrite-percentage": "0",  # `Database.tidy` knows better when
+            "aof-load-truncated": "no",  # so that `repair` keeps a copy and reports the loss
+            "slowlog-log-slower-than": "-1",
+            "crash-log-enabled": "no",  # a crash report would quote queries
+        }
+        arguments = [part for name, value in options.items() for part in (f"--{name}", value)]
+        # CMD_INFO would copy every query's text into a stream of its own.
+        tuning = ["CMD_INFO", "no", "THREAD_COUNT", "4", "NODE_CREATION_BUFFER", "1024"]
+        tuning += ["CACHE_SIZE", "100", "IMPORT_FOLDER", str(self.folder / "none")]
+        with self.log_file.open("wb") as output:
+            self._child = subprocess.Popen(
+                [server, *arguments, "--loadmodule", module, *tuning],
+                cwd=self.folder,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
+                umask=0o077,
+            )
+        self._pid_file.write_text(str(self._child.pid))
+        log.info("started the database as process %d", self._child.pid)
+
+    def _await_answer(self) -> bool:
+        probe = redis.Redis(unix_socket_path=str(self.socket), retry=Retry(NoBackoff(), 0))
+        with probe:
+            while self.process():
+                try:
+                    return bool(probe.ping())
+                except redis.ResponseError:
+                    return True  # it is up, and has a complaint such as a full disk
+                except (redis.RedisError, OSError):
+                    time.sleep(0.01)
+        return False
+
+    def _await_exit(self, seconds: float) -> bool:
+        deadline = time.monotonic() + seconds
+        while self.process() and time.monotonic() < deadline:
+            time.sleep(0.01)
+        return not self.process()
+
+    def _last_words(self) -> str:
+        return "\n".join(locate.read(str(self.log_file)).splitlines()[-12:])
+
+    def _failure(self) -> str:
+        libraries = (
+            "`brew install libomp openssl@3`"
+            if sys.platform == "darwin"
+            else "glibc 2.35 or newer, libgomp1 and libssl3"
+        )
+        return (
+            f"The embedded database did not start. It said:\n{self._last_words()}\n"
+            f"It needs {libraries}, and free disk space. Or set HANDOFF_DB_URL to another FalkorDB."
+        )

@@ -1,0 +1,142 @@
+"""What each session has been told, and what is still news to it."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from handoff_tui.graph import reads
+from handoff_tui.graph.sessions import Session
+from handoff_tui.graph.store import Store
+from handoff_tui.records import Record
+
+NEWS_WINDOW = 10_000
+"""Records looked at for one briefing; older news is left to search."""
+
+
+class Changed(NamedTuple):
+    path: str
+    latest: int
+    """The `seq` of the last of these edits."""
+    edits: int
+
+
+def save(
+    store: Store, session: Session, briefing: dict[str, Any], lessons: Sequence[dict[str, Any]]
+) -> None:
+    """Keep a briefing, link what it told, and mark its mail delivered, all or nothing."""
+    store.db.write(
+        "MATCH (s:Session {id: $session}) OPTIONAL MATCH (old:Briefing {id: $briefing.id}) "
+        "WITH s, old WHERE old IS NULL SET s.cursor = $cursor, s.unconfirmed = $unconfirmed "
+        "CREATE (s)-[:TOLD]->(b:Briefing) SET b = $briefing "
+        "WITH s, b UNWIND $lessons AS lesson MATCH (n:Record {id: lesson.id}) "
+        "CREATE (s)-[:LEARNED {at: b.at, via: lesson.via, epoch: b.epoch, briefing: b.id}]->(n) "
+        f"WITH n, lesson WHERE lesson.delivers {_set_queued(False)}",
+        session=session.id,
+        cursor=session.cursor,
+        unconfirmed=session.unconfirmed,
+        briefing=briefing,
+        lessons=list(lessons),
+    )
+
+
+def withdraw(store: Store, session: Session) -> int:
+    """Undo the unconfirmed briefings: their mail is queued again. Returns the earlier cursor."""
+    store.db.write(
+        "UNWIND $ids AS id MATCH (s:Session {id: $session}), (b:Briefing {id: id}) "
+        "SET b.withdrawn = true WITH s, min(b.cursor) AS cursor, collect(b.mail) AS mail "
+        "SET s.cursor = cursor, s.unconfirmed = [] "
+        "WITH s, mail OPTIONAL MATCH (s)-[l:LEARNED]->() WHERE l.briefing IN $ids DELETE l "
+        "WITH DISTINCT mail UNWIND mail AS ids UNWIND ids AS id MATCH (n:Record {id: id}) "
+        f"WHERE n.closed_at IS NULL {_set_queued(True)}",
+        session=session.id,
+        ids=session.unconfirmed,
+    )
+    return int(store.db.read("MATCH (s:Session {id: $id}) RETURN s.cursor", id=session.id)[0][0])
+
+
+def mark_delivered(store: Store, ids: Sequence[str]) -> None:
+    """For the person's mail, which no session learns."""
+    store.db.write(
+        f"UNWIND $ids AS id MATCH (n:Record {{id: id}}) {_set_queued(False)}", ids=list(ids)
+    )
+
+
+def _set_queued(queued: bool) -> str:
+    state, flag = ("queued", "true") if queued else ("delivered", "null")
+    return (
+        f"SET n.queued = {flag} WITH n MATCH (n)-[to:TO]->() "
+        f"SET to.state = '{state}', n.status = '{state}'"
+    )
+
+
+def queued_mail(store: Store) -> list[Record]:
+    messages = store.records("MATCH (n:Message {status: 'queued'})")
+    needs = store.records("MATCH (n:Need {status: 'open'}) WITH n WHERE n.queued")
+    return sorted(messages + needs, key=lambda record: record.seq)
+
+
+def told(store: Store, session: Session) -> set[str]:
+    """The ids of the records in the session's present context."""
+    rows = store.db.read(
+        "MATCH (:Session {id: $id})-[l:LEARNED]->(n) "
+        "WHERE l.epoch = $epoch AND l.via <> 'correction' RETURN n.id",
+        id=session.id,
+        epoch=session.epoch,
+    )
+    return {row[0] for row in rows}
+
+
+def inherit(store: Store, fork: Session, parent: str) -> None:
+    """A fork starts with its parent's context, so it is owed the same corrections."""
+    store.db.write(
+        "MATCH (p:Session {id: $parent})-[l:LEARNED]->(n:Decision), (s:Session {id: $fork}) "
+        "MERGE (s)-[mine:LEARNED {via: l.via}]->(n) "
+        "SET mine.at = l.at, mine.epoch = CASE l.epoch WHEN p.epoch THEN s.epoch ELSE -1 END",
+        parent=parent,
+        fork=fork.id,
+    )
+
+
+def uncorrected(store: Store, session: str) -> list[Record]:
+    """Closed decisions that the session was told or made itself, and still believes.
+
+    Compaction does not count as forgetting here: its summary may keep the old decision.
+    """
+    closed = "n.valid_to IS NOT NULL AND coalesce(n.closed_in, '') <> $id"
+    rows = store.db.read(
+        f"MATCH (:Session {{id: $id}})-[l:LEARNED]->(n:Decision) WHERE {closed} "
+        "RETURN n.id AS id, l.via AS via UNION ALL "
+        f"MATCH (n:Decision {{session: $id}}) WHERE {closed} RETURN n.id AS id, '' AS via",
+        id=session,
+    )
+    corrected = {decision for decision, via in rows if via == "correction"}
+    believed = reads.by_ids(store, {decision for decision, _ in rows} - corrected)
+    return sorted(believed, key=lambda decision: decision.seq)
+
+
+def new_decisions(store: Store, role: str, after: int) -> list[Record]:
+    """Other roles' standing decisions since a cursor, newest first."""
+    return store.records(
+        f"{_news('Decision')} AND n.valid_to IS NULL AND n.kind = 'decision'",
+        "ORDER BY n.seq DESC LIMIT 100",
+        **_window(store, role, after),
+    )
+
+
+def changed_files(store: Store, role: str, after: int) -> list[Changed]:
+    """The files that other roles changed since a cursor, the latest first."""
+    rows = store.db.read(
+        f"{_news('Edit')} RETURN n.path, max(n.seq) AS latest, count(n) ORDER BY latest DESC",
+        **_window(store, role, after),
+    )
+    return [Changed(*row) for row in rows]
+
+
+def _news(label: str) -> str:
+    return (
+        f"MATCH (n:{label}) WHERE n.seq > $after AND n.seq <= $until "
+        "WITH n WHERE n.author <> $role AND n.imported IS NULL"
+    )
+
+
+def _window(store: Store, role: str, after: int) -> dict[str, object]:
+    return {"role": role, "after": max(after, store.seq - NEWS_WINDOW), "until": store.seq}

@@ -1,0 +1,195 @@
+"""Reading records. An index filters but does not order, so every read bounds what it sorts."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from handoff_tui.errors import HandoffError
+from handoff_tui.events import derive_id
+from handoff_tui.graph.store import Store
+from handoff_tui.records import COORDINATOR, REF_LETTERS, Kind, Record
+from handoff_tui.text import one_line
+
+
+def by_ids(store: Store, ids: Iterable[str]) -> list[Record]:
+    wanted = [record_id for record_id in ids if record_id]
+    match = "UNWIND $ids AS id MATCH (n:Record {id: id})"
+    return store.records(match, ids=wanted) if wanted else []
+
+
+def by_id(store: Store, record_id: str) -> Record | None:
+    return next(iter(by_ids(store, [record_id])), None)
+
+
+def by_ref(store: Store, ref: str, kind: Kind | None = None) -> Record:
+    typed = ref.strip().strip("#[]()").lower()
+    found = store.records("MATCH (n:Record {ref: $ref})", ref=typed[:40])
+    if not found:
+        raise HandoffError(
+            f"There is no {kind or 'record'} {one_line(ref, 40)!r}. Refs look like "
+            f"{REF_LETTERS[kind or 'decision']}7; `handoff log` and the catch_up tool show them."
+        )
+    if kind and found[0].kind != kind:
+        raise HandoffError(
+            f"{typed} is not a {kind}. Give a ref that starts with {REF_LETTERS[kind]}."
+        )
+    return found[0]
+
+
+def with_patch(store: Store, edit: Record) -> Record:
+    rows = store.db.read("MATCH (e:Edit {id: $id}) RETURN e.patch", id=edit.id)
+    return replace(edit, patch=rows[0][0] or "") if rows else edit
+
+
+def latest(store: Store, kind: Kind, limit: int) -> list[Record]:
+    """The last records written of one kind, newest first."""
+    last = store.last_number(kind)
+    refs = [f"{REF_LETTERS[kind]}{number}" for number in range(last, max(last - limit, 0), -1)]
+    match = "UNWIND $refs AS ref MATCH (n:Record {ref: ref})"
+    return store.records(match, "ORDER BY n.at DESC, n.seq DESC", refs=refs)
+
+
+def log(
+    store: Store,
+    limit: int,
+    *,
+    before: int,
+    after: int = 0,
+    author: str = "",
+    kind: Kind | None = None,
+) -> list[Record]:
+    """The latest records before a time, oldest first. It looks further back only as it must."""
+    found: list[Record] = []
+    span = before - after if after else 60_000
+    while len(found) < limit and before > after:
+        found += store.records(
+            "MATCH (n:Record) WHERE n.at >= $start AND n.at < $end WITH n "
+            "WHERE ($author = '' OR n.author = $author OR n.recipient = $author) "
+            "AND n.ref STARTS WITH $letter",
+            "ORDER BY n.at DESC, n.seq DESC LIMIT $limit",
+            start=max(before - span, after),
+            end=before,
+            author=author,
+            letter=REF_LETTERS[kind] if kind else "",
+            limit=limit - len(found),
+        )
+        before, span = before - span, span * 4
+    return found[::-1]
+
+
+def open_needs(store: Store, *, recipient: str = "", author: str = "") -> list[Record]:
+    return store.records(
+        "MATCH (n:Need {status: 'open'}) WITH n "
+        "WHERE $recipient IN ['', n.recipient] AND $author IN ['', n.author]",
+        "ORDER BY n.seq",
+        recipient=recipient,
+        author=author,
+    )
+
+
+def conventions(store: Store, role: str = "") -> list[Record]:
+    """The standing conventions that bind a role, or all of them."""
+    return store.records(
+        "MATCH (n:Decision {kind: 'convention'}) WITH n WHERE n.valid_to IS NULL "
+        "AND ($role = '' OR n.recipient IS NULL OR n.recipient = $role)",
+        "ORDER BY n.seq",
+        role=role,
+    )
+
+
+def successor(store: Store, decision: Record) -> Record | None:
+    """The last decision in the chain that replaced this one."""
+    match = "MATCH (:Decision {id: $id})<-[:SUPERSEDES*]-(n:Decision)"
+    return next(iter(store.records(match, "ORDER BY n.seq DESC LIMIT 1", id=decision.id)), None)
+
+
+def on_same_topic(store: Store, decision: Record) -> list[Record]:
+    return store.records(
+        "MATCH (:Decision {id: $id})-[:ABOUT]->(:Entity)<-[:ABOUT]-(n:Decision) "
+        "WHERE n.id <> $id AND n.valid_to IS NULL",
+        "ORDER BY n.seq DESC LIMIT 20",
+        id=decision.id,
+    )
+
+
+def decisions_on(store: Store, paths: Iterable[str], limit: int = 20) -> list[Record]:
+    """The standing decisions that affect any of the files, newest first."""
+    return store.records(
+        "UNWIND $paths AS path MATCH (:File {path: path})<-[:AFFECTS]-(n:Decision) "
+        "WHERE n.valid_to IS NULL",
+        "ORDER BY n.seq DESC LIMIT $limit",
+        paths=list(paths),
+        limit=limit,
+    )
+
+
+def decisions_behind(store: Store, edit: Record) -> list[Record]:
+    """Decisions made for the edit's request, or by its author about its file; closed ones too."""
+    same_request = store.records(
+        "MATCH (:Request {id: $request})-[:LED_TO]->(n:Decision)",
+        "ORDER BY n.seq DESC LIMIT 10",
+        request=edit.request,
+    )
+    same_file = store.records(
+        "MATCH (:File {path: $path})<-[:AFFECTS]-(n:Decision) WITH n WHERE n.author = $author "
+        "AND (n.valid_to IS NULL OR n.valid_to > $at) AND n.at < $at + 3600000",
+        "ORDER BY n.seq DESC LIMIT 3",
+        path=edit.path,
+        author=edit.author,
+        at=edit.at,
+    )
+    named = [d for d in same_request if edit.path in d.files]
+    general = [d for d in same_request if not d.files]
+    return named + general or same_file or same_request
+
+
+def edits_by_others(store: Store, path: str, role: str, since: int) -> list[Record]:
+    """The latest live edits to a file by any other role, newest first."""
+    return store.records(
+        "MATCH (:File {path: $path})<-[:TOUCHED]-(n) WITH n "
+        "WHERE n.at >= $since AND n.author <> $role AND n.imported IS NULL",
+        "ORDER BY n.seq DESC LIMIT 12",
+        path=path,
+        role=role,
+        since=since,
+    )
+
+
+def requests_in_turn(store: Store, session: str, turn: str) -> list[Record]:
+    match = "MATCH (n:Request {turn: $turn}) WITH n WHERE n.session = $session"
+    return store.records(match, "ORDER BY n.seq", turn=turn, session=session)
+
+
+def paths_edited_for(store: Store, requests: Iterable[str]) -> list[str]:
+    rows = store.db.read(
+        "UNWIND $ids AS id MATCH (:Request {id: id})-[:CAUSED]->(e) RETURN DISTINCT e.path",
+        ids=list(requests),
+    )
+    return [row[0] for row in rows]
+
+
+def led_to_decision(store: Store, requests: Iterable[str]) -> bool:
+    match = "UNWIND $ids AS id MATCH (:Request {id: id})-[:LED_TO]->(d) RETURN d.id LIMIT 1"
+    return bool(store.db.read(match, ids=list(requests)))
+
+
+_WORK = (
+    "MATCH (n:Record) WHERE n.seq > $after AND n.seq <= $until WITH n "
+    "WHERE n.imported IS NULL AND n.author <> $coordinator"
+)
+
+
+def first_work_after(store: Store, after: int) -> int | None:
+    """When the first record past a `seq` was made, imports and notices aside."""
+    first: int | None = store.db.read(f"{_WORK} RETURN min(n.at)", **_since(store, after))[0][0]
+    return first
+
+
+def work_after(store: Store, after: int) -> list[tuple[str, str, int]]:
+    """How many records of each kind each role has made past a `seq`."""
+    query = f"{_WORK} RETURN n.author, toLower(labels(n)[0]) AS kind, count(n) ORDER BY kind DESC"
+    return [(row[0], row[1], row[2]) for row in store.db.read(query, **_since(store, after))]
+
+
+def _since(store: Store, after: int) -> dict[str, object]:
+    start = max(after, store.seq - 20_000)
+    return {"after": start, "until": store.seq, "coordinator": derive_id("role", COORDINATOR)}

@@ -1,0 +1,86 @@
+"""The graph's indexes and version, and the ordered migrations between versions."""
+
+import time
+from collections.abc import Callable
+
+import redis
+
+from handoff_tui.database.connection import Database
+from handoff_tui.errors import HandoffError
+
+# A label needs its index before its first write, or concurrent MERGEs make duplicates.
+# `Record` comes after the five kinds, so that `labels(n)[0]` is the kind.
+RANGE_INDEXES = {
+    "Meta": ("project_id",),
+    "Role": ("id", "name"),
+    "Session": ("id", "state"),
+    "Request": ("id", "seq", "turn"),
+    "Edit": ("id", "seq"),
+    "Decision": ("id", "seq", "kind", "session"),
+    "Need": ("id", "seq", "status"),
+    "Message": ("id", "seq", "status"),
+    "Record": ("id", "ref", "seq", "at"),
+    "File": ("path",),
+    "Entity": ("id", "key"),
+    "Briefing": ("id",),
+    "Forgotten": ("id",),
+}
+
+
+def _create_indexes(db: Database) -> None:
+    for label, properties in RANGE_INDEXES.items():
+        for name in properties:
+            create_index(db, f"CREATE INDEX FOR (n:{label}) ON (n.{name})")
+
+
+MIGRATIONS: list[Callable[[Database], None]] = [_create_indexes]
+"""Step N takes the graph from version N to N + 1. A step may be cut short and run again."""
+
+
+def migrate(db: Database, project_id: str) -> None:
+    version = stored_version(db)
+    if version > len(MIGRATIONS):
+        raise HandoffError(
+            f"This project's data is in format {version}, from a newer handoff; this one reads up "
+            f"to {len(MIGRATIONS)}. Nothing was changed. Upgrade: `uv tool upgrade handoff-tui`."
+        )
+    for done, step in enumerate(MIGRATIONS[version:], start=version + 1):
+        step(db)
+        db.write(
+            "MERGE (m:Meta) ON CREATE SET m.project_id = $project SET m.schema_version = $done",
+            project=project_id,
+            done=done,
+        )
+    await_indexes(db)
+    if version < len(MIGRATIONS):
+        db.rewrite_log()  # an index that is only in the log is rebuilt while the server answers
+
+
+def stored_version(db: Database) -> int:
+    try:
+        rows = db.read("MATCH (m:Meta) RETURN m.schema_version")
+    except redis.ResponseError as error:
+        if "unknown command" in str(error):
+            raise HandoffError(
+                "The server at HANDOFF_DB_URL is Redis without FalkorDB. "
+                "Use the docker-compose.yml in handoff's repository."
+            ) from error
+        if "empty key" not in str(error):
+            raise
+        return 0
+    return int(rows[0][0]) if rows else 0
+
+
+def create_index(db: Database, statement: str) -> None:
+    try:
+        db.write(statement)
+    except redis.ResponseError as error:
+        if "already indexed" not in str(error):
+            raise
+
+
+def await_indexes(db: Database) -> None:
+    while any(
+        s != "OPERATIONAL" for (s,) in db.read("CALL db.indexes() YIELD status RETURN status")
+    ):
+        time.sleep(0.01)

@@ -1,0 +1,74 @@
+"""The open graph, with the little that every read and write needs at hand."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from handoff_tui.database.connection import Database, Rows
+from handoff_tui.graph import schema
+from handoff_tui.records import REF_LETTERS, Kind, Record
+
+_KINDS = {letter: kind for kind, letter in REF_LETTERS.items()}
+_NOT_READ = ("kind", "role", "to", "patch")
+_READ = [f.name for f in fields(Record) if f.name not in _NOT_READ]
+
+
+@dataclass
+class Role:
+    id: str
+    name: str
+    aliases: list[str] = field(default_factory=list)
+    named: bool = True
+    """False for a name that handoff made up."""
+    seen: bool = True
+    """False while mail waits for a name that no session has had."""
+
+
+def columns(variable: str = "n") -> str:
+    """The expression to RETURN for a record; `Store.record` reads it."""
+    return "[" + ", ".join(f"{variable}.{'kind' if n == 'subkind' else n}" for n in _READ) + "]"
+
+
+class Store:
+    """Any thread may read. Only the hub's lane writes records, roles and sessions."""
+
+    def __init__(self, db: Database, project_id: str) -> None:
+        self.db = db
+        schema.migrate(db, project_id)
+        self.reload()
+
+    def reload(self) -> None:
+        self.meta: dict[str, Any] = dict(self.db.read("MATCH (m:Meta) RETURN properties(m)")[0][0])
+        rows = self.db.read("MATCH (r:Role) RETURN r.id, r.name, r.aliases, r.named, r.seen")
+        self.roles = {row[0]: Role(*row) for row in rows}
+
+    @property
+    def seq(self) -> int:
+        """The newest record's place in the order of writing."""
+        return int(self.meta.get("seq", 0))
+
+    def last_number(self, kind: Kind) -> int:
+        return int(self.meta.get(f"last_{kind}", 0))
+
+    def set_meta(self, **values: object) -> None:
+        self.db.write("MATCH (m:Meta) SET m += $values", values=values)
+        self.meta |= values
+
+    def name_of(self, role_id: str) -> str:
+        return role.name if (role := self.roles.get(role_id)) else ""
+
+    def record(self, values: list[Any]) -> Record:
+        given: dict[str, Any] = {
+            name: tuple(value) if isinstance(value, list) else value
+            for name, value in zip(_READ, values, strict=True)
+            if value is not None
+        }
+        role, to = self.name_of(given.get("author", "")), self.name_of(given.get("recipient", ""))
+        return Record(kind=_KINDS[given["ref"][0]], role=role, to=to, **given)
+
+    def records(self, match: str, tail: str = "", /, **parameters: object) -> list[Record]:
+        """The records that the query's first part binds to `n`; `tail` may order and limit."""
+        rows: Rows = self.db.read(f"{match} WITH DISTINCT n {tail} RETURN {_N}", **parameters)
+        return [self.record(row[0]) for row in rows]
+
+
+_N = columns()

@@ -1,0 +1,183 @@
+"""Writing records. Every query here can be repeated without effect."""
+
+from collections.abc import Sequence
+from dataclasses import fields, replace
+from typing import Any
+
+from handoff_tui.events import derive_id
+from handoff_tui.graph.store import Store
+from handoff_tui.records import REF_LETTERS, Kind, Record
+
+_DEFAULTS = {f.name: f.default for f in fields(Record) if f.name not in ("kind", "role", "to")}
+_ALWAYS = {"request": ("outcome",), "edit": ("inferred", "patch"), "decision": ("reason",)}
+
+
+def _link(label: str, key: str, pattern: str) -> str:
+    """A clause that joins `n` to the node `x` whose id is in the row, if there is one."""
+    return (
+        f"WITH n, row OPTIONAL MATCH (x:{label} {{id: row.{key}}}) "
+        f"FOREACH (_ IN CASE WHEN x IS NULL THEN [] ELSE [1] END | CREATE {pattern}) "
+    )
+
+
+_AUTHORED = _link("Role", "author", "(x)-[:AUTHORED]->(n)")
+_LINKS: dict[Kind, str] = {
+    "request": _link("Session", "session", "(x)-[:RECEIVED]->(n)"),
+    "edit": "MERGE (f:File {path: row.path}) CREATE (n)-[:TOUCHED]->(f) "
+    + _link("Request", "request", "(x)-[:CAUSED]->(n)"),
+    "decision": _AUTHORED
+    + _link("Request", "request", "(x)-[:LED_TO]->(n)")
+    + _link("Role", "recipient", "(n)-[:FOR]->(x)")
+    + _link("Decision", "replaces", "(n)-[:SUPERSEDES]->(x) SET x += item.closing")
+    + "FOREACH (path IN item.files | MERGE (f:File {path: path}) CREATE (n)-[:AFFECTS]->(f)) "
+    + "FOREACH (topic IN item.topics | MERGE (t:Entity {key: topic.key}) "
+    + "ON CREATE SET t += topic CREATE (n)-[:ABOUT]->(t)) ",
+    "need": _AUTHORED
+    + _link("Request", "request", "(x)-[:RAISED]->(n)")
+    + _link("Role", "recipient", "(n)-[:FOR]->(x)"),
+    "message": _AUTHORED
+    + _link("Role", "recipient", "(n)-[:TO {state: row.status}]->(x)")
+    + _link("Record", "reply_to", "(n)-[:REPLIES_TO]->(x)")
+    + "WITH n, row UNWIND coalesce(row.cites, []) AS cited MATCH (x:Record {id: cited}) "
+    + "CREATE (n)-[:CITES]->(x) ",
+}
+_CREATE = {
+    kind: "MATCH (m:Meta) SET m += $counters WITH m UNWIND $items AS item "
+    "OPTIONAL MATCH (old:Record {id: item.row.id}) WITH item, item.row AS row, old "
+    f"WHERE old IS NULL CREATE (n:{kind.title()}:Record) SET n = row "
+    + links.replace("WITH n, row", "WITH n, row, item")
+    for kind, links in _LINKS.items()
+}
+
+
+def add(store: Store, drafts: Sequence[Record]) -> list[Record]:
+    """Store the records that are neither there nor forgotten, and return those with their refs.
+
+    Their text must be redacted, and their roles and sessions stored.
+    """
+    if not drafts:
+        return []
+    known = known_ids(store, [draft.id for draft in drafts])
+    counters, added = {"seq": store.seq}, []
+    for draft in drafts:
+        if draft.id not in known:
+            known.add(draft.id)
+            counter = f"last_{draft.kind}"
+            counters[counter] = counters.get(counter, store.last_number(draft.kind)) + 1
+            counters["seq"] += 1
+            ref = f"{REF_LETTERS[draft.kind]}{counters[counter]}"
+            names = store.name_of(draft.author), store.name_of(draft.recipient)
+            added.append(replace(draft, ref=ref, seq=counters["seq"], role=names[0], to=names[1]))
+    try:
+        for kind, query in _CREATE.items():
+            if items := [_item(record) for record in added if record.kind == kind]:
+                store.db.write(query, items=items, counters=counters)
+    finally:
+        store.meta |= counters  # a write that seemed to fail may have used its numbers
+    return added
+
+
+def known_ids(store: Store, ids: Sequence[str]) -> set[str]:
+    rows = store.db.read(
+        "UNWIND $ids AS id MATCH (n:Record {id: id}) RETURN id "
+        "UNION UNWIND $ids AS id MATCH (n:Forgotten {id: id}) RETURN id",
+        ids=list(ids),
+    )
+    return {row[0] for row in rows}
+
+
+def entity_key(name: str) -> str:
+    """What spellings of one name share."""
+    return "".join(filter(str.isalnum, name.casefold()))[:200] or name.strip()[:200]
+
+
+def _item(record: Record) -> dict[str, Any]:
+    always = _ALWAYS.get(record.kind, ())
+    row = {
+        "kind" if name == "subkind" else name: value
+        for name, default in _DEFAULTS.items()
+        if (value := getattr(record, name)) != default or name in always
+    }
+    if record.kind != "decision":
+        return {"row": row}
+    key = entity_key(record.topic)
+    topic = {"id": derive_id("entity", key), "key": key, "name": record.topic, "type": "topic"}
+    closing = _closing(record.at, record.role, record.session, "replaced", record.reason)
+    topics = [topic | {"aliases": []}] if key else []
+    return {"row": row, "files": record.files, "topics": topics, "closing": closing}
+
+
+def _closing(at: int, role: str, session: str, how: str, why: str) -> dict[str, Any]:
+    return {
+        "valid_to": at,
+        "closed_by": role,
+        "closed_in": session,
+        "closed_how": how,
+        "closed_why": why,
+    }
+
+
+def retract(store: Store, decision: str, *, at: int, role: str, session: str, why: str) -> None:
+    store.db.write(
+        "MATCH (d:Decision {id: $id}) WHERE d.valid_to IS NULL SET d += $closing",
+        id=decision,
+        closing=_closing(at, role, session, "retracted", why),
+    )
+
+
+def close_need(
+    store: Store, need: str, *, status: str, how: str, at: int, role: str, request: str
+) -> None:
+    store.db.write(
+        "MATCH (n:Need {id: $id}) WHERE n.status = 'open' SET n.status = $status, "
+        "n.resolution = $how, n.closed_at = $at, n.closed_by = $role, "
+        "n.queued = null WITH n MATCH (r:Request {id: $request}) CREATE (n)-[:RESOLVED_BY]->(r)",
+        id=need,
+        status=status,
+        how=how,
+        at=at,
+        role=role,
+        request=request,
+    )
+
+
+def set_outcome(store: Store, session: str, turn: str, outcome: str) -> None:
+    """All the prompts of a turn share its closing words."""
+    store.db.write(
+        "MATCH (r:Request {turn: $turn}) WHERE r.session = $session SET r.outcome = $outcome",
+        turn=turn,
+        session=session,
+        outcome=outcome,
+    )
+
+
+def add_reads(store: Store, reads: Sequence[tuple[str, str]]) -> None:
+    """Each read is a request's id and a path."""
+    store.db.write(
+        "UNWIND $reads AS read MATCH (r:Request {id: read[0]}) "
+        "MERGE (f:File {path: read[1]}) MERGE (r)-[:READ]->(f)",
+        reads=list(reads),
+    )
+
+
+def unseen_request_id(session: str, turn: str) -> str:
+    """The id of the blank request that holds a turn's edits while its prompt is unknown."""
+    return derive_id("unseen request", session, turn)
+
+
+def fill_unseen_requests(store: Store, drafts: Sequence[Record]) -> list[str]:
+    """Let each prompt take the place of its turn's blank request; returns the ids that did."""
+    first = {unseen_request_id(d.session, d.turn): d for d in reversed(drafts)}
+    rows = store.db.write(
+        "UNWIND $rows AS row MATCH (r:Request {id: row.blank}) "
+        "OPTIONAL MATCH (old:Record {id: row.id}) OPTIONAL MATCH (gone:Forgotten {id: row.id}) "
+        "WITH r, row, old, gone WHERE old IS NULL AND gone IS NULL "
+        "SET r.id = row.id, r.text = row.text, r.origin = row.origin, r.at = row.at "
+        "WITH r OPTIONAL MATCH (r)-[:CAUSED|LED_TO|RAISED]->(x) SET x.request = r.id "
+        "RETURN DISTINCT r.id",
+        rows=[
+            {"blank": blank, "id": d.id, "text": d.text, "origin": d.origin, "at": d.at}
+            for blank, d in first.items()
+        ],
+    )
+    return [row[0] for row in rows]

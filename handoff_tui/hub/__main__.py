@@ -1,0 +1,77 @@
+"""`python -m handoff_tui.hub FOLDER`: become the project's hub, unless it has one.
+
+The socket is bound before the slow imports, so that the hook which started the hub can hand
+over its event at once.
+"""
+
+import fcntl
+import os
+import signal
+import socket
+import sys
+import time
+from pathlib import Path
+
+from handoff_tui import locate
+from handoff_tui.hub import wire
+from handoff_tui.project import Project
+
+
+def main(folder: str) -> None:
+    os.umask(0o077)
+    project = Project.find(Path(folder))
+    lock = os.open(project.data / wire.LOCK, os.O_RDWR | os.O_CREAT)
+    if not _take(lock) and not (wire.is_silent(str(project.data)) and _take_over(project, lock)):
+        return
+    os.ftruncate(lock, 0)
+    os.write(lock, str(os.getpid()).encode())
+    path = project.sockets / wire.SOCKET
+    path.unlink(missing_ok=True)
+    listener = socket.socket(socket.AF_UNIX)
+    listener.bind(str(path))
+    listener.listen(1024)
+    if os.environ.get("HANDOFF_HOME"):
+        os.environ["HANDOFF_HOME"] = locate.home_folder()  # it may be relative
+    os.chdir(project.data)
+
+    from handoff_tui.hub.server import serve
+
+    serve(project, listener, lock)
+    os._exit(0)  # background threads hold nothing that is not in the graph
+
+
+def _take(lock: int) -> bool:
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def _take_over(project: Project, lock: int) -> bool:
+    """End a hub that stays silent. Watching it tells a freeze from a machine that was asleep."""
+    from handoff_tui import settings
+
+    with (project.data / "takeover.lock").open("w") as only_one:
+        return _take(only_one.fileno()) and _outwait(lock, settings.load().frozen_seconds - 5)
+
+
+def _outwait(lock: int, seconds: float) -> bool:
+    last_sign = os.fstat(lock).st_mtime
+    deadline = time.monotonic() + max(seconds, 2)
+    while time.monotonic() < deadline:
+        if os.fstat(lock).st_mtime != last_sign:
+            return False
+        if _take(lock):
+            return True
+        time.sleep(0.1)
+    os.kill(int(os.pread(lock, 20, 0)), signal.SIGKILL)
+    time.sleep(0.2)
+    return _take(lock)
+
+
+if __name__ == "__main__":
+    if os.fork():
+        os._exit(0)
+    os.closerange(3, 1024)
+    main(sys.argv[1])

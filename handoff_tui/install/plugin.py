@@ -1,0 +1,102 @@
+"""The Claude Code plugin that `init` installs: its hooks and its MCP server."""
+
+import importlib.util
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+from handoff_tui import __version__, locate
+from handoff_tui.capture.prompts import WAKE_SUMMARY
+
+NAME = "handoff"
+MARKETPLACE = "handoff-local"
+PLUGIN = f"{NAME}@{MARKETPLACE}"
+TOOL_RULE = f"mcp__plugin_{NAME}_{NAME}"
+EVENT_TOOL = "on_tool_event"
+
+_COMMAND_EVENTS = (
+    "SessionStart",
+    "UserPromptSubmit",
+    "Stop",
+    "StopFailure",
+    "Interrupt",
+    "PermissionRequest",
+    "Notification",
+    "SubagentStart",
+    "SessionEnd",
+)
+# No Stop follows Esc, and a waiter armed on Interrupt wakes nothing.
+_WAITER_EVENTS = ("SessionStart", "UserPromptSubmit", "Stop")
+_BEFORE_TOOLS = (
+    f"Edit|MultiEdit|Write|NotebookEdit|Bash|AskUserQuestion|ExitPlanMode|{TOOL_RULE}__.*"
+)
+_IDS = "hook_event_name session_id prompt_id agent_id cwd transcript_path tool_name tool_use_id"
+_SUBJECTS = "tool_input.file_path tool_input.notebook_path tool_input.command"
+_RESULTS = (
+    "tool_input.content tool_input.new_source tool_input.to tool_input.message tool_response.type "
+    "tool_response.old_source tool_response.success:json tool_response.structuredPatch:json "
+    "tool_response.bashEditDiff:json"
+)
+
+
+def folder() -> Path:
+    return Path(locate.home_folder(), "marketplace")
+
+
+def write() -> Path:
+    for name, content in files().items():
+        path = folder() / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(content, indent=2) + "\n")
+    return folder()
+
+
+def files() -> dict[str, Any]:
+    about = {"name": NAME, "description": "Shared memory between Claude Code sessions"}
+    server = {"command": sys.executable, "args": ["-I", "-m", "handoff_mcp"]}
+    return {
+        ".claude-plugin/marketplace.json": {
+            "name": MARKETPLACE,
+            "owner": {"name": NAME},
+            "plugins": [about | {"source": f"./{NAME}"}],
+        },
+        f"{NAME}/.claude-plugin/plugin.json": about | {"version": __version__},
+        f"{NAME}/.mcp.json": {"mcpServers": {NAME: server}},
+        f"{NAME}/hooks/hooks.json": {"hooks": _hooks()},
+    }
+
+
+def hook_command() -> list[str]:
+    """`handoff-hook` without the cost of `site`."""
+    specs = (importlib.util.find_spec(name) for name in ("handoff_tui", "handoff_hooks"))
+    paths = list(dict.fromkeys(str(Path(s.origin).parents[1]) for s in specs if s and s.origin))
+    code = f"import sys; sys.path += {paths!a}; from handoff_hooks.main import main; main()"
+    return [sys.executable, "-I", "-S", "-c", code]
+
+
+def _hooks() -> dict[str, Any]:
+    program, *arguments = hook_command()
+    command = {"type": "command", "command": program, "args": arguments, "timeout": 10}
+    waiter = command | {"args": [*arguments, "wait"], "asyncRewake": True, "timeout": 2_000_000}
+    waiter |= {"rewakeMessage": "handoff has mail for you:", "rewakeSummary": WAKE_SUMMARY}
+    hooks: dict[str, Any] = {
+        event: [{"hooks": [command, waiter] if event in _WAITER_EVENTS else [command]}]
+        for event in _COMMAND_EVENTS
+    }
+    hooks["Notification"][0]["matcher"] = "permission_prompt"
+    before = _through_server(f"{_IDS} {_SUBJECTS} tool_input.questions:json")
+    hooks["PreToolUse"] = [{"matcher": _BEFORE_TOOLS, "hooks": [before]}]
+    hooks["PostToolUse"] = [{"hooks": [_through_server(f"{_IDS} {_SUBJECTS} {_RESULTS}")]}]
+    hooks["PostToolUseFailure"] = [{"hooks": [_through_server(f"{_IDS} {_SUBJECTS}")]}]
+    return hooks
+
+
+def _through_server(fields: str) -> dict[str, Any]:
+    return {
+        "type": "mcp_tool",
+        "server": f"plugin:{NAME}:{NAME}",
+        "tool": EVENT_TOOL,
+        "input": {field: "${" + field.removesuffix(":json") + "}" for field in fields.split()},
+        "timeout": 3,
+    }

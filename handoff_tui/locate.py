@@ -1,0 +1,115 @@
+"""Which project a folder is in, and where that project's files are.
+
+Every hook runs this, so it imports nothing but `os`.
+"""
+
+import os
+
+_GIT_MARKER = "handoff-project"
+FOLDER_MARKER = ".claude/handoff-project"
+_SOCKET_FOLDER_LIMIT = 90  # a socket's whole path must stay under 104 bytes on macOS
+
+
+class Checkout:
+    """One worktree of a repository, or a plain folder where `init` ran."""
+
+    def __init__(self, root: str, git_dir: str, marker: str) -> None:
+        self.root = root
+        self.git_dir = git_dir
+        self.marker = marker
+        """The file that holds the project's id. All worktrees share it, and it moves with them."""
+
+
+def find_checkout(folder: str) -> Checkout | None:
+    folder = os.path.realpath(folder)
+    while True:
+        git_dir = _git_dir(folder)
+        if os.path.isfile(marker := os.path.join(folder, FOLDER_MARKER)):
+            return Checkout(folder, git_dir, marker)
+        if git_dir:
+            return Checkout(folder, git_dir, _marker_of(git_dir))
+        if folder == (parent := os.path.dirname(folder)):
+            return None
+        folder = parent
+
+
+def common_dir(git_dir: str) -> str:
+    return os.path.realpath(os.path.join(git_dir, read(os.path.join(git_dir, "commondir"))))
+
+
+def project_id(marker: str) -> str:
+    """The id in the marker, made on first use. A move keeps it; a copy gets its own."""
+    known, _, home = read(marker).partition("\n")
+    if home == marker and known.isalnum():
+        return known
+
+    import fcntl
+
+    with open(os.open(marker, os.O_RDWR | os.O_CREAT, 0o644), "r+b") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        known, _, home = os.fsdecode(file.read()).partition("\n")
+        copied = home != marker and read(home).partition("\n")[0] == known
+        if not known.isalnum() or (copied and not os.path.samefile(home, marker)):
+            known = os.urandom(8).hex()
+        file.seek(0)
+        file.write(os.fsencode(f"{known}\n{marker}"))
+        file.truncate()
+    return known
+
+
+def home_folder() -> str:
+    if chosen := os.environ.get("HANDOFF_HOME"):
+        return os.path.abspath(os.path.expanduser(chosen))
+    state = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
+    return os.path.join(state, "handoff")
+
+
+def data_folder(project: str) -> str:
+    return os.path.join(home_folder(), "projects", project)
+
+
+def socket_folder(data: str) -> str:
+    """The data folder itself, unless its path is too long for a socket."""
+    if len(os.fsencode(data)) <= _SOCKET_FOLDER_LIMIT:
+        return data
+
+    import zlib
+
+    name = f"{os.path.basename(data)}-{zlib.crc32(os.fsencode(data)):08x}"
+    return os.path.join(private_folder(f"/tmp/handoff-{os.getuid()}"), name)
+
+
+def private_folder(path: str) -> str:
+    """Make a folder that only this user can enter, and refuse one that somebody else made."""
+    os.makedirs(path, mode=0o700, exist_ok=True)
+    status = os.lstat(path)
+    if status.st_uid != os.getuid():
+        raise PermissionError(f"{path} belongs to another user; remove it or set HANDOFF_HOME")
+    if status.st_mode & 0o077:
+        os.chmod(path, 0o700)
+    return path
+
+
+def read(path: str) -> str:
+    """A small file's text, or nothing if it cannot be read."""
+    try:
+        with open(path, "rb") as file:
+            return os.fsdecode(file.read()).rstrip("\r\n")
+    except OSError:
+        return ""
+
+
+def _git_dir(folder: str) -> str:
+    entry = os.path.join(folder, ".git")
+    if os.path.isfile(os.path.join(entry, "HEAD")):
+        return entry
+    pointer = read(entry)
+    return os.path.join(folder, pointer[8:]) if pointer.startswith("gitdir: ") else ""
+
+
+def _marker_of(git_dir: str) -> str:
+    """A folder that became a repository after `init` keeps its first marker, in worktrees too."""
+    common = common_dir(git_dir)
+    earlier = os.path.join(os.path.dirname(common), FOLDER_MARKER)
+    is_earlier = os.path.basename(common) == ".git" and os.path.isfile(earlier)
+    return earlier if is_earlier else os.path.join(common, _GIT_MARKER)

@@ -1,0 +1,81 @@
+"""A project: a repository with all its worktrees, and the files that handoff keeps for it."""
+
+import os
+from pathlib import Path
+
+from handoff_tui import locate
+from handoff_tui.errors import HandoffError
+
+
+class Project:
+    def __init__(self, checkout: locate.Checkout) -> None:
+        self.marker = checkout.marker
+        self.worktree = Path(checkout.root)
+        """The root of the worktree that this project was found from."""
+        self.root = _main_worktree(checkout)
+        self.name = self.root.name
+        try:
+            self.id = locate.project_id(checkout.marker)
+            self.data = Path(locate.private_folder(locate.data_folder(self.id)))
+            self.sockets = Path(locate.private_folder(locate.socket_folder(str(self.data))))
+        except OSError as error:
+            raise HandoffError(
+                f"Cannot keep this project's data: {error}. "
+                "Make that path writable, or set HANDOFF_HOME to a folder that is."
+            ) from error
+
+    @classmethod
+    def find(cls, folder: Path | None = None) -> "Project":
+        folder = folder or Path.cwd()
+        if checkout := locate.find_checkout(str(folder)):
+            return cls(checkout)
+        raise HandoffError(
+            f"{folder} is not in a git repository or a handoff project. "
+            "Go to your project's folder, or run `handoff init` here."
+        )
+
+    @classmethod
+    def find_or_make(cls, folder: Path) -> "Project":
+        if not locate.find_checkout(str(folder)):
+            marker = folder / locate.FOLDER_MARKER
+            marker.parent.mkdir(exist_ok=True)
+            marker.touch()
+        return cls.find(folder)
+
+    def checkout_at(self, path: str) -> locate.Checkout | None:
+        """The worktree of this project that holds the path, looking through submodules."""
+        checkout = locate.find_checkout(path) if os.path.isabs(path) else None
+        while checkout and checkout.marker != self.marker and checkout.root != os.sep:
+            checkout = locate.find_checkout(os.path.dirname(checkout.root))
+        return checkout if checkout and checkout.marker == self.marker else None
+
+    def relative(self, path: str, cwd: str = "") -> str:
+        """The path as the graph has it: from its worktree's root, or absolute if outside."""
+        base = cwd or str(self.worktree)
+        whole = os.path.normpath(os.path.join(base, path))
+        folder, name = os.path.split(whole)
+        if checkout := self.checkout_at(folder):
+            return os.path.relpath(os.path.join(os.path.realpath(folder), name), checkout.root)
+        if whole.startswith(base + os.sep) and not self.checkout_at(base):
+            return os.path.relpath(whole, base)  # recorded in a checkout that is not here
+        return whole
+
+
+def position(checkout: locate.Checkout) -> tuple[str, str]:
+    """The branch (empty when detached) and the commit, read without starting git."""
+    if not checkout.git_dir:
+        return "", ""
+    head = locate.read(os.path.join(checkout.git_dir, "HEAD"))
+    if not head.startswith("ref: "):
+        return "", head
+    ref, common = head.removeprefix("ref: "), locate.common_dir(checkout.git_dir)
+    commit = locate.read(os.path.join(common, ref))
+    if not commit:
+        before, found, _ = (locate.read(f"{common}/packed-refs") + "\n").partition(f" {ref}\n")
+        commit = before.rpartition("\n")[2] if found else ""
+    return ref.removeprefix("refs/heads/"), commit
+
+
+def _main_worktree(checkout: locate.Checkout) -> Path:
+    common = Path(locate.common_dir(checkout.git_dir)) if checkout.git_dir else None
+    return common.parent if common and common.name == ".git" else Path(checkout.root)

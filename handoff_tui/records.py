@@ -1,0 +1,92 @@
+"""The five kinds of record, as they are written, read and sent between processes."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+Kind = Literal["request", "edit", "decision", "need", "message"]
+
+REF_LETTERS: dict[Kind, str] = {
+    "request": "r",
+    "edit": "e",
+    "decision": "d",
+    "need": "n",
+    "message": "m",
+}
+PERSON = "you"
+COORDINATOR = "coordinator"
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Record:
+    """Fields that do not apply to a kind keep their defaults."""
+
+    id: str
+    kind: Kind
+    at: int
+    text: str
+    """An edit's text is its path."""
+    ref: str = ""
+    seq: int = 0
+    author: str = ""
+    """The id of the role; `role` is its name today, filled in on reading."""
+    role: str = ""
+    session: str = ""
+    request: str = ""
+    """The id of the request behind this record; for a machine's prompt, the person's last one."""
+    imported: bool = False
+    subkind: str = ""
+    """The node's own `kind`. For a decision: decision or convention. For a message: message,
+    resolution, or from the coordinator notice, overlap, topic, branch or digest."""
+
+    # Requests
+    outcome: str = ""
+    turn: str = ""
+    origin: str = ""
+
+    # Edits
+    path: str = ""
+    tool: str = ""
+    op: str = ""
+    patch: str = ""
+    """Large, so only reads that say so fill it in."""
+    branch: str = ""
+    worktree: str = ""
+    head: str = ""
+    inferred: bool = False
+
+    # Decisions
+    reason: str = ""
+    topic: str = ""
+    files: tuple[str, ...] = ()
+    replaces: str = ""
+    valid_to: int | None = None
+    closed_by: str = ""
+    """The name of the role that closed a decision or need."""
+    closed_how: str = ""
+    """replaced or retracted."""
+    closed_why: str = ""
+
+    # Needs and messages, and conventions for one role
+    recipient: str = ""
+    """The id of the role; `to` is its name today, filled in on reading."""
+    to: str = ""
+    status: str = ""
+    """A need is open, resolved, declined or withdrawn; a message is queued or delivered."""
+    resolution: str = ""
+    closed_at: int | None = None
+    queued: bool = False
+    """A message or need that has not yet reached its recipient."""
+    wakes: bool = False
+    via: str = ""
+    cites: tuple[str, ...] = ()
+    reply_to: str = ""
+
+    @property
+    def closed(self) -> bool:
+        return self.valid_to is not None or self.closed_at is not None
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Record":
+        known = {key: value for key, value in data.items() if key in cls.__dataclass_fields__}
+        lists = {key: tuple(value) for key, value in known.items() if isinstance(value, list)}
+        return cls(**(known | lists))

@@ -1,0 +1,113 @@
+"""Settings: defaults, then one TOML file, then `HANDOFF_*` variables."""
+
+import difflib
+import math
+import os
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any
+
+from handoff_tui import locate
+from handoff_tui.errors import HandoffError
+
+
+@dataclass(frozen=True)
+class Settings:
+    db_url: str = ""
+    """An external FalkorDB to use instead of the embedded one."""
+    idle_minutes: float = 10.0
+    """How long the hub stays after the last session and screen have gone."""
+    frozen_seconds: float = 30.0
+    """How long the hub or database may give no sign of life before it is replaced."""
+    prompt_budget: int = 2_000
+    """Characters of briefing per prompt, messages aside."""
+    start_budget: int = 4_000
+    """Characters of briefing at the start of a session."""
+    hold_edits: bool = True
+    """Hold an edit once if another role just changed the file and the session was not told."""
+    hold_minutes: float = 60.0
+    """How recent that change must be."""
+    remind_decisions: bool = True
+    """Remind a session that changed several files in a turn to record why."""
+    remind_files: int = 3
+    """How many files that takes."""
+    remind_minutes: float = 30.0
+    """The least time between two reminders to one session."""
+    shell_edits: bool = True
+    """Compare the working tree after shell commands, to record what they changed."""
+    wakes_in_a_row: int = 6
+    """Wakes of one session without a word from the person."""
+    wakes_per_hour: int = 60
+    """Wakes in the whole project in one hour, those by the person aside."""
+    need_minutes: float = 30.0
+    """How long a need stays open before its owner is reminded."""
+    need_repeat_minutes: float = 240.0
+    """The time between later reminders."""
+    overlap_minutes: float = 60.0
+    """Two roles that edit one file within this time are told of each other."""
+    digest_minutes: float = 60.0
+    """The time that one digest covers."""
+
+
+_DEFAULTS = {field.name: field.default for field in fields(Settings)}
+_SWITCHES = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(
+    ("0", "false", "no", "off"), False
+)
+
+
+def settings_file() -> Path:
+    if os.environ.get("HANDOFF_HOME"):
+        return Path(locate.home_folder(), "settings.toml")
+    config = os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config"
+    return Path(config, "handoff", "settings.toml")
+
+
+def load() -> Settings:
+    path = settings_file()
+    try:
+        written = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except FileNotFoundError:
+        written = {}
+    except (OSError, ValueError) as error:
+        raise HandoffError(f"Cannot read {path}: {error}. Correct it and save as UTF-8.") from error
+    values = {}
+    for key, value in written.items():
+        name = key.strip().lower().replace("-", "_")
+        if name not in _DEFAULTS:
+            close = difflib.get_close_matches(name, _DEFAULTS, n=1)
+            hint = f"Did you mean `{close[0]}`?" if close else "docs/settings.md lists them."
+            raise HandoffError(f"{path} has `{key}`, which is not a setting. {hint}")
+        values[name] = _convert(name, value, f"`{key}` in {path}")
+    return with_variables(Settings(**values), os.environ)
+
+
+def with_variables(settings: Settings, variables: Mapping[str, str]) -> Settings:
+    values = {
+        name: _convert(name, value, variable)
+        for name in _DEFAULTS
+        if (value := variables.get(variable := f"HANDOFF_{name.upper()}"))
+    }
+    return replace(settings, **values) if values else settings
+
+
+def _convert(name: str, value: object, where: str) -> Any:
+    default, text = _DEFAULTS[name], str(value).strip()
+    if isinstance(default, str):
+        if not isinstance(value, str):
+            raise HandoffError(f"{where} must be text in quotes, not {text}.")
+        return text
+    if isinstance(default, bool):
+        if text.lower() not in _SWITCHES:
+            raise HandoffError(f"{where} must be true or false, not {text!r}.")
+        return _SWITCHES[text.lower()]
+    whole = isinstance(default, int)
+    try:
+        number = float(text)
+    except ValueError:
+        number = math.nan
+    if not 0 <= number < math.inf or (whole and not number.is_integer()):
+        kind = "whole number" if whole else "number"
+        raise HandoffError(f"{where} must be a {kind} from 0 up, such as {default}, not {text!r}.")
+    return int(number) if whole else number

@@ -1,0 +1,29 @@
+"""Making stored text safe and short enough to show."""
+
+import re
+
+# C0 and C1 controls but tab and newline, and the marks that reorder text on screen.
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """The text without anything that a terminal would act on."""
+    return _CONTROLS.sub("", text)
+
+
+def one_line(text: str, limit: int) -> str:
+    line = " ".join(printable(text[: limit * 4]).split())
+    cut = len(line) > limit or len(text) > limit * 4
+    return line[: limit - 1].rstrip() + "…" if cut else line
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def age(milliseconds: int) -> str:
+    seconds = max(milliseconds, 0) // 1000
+    for size, unit in ((86_400, "d"), (3_600, "h"), (60, "m")):
+        if seconds >= size:
+            return f"{seconds // size}{unit}"
+    return f"{seconds}s"

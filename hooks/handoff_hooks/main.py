@@ -1,0 +1,47 @@
+"""`handoff-hook`: one payload on stdin, the reply on stdout. `handoff-hook wait` is the waiter.
+
+Whatever is wrong, it exits 0 and says nothing: exit 2 would block the person's prompt.
+"""
+
+import _signal  # type: ignore[import-not-found]  # `signal` would import enum
+import os
+import sys
+
+from handoff_hooks.relay import DEADLINE_SECONDS, Event
+from handoff_tui.hub import wire
+
+WAKE = 2
+_INPUT_SECONDS = 2
+
+
+def main() -> None:
+    code = 0
+    try:
+        code = _run(sys.argv[1:] == ["wait"])
+    finally:
+        os._exit(code)
+
+
+def _run(waiting: bool) -> int:
+    _signal.signal(_signal.SIGALRM, lambda *_: os._exit(0))
+    _signal.setitimer(_signal.ITIMER_REAL, _INPUT_SECONDS)
+    payload = sys.stdin.buffer.read(wire.PAYLOAD_LIMIT + 1)
+    while len(payload) > wire.PAYLOAD_LIMIT and sys.stdin.buffer.read(1 << 20):
+        pass  # the client would report a broken pipe
+    event = Event(payload, os.environ)
+    if waiting:
+        from handoff_hooks.waiter import wait
+
+        _signal.setitimer(_signal.ITIMER_REAL, 0)
+        if text := wait(event):
+            os.write(2, text)
+            return WAKE
+        return 0
+    _signal.setitimer(_signal.ITIMER_REAL, event.deadline + DEADLINE_SECONDS)  # a last resort
+    event.relay(_print)
+    return 0
+
+
+def _print(output: bytes) -> None:
+    sys.stdout.buffer.write(output)
+    sys.stdout.buffer.flush()

@@ -1,0 +1,62 @@
+"""The waiter: it sleeps on the hub's socket, and rings when mail should wake its session."""
+
+import os
+import time
+
+from handoff_hooks.relay import Event
+from handoff_tui import locate
+from handoff_tui.hub import wire
+
+_RETRY_SECONDS = 0.2
+_CHECK_SECONDS = 2
+
+
+def wait(event: Event) -> bytes:
+    """The text to wake the session with, or nothing when the waiter should just leave.
+
+    It never starts a hub, so `handoff stop` stops; whoever sends mail starts one.
+    """
+    variables = event.variables
+    headless = variables.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
+    # A waiter would hold up a headless run until its timeout.
+    if headless or variables.get("CLAUDE_CODE_SESSION_ATTENDED") == "0" or not event.locate():
+        return b""
+    parent, claim = os.getppid(), _claim(event)
+
+    def wanted() -> bool:
+        return os.getppid() == parent and locate.read(claim) == str(os.getpid())
+
+    while wanted():
+        try:
+            hub = wire.Connection(os.path.join(event.sockets, wire.SOCKET), _CHECK_SECONDS)
+        except OSError:
+            time.sleep(_RETRY_SECONDS)
+            continue
+        try:
+            hub.open("wait", event.body())
+            while wanted():
+                word, text = _receive(hub)
+                if word in ("ring", "leave"):
+                    return text
+        except (OSError, ValueError):
+            time.sleep(_RETRY_SECONDS)
+        finally:
+            hub.close()
+    return b""
+
+
+def _claim(event: Event) -> str:
+    """Put this pid in the client's file. Older waiters see that and leave, even with no hub."""
+    folder = locate.private_folder(os.path.join(locate.private_folder(event.data), wire.WAITERS))
+    client = event.variables.get("CLAUDE_PID") or event.field("session_id")
+    path = os.path.join(folder, "".join(filter(str.isalnum, client))[:100] or "unknown")
+    with open(path, "w") as file:
+        file.write(str(os.getpid()))
+    return path
+
+
+def _receive(hub: wire.Connection) -> tuple[str, bytes]:
+    try:
+        return hub.receive()
+    except TimeoutError:
+        return "", b""

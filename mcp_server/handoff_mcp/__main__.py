@@ -1,0 +1,3 @@
+from handoff_mcp.server import main
+
+main()

@@ -1,0 +1,57 @@
+"""The stdio server: the tools, the instructions, and the unlisted entry for tool events."""
+
+import asyncio
+import importlib
+import pkgutil
+from typing import Any
+
+from mcp.server.mcpserver import MCPServer
+from mcp.types import CallToolResult, TextContent, Tool
+
+from handoff_mcp import tool_events, tools
+from handoff_tui import __version__
+from handoff_tui.install.plugin import EVENT_TOOL
+
+INSTRUCTIONS = (
+    "Other Claude Code sessions work on this repository, each as a role. They see your diffs, "
+    "never your reasons. Without being asked: call record_decision when you settle something "
+    "others depend on; record_need when another role must do something for you; resolve_need "
+    "when you have met one. Call why before undoing code you did not write, and search before "
+    "deciding what may be decided already. News arrives by itself, marked [handoff]: do not poll."
+)
+_ALWAYS_LOADED = ("record_decision", "record_need", "resolve_need", "send_message")
+
+
+class Server(MCPServer):
+    async def list_tools(self) -> list[Tool]:
+        listed = await super().list_tools()
+        return [t.model_copy(update={"input_schema": _lean(t.input_schema)}) for t in listed]
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], *rest: Any, **more: Any) -> Any:
+        if name != EVENT_TOOL:
+            return await super().call_tool(name, arguments, *rest, **more)
+        output = await asyncio.to_thread(tool_events.relay, arguments)
+        return CallToolResult(content=[TextContent(type="text", text=output)])
+
+
+def build() -> Server:
+    server = Server("handoff", instructions=INSTRUCTIONS, version=__version__, log_level="ERROR")
+    for module in pkgutil.iter_modules(tools.__path__):
+        for tool in importlib.import_module(f"{tools.__name__}.{module.name}").TOOLS:
+            meta = {"anthropic/alwaysLoad": True} if tool.__name__ in _ALWAYS_LOADED else None
+            description = " ".join(tool.__doc__.split())
+            server.add_tool(tool, description=description, meta=meta, structured_output=False)
+    return server
+
+
+def main() -> None:
+    build().run()
+
+
+def _lean(schema: dict[str, Any]) -> dict[str, Any]:
+    """Every session pays for these bytes: drop titles, defaults and the spelling of optional."""
+    properties = {}
+    for name, described in schema.get("properties", {}).items():
+        plain = next(iter(described.get("anyOf", [])), described)
+        properties[name] = {k: v for k, v in plain.items() if k not in ("title", "default")}
+    return {k: v for k, v in schema.items() if k != "title"} | {"properties": properties}

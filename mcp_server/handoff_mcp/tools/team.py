@@ -1,0 +1,70 @@
+"""Tools for working with the other sessions."""
+
+from typing import Literal
+
+from mcp.server.mcpserver import Context
+
+from handoff_mcp.link import call
+
+
+def record_decision(
+    context: Context,
+    decision: str,
+    reason: str,
+    topic: str,
+    files: list[str] | None = None,
+    replaces: str | None = None,
+) -> str:
+    """Record a choice others must follow (API shape, format, name, library) and why, as you make it.
+    topic: 1-3 words. replaces: ref of the decision it overturns, like d12."""
+    parameters = {"topic": topic, "files": files or [], "replaces": replaces or ""}
+    return str(call(context, "decide", text=decision, reason=reason, **parameters)["note"])
+
+
+def record_need(context: Context, role: str, need: str) -> str:
+    """Ask another role for work you depend on. It is woken, and you are told when it is done."""
+    return str(call(context, "need", role=role, text=need)["note"])
+
+
+def resolve_need(
+    context: Context,
+    ref: str,
+    how: str,
+    status: Literal["resolved", "declined", "withdrawn"] = "resolved",
+) -> str:
+    """Close a need (ref like n7) and say how it was met."""
+    return str(call(context, "resolve", ref=ref, how=how, status=status)["note"])
+
+
+def send_message(context: Context, role: str, text: str) -> str:
+    """Message a role ("all": every session, "you": the person). It wakes them: no thanks or acks."""
+    return str(call(context, "send", role=role, text=text)["note"])
+
+
+def catch_up(context: Context, role: str | None = None) -> str:
+    """What you have not been told: mail, needs, decisions, changes. With role: that role's work."""
+    return str(call(context, "catch_up", role=role or ""))
+
+
+def retract_decision(context: Context, ref: str, reason: str) -> str:
+    """Withdraw a decision or convention that was wrong."""
+    return str(call(context, "retract", ref=ref, why=reason)["note"])
+
+
+def record_convention(
+    context: Context, rule: str, reason: str = "", role: str = "", replaces: str = ""
+) -> str:
+    """Set a standing rule for every session, or for one role."""
+    parameters = {"convention": True, "role": role, "replaces": replaces}
+    return str(call(context, "decide", text=rule, reason=reason, **parameters)["note"])
+
+
+TOOLS = [
+    record_decision,
+    record_need,
+    resolve_need,
+    send_message,
+    catch_up,
+    retract_decision,
+    record_convention,
+]

@@ -1,0 +1,61 @@
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests.support.client import Claude, Tmux, client_environment
+from tests.support.endpoint import Endpoint
+from tests.support.world import BIN, World, make_repository
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+_FOREIGN = ("CLAUDE", "ANTHROPIC", "HANDOFF_", "TMUX", "NO_COLOR", "TEXTUAL_", "GIT_DIR")
+MODEL_CACHE = os.environ.get("HF_HOME") or str(Path.home() / ".cache" / "huggingface")
+
+
+@pytest.fixture(autouse=True)
+def private_home(tmp_path, monkeypatch):
+    """No test sees the person's own handoff data, Claude Code login or tmux."""
+    for name in [name for name in os.environ if name.startswith(_FOREIGN)]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("HANDOFF_HOME", str(tmp_path / "handoff home"))
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "user home" / ".claude"))
+    monkeypatch.setenv("HF_HOME", MODEL_CACHE)
+
+
+@pytest.fixture
+def world(tmp_path):
+    world = World(make_repository(tmp_path / "my shop"))
+    yield world
+    world.close()
+
+
+@pytest.fixture
+def endpoint():
+    endpoint = Endpoint()
+    yield endpoint
+    endpoint.close()
+
+
+@pytest.fixture
+def client_env(tmp_path, world, endpoint):
+    """The whole environment for the real client, and for commands that start it."""
+    env = client_environment(tmp_path / "user home", endpoint, world.root)
+    shared = {name: os.environ[name] for name in ("HANDOFF_HOME", "HF_HOME")}
+    return env | shared | {"PATH": f"{BIN}:{env['PATH']}", "HF_HUB_OFFLINE": "1"}
+
+
+@pytest.fixture
+def tmux(client_env):
+    tmux = Tmux(client_env)
+    yield tmux
+    tmux.close()
+
+
+@pytest.fixture
+def claude(world, client_env, tmux):
+    subprocess.run([BIN / "handoff", "init"], cwd=world.root, env=client_env, input=b"", check=True)
+    return Claude(world.root, client_env, tmux)

@@ -1,0 +1,110 @@
+"""A scratch project with its own handoff home, driven through the real commands and hook."""
+
+import json
+import os
+import subprocess
+import sys
+import uuid
+from pathlib import Path
+
+from handoff_tui import locate
+from handoff_tui.demo.actor import Actor
+from handoff_tui.hub import control
+from handoff_tui.hub.client import HubClient
+from handoff_tui.project import Project
+
+BIN = Path(sys.executable).parent
+
+
+def git(folder, *arguments):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
+    command = ["git", *identity, "-C", folder, *arguments]
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+def make_repository(folder):
+    folder.mkdir(parents=True)
+    git(folder, "init", "-q", "-b", "main")
+    (folder / "README.md").write_text("A shop.\n")
+    git(folder, "add", ".")
+    git(folder, "commit", "-qm", "Start")
+    return folder
+
+
+class World:
+    """HANDOFF_HOME must already be set; the `world` fixture sees to that."""
+
+    def __init__(self, root):
+        self.root = root
+        self.project = Project.find(root)
+        self.hub = HubClient(self.project)
+        self.sessions = []
+
+    def run(self, *arguments, check=True, stdin="", cwd=None, env=None):
+        """Run `handoff` as the person."""
+        done = subprocess.run(
+            [BIN / "handoff", *map(str, arguments)],
+            cwd=cwd or self.root,
+            env=os.environ | (env or {}),
+            input=stdin,
+            capture_output=True,
+            text=True,
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        assert not (check and done.returncode), done.stderr
+        return done
+
+    def json(self, *arguments, **options):
+        return json.loads(self.run(*arguments, "--json", **options).stdout)
+
+    def query(self, cypher, **parameters):
+        """Rows straight from the embedded database, once the hub has caught up."""
+        from falkordb import FalkorDB
+
+        self.hub.call("log", limit=1)
+        with FalkorDB(unix_socket_path=str(self.project.sockets / "db.sock")) as db:
+            return (
+                db.select_graph(f"handoff_{self.project.id}")
+                .ro_query(cypher, parameters)
+                .result_set
+            )
+
+    def session(self, name="", folder=None, start=True, **variables):
+        """A scripted session. What it was told at its start is in `.briefing`."""
+        session = Session(name, folder or self.root, variables)
+        self.sessions.append(session)
+        if start:
+            self.hub.call("status")  # so that a busy machine does not miss the hook's deadline
+            session.briefing = session.start()
+        return session
+
+    def roles(self):
+        return {role["name"]: role for role in self.hub.call("status")["roles"]}
+
+    def configure(self, **values):
+        """Write settings. Call it before the hub starts, or allow a second."""
+        lines = [f"{name} = {json.dumps(value)}\n" for name, value in values.items()]
+        Path(locate.home_folder(), "settings.toml").write_text("".join(lines))
+
+    def close(self):
+        for session in self.sessions:
+            session.close()
+        control.stop(self.project)
+
+
+class Session(Actor):
+    """Hooks are real processes. Tool calls skip the MCP server's second of start-up."""
+
+    def __init__(self, name, folder, variables):
+        super().__init__(name, folder, variables)
+        self.variables.pop("HANDOFF_SCRIPTED")
+
+    def call(self, method, agent="", **parameters):
+        """Call a hub method as this session's tool would."""
+        call = f"toolu_{uuid.uuid4().hex}"
+        self.hook("PreToolUse", agent, tool_name="mcp__handoff__tool", tool_use_id=call)
+        caller = {"is_tool": True, "tool_call": call, "session": self.id}
+        return HubClient(Project.find(self.folder), caller).call(method, **parameters)
+
+    def decide(self, text, reason, topic="", **more):
+        return self.call("decide", text=text, reason=reason, topic=topic, **more)["record"]["ref"]
