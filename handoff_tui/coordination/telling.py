@@ -91,10 +91,7 @@ class Telling:
             session.unconfirmed.append(briefing_id)
         briefing = {"id": briefing_id, "at": at, "via": self.via, "epoch": session.epoch}
         briefing |= {"text": self.text, "size": len(self.text), "cursor": before, "mail": delivered}
-        lessons = [
-            {"id": record_id, "via": via, "delivers": record_id in delivered}
-            for record_id, via in self.lessons.items()
-        ]
+        lessons = [{"id": record_id, "via": via} for record_id, via in self.lessons.items()]
         learned.save(member.store, session, briefing, lessons)
         member.rung.update(delivered)
         for record in self.mail:

@@ -29,7 +29,8 @@ def save(
         "CREATE (s)-[:TOLD]->(b:Briefing) SET b = $briefing "
         "WITH s, b UNWIND $lessons AS lesson MATCH (n:Record {id: lesson.id}) "
         "CREATE (s)-[:LEARNED {at: b.at, via: lesson.via, epoch: b.epoch, briefing: b.id}]->(n) "
-        f"WITH n, lesson WHERE lesson.delivers {_set_queued(False)}",
+        # Not a WHERE on `lesson`: FalkorDB would move that filter ahead of the CREATE.
+        f"WITH DISTINCT b UNWIND b.mail AS id MATCH (n:Record {{id: id}}) {_set_queued(False)}",
         session=session.id,
         cursor=session.cursor,
         unconfirmed=session.unconfirmed,

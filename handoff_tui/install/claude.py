@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import subprocess
 from pathlib import Path
 from typing import Any
 
@@ -21,43 +22,55 @@ def settings_path(project: Project) -> Path:
 
 
 def is_installed(project: Project) -> bool:
-    return bool(_section(read_settings(project), "enabledPlugins").get(plugin.PLUGIN))
+    return bool(_section(read_settings(project), "enabledPlugins").get(_plugin_id()))
 
 
 def install(project: Project) -> None:
+    """The client loads a plugin in place from a folder that settings name; no `claude` need run."""
     settings = read_settings(project)
+    before = json.dumps(settings, sort_keys=True)
+    _remove_ours(settings)
     source = {"source": {"source": "directory", "path": str(plugin.write())}}
-    for name, key, value in (
-        ("extraKnownMarketplaces", plugin.MARKETPLACE, source),
-        ("enabledPlugins", plugin.PLUGIN, True),
+    for name, ours in (
+        ("extraKnownMarketplaces", {plugin.marketplace(): source}),
+        ("enabledPlugins", {_plugin_id(): True}),
+        ("permissions", {"allow": [*_allowed(settings), plugin.TOOL_RULE]}),
     ):
-        settings[name] = _section(settings, name) | {key: value}
-    allowed = _allowed(settings)
-    if plugin.TOOL_RULE not in allowed:
-        settings["permissions"] = _section(settings, "permissions") | {
-            "allow": [*allowed, plugin.TOOL_RULE]
-        }
+        settings[name] = _section(settings, name) | ours
     _keep_out_of_git(project)
-    _write_settings(project, settings)
+    if json.dumps(settings, sort_keys=True) != before:
+        _write_settings(project, settings)
 
 
-def uninstall(project: Project) -> None:
+def uninstall(project: Project) -> bool:
+    """Returns whether there was anything to take out."""
     settings = read_settings(project)
+    if found := _remove_ours(settings):
+        _write_settings(project, settings)
+    return found
+
+
+def _plugin_id() -> str:
+    return f"{plugin.NAME}@{plugin.marketplace()}"
+
+
+def _remove_ours(settings: dict[str, Any]) -> bool:
+    """Also drops a section that held nothing else."""
     before = json.dumps(settings)
-    for name, key in (
-        ("extraKnownMarketplaces", plugin.MARKETPLACE),
-        ("enabledPlugins", plugin.PLUGIN),
-    ):
-        if _section(settings, name).pop(key, None) is not None and not settings[name]:
-            del settings[name]
+    for name in ("extraKnownMarketplaces", "enabledPlugins"):
+        section = _section(settings, name)
+        for key in list(section):
+            if key.removeprefix(f"{plugin.NAME}@").startswith(plugin.MARKETPLACE_PREFIX):
+                del section[key]
+                if not section:
+                    del settings[name]
     if plugin.TOOL_RULE in (allowed := _allowed(settings)):
         allowed.remove(plugin.TOOL_RULE)
         if not allowed:
             del settings["permissions"]["allow"]
         if not settings["permissions"]:
             del settings["permissions"]
-    if json.dumps(settings) != before:
-        _write_settings(project, settings)
+    return json.dumps(settings) != before
 
 
 def read_settings(project: Project) -> dict[str, Any]:
@@ -91,7 +104,7 @@ def _allowed(settings: dict[str, Any]) -> list[Any]:
 
 def _write_settings(project: Project, settings: dict[str, Any]) -> None:
     path = settings_path(project)
-    if not settings and not path.is_symlink():
+    if not settings and not path.is_symlink() and not _is_tracked(project):
         path.unlink()
         if not any(path.parent.iterdir()) and not path.parent.is_symlink():
             path.parent.rmdir()
@@ -119,3 +132,8 @@ def _keep_out_of_git(project: Project) -> None:
         exclude.parent.mkdir(exist_ok=True)
         with exclude.open("a") as file:
             file.write("\n" + _EXCLUDED.format(_SETTINGS))
+
+
+def _is_tracked(project: Project) -> bool:
+    command = ["git", "-C", project.root, "ls-files", "--", _SETTINGS]
+    return bool(shutil.which("git") and subprocess.run(command, capture_output=True).stdout)

@@ -2,7 +2,9 @@
 
 import importlib.util
 import json
+import os
 import sys
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +12,7 @@ from handoff_tui import __version__, locate
 from handoff_tui.capture.prompts import WAKE_SUMMARY
 
 NAME = "handoff"
-MARKETPLACE = "handoff-local"
-PLUGIN = f"{NAME}@{MARKETPLACE}"
+MARKETPLACE_PREFIX = "handoff-local-"
 TOOL_RULE = f"mcp__plugin_{NAME}_{NAME}"
 EVENT_TOOL = "on_tool_event"
 
@@ -44,7 +45,13 @@ def folder() -> Path:
     return Path(locate.home_folder(), "marketplace")
 
 
+def marketplace() -> str:
+    """The client keeps one path per marketplace name, so each handoff home has its own name."""
+    return f"{MARKETPLACE_PREFIX}{zlib.crc32(os.fsencode(folder())):08x}"
+
+
 def write() -> Path:
+    locate.private_folder(str(folder()))
     for name, content in files().items():
         path = folder() / name
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -57,7 +64,7 @@ def files() -> dict[str, Any]:
     server = {"command": sys.executable, "args": ["-I", "-m", "handoff_mcp"]}
     return {
         ".claude-plugin/marketplace.json": {
-            "name": MARKETPLACE,
+            "name": marketplace(),
             "owner": {"name": NAME},
             "plugins": [about | {"source": f"./{NAME}"}],
         },

@@ -22,9 +22,7 @@ def relay(arguments: dict[str, Any]) -> str:
                 payload.setdefault(outer, {})[inner] = value
             else:
                 payload[outer] = value
-    variables = {name: value for name, value in os.environ.items()} | {
-        "CLAUDE_PID": str(os.getppid())
-    }
+    variables = os.environ | {"CLAUDE_PID": str(os.getppid())}
     output: list[bytes] = []
     with contextlib.suppress(Exception):  # an error here would show in the person's session
         Event(json.dumps(payload).encode(), variables).relay(output.append)
