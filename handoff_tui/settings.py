@@ -17,6 +17,8 @@ from handoff_tui.errors import HandoffError
 class Settings:
     db_url: str = ""
     """An external FalkorDB to use instead of the embedded one."""
+    embedding_model: str = "sentence-transformers/all-MiniLM-L6-v2"
+    """The model that gives search its sense of meaning: a Hugging Face name or a folder."""
     idle_minutes: float = 10.0
     """How long the hub stays after the last session and screen have gone."""
     frozen_seconds: float = 30.0

@@ -27,6 +27,10 @@ COMMANDS = {
     "conventions": "decisions",
     "log": "history",
     "show": "history",
+    "search": "searching",
+    "why": "searching",
+    "timeline": "searching",
+    "import": "importing",
     "mcp": "setup",
 }
 """Each command, in the order of `--help`, and the module under `cli/` that has it."""

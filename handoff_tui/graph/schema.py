@@ -7,6 +7,7 @@ import redis
 
 from handoff_tui.database.connection import Database
 from handoff_tui.errors import HandoffError
+from handoff_tui.graph import search_schema
 
 # A label needs its index before its first write, or concurrent MERGEs make duplicates.
 # `Record` comes after the five kinds, so that `labels(n)[0]` is the kind.
@@ -33,7 +34,12 @@ def _create_indexes(db: Database) -> None:
             create_index(db, f"CREATE INDEX FOR (n:{label}) ON (n.{name})")
 
 
-MIGRATIONS: list[Callable[[Database], None]] = [_create_indexes]
+def _create_search_indexes(db: Database) -> None:
+    for statement in search_schema.INDEXES:
+        create_index(db, statement)
+
+
+MIGRATIONS: list[Callable[[Database], None]] = [_create_indexes, _create_search_indexes]
 """Step N takes the graph from version N to N + 1. A step may be cut short and run again."""
 
 

@@ -44,9 +44,9 @@ def _strength(term: str) -> str:
     """3 if the record's own text repeats the term, 2 if it has it, 1 if only its details do."""
     spaced = f"' ' + {term} + ' '"
     return (
-        f"CASE WHEN n.terms CONTAINS {spaced} + {term} + ' ' THEN '3' "
-        f"WHEN n.terms CONTAINS {spaced} THEN '2' "
-        f"WHEN n.details CONTAINS {spaced} THEN '1' ELSE '0' END"
+        f"CASE WHEN n.terms CONTAINS ({spaced} + {term} + ' ') THEN '3' "
+        f"WHEN n.terms CONTAINS ({spaced}) THEN '2' "
+        f"WHEN n.details CONTAINS ({spaced}) THEN '1' ELSE '0' END"
     )
 
 
@@ -143,7 +143,7 @@ def admits(store: Store, only: Filter, record: Record) -> bool:
 def paths_like(store: Store, path: str) -> list[str]:
     """The file itself, else the files in that folder or with that ending."""
     rows = store.db.read("MATCH (f:File {path: $path}) RETURN f.path", path=path) or store.db.read(
-        "MATCH (f:File) WHERE f.path STARTS WITH $path + '/' OR f.path ENDS WITH '/' + $path "
+        "MATCH (f:File) WHERE f.path STARTS WITH ($path + '/') OR f.path ENDS WITH ('/' + $path) "
         "RETURN f.path ORDER BY f.path LIMIT 2000",
         path=path,
     )

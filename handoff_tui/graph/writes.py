@@ -131,7 +131,8 @@ def close_need(
     store.db.write(
         "MATCH (n:Need {id: $id}) WHERE n.status = 'open' SET n.status = $status, "
         "n.resolution = $how, n.closed_at = $at, n.closed_by = $role, "
-        "n.queued = null WITH n MATCH (r:Request {id: $request}) CREATE (n)-[:RESOLVED_BY]->(r)",
+        "n.queued = null, n.stale = true "
+        "WITH n MATCH (r:Request {id: $request}) CREATE (n)-[:RESOLVED_BY]->(r)",
         id=need,
         status=status,
         how=how,
@@ -144,7 +145,8 @@ def close_need(
 def set_outcome(store: Store, session: str, turn: str, outcome: str) -> None:
     """All the prompts of a turn share its closing words."""
     store.db.write(
-        "MATCH (r:Request {turn: $turn}) WHERE r.session = $session SET r.outcome = $outcome",
+        "MATCH (r:Request {turn: $turn}) WHERE r.session = $session "
+        "SET r.outcome = $outcome, r.stale = true",
         turn=turn,
         session=session,
         outcome=outcome,
@@ -172,7 +174,8 @@ def fill_unseen_requests(store: Store, drafts: Sequence[Record]) -> list[str]:
         "UNWIND $rows AS row MATCH (r:Request {id: row.blank}) "
         "OPTIONAL MATCH (old:Record {id: row.id}) OPTIONAL MATCH (gone:Forgotten {id: row.id}) "
         "WITH r, row, old, gone WHERE old IS NULL AND gone IS NULL "
-        "SET r.id = row.id, r.text = row.text, r.origin = row.origin, r.at = row.at "
+        "SET r.id = row.id, r.text = row.text, r.origin = row.origin, r.at = row.at, "
+        "r.stale = true "
         "WITH r OPTIONAL MATCH (r)-[:CAUSED|LED_TO|RAISED]->(x) SET x.request = r.id "
         "RETURN DISTINCT r.id",
         rows=[

@@ -16,6 +16,7 @@ from handoff_tui.coordination.team import Team
 from handoff_tui.database.connection import Database
 from handoff_tui.errors import HandoffError
 from handoff_tui.graph.store import Store
+from handoff_tui.memory.indexing import Indexer
 from handoff_tui.memory.relevance import Relevance
 from handoff_tui.project import Project
 
@@ -54,7 +55,8 @@ class Hub:
             raise
         self.team = Team(self.store)
         self.mailbox = Mailbox(self.store)
-        self.relevance = Relevance(self.store)
+        self.indexer = Indexer(self.store)
+        self.relevance = Relevance(self.indexer)
 
     def on_lane(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         if threading.current_thread() is self._lane_thread:
@@ -74,6 +76,7 @@ class Hub:
         self.store.reload()
         self.team = Team(self.store)
         self.mailbox.reload()
+        self.relevance = Relevance(self.indexer)
         self.changed()
 
     def refresh_settings(self) -> None:

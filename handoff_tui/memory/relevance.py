@@ -1,34 +1,194 @@
-"""Which standing decisions bear on a prompt, or look like a new decision."""
+"""Which standing decisions bear on a prompt, or look like a new decision.
 
-import re
+This runs before every prompt, so the standing decisions are kept in memory: a prompt costs one
+embedding, one product of matrices and one read of the graph.
+"""
+
+import math
+import threading
+from collections import defaultdict
 from collections.abc import Set
 
-from handoff_tui.graph import reads
-from handoff_tui.graph.store import Store
+import numpy as np
+
+from handoff_tui.graph import history, reads
+from handoff_tui.graph.writes import entity_key
+from handoff_tui.memory import documents
+from handoff_tui.memory.embeddings import Embedder, Vectors
+from handoff_tui.memory.indexing import Indexer
+from handoff_tui.memory.terms import terms
 from handoff_tui.records import Record
+
+_SMALL_TALK = frozenset(
+    terms(
+        "thanks thank thx ty cheers ok okay k yes yeah yep yup nope sure right fine good great "
+        "nice cool perfect awesome excellent lovely brilliant wonderful lgtm looks sounds seems "
+        "go going ahead continue carry proceed keep next done stop wait hold try retry hi hello "
+        "hey bye morning sorry lot much many well work works job makes sense got see agreed "
+        "alright appreciate appreciated exactly correct finish resume left anyway hmm oh ah wow "
+        "really think know thing things one way really still now today back get need want like"
+    )
+)
+_EMBEDDED_CHARACTERS = 320  # the time to embed grows with the length
+_WORDED_CHARACTERS = 3_000
+_MODEL_PATIENCE = 0.25
+_AT_ONCE = 8
+_MOST = 7
+
+_WORDS = 0.2
+_OWN_FILE = 0.05
+_NAMED_FILE = 0.3
+_SAME_TOPIC = 0.35
+_LEAST = 0.17
+_SHARE_OF_BEST = 0.45
+_LEAST_RESEMBLANCE = 0.68
+
+
+class _Standing:
+    """The standing decisions as one model sees them. Rows are only ever added."""
+
+    def __init__(self, embedder: Embedder | None) -> None:
+        self.embedder = embedder
+        self.loaded = 0
+        self.ids: list[str] = []
+        self.topics: list[str] = []
+        self.closed: set[int] = set()
+        self.vectors = np.zeros((64, embedder.dim if embedder else 1), np.float32)
+        self.by_term: defaultdict[str, list[int]] = defaultdict(list)
+        self.by_file: defaultdict[str, list[int]] = defaultdict(list)
+        self.by_topic: defaultdict[str, list[int]] = defaultdict(list)
+
+    def add(self, decision: Record, vector: Vectors | None) -> None:
+        row = len(self.ids)
+        if row == len(self.vectors):
+            self.vectors = np.concatenate([self.vectors, np.zeros_like(self.vectors)])
+        if vector is not None:
+            self.vectors[row] = vector
+        self.ids.append(decision.id)
+        self.topics.append(entity_key(decision.topic))
+        self.by_topic[self.topics[row]].append(row)
+        for term in set(terms(documents.own_text(decision)[:_WORDED_CHARACTERS])):
+            self.by_term[term].append(row)
+        for path in decision.files:
+            self.by_file[path].append(row)
+
+    def word_evidence(self, wanted: Set[str]) -> Vectors:
+        """For each row: 1 for a shared term that no other decision has, less for commoner ones."""
+        evidence, count = np.zeros(len(self.ids), np.float32), len(self.ids)
+        for term in wanted & self.by_term.keys():
+            rows = self.by_term[term]
+            evidence[rows] += math.log(1 + count / len(rows)) / math.log(1 + count)
+        return evidence
 
 
 class Relevance:
-    """Called on the hub's lane, in the path of every prompt."""
+    """`catch_up` runs in the background; the rest on the hub's lane."""
 
-    def __init__(self, store: Store) -> None:
-        self.store = store
+    def __init__(self, indexer: Indexer) -> None:
+        self.store, self._indexer = indexer.store, indexer
+        self._standing = _Standing(None)
+        self._next: _Standing | None = None
+        self._adding = threading.Lock()
 
     def bearing_on(self, prompt: str, files: Set[str]) -> list[Record]:
         """Standing decisions worth telling, the best first. `files` are the session's own."""
-        return self._sharing(prompt, 1)
+        prompt = prompt[:_WORDED_CHARACTERS]
+        wanted = set(terms(prompt)) - _SMALL_TALK
+        if not self.store.last_number("decision") or not any(len(term) > 1 for term in wanted):
+            return []
+        self._indexer.model_tried.wait(_MODEL_PATIENCE)  # only ever at the hub's start
+        standing = self._current()
+        vector = (
+            standing.embedder.embed([prompt[:_EMBEDDED_CHARACTERS]]) if standing.embedder else None
+        )
+        with self._adding:
+            # A long prompt shares some words with everything.
+            evidence = standing.word_evidence(wanted) * min(4 / math.sqrt(len(wanted)), 1)
+            scores = _WORDS * np.sqrt(evidence) * np.minimum(evidence, 1)
+            if vector is None:
+                scores *= 2
+            else:
+                scores += standing.vectors[: len(scores)] @ vector[0]
+            _add_graph(scores, standing, prompt, files)
+        return self._best(standing, scores, max(_LEAST, _SHARE_OF_BEST * scores.max(initial=0)))
 
     def resembling(self, decision: Record) -> list[Record]:
         """Other standing decisions that this one may be meant to replace."""
-        return [d for d in self._sharing(decision.text, 3) if d.id != decision.id]
+        standing, own = self._current(), set(terms(decision.text[:_WORDED_CHARACTERS]))
+        with self._adding:
+            if decision.id not in standing.ids:
+                return []
+            row = standing.ids.index(decision.id)
+            evidence = standing.word_evidence(own)
+            scores = evidence / max(float(evidence[row]), 1e-9)
+            if standing.embedder:
+                scores = standing.vectors[: len(scores)] @ standing.vectors[row] + 0.4 * scores
+            else:
+                scores *= 1.5
+        scores[row] = 0
+        return self._best(standing, scores, _LEAST_RESEMBLANCE)
 
-    def _sharing(self, text: str, least: int) -> list[Record]:
-        words = _words(text)
-        standing = [d for d in reads.latest(self.store, "decision", 200) if not d.closed]
-        shared = {d.id: len(words & _words(f"{d.text} {d.topic}")) for d in standing}
-        ranked = sorted(standing, key=lambda d: -shared[d.id])
-        return [d for d in ranked if shared[d.id] >= least][:6]
+    def catch_up(self) -> bool:
+        """Take in a few more decisions; False once there are none."""
+        embedder = self._indexer.embedder
+        if embedder is self._standing.embedder:
+            return self._load(self._standing, _AT_ONCE)
+        # The old set goes on answering until the new model's is whole.
+        if not self._next or self._next.embedder is not embedder:
+            self._next = _Standing(embedder)
+        if not self._load(coming := self._next, _AT_ONCE):
+            self._standing, self._next = coming, None
+        return True
+
+    def _current(self) -> _Standing:
+        """What was decided a moment ago counts, but a backlog is left to the background."""
+        self._load(self._standing, _AT_ONCE)
+        return self._standing
+
+    def _load(self, standing: _Standing, most: int) -> bool:
+        first = standing.loaded
+        last = min(first + most, self.store.last_number("decision"))
+        if last <= first:
+            return False
+        found = []
+        for decision, stored in history.decisions_numbered(self.store, range(first + 1, last + 1)):
+            vector = None
+            if standing.embedder and stored and standing.embedder is self._indexer.embedder:
+                vector = np.array(stored, np.float32)
+            elif standing.embedder:
+                vector = standing.embedder.embed([documents.embedded_text(decision)])[0]
+            found.append((decision, vector))
+        with self._adding:
+            if standing.loaded == first:  # else the other thread was quicker
+                for decision, vector in found:
+                    standing.add(decision, vector)
+                standing.loaded = last
+        return True
+
+    def _best(self, standing: _Standing, scores: Vectors, least: float) -> list[Record]:
+        """The graph has the last word on what still stands."""
+        rows = [int(row) for row in np.argsort(-scores)[: 10 * _MOST] if scores[row] >= least]
+        best: list[Record] = []
+        while rows and len(best) < _MOST:
+            taken, rows = rows[: _MOST - len(best)], rows[_MOST - len(best) :]
+            found = {d.id: d for d in reads.by_ids(self.store, [standing.ids[r] for r in taken])}
+            for row in taken:
+                if (decision := found.get(standing.ids[row])) and not decision.closed:
+                    best.append(decision)
+                else:
+                    standing.closed.add(row)
+        return best
 
 
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w{5,}", text[:4000].lower()))
+def _add_graph(scores: Vectors, standing: _Standing, prompt: str, files: Set[str]) -> None:
+    """Decisions gain from the files that they affect, and from a strong match on their topic."""
+    for path in files & standing.by_file.keys():
+        scores[standing.by_file[path]] += _OWN_FILE / len(standing.by_file[path]) ** 0.5
+    named = {word.strip("@`'\"().,:;?!") for word in prompt.split() if "." in word or "/" in word}
+    for path in standing.by_file if named else ():
+        if path in named or path.rpartition("/")[2] in named:
+            scores[standing.by_file[path]] += _NAMED_FILE
+    scores[list(standing.closed)] = 0
+    if len(scores) and (topic := standing.topics[best := int(scores.argmax())]):
+        rows = standing.by_topic[topic]
+        scores[rows] += _SAME_TOPIC * (scores[best] - scores[rows]) / math.log2(max(len(rows), 2))

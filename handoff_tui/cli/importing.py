@@ -1,0 +1,95 @@
+"""`handoff import`."""
+
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+import click
+
+from handoff_tui.capture.transcript_rows import projects_folder
+from handoff_tui.cli.common import hub, json_option, say, say_json
+from handoff_tui.errors import HandoffError
+from handoff_tui.hub.client import HubClient
+from handoff_tui.text import count, printable
+
+_BAR_WIDTH = 24
+_LOG_SECONDS = 5
+
+
+@click.command("import")
+@click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
+@json_option
+def import_(paths: tuple[Path, ...], as_json: bool) -> None:
+    """Import past sessions: this project's, or the transcripts and folders given.
+
+    It is safe to interrupt and to repeat: nothing is added twice.
+    """
+    client = hub()
+    files = [str(path.resolve()) for path in paths] or past_sessions(client)
+    result = import_transcripts(client, files, quiet=as_json or not files)
+    if as_json:
+        say_json(result)
+    elif not files:
+        say(f"No transcripts of this project are under {projects_folder()}.")
+        say("To import some from elsewhere, name them: handoff import PATH")
+    if result["failed"]:
+        raise HandoffError("\n".join(result["failed"]))
+    if paths and not result["transcripts"]:
+        raise HandoffError(f"There is no transcript (.jsonl) in {paths[0]}. Name another folder.")
+
+
+def past_sessions(client: HubClient) -> list[str]:
+    return list(client.call("find_transcripts", folder=str(projects_folder().absolute())))
+
+
+def import_transcripts(client: HubClient, files: list[str], *, quiet: bool = False) -> Any:
+    """Import with progress on stderr, and unless `quiet` say what was added."""
+    progress = Progress()
+    try:
+        result = client.call("import_transcripts", paths=files, on_progress=progress.show)
+    finally:
+        progress.clear()
+    if result["transcripts"] and not quiet:
+        kinds = ("session", "request", "edit", "decision", "message")
+        added = [count(result[f"{kind}s"], kind) for kind in kinds if result[f"{kind}s"]]
+        read = count(result["transcripts"], "transcript")
+        say(f"Read {read}. Added {', '.join(added) or 'nothing'}.")
+        if result["already_there"]:
+            say(f"Already there: {count(result['already_there'], 'record')}.")
+    if result["damaged_lines"]:
+        _warn(f"Skipped {count(result['damaged_lines'], 'damaged line')}; the rest was imported.")
+    for file, lines in result["damaged"].items():
+        _warn(f"  {file}: line {', '.join(map(str, lines))}")
+    if result["transcripts"] and not result["by_meaning"]:
+        _warn("The embedding model is not available, so search goes by words until it is.")
+    return result
+
+
+class Progress:
+    """A bar on a terminal; elsewhere a line every few seconds."""
+
+    def __init__(self) -> None:
+        self._shown_at = time.monotonic()
+
+    def show(self, state: dict[str, Any]) -> None:
+        share = min(state["done"] / state["total"], 1) if state["total"] else None
+        percent = "" if share is None else f" {share:.0%}"
+        if sys.stderr.isatty():
+            bar = (
+                ""
+                if share is None
+                else " " + ("━" * round(share * _BAR_WIDTH)).ljust(_BAR_WIDTH, "·")
+            )
+            click.echo(f"\r\x1b[K{state['step']}{bar}{percent}", err=True, nl=False)
+        elif time.monotonic() - self._shown_at > _LOG_SECONDS:
+            self._shown_at = time.monotonic()
+            _warn(f"{state['step']}{percent}")
+
+    def clear(self) -> None:
+        if sys.stderr.isatty():
+            click.echo("\r\x1b[K", err=True, nl=False)
+
+
+def _warn(text: str) -> None:
+    click.echo(printable(text), err=True)

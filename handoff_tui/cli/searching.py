@@ -1,0 +1,100 @@
+"""Commands that ask the history: search, why and timeline."""
+
+import os
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from handoff_tui import moments
+from handoff_tui.cli.common import TEXT_ARGUMENTS, hub, json_option, say, say_json
+from handoff_tui.memory import answers
+from handoff_tui.records import REF_LETTERS
+
+_TIME = "Such as 2026-03-14, '2026-03-14 15:30', yesterday or 3d."
+
+
+# With no short options, a query may start with a dash.
+@click.command(context_settings=TEXT_ARGUMENTS | {"help_option_names": ["--help"]})
+@click.argument("query", nargs=-1, required=True)
+@click.option(
+    "--limit", type=click.IntRange(1, 1000), default=10, show_default=True, help="How many."
+)
+@click.option("--role", default="", help="Only what this role did or was asked.")
+@click.option(
+    "--kind",
+    "kinds",
+    type=click.Choice(list(REF_LETTERS), case_sensitive=False),
+    multiple=True,
+    help="Only this kind.",
+)
+@click.option("--file", default="", help="Only what concerns this file or folder.")
+@click.option("--since", default="", help=_TIME)
+@click.option("--until", default="", help=_TIME)
+@json_option
+def search(
+    query: tuple[str, ...],
+    limit: int,
+    role: str,
+    kinds: tuple[str, ...],
+    file: str,
+    since: str,
+    until: str,
+    as_json: bool,
+) -> None:
+    """Search all records by meaning and by words. `-` reads one query per line."""
+    times: dict[str, Any] = {
+        "since": moments.parse(since),
+        "until": moments.parse(until, end_of_day=True),
+    }
+    file = os.path.abspath(file) if os.path.exists(file) else file
+    client, said = hub(), ""
+    for text in _lines() if query == ("-",) else [" ".join(query)]:
+        found = client.call(
+            "search", query=text, limit=limit, role=role, kinds=kinds, file=file, **times
+        )
+        if found["note"] and not said:
+            click.echo(said := found["note"], err=True)
+        if as_json or query == ("-",):
+            say_json(found["hits"])
+        else:
+            _show(answers.search(found))
+
+
+@click.command()
+@click.argument("path", metavar="PATH[:LINE]")
+@click.option(
+    "--limit",
+    "-n",
+    type=click.IntRange(1, 1000),
+    default=20,
+    show_default=True,
+    help="How many edits.",
+)
+@json_option
+def why(path: str, limit: int, as_json: bool) -> None:
+    """Show who changed a file or wrote a line, and why."""
+    found = hub().call("why", path=path, cwd=os.getcwd(), limit=limit)
+    return say_json(found) if as_json else _show(answers.why(found))
+
+
+@click.command()
+@click.argument("topic", nargs=-1, required=True)
+@click.option("--at", default="", help=f"Only what stood at that time. {_TIME}")
+@json_option
+def timeline(topic: tuple[str, ...], at: str, as_json: bool) -> None:
+    """Show what was decided on a topic, what replaced it and why."""
+    moment = moments.parse(at, end_of_day=True)
+    found = hub().call("timeline", topic=" ".join(topic), at=moment)
+    return say_json(found) if as_json else _show(answers.timeline(found, moment))
+
+
+def _lines() -> Iterator[str]:
+    for line in sys.stdin.buffer:
+        yield line.decode("utf-8-sig", "replace").strip()
+
+
+def _show(lines: list[str]) -> None:
+    for line in lines:
+        say(line, bold=not line.startswith(" "))

@@ -1,0 +1,70 @@
+"""Getting the embedding model into the hub: from disk when it is first of use, else by download."""
+
+import threading
+import time
+
+from handoff_tui.hub.core import Hub
+from handoff_tui.memory import embeddings
+
+_RETRY_SECONDS = 600
+_LOAD_SECONDS = 60
+
+
+class Meaning:
+    def __init__(self, hub: Hub) -> None:
+        self._hub = hub
+        self._lock = threading.Lock()
+        self._model = ""
+        self._tried_at = 0.0
+        self._on_disk_tried = threading.Event()
+        self.settled = threading.Event()
+        """Set when the model is in use, or cannot be had for now."""
+
+    def want(self) -> None:
+        """Begin loading the model that the settings name, unless that is done or under way."""
+        model = self._hub.settings.embedding_model
+        with self._lock:
+            failed = self.settled.is_set() and not self._hub.indexer.embedder
+            due = failed and time.monotonic() - self._tried_at > _RETRY_SECONDS
+            busy = bool(self._model) and not self.settled.is_set()
+            if not busy and (model != self._model or due):
+                self._model, self._tried_at = model, time.monotonic()
+                self.settled.clear()
+                self._on_disk_tried.clear()
+                threading.Thread(target=self._load, args=(model,), daemon=True).start()
+
+    def embedder(self) -> embeddings.Embedder | None:
+        """Off the lane. It waits for a model that is on disk, but not for a download."""
+        self.want()
+        self._on_disk_tried.wait(_LOAD_SECONDS)
+        return self._hub.indexer.embedder
+
+    def shortfall(self) -> str:
+        """What a person or model should know about the results, if anything."""
+        indexer = self._hub.indexer
+        if not indexer.embedder and not self.settled.is_set():
+            return "Searched by words only: the embedding model is still being downloaded."
+        if not indexer.embedder:
+            return (
+                f"Searched by words only: the embedding model {self._model} is not available. "
+                "When online, run `handoff init` to fetch it, then `handoff stop`."
+            )
+        waiting = indexer.store.seq - indexer.embedded
+        return f"{waiting:,} records are not yet searchable by meaning." if waiting > 20 else ""
+
+    def _load(self, model: str) -> None:
+        indexer = self._hub.indexer
+        try:
+            indexer.use(embeddings.load(model, download=False))
+            while indexer.embedder and self._hub.relevance.catch_up():
+                pass
+            self._tried_disk()
+            if not indexer.embedder:
+                indexer.use(embeddings.load(model, download=True))
+        finally:
+            self._tried_disk()
+            self.settled.set()
+
+    def _tried_disk(self) -> None:
+        self._on_disk_tried.set()
+        self._hub.indexer.model_tried.set()
