@@ -1,89 +1,88 @@
-"""Queries for the past: importing it, and reading back a file's or a topic's."""
+"""The graph as it stood at a given time, for the memory views."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from typing import Any
 
-from handoff_tui.graph.store import Store, columns
-from handoff_tui.graph.writes import entity_key
+from handoff_tui.graph.store import Store
 from handoff_tui.records import Record
 
-_MOST_DECISIONS = 200
+_BY_OR_FOR = "($role = '' OR n.author = $role OR n.recipient = $role)"
+_NEWEST = "ORDER BY n.at DESC LIMIT $limit"
 
 
-def fill_outcomes(store: Store, outcomes: Sequence[tuple[str, str, str]]) -> None:
-    """Each is a session, a turn and its closing words. What a hook recorded is left as it is."""
-    store.db.write(
-        "UNWIND $rows AS row MATCH (r:Request {turn: row[1]}) WITH r, row "
-        "WHERE r.session = row[0] AND r.outcome = '' SET r.outcome = row[2], r.stale = true",
-        rows=list(outcomes),
-    )
-
-
-def turns_without_outcome(store: Store, turns: Sequence[str]) -> set[str]:
-    match = "UNWIND $turns AS turn MATCH (r:Request {turn: turn}) WITH r WHERE r.outcome = ''"
-    return {row[0] for row in store.db.read(f"{match} RETURN r.turn", turns=list(turns))}
-
-
-def request_before(store: Store, session: str, at: int) -> str:
-    """The id of the last thing that the session had been asked by then."""
-    rows = store.db.read(
-        "MATCH (:Session {id: $session})-[:RECEIVED]->(r) WHERE r.at <= $at "
-        "AND r.origin <> 'system' RETURN r.id ORDER BY r.at DESC, r.seq DESC LIMIT 1",
-        session=session,
+def standing(store: Store, subkind: str, at: int, role: str, limit: int) -> list[Record]:
+    binds = "n.kind = 'convention' AND n.recipient IS NULL"
+    return store.records(
+        "MATCH (n:Decision {kind: $kind}) WITH n WHERE n.at <= $at "
+        f"AND (n.valid_to IS NULL OR n.valid_to > $at) AND ({_BY_OR_FOR} OR {binds})",
+        _NEWEST,
+        kind=subkind,
         at=at,
-    )
-    return str(rows[0][0]) if rows else ""
-
-
-def extend_session(store: Store, session: str, at: int) -> None:
-    store.db.write(
-        "MATCH (s:Session {id: $id}) WHERE s.imported AND s.last_at < $at "
-        "SET s.last_at = $at, s.ended_at = $at, s.state_at = $at",
-        id=session,
-        at=at,
-    )
-
-
-def edits_of(store: Store, path: str, limit: int, *, patches: bool = False) -> list[Record]:
-    """Newest first."""
-    rows = store.db.read(
-        "MATCH (:File {path: $path})<-[:TOUCHED]-(n) WITH n ORDER BY n.at DESC, n.seq DESC "
-        f"LIMIT $limit RETURN {columns()}, CASE WHEN $patches THEN n.patch END",
-        path=path,
+        role=role,
         limit=limit,
-        patches=patches,
     )
-    return [replace(store.record(values), patch=patch or "") for values, patch in rows]
 
 
-def count_edits(store: Store, path: str) -> int:
-    match = "MATCH (:File {path: $path})<-[:TOUCHED]-(n) RETURN count(n)"
-    return int(store.db.read(match, path=path)[0][0])
+def closed_decisions(store: Store, at: int, role: str, limit: int) -> list[tuple[Record, Record | None]]:
+    """Each decision closed by then, the latest first, with the one that replaced it."""
+    closed = store.records(
+        f"MATCH (n:Decision) WHERE n.valid_to <= $at AND {_BY_OR_FOR}",
+        "ORDER BY n.valid_to DESC LIMIT $limit",
+        at=at,
+        role=role,
+        limit=limit,
+    )
+    match = "UNWIND $ids AS id MATCH (:Decision {id: id})<-[:SUPERSEDES]-(n)"
+    successors = {new.replaces: new for new in store.records(match, ids=[d.id for d in closed])}
+    return [(old, successors.get(old.id)) for old in closed]
 
 
-def decisions_about(store: Store, topic: str, terms: Sequence[str]) -> list[Record]:
-    """Those filed under the topic, and those that have all its terms."""
-    tail = f"ORDER BY n.at DESC LIMIT {_MOST_DECISIONS}"
-    filed = "MATCH (:Entity {key: $key})<-[:ABOUT]-(n:Decision)"
-    found = store.records(filed, tail, key=entity_key(topic))
-    if terms:
-        worded = "CALL db.idx.fulltext.queryNodes('Record', $query) YIELD node AS n"
-        found += store.records(f"{worded} WITH n WHERE n:Decision", tail, query=" ".join(terms))
-    return found
+def needs_open(store: Store, at: int, role: str, limit: int) -> list[Record]:
+    return store.records(
+        "MATCH (n:Need) WHERE n.at <= $at AND (n.closed_at IS NULL OR n.closed_at > $at) "
+        f"AND {_BY_OR_FOR}",
+        _NEWEST,
+        at=at,
+        role=role,
+        limit=limit,
+    )
 
 
-def chains_of(store: Store, decisions: Sequence[Record]) -> list[Record]:
-    """All that these decisions replaced or were replaced by."""
-    start, ids = "UNWIND $ids AS id MATCH (d:Decision {id: id}) WITH d", [d.id for d in decisions]
-    earlier = store.records(f"{start} MATCH (d)-[:SUPERSEDES*]->(n)", ids=ids)
-    return earlier + store.records(f"{start} MATCH (d)<-[:SUPERSEDES*]-(n)", ids=ids)
+def facts(store: Store, at: int, limit: int) -> list[list[Any]]:
+    """Subject, relation, object, since when, and the source's id."""
+    return store.db.read(
+        "MATCH (a:Entity)-[f:FACT]->(b:Entity) WHERE f.valid_from <= $at "
+        "AND (f.valid_to IS NULL OR f.valid_to > $at) "
+        "RETURN a.name, f.relation, b.name, f.valid_from, f.source "
+        "ORDER BY f.valid_from DESC LIMIT $limit",
+        at=at,
+        limit=limit,
+    )
 
 
-def decisions_numbered(store: Store, numbers: range) -> list[tuple[Record, list[float] | None]]:
-    """The standing ones among them, each with its vector if it has one yet."""
+def ties(store: Store, at: int) -> list[list[Any]]:
+    """How, from which role's id, to which, how often, and when last."""
+    told = store.db.read(
+        "MATCH (n:Message) WHERE n.at <= $at AND n.recipient IS NOT NULL "
+        "RETURN 'told', n.author, n.recipient, count(n), max(n.at)",
+        at=at,
+    )
+    learned = store.db.read(
+        "MATCH (n:Decision)<-[l:LEARNED]-(s:Session) WHERE l.at <= $at AND s.role <> n.author "
+        "RETURN 'learned', n.author, s.role, count(DISTINCT n), max(l.at)",
+        at=at,
+    )
+    return sorted(told + learned, key=lambda tie: -tie[4])
+
+
+def sessions_running(store: Store, at: int, role: str) -> list[tuple[str, str]]:
+    """The role's id and the last request of each session that was live then."""
     rows = store.db.read(
-        "UNWIND $refs AS ref MATCH (n:Record {ref: ref}) WITH n WHERE n.valid_to IS NULL "
-        f"RETURN {columns()}, n.vector",
-        refs=[f"d{number}" for number in numbers],
+        "MATCH (s:Session) WHERE s.started_at <= $at AND (s.ended_at IS NULL OR s.ended_at > $at) "
+        "AND $role IN ['', s.role] OPTIONAL MATCH (s)-[:RECEIVED]->(r) "
+        "WHERE r.at <= $at AND r.request IS NULL "
+        "WITH s, r ORDER BY r.at DESC WITH s, collect(r.id)[0] AS request "
+        "RETURN s.role, request ORDER BY s.started_at",
+        at=at,
+        role=role,
     )
-    return [(store.record(values), vector) for values, vector in rows]
+    return [(row[0], row[1] or "") for row in rows]
