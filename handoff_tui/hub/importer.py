@@ -14,7 +14,7 @@ from handoff_tui.capture.transcript_rows import Rows
 from handoff_tui.capture.transcripts import OwnToolCalled
 from handoff_tui.coordination import roles
 from handoff_tui.events import WRITTEN_TEXT_LIMIT, derive_id
-from handoff_tui.graph import history, reads, sessions, writes
+from handoff_tui.graph import past, reads, sessions, writes
 from handoff_tui.graph.sessions import Session
 from handoff_tui.graph.store import Role
 from handoff_tui.hub.core import Hub
@@ -64,13 +64,13 @@ class Importer:
         drafts = [self._owned(make(), e) for id, (e, make) in makers.items() if id not in known]
         closings = {(e.session, e.turn): e for e in batch if isinstance(e, events.Stopped)}
         turns = {draft.turn for draft in drafts}
-        turns |= history.turns_without_outcome(self.store, [turn for _, turn in closings])
+        turns |= past.turns_without_outcome(self.store, [turn for _, turn in closings])
         outcomes = {k: intake.captured(e.outcome) for k, e in closings.items() if e.turn in turns}
         drafts = [replace(d, outcome=outcomes.get((d.session, d.turn), "")) for d in drafts]
         if drafts:
             self.added.update(record.kind for record in self.hub.on_lane(self._add, drafts))
         if outcomes:
-            history.fill_outcomes(self.store, [(*key, text) for key, text in outcomes.items()])
+            past.fill_outcomes(self.store, [(*key, text) for key, text in outcomes.items()])
         if read:
             writes.add_reads(self.store, sorted(read))
         for event in batch:
@@ -90,7 +90,7 @@ class Importer:
         added = writes.add(self.store, [draft for draft in drafts if not draft.replaces])
         for draft in drafts:  # one at a time, so that each finds the one that it replaces
             added += writes.add(self.store, [draft]) if draft.replaces else []
-        history.extend_session(self.store, drafts[-1].session, drafts[-1].at)
+        past.extend_session(self.store, drafts[-1].session, drafts[-1].at)
         return added
 
     def _makers(
@@ -126,7 +126,7 @@ class Importer:
             if not request and event.turn:
                 in_turn = reads.requests_in_turn(self.store, event.session, event.turn)
                 request = next((r.id for r in in_turn[::-1] if r.at <= event.at), None)
-            self._requests[key] = request or history.request_before(
+            self._requests[key] = request or past.request_before(
                 self.store, event.session, event.at
             )
         return self._requests[key]

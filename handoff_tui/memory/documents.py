@@ -39,6 +39,8 @@ def own_text(record: Record) -> str:
 
 
 def embedded_text(record: Record) -> str:
+    if record.topic:
+        return f"{record.topic}: {record.text}. {record.reason}"
     if len(record.outcome) < _TELLING_OUTCOME:
         return own_text(record)
     return f"{record.text}\n{record.outcome[:300]}"

@@ -11,7 +11,7 @@ from collections.abc import Set
 
 import numpy as np
 
-from handoff_tui.graph import history, reads
+from handoff_tui.graph import past, reads
 from handoff_tui.graph.writes import entity_key
 from handoff_tui.memory import documents
 from handoff_tui.memory.embeddings import Embedder, Vectors
@@ -33,14 +33,16 @@ _EMBEDDED_CHARACTERS = 320  # the time to embed grows with the length
 _WORDED_CHARACTERS = 3_000
 _MODEL_PATIENCE = 0.25
 _AT_ONCE = 8
-_MOST = 7
+_MOST = 8
 
-_WORDS = 0.2
+_TOPIC = 0.8
+_CENTRALITY = 0.6
+_WORDS = 0.06
 _OWN_FILE = 0.05
 _NAMED_FILE = 0.3
 _SAME_TOPIC = 0.35
-_LEAST = 0.17
-_SHARE_OF_BEST = 0.45
+_LEAST = 0.13
+_SHARE_OF_BEST = 0.4
 _LEAST_RESEMBLANCE = 0.68
 
 
@@ -54,6 +56,8 @@ class _Standing:
         self.topics: list[str] = []
         self.closed: set[int] = set()
         self.vectors = np.zeros((64, embedder.dim if embedder else 1), np.float32)
+        self.total = np.zeros_like(self.vectors[0])
+        self.topic_vectors: dict[str, Vectors] = {}
         self.by_term: defaultdict[str, list[int]] = defaultdict(list)
         self.by_file: defaultdict[str, list[int]] = defaultdict(list)
         self.by_topic: defaultdict[str, list[int]] = defaultdict(list)
@@ -64,6 +68,7 @@ class _Standing:
             self.vectors = np.concatenate([self.vectors, np.zeros_like(self.vectors)])
         if vector is not None:
             self.vectors[row] = vector
+            self.total += vector
         self.ids.append(decision.id)
         self.topics.append(entity_key(decision.topic))
         self.by_topic[self.topics[row]].append(row)
@@ -71,6 +76,25 @@ class _Standing:
             self.by_term[term].append(row)
         for path in decision.files:
             self.by_file[path].append(row)
+
+    def vector_for(self, decision: Record, stored: list[float] | None) -> Vectors | None:
+        """A prompt seldom shares a decision's details, so its topic is given a say of its own."""
+        if not self.embedder:
+            return None
+        text, topic = documents.embedded_text(decision), decision.topic
+        vector = np.array(stored, np.float32) if stored else self.embedder.embed([text])[0]
+        if topic:
+            if topic not in self.topic_vectors:
+                self.topic_vectors[topic] = self.embedder.embed([topic])[0]
+            vector = vector + _TOPIC * self.topic_vectors[topic]
+        return np.asarray(vector / np.linalg.norm(vector), np.float32)
+
+    def closeness(self, vector: Vectors) -> Vectors:
+        """Less a little for a decision that is close to all others, and so to any prompt."""
+        vectors = self.vectors[: len(self.ids)]
+        centrality = vectors @ self.total / max(len(vectors), 1)
+        excess = centrality - centrality.sum() / max(len(vectors), 1)
+        return np.asarray(vectors @ vector - _CENTRALITY * excess)
 
     def word_evidence(self, wanted: Set[str]) -> Vectors:
         """For each row: 1 for a shared term that no other decision has, less for commoner ones."""
@@ -106,9 +130,9 @@ class Relevance:
             evidence = standing.word_evidence(wanted) * min(4 / math.sqrt(len(wanted)), 1)
             scores = _WORDS * np.sqrt(evidence) * np.minimum(evidence, 1)
             if vector is None:
-                scores *= 2
+                scores *= 6
             else:
-                scores += standing.vectors[: len(scores)] @ vector[0]
+                scores += standing.closeness(vector[0])
             _add_graph(scores, standing, prompt, files)
         return self._best(standing, scores, max(_LEAST, _SHARE_OF_BEST * scores.max(initial=0)))
 
@@ -150,14 +174,11 @@ class Relevance:
         last = min(first + most, self.store.last_number("decision"))
         if last <= first:
             return False
-        found = []
-        for decision, stored in history.decisions_numbered(self.store, range(first + 1, last + 1)):
-            vector = None
-            if standing.embedder and stored and standing.embedder is self._indexer.embedder:
-                vector = np.array(stored, np.float32)
-            elif standing.embedder:
-                vector = standing.embedder.embed([documents.embedded_text(decision)])[0]
-            found.append((decision, vector))
+        same_model = standing.embedder is self._indexer.embedder
+        found = [
+            (decision, standing.vector_for(decision, stored if same_model else None))
+            for decision, stored in past.decisions_numbered(self.store, range(first + 1, last + 1))
+        ]
         with self._adding:
             if standing.loaded == first:  # else the other thread was quicker
                 for decision, vector in found:

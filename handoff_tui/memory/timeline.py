@@ -2,7 +2,7 @@
 
 import re
 
-from handoff_tui.graph import history, reads
+from handoff_tui.graph import past, reads
 from handoff_tui.graph.search_reads import Filter
 from handoff_tui.graph.store import Store
 from handoff_tui.memory.embeddings import Embedder
@@ -20,11 +20,11 @@ def decisions_on(store: Store, embedder: Embedder | None, topic: str, at: int = 
     if re.fullmatch(r"d\d+", topic.strip()):
         found = [reads.by_ref(store, topic, "decision")]
     else:
-        found = history.decisions_about(store, topic, terms(topic)[:_MOST_TERMS])
+        found = past.decisions_about(store, topic, terms(topic)[:_MOST_TERMS])
     if not found:  # worded differently, or misspelt
         hits = search(store, embedder, topic, 8, Filter(kinds=("decision",)))
         least = max([_LEAST_SCORE, *(_SHARE_OF_BEST * hit.score for hit in hits[:1])])
         found = [hit.record for hit in hits if hit.score >= least]
-    whole = {d.id: d for d in (*found, *history.chains_of(store, found))}.values()
+    whole = {d.id: d for d in (*found, *past.chains_of(store, found))}.values()
     stood = (d for d in whole if not at or d.at <= at < (d.valid_to or at + 1))
     return sorted(stood, key=lambda d: (d.at, d.seq))

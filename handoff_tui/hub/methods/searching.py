@@ -11,7 +11,7 @@ from typing import Any
 from handoff_tui.capture.redact import redact
 from handoff_tui.coordination import roles
 from handoff_tui.errors import HandoffError
-from handoff_tui.graph import history, reads, search_reads
+from handoff_tui.graph import past, reads, search_reads
 from handoff_tui.graph.search_reads import Filter
 from handoff_tui.hub.core import Hub
 from handoff_tui.hub.meaning import Meaning
@@ -97,7 +97,7 @@ def timeline(hub: Hub, call: Call, *, topic: str, at: int = 0) -> list[dict[str,
     if not topic.strip():
         raise HandoffError("Name a topic, such as `prices`, or a decision's ref.")
     decisions = timelines.decisions_on(hub.store, _ready(hub), topic, at)
-    later = {d.replaces: d.ref for d in history.chains_of(hub.store, decisions)}
+    later = {d.replaces: d.ref for d in past.chains_of(hub.store, decisions)}
     return [asdict(d) | {"replaced_by": later.get(d.id, "")} for d in decisions]
 
 
@@ -113,13 +113,13 @@ def why(hub: Hub, call: Call, *, path: str, cwd: str = "", limit: int = 10) -> d
         raise HandoffError("Name a file, such as src/cart.py, or a line, such as src/cart.py:42.")
     file = Path(folder, os.path.expanduser(path))
     stored = hub.project.relative(str(file), folder)
-    if not os.path.isfile(file) and not history.count_edits(hub.store, stored):
+    if not os.path.isfile(file) and not past.count_edits(hub.store, stored):
         stored, file = _only_match(hub, folder, path, stored, file)
-    total = history.count_edits(hub.store, stored)
+    total = past.count_edits(hub.store, stored)
     if not total:
         edits, note = [], f"handoff does not know: no edit to {stored} is recorded."
     elif line is None:
-        edits = history.edits_of(hub.store, stored, limit)
+        edits = past.edits_of(hub.store, stored, limit)
         note = f"{count(total - limit, 'older edit')} not shown." if total > limit else ""
     else:
         edits, note = _edit_behind(hub, stored, file, line)
@@ -139,7 +139,7 @@ def _edit_behind(hub: Hub, path: str, file: Path, line: int) -> tuple[list[Recor
         text = file.read_text(encoding="utf-8-sig", errors="replace")
     except OSError as error:
         raise HandoffError(f"Cannot read {file}: {error.strerror}. {instead}") from error
-    edits = history.edits_of(hub.store, path, _EDITS_SEARCHED, patches=True)
+    edits = past.edits_of(hub.store, path, _EDITS_SEARCHED, patches=True)
     if any("[redacted]" in edit.patch for edit in edits):
         text = redact(text)
     lines = text.removesuffix("\n").split("\n")

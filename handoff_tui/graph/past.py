@@ -1,0 +1,89 @@
+"""Queries for the past: importing it, and reading back a file's or a topic's."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from handoff_tui.graph.store import Store, columns
+from handoff_tui.graph.writes import entity_key
+from handoff_tui.records import Record
+
+_MOST_DECISIONS = 200
+
+
+def fill_outcomes(store: Store, outcomes: Sequence[tuple[str, str, str]]) -> None:
+    """Each is a session, a turn and its closing words. What a hook recorded is left as it is."""
+    store.db.write(
+        "UNWIND $rows AS row MATCH (r:Request {turn: row[1]}) WITH r, row "
+        "WHERE r.session = row[0] AND r.outcome = '' SET r.outcome = row[2], r.stale = true",
+        rows=list(outcomes),
+    )
+
+
+def turns_without_outcome(store: Store, turns: Sequence[str]) -> set[str]:
+    match = "UNWIND $turns AS turn MATCH (r:Request {turn: turn}) WITH r WHERE r.outcome = ''"
+    return {row[0] for row in store.db.read(f"{match} RETURN r.turn", turns=list(turns))}
+
+
+def request_before(store: Store, session: str, at: int) -> str:
+    """The id of the last thing that the session had been asked by then."""
+    rows = store.db.read(
+        "MATCH (:Session {id: $session})-[:RECEIVED]->(r) WHERE r.at <= $at "
+        "AND r.origin <> 'system' RETURN r.id ORDER BY r.at DESC, r.seq DESC LIMIT 1",
+        session=session,
+        at=at,
+    )
+    return str(rows[0][0]) if rows else ""
+
+
+def extend_session(store: Store, session: str, at: int) -> None:
+    store.db.write(
+        "MATCH (s:Session {id: $id}) WHERE s.imported AND s.last_at < $at "
+        "SET s.last_at = $at, s.ended_at = $at, s.state_at = $at",
+        id=session,
+        at=at,
+    )
+
+
+def edits_of(store: Store, path: str, limit: int, *, patches: bool = False) -> list[Record]:
+    """Newest first."""
+    rows = store.db.read(
+        "MATCH (:File {path: $path})<-[:TOUCHED]-(n) WITH n ORDER BY n.at DESC, n.seq DESC "
+        f"LIMIT $limit RETURN {columns()}, CASE WHEN $patches THEN n.patch END",
+        path=path,
+        limit=limit,
+        patches=patches,
+    )
+    return [replace(store.record(values), patch=patch or "") for values, patch in rows]
+
+
+def count_edits(store: Store, path: str) -> int:
+    match = "MATCH (:File {path: $path})<-[:TOUCHED]-(n) RETURN count(n)"
+    return int(store.db.read(match, path=path)[0][0])
+
+
+def decisions_about(store: Store, topic: str, terms: Sequence[str]) -> list[Record]:
+    """Those filed under the topic, and those that have all its terms."""
+    tail = f"ORDER BY n.at DESC LIMIT {_MOST_DECISIONS}"
+    filed = "MATCH (:Entity {key: $key})<-[:ABOUT]-(n:Decision)"
+    found = store.records(filed, tail, key=entity_key(topic))
+    if terms:
+        worded = "CALL db.idx.fulltext.queryNodes('Record', $query) YIELD node AS n"
+        found += store.records(f"{worded} WITH n WHERE n:Decision", tail, query=" ".join(terms))
+    return found
+
+
+def chains_of(store: Store, decisions: Sequence[Record]) -> list[Record]:
+    """All that these decisions replaced or were replaced by."""
+    start, ids = "UNWIND $ids AS id MATCH (d:Decision {id: id}) WITH d", [d.id for d in decisions]
+    earlier = store.records(f"{start} MATCH (d)-[:SUPERSEDES*]->(n)", ids=ids)
+    return earlier + store.records(f"{start} MATCH (d)<-[:SUPERSEDES*]-(n)", ids=ids)
+
+
+def decisions_numbered(store: Store, numbers: range) -> list[tuple[Record, list[float] | None]]:
+    """The standing ones among them, each with its vector if it has one yet."""
+    rows = store.db.read(
+        "UNWIND $refs AS ref MATCH (n:Record {ref: ref}) WITH n WHERE n.valid_to IS NULL "
+        f"RETURN {columns()}, n.vector",
+        refs=[f"d{number}" for number in numbers],
+    )
+    return [(store.record(values), vector) for values, vector in rows]
