@@ -14,6 +14,8 @@ STORED_TEXT_LIMIT = 32_000
 WRITTEN_TEXT_LIMIT = 8_000
 """Characters allowed in a message, decision or need; more is refused."""
 
+FAR_FUTURE = 10**13
+
 
 def now() -> int:
     """Epoch milliseconds, the unit of every time in handoff."""

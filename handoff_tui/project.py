@@ -9,11 +9,7 @@ from handoff_tui.errors import HandoffError
 
 class Project:
     def __init__(self, checkout: locate.Checkout) -> None:
-        self.marker = checkout.marker
-        self.worktree = Path(checkout.root)
-        """The root of the worktree that this project was found from."""
-        self.root = _main_worktree(checkout)
-        self.name = self.root.name
+        self._place(checkout)
         try:
             self.id = locate.project_id(checkout.marker)
             self.data = Path(locate.private_folder(locate.data_folder(self.id)))
@@ -41,6 +37,20 @@ class Project:
             marker.parent.mkdir(exist_ok=True)
             marker.touch()
         return cls.find(folder)
+
+    def follow_move(self, folder: str) -> None:
+        """If the repository has been moved and the folder is in it, go there."""
+        if os.path.isabs(folder) and not os.path.exists(self.marker):
+            checkout = locate.find_checkout(folder)
+            if checkout and locate.read(checkout.marker).startswith(self.id):
+                self._place(checkout)
+
+    def _place(self, checkout: locate.Checkout) -> None:
+        self.marker = checkout.marker
+        self.worktree = Path(checkout.root)
+        """The root of the worktree that this project was found from."""
+        self.root = _main_worktree(checkout)
+        self.name = self.root.name
 
     def checkout_at(self, path: str) -> locate.Checkout | None:
         """The worktree of this project that holds the path, looking through submodules."""

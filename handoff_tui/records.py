@@ -88,5 +88,5 @@ class Record:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Record":
         known = {key: value for key, value in data.items() if key in cls.__dataclass_fields__}
-        lists = {key: tuple(value) for key, value in known.items() if isinstance(value, list)}
-        return cls(**(known | lists))
+        known.update({key: tuple(value) for key, value in known.items() if isinstance(value, list)})
+        return cls(**known)

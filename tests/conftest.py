@@ -24,6 +24,7 @@ def private_home(tmp_path, monkeypatch):
     monkeypatch.setenv("HANDOFF_HOME", str(tmp_path / "handoff home"))
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "user home" / ".claude"))
     monkeypatch.setenv("HF_HOME", MODEL_CACHE)
+    monkeypatch.setenv("HANDOFF_HOOK_SECONDS", "30")  # only tests of the deadline depend on time
 
 
 @pytest.fixture
@@ -44,7 +45,9 @@ def endpoint():
 def client_env(tmp_path, world, endpoint):
     """The whole environment for the real client, and for commands that start it."""
     env = client_environment(tmp_path / "user home", endpoint, world.root)
-    shared = {name: os.environ[name] for name in ("HANDOFF_HOME", "HF_HOME")}
+    shared = {
+        name: os.environ[name] for name in ("HANDOFF_HOME", "HANDOFF_HOOK_SECONDS", "HF_HOME")
+    }
     return env | shared | {"PATH": f"{BIN}:{env['PATH']}", "HF_HUB_OFFLINE": "1"}
 
 

@@ -96,7 +96,7 @@ class Tree:
         dirty = self._dirty()
         before, self._head = self._head, self._git("rev-parse", "-q", "--verify", "HEAD").strip()
         committed = self._committed(before) if before != self._head else {}
-        changes = []
+        changes: list[Change] = []
         for path, is_new in (dict.fromkeys(self._seen, False) | committed | dirty).items():
             seen, changed_at = self._seen.get(path), self._changed_at(path)
             if seen and seen.changed_at == changed_at:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 import time
 from typing import Any
 
@@ -46,7 +47,7 @@ def report(result: dict[str, Any], as_json: bool) -> None:
 def free_text(words: tuple[str, ...]) -> str:
     """The words as one text; a lone `-` reads it from stdin."""
     if words == ("-",):
-        return click.get_binary_stream("stdin").read(1 << 20).decode("utf-8-sig", "replace")
+        return sys.stdin.buffer.read(1 << 20).decode("utf-8-sig", "replace")
     return " ".join(words)
 
 

@@ -1,6 +1,7 @@
 """Commands for decisions and conventions."""
 
 import os
+from typing import Any
 
 import click
 
@@ -35,7 +36,7 @@ def decide(
     as_json: bool,
 ) -> None:
     """Record a decision with its reason."""
-    parameters = {
+    parameters: dict[str, Any] = {
         "topic": topic,
         "files": [os.path.abspath(f) for f in files],
         "replaces": replaces,
@@ -78,7 +79,12 @@ def conventions(context: click.Context, role: str, as_json: bool) -> None:
 @json_option
 def add(rule: tuple[str, ...], role: str, reason: str, replaces: str, as_json: bool) -> None:
     """Set a rule that sessions are given at their start."""
-    parameters = {"convention": True, "role": role, "reason": reason, "replaces": replaces}
+    parameters: dict[str, Any] = {
+        "convention": True,
+        "role": role,
+        "reason": reason,
+        "replaces": replaces,
+    }
     report(hub().call("decide", text=free_text(rule), **parameters), as_json)
 
 

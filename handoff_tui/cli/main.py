@@ -30,7 +30,9 @@ COMMANDS = {
     "search": "searching",
     "why": "searching",
     "timeline": "searching",
+    "cypher": "querying",
     "import": "importing",
+    "memory": "memory",
     "mcp": "setup",
 }
 """Each command, in the order of `--help`, and the module under `cli/` that has it."""

@@ -1,33 +1,141 @@
 """Commands that set a project up, check it, and undo that."""
 
+import compileall
+import contextlib
+import dataclasses
+import importlib.util
+import runpy
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
 import click
 
+from handoff_tui import settings
+from handoff_tui.cli.common import hub, json_option, say, say_json
+from handoff_tui.errors import HandoffError
 from handoff_tui.project import Project
+from handoff_tui.text import count
+
+_MARKS = {"ok": ("ok", "green"), "note": ("note", "yellow"), "problem": ("PROBLEM", "red")}
+_FETCH = (
+    "import sys; from handoff_tui.memory import embeddings; "
+    "sys.exit(not embeddings.load(sys.argv[1], download=True))"
+)
+_FETCH_SECONDS = 300
 
 
 @click.command()
-def init() -> None:
-    """Set handoff up for this repository."""
-    from pathlib import Path
+@click.option(
+    "--import/--no-import",
+    "import_history",
+    default=None,
+    help="Import this project's past sessions, or do not, without being asked.",
+)
+def init(import_history: bool | None) -> None:
+    """Set handoff up for this repository, with all its worktrees. Safe to repeat."""
+    set_up(Project.find_or_make(Path.cwd()), import_history)
+    say("\nReady. Start sessions with a name, such as `claude -n backend`, and run `handoff`.")
+    say("Sessions that are already running join when you restart them.")
 
+
+def set_up(project: Project, import_history: bool | None = None) -> None:
     from handoff_tui.install import claude
 
-    claude.install(Project.find_or_make(Path.cwd()))
+    model = settings.load().embedding_model
+    with _step(f"Adding the Claude Code plugin to {project.name}"):
+        claude.install(project)
+    with _step("Fetching the embedding model (90 MB, once)") as notes:
+        if not _fetch(model):
+            notes.append("not available. Search goes by words until `handoff init` runs online")
+    with _step("Warming up the hooks, the secret scanner and the database"):
+        _compile()
+        hub().call("health")
+    _offer_import(import_history)
+
+
+@contextlib.contextmanager
+def _step(title: str) -> Iterator[list[str]]:
+    click.echo(f"{title}... ", nl=False)
+    started, notes = time.monotonic(), list[str]()
+    try:
+        yield notes
+    except HandoffError:
+        say("failed", fg="red")
+        raise
+    say(notes[0] if notes else f"done ({time.monotonic() - started:.1f} s)")
+
+
+def _fetch(model: str) -> bool:
+    """In a process of its own, so that a network that hangs cannot hang `init`."""
+    errors = None if sys.stderr.isatty() else subprocess.DEVNULL  # its progress bar
+    with contextlib.suppress(subprocess.TimeoutExpired):
+        command = [sys.executable, "-I", "-c", _FETCH, model]
+        return not subprocess.run(command, stderr=errors, timeout=_FETCH_SECONDS).returncode
+    return False
+
+
+def _compile() -> None:
+    """uv installs no bytecode, which would cost the first session several seconds."""
+    for package in ("handoff_tui", "handoff_hooks", "handoff_mcp"):
+        if (spec := importlib.util.find_spec(package)) and spec.origin:
+            compileall.compile_dir(Path(spec.origin).parent, quiet=2)
+    subprocess.run([sys.executable, "-I", "-c", "import handoff_mcp.server"], check=False)
+
+
+def _offer_import(wanted: bool | None) -> None:
+    from handoff_tui.cli import importing
+
+    client = hub()
+    if wanted is False or not (files := importing.past_sessions(client)):
+        return
+    found = f"Found {count(len(files), 'past session')} of this project."
+    if wanted is None and not sys.stdin.isatty():
+        say(f"{found} `handoff import` makes them searchable.")
+    elif wanted or click.confirm(f"{found} Import them, so that they can be searched?", True):
+        importing.import_transcripts(client, files)
 
 
 @click.command()
 def uninstall() -> None:
-    """Take handoff out."""
+    """Take handoff out of this repository's Claude Code settings. Its records are kept."""
+    from handoff_tui.hub import control
+    from handoff_tui.install import claude
+
+    project = Project.find()
+    was_installed = claude.uninstall(project)
+    control.stop(project)
+    say("Removed the plugin." if was_installed else "The plugin was not installed here.")
+    say("Sessions that are running keep it until you restart them.")
+    say(f"The records are in {project.data}; `handoff forget --all` erases them.")
 
 
 @click.command()
-def doctor() -> None:
-    """Check."""
+@json_option
+def doctor(as_json: bool) -> None:
+    """Check the installation, and say how to put right what is wrong."""
+    from handoff_tui.install import checks
+
+    findings = []
+    for finding in checks.examine(Project.find()):
+        findings.append(finding)
+        if not as_json:
+            mark, colour = _MARKS[finding.level]
+            click.secho(f"{mark:<8}", fg=colour, nl=False)
+            say(f"{finding.check}: {finding.text}")
+            if finding.remedy:
+                say(f"{'':<8}{finding.remedy}")
+    if as_json:
+        say_json([dataclasses.asdict(finding) for finding in findings])
+    if problems := [finding.check for finding in findings if finding.level == "problem"]:
+        raise HandoffError(
+            f"Something is wrong with: {', '.join(problems)}. The remedies are above."
+        )
 
 
 @click.command()
 def mcp() -> None:
     """Run the MCP server on stdin and stdout. Claude Code does this by itself."""
-    import runpy
-
     runpy.run_module("handoff_mcp")

@@ -90,7 +90,7 @@ def note_rival_decisions(mailbox: Mailbox, decision: Record) -> None:
                 f"your {mine.ref}, and {wording.decision(theirs)} "
                 "If they conflict, agree on one and replace the other.",
                 once=("topic", mine.id, theirs.id),
-                cites=(theirs.id, mine.id),
+                cites=(theirs.id,),
                 subkind="topic",
             )
 

@@ -14,6 +14,7 @@ CLIENT_LIMIT = 10_000
 """Past this the client swaps the text for a preview and a file path."""
 
 _CLOSING_ROOM = 160
+_QUOTING = ("overlap", "topic")  # notices that tell the records they cite
 
 
 @dataclass
@@ -56,6 +57,8 @@ class Telling:
             return False
         self._append(line, size, (record,), "")
         self.mail.append(record)
+        if record.subkind in _QUOTING:
+            self.lessons = dict.fromkeys(record.cites, self.via) | self.lessons
         return True
 
     def close(self, line: str) -> None:

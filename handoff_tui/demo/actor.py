@@ -25,7 +25,7 @@ class Actor:
         self.reply: dict[str, Any] = {}
         """The last hook's whole reply."""
         # It stands for the client's process, whose end the hub watches for.
-        self.process = subprocess.Popen(["cat"], stdin=subprocess.PIPE)
+        self.process = subprocess.Popen(["cat"], stdin=subprocess.PIPE, text=True)
         self.variables = {
             "CLAUDE_PID": str(self.process.pid),
             "CLAUDE_PROJECT_DIR": str(folder),
@@ -145,7 +145,7 @@ class Actor:
 
     def close(self) -> None:
         """End its processes without a word to handoff, as a killed client would."""
-        for process in (self.process, *self._waiters, *filter(None, [self._server])):
+        for process in (self.process, *self._waiters, *([self._server] if self._server else [])):
             with process:
                 process.kill()
 

@@ -22,7 +22,9 @@ def standing(store: Store, subkind: str, at: int, role: str, limit: int) -> list
     )
 
 
-def closed_decisions(store: Store, at: int, role: str, limit: int) -> list[tuple[Record, Record | None]]:
+def closed_decisions(
+    store: Store, at: int, role: str, limit: int
+) -> list[tuple[Record, Record | None]]:
     """Each decision closed by then, the latest first, with the one that replaced it."""
     closed = store.records(
         f"MATCH (n:Decision) WHERE n.valid_to <= $at AND {_BY_OR_FOR}",

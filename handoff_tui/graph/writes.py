@@ -103,7 +103,7 @@ def _item(record: Record) -> dict[str, Any]:
     key = entity_key(record.topic)
     topic = {"id": derive_id("entity", key), "key": key, "name": record.topic, "type": "topic"}
     closing = _closing(record.at, record.role, record.session, "replaced", record.reason)
-    topics = [topic | {"aliases": []}] if key else []
+    topics: list[dict[str, Any]] = [topic | {"aliases": []}] if key else []
     return {"row": row, "files": record.files, "topics": topics, "closing": closing}
 
 

@@ -46,7 +46,8 @@ class Hub:
         self._parts_lock = threading.RLock()
         self._lane_thread = threading.current_thread()
         self.settings = settings.load()
-        threading.Thread(target=redact.warm, daemon=True).start()
+        warming = threading.Thread(target=redact.warm, daemon=True)
+        warming.start()
         self.db = Database(project, self.settings.db_url)
         try:
             self.store = Store(self.db, project.id)
@@ -57,6 +58,8 @@ class Hub:
         self.mailbox = Mailbox(self.store)
         self.indexer = Indexer(self.store)
         self.relevance = Relevance(self.indexer)
+        # A session's start can wait for the redactor; its first prompt cannot.
+        warming.join(timeout=3)
 
     def on_lane(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         if threading.current_thread() is self._lane_thread:

@@ -185,6 +185,7 @@ def _run(hub: Hub, call: Call, name: str, parameters: dict[str, Any]) -> bytes:
         raise HandoffError(
             "The running hub uses another database than HANDOFF_DB_URL. Run `handoff stop` first."
         )
+    hub.project.follow_move(call.caller.get("folder", ""))
     try:
         method = METHODS[name]
         inspect.signature(method.function).bind(hub, call, **parameters)

@@ -35,6 +35,7 @@ def handle(hub: Hub, variables: Mapping[str, str], payload: bytes, at: int) -> A
     if event is None:
         return Answer()
     client = payloads.client_of(variables)
+    hub.project.follow_move(event.cwd or client.folder)
     known = hub.team.members.get(event.session)
     since = known.session.last_at if known else at
     member = hub.team.admit(event, client)

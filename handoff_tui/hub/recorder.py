@@ -40,8 +40,9 @@ def record_request(hub: Hub, member: Member, event: events.Prompted) -> Record:
 def request_for(hub: Hub, member: Member, event: events.Event) -> str:
     """The request that an event belongs to. A subagent keeps the one that started it."""
     session = member.session
-    if started_by := dict(map(tuple, session.agents)).get(event.agent):
-        return str(started_by)
+    for agent, started_by in session.agents:
+        if agent == event.agent:
+            return started_by
     request = session.request
     if not request or (event.turn and event.turn != session.turn):
         earlier = reads.requests_in_turn(hub.store, session.id, event.turn) if event.turn else []

@@ -34,7 +34,7 @@ class ShellEdits:
     def edited(self, event: events.ToolFinished, worktree: str, path: str) -> None:
         if event.call in self._commands:
             self._commands[event.call][1].end = event.at
-        self._later(lambda: worktree in self._trees and self._trees[worktree].note(path))
+        self._later(lambda: self._trees[worktree].note(path) if worktree in self._trees else None)
 
     def finished(self, member: Member, event: events.ToolFinished, since: int) -> None:
         """`since` is the session's previous event, for a command whose start was missed."""

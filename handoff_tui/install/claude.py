@@ -135,5 +135,5 @@ def _keep_out_of_git(project: Project) -> None:
 
 
 def _is_tracked(project: Project) -> bool:
-    command = ["git", "-C", project.root, "ls-files", "--", _SETTINGS]
+    command = ["git", "-C", str(project.root), "ls-files", "--", _SETTINGS]
     return bool(shutil.which("git") and subprocess.run(command, capture_output=True).stdout)

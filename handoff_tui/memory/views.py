@@ -35,7 +35,9 @@ def working(store: Store, scope: Scope) -> list[Item]:
             files = one_line(", ".join(reads.paths_edited_for(store, [request.id])), 200)
             verb = "last worked on" if request.outcome and scope.is_now else "is on"
             text = f"{name} {verb} {request.ref}: {one_line(request.text, 300)}"
-            items.append(Item(text + (f" (changed {files})" if files else ""), name, request.at, request))
+            items.append(
+                Item(text + (f" (changed {files})" if files else ""), name, request.at, request)
+            )
         else:
             items.append(Item(f"{name} has had no request yet", name, scope.at))
     mail = learned.queued_mail(store) if scope.is_now else []
@@ -82,7 +84,11 @@ def temporal(store: Store, scope: Scope) -> list[Item]:
     """What replaced what."""
     items = []
     for old, new in history.closed_decisions(store, scope.at, scope.role, scope.limit):
-        end = f"replaced by {_decision(new)}" if new else f"{old.closed_how} by {old.closed_by}: {one_line(old.closed_why, 300)}"
+        end = (
+            f"replaced by {_decision(new)}"
+            if new
+            else f"{old.closed_how} by {old.closed_by}: {one_line(old.closed_why, 300)}"
+        )
         text = f'{old.ref} ("{one_line(old.text, 200)}") was {end}'
         items.append(Item(text, old.role, old.valid_to or old.at, old))
     return items

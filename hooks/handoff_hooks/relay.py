@@ -22,6 +22,8 @@ class Event:
         self.at = time.time_ns() // 1_000_000
         self.name = self.field("hook_event_name")
         self.deadline = _START_DEADLINE_SECONDS if self.name == "SessionStart" else DEADLINE_SECONDS
+        if (chosen := variables.get("HANDOFF_HOOK_SECONDS", "")).replace(".", "", 1).isdecimal():
+            self.deadline = max(self.deadline, float(chosen))
         self.worktree = self.data = self.sockets = ""
 
     def locate(self) -> bool:

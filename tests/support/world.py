@@ -74,7 +74,6 @@ class World:
         session = Session(name, folder or self.root, variables)
         self.sessions.append(session)
         if start:
-            self.hub.call("status")  # so that a busy machine does not miss the hook's deadline
             session.briefing = session.start()
         return session
 

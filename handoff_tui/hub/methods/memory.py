@@ -15,6 +15,8 @@ def memory(
 ) -> dict[str, list[Item]]:
     """One view by its name, or all six. `at` is a past time in epoch milliseconds."""
     if view and view not in VIEWS:
-        raise HandoffError(f"There is no memory {one_line(view, 30)!r}. Pick from {', '.join(VIEWS)}.")
+        raise HandoffError(
+            f"There is no memory {one_line(view, 30)!r}. Pick from {', '.join(VIEWS)}."
+        )
     scope = Scope(at or now(), roles.require(hub.store, role).id if role else "", limit, not at)
     return {name: show(hub.store, scope) for name, show in VIEWS.items() if view in ("", name)}

@@ -6,7 +6,7 @@ from typing import Any
 from handoff_tui import __version__
 from handoff_tui.coordination import briefing, roles
 from handoff_tui.errors import HandoffError
-from handoff_tui.events import now
+from handoff_tui.events import FAR_FUTURE, now
 from handoff_tui.graph import reads, sessions
 from handoff_tui.graph.sessions import Session
 from handoff_tui.graph.store import Role
@@ -18,7 +18,6 @@ from handoff_tui.records import PERSON, Kind, Record
 
 _SHOWN = ("state", "state_at", "detail", "doing", "last_at", "branch", "worktree", "pane")
 _ALSO_SHOWN = ("tmux_socket", "headless", "scripted", "pid")
-_FAR_FUTURE = 10**13
 
 
 @method()
@@ -64,6 +63,7 @@ def _role(hub: Hub, role: Role, session: Session) -> dict[str, Any]:
         **{name: getattr(session, name) for name in _SHOWN + _ALSO_SHOWN},
         "session": session.id,
         "queued": len(hub.mailbox.waiting_for(role.id)),
+        "wakeable": session.id in hub.waiters,
         "not_woken": member.not_woken if member else "",
     }
 
@@ -83,7 +83,7 @@ def log(
         return reads.log(hub.store, limit, before=before, author=author, kind=kind)
     # Records from before a clock was set back lie in the future.
     ahead = reads.log(
-        hub.store, limit, before=_FAR_FUTURE, after=(at := now()), author=author, kind=kind
+        hub.store, limit, before=FAR_FUTURE, after=(at := now()), author=author, kind=kind
     )
     return reads.log(hub.store, limit - len(ahead), before=at, author=author, kind=kind) + ahead
 

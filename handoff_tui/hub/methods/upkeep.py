@@ -1,16 +1,19 @@
 """Background jobs that keep the team true and the database healthy."""
 
 import json
+import os
 import threading
+from typing import Any
 
 import psutil
 
 from handoff_tui import locate
 from handoff_tui.coordination import coordinator
-from handoff_tui.events import now
+from handoff_tui.events import FAR_FUTURE, now
+from handoff_tui.graph import reads
 from handoff_tui.hub import hooks, wire
 from handoff_tui.hub.core import Hub
-from handoff_tui.hub.registry import job
+from handoff_tui.hub.registry import Call, job, method
 
 
 @job(seconds=1, on_lane=True)
@@ -82,3 +85,12 @@ def sweep_waiter_files(hub: Hub) -> None:
     for file in (hub.project.data / wire.WAITERS).glob("*"):
         if (pid := locate.read(str(file))).isdecimal() and not psutil.pid_exists(int(pid)):
             file.unlink(missing_ok=True)
+
+
+@method()
+def health(hub: Hub, call: Call) -> dict[str, Any]:
+    """For `doctor`. It writes, since a full disk lets reads through."""
+    hub.on_lane(hub.store.set_meta, checked_at=now())
+    process = hub.db.server.process() if hub.db.server else None
+    ahead = reads.log(hub.store, 100, before=FAR_FUTURE, after=now() + 60_000)
+    return {"hub_pid": os.getpid(), "database_pid": process and process.pid, "ahead": len(ahead)}

@@ -1,0 +1,182 @@
+"""What `doctor` looks at. Each check yields findings, and each problem comes with its remedy."""
+
+import json
+import shutil
+import stat
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import psutil
+
+from handoff_tui import locate, settings
+from handoff_tui.database import repair
+from handoff_tui.database.embedded import EmbeddedServer
+from handoff_tui.errors import HandoffError
+from handoff_tui.hub import control, wire
+from handoff_tui.hub.client import HubClient
+from handoff_tui.install import claude, plugin
+from handoff_tui.project import Project
+from handoff_tui.text import count
+
+_LOW_SPACE = 100 << 20
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    level: Literal["ok", "note", "problem"]
+    text: str
+    remedy: str = ""
+
+
+def examine(project: Project) -> Iterator[Finding]:
+    for check in _CHECKS:
+        name = check.__name__.strip("_")
+        try:
+            for level, text, *remedy in check(project):
+                yield Finding(name, level, text, *remedy)  # type: ignore[arg-type]
+        except (HandoffError, OSError) as error:
+            yield Finding(name, "problem", str(error))
+
+
+Findings = Iterator[tuple[str, ...]]
+
+
+def _settings(project: Project) -> Findings:
+    settings.load()
+    path = settings.settings_file()
+    yield "ok", str(path) if path.exists() else f"defaults; {path} would change them"
+
+
+def _plugin(project: Project) -> Findings:
+    if not claude.is_installed(project):
+        yield "problem", "not installed in this project", "Run `handoff init`."
+        return
+    for name, content in plugin.files().items():
+        if locate.read(str(plugin.folder() / name)) != json.dumps(content, indent=2):
+            yield "problem", "its files are missing or from another install", "Run `handoff init`."
+            return
+    if claude.read_settings(project).get("disableAllHooks"):
+        yield (
+            "problem",
+            "hooks are turned off",
+            f"Remove `disableAllHooks` from {claude.settings_path(project)}.",
+        )
+        return
+    yield "ok", f"enabled in {claude.settings_path(project)}"
+
+
+def _programs(project: Project) -> Findings:
+    uses = {
+        "claude": "sessions and `ask`",
+        "git": "shell edits",
+        "tmux": "`up` and jumping to panes",
+    }
+    for program, use in uses.items():
+        if not shutil.which(program):
+            yield "note", f"`{program}` is not on PATH", f"Install it for {use}."
+    if found := [program for program in uses if shutil.which(program)]:
+        yield "ok", ", ".join(found)
+
+
+def _disk(project: Project) -> Findings:
+    free = shutil.disk_usage(project.data).free
+    if free < _LOW_SPACE:
+        yield (
+            "problem",
+            f"the disk is nearly full: {free >> 20} MB free",
+            "Free some space, or see `handoff forget`.",
+        )
+    else:
+        yield "ok", f"{project.data}, with {free >> 30} GB free"
+    for path in {project.data, project.sockets}:
+        if stat.S_IMODE(path.stat().st_mode) & 0o077:
+            yield (
+                "problem",
+                f"other users can enter {path}",
+                "Keep HANDOFF_HOME on a file system with permissions.",
+            )
+
+
+def _hub(project: Project) -> Findings:
+    database = EmbeddedServer(project).process()
+    hub = control.hub_pid(project)
+    for name, process in (("hub", psutil.Process(hub) if hub else None), ("database", database)):
+        if process and process.status() == psutil.STATUS_STOPPED:
+            yield (
+                "problem",
+                f"the {name} (process {process.pid}) is frozen",
+                "Run `handoff stop`, or wait half a minute for it to be replaced.",
+            )
+            return
+    client = HubClient(project)
+    health = client.call("health")
+    database_name = (
+        f"database {health['database_pid']}" if health["database_pid"] else "an external database"
+    )
+    yield (
+        "ok",
+        f"process {health['hub_pid']} with {database_name}; its log is {project.data / 'hub.log'}",
+    )
+    if health["ahead"]:
+        yield (
+            "note",
+            f"{count(health['ahead'], 'record')} from the future: the clock was set back",
+            "Check the clock. Briefings do not depend on it.",
+        )
+
+
+def _hook(project: Project) -> Findings:
+    payload = json.dumps({"hook_event_name": "Doctor", "cwd": str(project.worktree)})
+    started = time.perf_counter()
+    done = subprocess.run(plugin.hook_command(), input=payload, capture_output=True, text=True)
+    if done.returncode or done.stderr:
+        yield (
+            "problem",
+            f"it does not run: {done.stderr[-300:]}",
+            "Reinstall handoff, then run `handoff init`.",
+        )
+    else:
+        yield "ok", f"runs in {(time.perf_counter() - started) * 1000:.0f} ms"
+    if skipped := locate.read(str(project.data / wire.SKIPPED)).splitlines():
+        text = f"{count(len(skipped), 'payload')} over the limit of 64 MB skipped"
+        yield (
+            "note",
+            text,
+            f"Nothing to do. Delete {project.data / wire.SKIPPED} to clear this note.",
+        )
+
+
+def _repairs(project: Project) -> Findings:
+    report = project.data / repair.REPORT
+    for line in locate.read(str(report)).splitlines():
+        yield "note", line, f"Delete {report} and the copy once you no longer need them."
+
+
+def _model(project: Project) -> Findings:
+    from handoff_tui.memory import embeddings
+
+    name = settings.load().embedding_model
+    if embeddings.load(name, download=False):
+        yield "ok", name
+    else:
+        yield (
+            "note",
+            f"{name} is not downloaded, so search goes by words alone",
+            "Run `handoff init` while online.",
+        )
+
+
+_CHECKS: tuple[Callable[[Project], Findings], ...] = (
+    _settings,
+    _plugin,
+    _programs,
+    _disk,
+    _hub,
+    _hook,
+    _repairs,
+    _model,
+)

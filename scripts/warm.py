@@ -1,0 +1,10 @@
+"""Fetch the embedding model and build the redactor's cache once, before tests run side by side."""
+
+import sys
+
+from handoff_tui.capture import redact
+from handoff_tui.memory import embeddings
+
+redact.warm()
+if not embeddings.load(embeddings.DEFAULT_MODEL, download=True):
+    sys.exit("The tests need the embedding model, and it could not be downloaded. Go online.")

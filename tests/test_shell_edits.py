@@ -1,0 +1,96 @@
+"""Files changed by shell commands are tied to the right request, or to none."""
+
+import pytest
+
+from tests.support.world import git
+
+EDITS = (
+    "MATCH (r:Request)-[:CAUSED]->(e:Edit) RETURN r.text, e.path, e.op, e.inferred ORDER BY e.seq"
+)
+COMMIT = "git -c user.name=t -c user.email=t@example.com commit -q"
+
+
+@pytest.fixture
+def session(world):
+    (world.root / "dirty before.txt").write_text("the person's own\n")
+    (world.root / "make.sh").write_text("mkdir -p out; echo made > 'out/a b.txt'\n")
+    return world.session("backend")
+
+
+def test_sed_a_heredoc_a_script_a_failure_and_a_removal(world, session):
+    commands = {
+        "sed": "sed -i.bak s/shop/store/ README.md && rm README.md.bak",
+        "heredoc": "cat > new.py <<END\nls = 1\nEND",
+        "script": "sh make.sh",
+        "failure": "echo more >> new.py; exit 1",
+        "nothing": "touch new.py; ls",
+        "removal": "rm new.py",
+        "revert": "sed -i.bak s/store/shop/ README.md && rm README.md.bak",
+    }
+    for request, command in commands.items():
+        session.prompt(request)
+        session.shell(command)
+        world.hub.call("status")
+
+    assert world.query(EDITS) == [
+        ["sed", "README.md", "update", True],
+        ["heredoc", "new.py", "create", True],
+        ["script", "out/a b.txt", "create", True],
+        ["failure", "new.py", "update", True],
+        ["removal", "new.py", "delete", True],
+        ["revert", "README.md", "update", True],
+    ]
+    assert world.json("show", "e4")["record"]["patch"].splitlines()[1:] == [" ls = 1", "+more"]
+
+
+def test_an_edit_committed_in_the_same_command_is_seen(world, session):
+    session.prompt("edit and commit")
+    session.shell(f"echo x >> README.md && {COMMIT} -am Change")
+    assert world.query(EDITS) == [["edit and commit", "README.md", "update", True]]
+
+
+def test_checkout_merge_and_stash_are_not_edits(world, session):
+    git(world.root, "checkout", "-qb", "other")
+    (world.root / "README.md").write_text("Other\n")
+    git(world.root, "commit", "-qam", "Other")
+    git(world.root, "checkout", "-q", "main")
+    session.prompt("move about")
+    for command in (
+        "git checkout -q other",
+        "git checkout -q main",
+        "git merge -q other",
+        "git stash -uq",
+        "git stash pop -q",
+        "true > /dev/null; sh -c :",
+    ):
+        session.shell(command)
+
+    assert world.query(EDITS) == []
+    assert "branch" not in session.prompt("Go on")
+
+
+def test_a_concurrent_sessions_edits_are_not_credited_to_a_long_command(world, session):
+    other = world.session("frontend")
+    session.prompt("run the tests")
+    other.prompt("restyle")
+    call = {"tool_name": "Bash", "tool_input": {"command": "make test"}, "tool_use_id": "long"}
+    session.hook("PreToolUse", **call)
+    other.write("by-tool.css", "a\n")
+    other.shell("sh make.sh")
+    session.hook("PostToolUse", **call)
+
+    assert world.query(EDITS) == [
+        ["restyle", "by-tool.css", "create", False],
+        ["restyle", "out/a b.txt", "create", True],
+    ]
+
+
+def test_an_inferred_edit_is_told_as_probable_and_holds_nothing(world, session):
+    reader, writer = world.session("reader"), world.session("writer")
+    session.prompt("format")
+    session.shell("echo x >> README.md")
+    world.hub.call("status")
+
+    assert "backend probably changed README.md" in reader.read("README.md")
+    writer.write("README.md", "mine\n")
+    assert not writer.held
