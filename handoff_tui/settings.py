@@ -51,6 +51,20 @@ class Settings:
     """Two roles that edit one file within this time are told of each other."""
     digest_minutes: float = 60.0
     """The time that one digest covers."""
+    cypher_seconds: float = 5.0
+    """How long a query from a model or a person may run."""
+    cypher_rows: int = 1_000
+    """How many rows it may return."""
+    cypher_megabytes: int = 400
+    """How much memory it may add to the embedded database."""
+    model: str = ""
+    """The model for `ask`, stand-ins and extraction, as `claude --model` takes it."""
+    model_seconds: float = 120.0
+    """How long one call to the model may take."""
+    knowledge_model: bool = False
+    """Let the model extract entities and facts in the background. It spends your quota."""
+    knowledge_calls_per_day: int = 20
+    """The most calls that extraction makes in a day, for one project."""
 
 
 _DEFAULTS = {field.name: field.default for field in fields(Settings)}
