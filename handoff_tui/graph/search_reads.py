@@ -24,17 +24,19 @@ class Filter:
 
     def clause(self) -> str:
         tests = (
-            (self.kinds, "left(n.ref, 1) IN $filter.letters"),
-            (self.author, "n.author = $filter.author"),
-            (self.since, "n.at >= $filter.since"),
-            (self.until, "n.at <= $filter.until"),
+            (self.kinds, "left(n.ref, 1) IN $letters"),
+            (self.author, "n.author = $author"),
+            (self.since, "n.at >= $since"),
+            (self.until, "n.at <= $until"),
             (
                 self.paths,
-                "(n.path IN $filter.paths OR n.id IN $filter.requests "
-                "OR any(path IN coalesce(n.files, []) WHERE path IN $filter.paths))",
+                "(n.path IN $paths OR n.id IN $requests "
+                "OR any(path IN coalesce(n.files, []) WHERE path IN $paths))",
             ),
         )
-        return " AND ".join(test for given, test in tests if given) or "true"
+        # As one comparison, so that the planner does not fold parts of it into an index scan.
+        wanted = " AND ".join(test for given, test in tests if given)
+        return f"({wanted}) = true" if wanted else "true"
 
     def values(self) -> dict[str, Any]:
         return vars(self) | {"letters": [REF_LETTERS[kind] for kind in self.kinds]}
@@ -130,14 +132,14 @@ def linked(store: Store, seqs: Sequence[int], only: Filter) -> list[tuple[int, R
         "MATCH (hit)<-[:CAUSED|LED_TO|REPLIES_TO]-(n) "
         f"WHERE {only.clause()} RETURN hit.seq AS seq, {columns()} AS record LIMIT 40",
         seqs=list(seqs),
-        filter=only.values(),
+        **only.values(),
     )
     return [(seq, store.record(values)) for seq, values in rows]
 
 
 def admits(store: Store, only: Filter, record: Record) -> bool:
     match = f"MATCH (n:Record {{seq: $seq}}) WITH n WHERE {only.clause()} RETURN 1"
-    return bool(store.db.read(match, seq=record.seq, filter=only.values()))
+    return bool(store.db.read(match, seq=record.seq, **only.values()))
 
 
 def paths_like(store: Store, path: str) -> list[str]:
@@ -162,4 +164,4 @@ def requests_that_changed(store: Store, paths: Sequence[str]) -> list[str]:
 
 def _cards(store: Store, match: str, last: str, only: Filter, /, **parameters: object) -> str:
     query = f"{match} RETURN string.join(collect({_CARD} + ' ' + {last}), ' ')"
-    return str(store.db.read(query, filter=only.values(), **parameters)[0][0] or "")
+    return str(store.db.read(query, **only.values(), **parameters)[0][0] or "")

@@ -109,10 +109,9 @@ def _wrote_despite_changes(hunk: _Hunk, lines: list[str], index: int) -> bool:
     first = max(index - reach, 0)
     window = lines[first : index + reach]
     matcher = SequenceMatcher(None, hunk.new, window, autojunk=len(hunk.new) > 500)
-    for in_hunk, in_window, size in matcher.get_matching_blocks():
-        offset = index - first - in_window
-        if 0 <= offset < size and hunk.was[in_hunk + offset] is None:
-            company = window[in_window : in_window + size]
-            company.remove(text)
-            return sum(map(str.isalnum, "".join(company))) >= _DISTINCTIVE
-    return False
+    blocks = matcher.get_matching_blocks()
+    aligned = {first + b + n: a + n for a, b, size in blocks for n in range(size)}
+    if index not in aligned or hunk.was[aligned[index]] is not None:
+        return False
+    company = [lines[n] for n in range(index - 3, index + 4) if n in aligned and n != index]
+    return sum(map(str.isalnum, "".join(company))) >= _DISTINCTIVE

@@ -29,7 +29,7 @@ class Indexer:
         """Set once the model on disk has been loaded, or found missing."""
         self._wording = threading.Lock()
         self._embedding = threading.Lock()
-        self._path_vector = lru_cache(maxsize=1_000)(self._embed_one)
+        self._path_vector = lru_cache(maxsize=3_000)(self._embed_one)
 
     def use(self, embedder: Embedder | None) -> None:
         """Start embedding with this model, from the first record if it is not the stored one."""

@@ -16,9 +16,9 @@ class Weights:
     words: float = 1.0
     meaning: float = 1.6
     every_word: float = 0.3
-    session_words: float = 0.25
-    session_meaning: float = 2.0
-    substance: float = 0.07
+    session_words: float = 0.4
+    session_meaning: float = 1.4
+    substance: float = 0.05
     length_penalty: float = 0.4
     least_similarity: float = 0.15
     # By distance in the session: two before, one before, one after, two after.
@@ -27,9 +27,11 @@ class Weights:
 
 
 WEIGHTS = Weights()
+NEAREST = 100
 NEIGHBOURS = (-2, -1, 1, 2)
 
 _OCCURRENCES = np.array([0, 0.5, 1, 2])  # by a term's strength in a record
+_UNKNOWN_WORD = 0.3
 _SATURATION = 1.2
 _USUAL_LENGTH = 20
 _SESSION_LENGTH_PENALTY = 0.8
@@ -64,8 +66,9 @@ class Pool:
             self.strength[self.rows_of(term.holders), column] = term.holders[:, 3]
         self.similarity = np.zeros(len(self.seq))
         self.similarity[self.rows_of(nearest)] = 1 - nearest[:, 3]
-        self._floor = max(1 - nearest[:, 3].max(initial=0), 0) if len(nearest) else 0
-        self._floor = max(self._floor, WEIGHTS.least_similarity)
+        # Among many records, only being closer than the last of the nearest means anything.
+        last = 1 - nearest[:, 3].max() if len(nearest) >= NEAREST else 0
+        self._floor = max(last, WEIGHTS.least_similarity)
         self._gist = np.zeros(len(self.sessions))
         self._size = np.full(len(self.sessions), records / self._sessions)
 
@@ -87,8 +90,10 @@ class Pool:
         return np.asarray(total * (1 + WEIGHTS.substance * substance * self.is_prompt))
 
     def _own_scores(self) -> Table:
-        rarity = np.array([t.trust * _rarity(t.frequency, self._records) for t in self.terms])
-        rarity /= max(rarity.sum(), 1e-9)
+        rarity = np.array([_rarity(max(t.frequency, 1), self._records) for t in self.terms])
+        # A word that no record has still counts a little against those that match the others.
+        asked = rarity @ np.array([1 if t.frequency else _UNKNOWN_WORD for t in self.terms])
+        rarity *= np.array([t.trust for t in self.terms]) / max(asked, 1e-9)
         relative = self.length[:, None] / _USUAL_LENGTH
         words = _saturated(_OCCURRENCES[self.strength], relative, WEIGHTS.length_penalty)
         meaning = np.maximum(self.similarity - self._floor, 0)
@@ -114,12 +119,14 @@ class Pool:
         """BM25 again, with each session as one document and each of its records as a word."""
         total = np.zeros(len(self.sessions))
         relative = self._size * self._sessions / max(self._records, 1)
+        possible = 0.0
         for column, term in enumerate(self.terms):
             counts = np.bincount(self.session, self.strength[:, column] > 0)
             spread = np.count_nonzero(counts) * term.frequency / max(counts.sum(), 1)
-            rarity = term.trust * _rarity(spread, self._sessions)
-            total += rarity * _saturated(counts, relative, _SESSION_LENGTH_PENALTY)
-        return total / max(total.max(initial=0), 1e-9)
+            rarity = _rarity(max(spread, 1), self._sessions)
+            total += term.trust * rarity * _saturated(counts, relative, _SESSION_LENGTH_PENALTY)
+            possible += rarity * (1 if term.frequency else _UNKNOWN_WORD)
+        return total / max(total.max(initial=0), possible / 2, 1e-9)
 
 
 def _rarity(holders: float, among: int) -> float:

@@ -37,13 +37,16 @@ _MOST = 8
 
 _TOPIC = 0.8
 _CENTRALITY = 0.6
-_WORDS = 0.06
+_WORDS = 0.03
+_MOST_FROM_WORDS = 0.3
 _OWN_FILE = 0.05
 _NAMED_FILE = 0.3
 _SAME_TOPIC = 0.35
-_LEAST = 0.13
-_SHARE_OF_BEST = 0.4
-_LEAST_RESEMBLANCE = 0.68
+_LEAST_BEST = 0.17
+_LEAST = 0.08
+_CLEAR = 0.28
+_SHARE_OF_BEST = 0.35
+_LEAST_RESEMBLANCE = 0.58
 
 
 class _Standing:
@@ -94,7 +97,7 @@ class _Standing:
         vectors = self.vectors[: len(self.ids)]
         centrality = vectors @ self.total / max(len(vectors), 1)
         excess = centrality - centrality.sum() / max(len(vectors), 1)
-        return np.asarray(vectors @ vector - _CENTRALITY * excess)
+        return np.asarray(vectors @ vector - _CENTRALITY * np.maximum(excess, -0.06))
 
     def word_evidence(self, wanted: Set[str]) -> Vectors:
         """For each row: 1 for a shared term that no other decision has, less for commoner ones."""
@@ -128,13 +131,13 @@ class Relevance:
         with self._adding:
             # A long prompt shares some words with everything.
             evidence = standing.word_evidence(wanted) * min(4 / math.sqrt(len(wanted)), 1)
-            scores = _WORDS * np.sqrt(evidence) * np.minimum(evidence, 1)
             if vector is None:
-                scores *= 6
-            else:
+                scores = _CLEAR * evidence
+            else:  # one shared word is often chance, and several seldom are
+                scores = np.minimum(_WORDS * evidence**2, _MOST_FROM_WORDS)
                 scores += standing.closeness(vector[0])
             _add_graph(scores, standing, prompt, files)
-        return self._best(standing, scores, max(_LEAST, _SHARE_OF_BEST * scores.max(initial=0)))
+        return self._best(standing, scores, _threshold(scores))
 
     def resembling(self, decision: Record) -> list[Record]:
         """Other standing decisions that this one may be meant to replace."""
@@ -199,6 +202,14 @@ class Relevance:
                 else:
                     standing.closed.add(row)
         return best
+
+
+def _threshold(scores: Vectors) -> float:
+    """Doubtful matches are told only while they are among the best seventh of all decisions."""
+    if scores.max(initial=0) < _LEAST_BEST:
+        return math.inf
+    ranked = np.sort(scores)[::-1]
+    return float(max(_LEAST, _SHARE_OF_BEST * ranked[0], min(ranked[len(ranked) // 7], _CLEAR)))
 
 
 def _add_graph(scores: Vectors, standing: _Standing, prompt: str, files: Set[str]) -> None:

@@ -10,7 +10,7 @@ from handoff_tui.graph.store import Store
 from handoff_tui.memory import documents, spelling
 from handoff_tui.memory.embeddings import Embedder
 from handoff_tui.memory.indexing import as_parameter
-from handoff_tui.memory.ranking import NEIGHBOURS, Pool, Table, Term
+from handoff_tui.memory.ranking import NEAREST, NEIGHBOURS, Pool, Table, Term
 from handoff_tui.memory.terms import STOP_WORDS, stem, words
 from handoff_tui.records import Record
 
@@ -18,7 +18,6 @@ from handoff_tui.records import Record
 _MOST_TERMS = 32
 _MOST_CORRECTED = 4
 _HOLDERS_PER_TERM = 400
-_NEAREST = 100
 _SHORTLIST = 120
 _HOPS_FROM = 10
 
@@ -56,7 +55,7 @@ def search(
 
 
 def _terms(store: Store, query: str, only: Filter) -> tuple[list[Term], str]:
-    """The query's terms that some record has, and the query with its typos put right."""
+    """The query's terms, and the query with its typos put right."""
     written = {stem(word): word for word in words(query) if word not in STOP_WORDS}
     wanted = dict.fromkeys([*documents.date_terms(query), *written])
     terms = {text: _term(store, text, only) for text in list(wanted)[:_MOST_TERMS]}
@@ -66,11 +65,13 @@ def _terms(store: Store, query: str, only: Filter) -> tuple[list[Term], str]:
         if only != Filter() and search_reads.with_term(store, stem(word), Filter(), 1):
             continue  # it is spelt right, and the filter excludes it
         guesses, typos = spelling.corrections(store, word)
-        for text in {stem(guess) for guess in guesses} - set(terms):
+        for text in sorted({stem(guess) for guess in guesses} - set(terms)):
             terms[text] = _term(store, text, only, _TRUST_BY_TYPOS[typos])
-        if guesses and len(unknown) * 2 >= len(written):
+        if guesses and typos == 1:
+            del terms[stem(word)]
+        if guesses and len(written) <= 3:
             guessed += f" {guesses[0]}"
-    return [term for term in terms.values() if term.frequency], guessed
+    return list(terms.values()), guessed
 
 
 def _term(store: Store, text: str, only: Filter, trust: float = 1.0) -> Term:
@@ -86,14 +87,12 @@ def _gather(
     store: Store, terms: list[Term], vector: list[float] | None, limit: int, only: Filter
 ) -> Pool:
     sizes = store.seq, int(store.meta.get("gists", 0))
-    found = search_reads.nearest(store, vector, only, max(_NEAREST, limit)) if vector else ""
+    found = search_reads.nearest(store, vector, only, max(NEAREST, limit)) if vector else ""
     nearest, others = _table(found), []
     common = [n for n, term in enumerate(terms) if len(term.holders) == _HOLDERS_PER_TERM]
     if len(common) > 1:
         rarest = sorted((terms[n] for n in common), key=lambda term: term.frequency)
-        others.append(
-            _table(search_reads.with_all(store, [t.text for t in rarest], only, _NEAREST))
-        )
+        others.append(_table(search_reads.with_all(store, [t.text for t in rarest], only, NEAREST)))
     pool = Pool(terms, nearest, others, *sizes)
     best = np.argsort(-pool.scores())[: _SHORTLIST + limit]
 

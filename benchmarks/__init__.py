@@ -1,0 +1,1 @@
+"""Measurements through the product. Run one with `python -m benchmarks.NAME`."""
