@@ -51,6 +51,12 @@ class Settings:
     """Two roles that edit one file within this time are told of each other."""
     digest_minutes: float = 60.0
     """The time that one digest covers."""
+    retention_days: float = 0.0
+    """Remove records older than this, but not what stands or waits. 0 keeps everything."""
+    theme: str = "dark"
+    """The screen's colours: dark, light, or terminal for the terminal's own."""
+    ascii: bool = False
+    """Draw the screen with ASCII only. It does so anyway where the locale is not UTF-8."""
     cypher_seconds: float = 5.0
     """How long a query from a model or a person may run."""
     cypher_rows: int = 1_000
@@ -84,7 +90,7 @@ def load() -> Settings:
     path = settings_file()
     try:
         written = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         written = {}
     except (OSError, ValueError) as error:
         raise HandoffError(f"Cannot read {path}: {error}. Correct it and save as UTF-8.") from error

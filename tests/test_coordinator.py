@@ -9,7 +9,10 @@ from tests.support.graph import opened_store
 from tests.support.waiting import until
 from tests.support.world import git
 
-NOTICES = "MATCH (:Role {name: 'coordinator'})-[:AUTHORED]->(m)-[:TO]->(r) RETURN r.name, m.kind ORDER BY r.name"
+NOTICES = (
+    "MATCH (:Role {name: 'coordinator'})-[:AUTHORED]->(m)-[:TO]->(r) "
+    "RETURN r.name, m.kind ORDER BY r.name"
+)
 MINUTE = 60_000
 
 

@@ -89,7 +89,9 @@ def test_prompts_pass_a_frozen_process_and_are_recorded_when_it_resumes(world, v
             assert (
                 hook(world, PROMPT | {"prompt_id": str(number), "session_title": "backend"}) == b""
             )
-        assert "is frozen" in world.run("doctor", check=False).stdout
+        assert (
+            "is frozen" in world.run("doctor", check=False, env={"HANDOFF_HOOK_SECONDS": ""}).stdout
+        )
         assert b"typed words" not in (world.project.data / wire.MISSED).read_bytes()
     finally:
         os.kill(pid, signal.SIGCONT)

@@ -71,7 +71,7 @@ def test_a_role_survives_clear_compaction_and_resume_with_one_server(world):
     session.start("resume")
 
     assert list(world.roles()) == [name]
-    led = "MATCH (o:Role)-[:AUTHORED]->(d)<-[:LED_TO]-(r) RETURN o.name, r.text, d.text ORDER BY d.seq"
+    led = "MATCH (o)-[:AUTHORED]->(d)<-[:LED_TO]-(r) RETURN o.name, r.text, d.text ORDER BY d.seq"
     assert world.query(led) == [
         [name, "Before", "One"],
         [name, "After the clear", "Two"],

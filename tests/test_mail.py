@@ -66,7 +66,10 @@ def test_a_need_and_its_resolution_each_wake(world):
 
     assert frontend.wait().wait(20) == WAKE
     assert "is resolved: Added it" in frontend.wake()
-    chain = "MATCH (a)-[:RAISED]->(n:Need)-[:FOR]->(r), (n)-[:RESOLVED_BY]->(b) RETURN a.text, r.name, n.status, b.origin"
+    chain = (
+        "MATCH (a)-[:RAISED]->(n:Need)-[:FOR]->(r), (n)-[:RESOLVED_BY]->(b) "
+        "RETURN a.text, r.name, n.status, b.origin"
+    )
     assert world.query(chain) == [["Show the avatar", "backend", "resolved", "system"]]
     assert "already resolved by backend" in world.run("resolve", "n1", "again", check=False).stderr
 

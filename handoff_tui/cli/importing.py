@@ -11,6 +11,7 @@ from handoff_tui.capture.transcript_rows import projects_folder
 from handoff_tui.cli.common import hub, json_option, say, say_json
 from handoff_tui.errors import HandoffError
 from handoff_tui.hub.client import HubClient
+from handoff_tui.records import REF_LETTERS
 from handoff_tui.text import count, printable
 
 _BAR_WIDTH = 24
@@ -19,24 +20,47 @@ _LOG_SECONDS = 5
 
 @click.command("import")
 @click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
+@click.option("--revive", is_flag=True, help="From an export, restore forgotten records too.")
 @json_option
-def import_(paths: tuple[Path, ...], as_json: bool) -> None:
-    """Import past sessions: this project's, or the transcripts and folders given.
+def import_(paths: tuple[Path, ...], revive: bool, as_json: bool) -> None:
+    """Import past sessions: this project's, or the transcripts, folders and exports given.
 
     It is safe to interrupt and to repeat: nothing is added twice.
     """
+    from handoff_tui.capture.exports import is_export
+
     client = hub()
-    files = [str(path.resolve()) for path in paths] or past_sessions(client)
+    exports = [path.resolve() for path in paths if is_export(path)]
+    restored = [_restore(client, path, revive=revive, quiet=as_json) for path in exports]
+    named = [path for path in paths if path.resolve() not in exports]
+    files = [str(path.resolve()) for path in named] if paths else past_sessions(client)
     result = import_transcripts(client, files, quiet=as_json or not files)
+    for key, number in (item for counts in restored for item in counts.items()):
+        result[key] = result.get(key, 0) + number
     if as_json:
         say_json(result)
-    elif not files:
+    elif not files and not paths:
         say(f"No transcripts of this project are under {projects_folder()}.")
         say("To import some from elsewhere, name them: handoff import PATH")
     if result["failed"]:
         raise HandoffError("\n".join(result["failed"]))
-    if paths and not result["transcripts"]:
-        raise HandoffError(f"There is no transcript (.jsonl) in {paths[0]}. Name another folder.")
+    if named and not result["transcripts"]:
+        raise HandoffError(f"There is no transcript (.jsonl) in {named[0]}. Name another folder.")
+
+
+def _restore(client: HubClient, path: Path, *, revive: bool, quiet: bool) -> dict[str, int]:
+    progress = Progress()
+    try:
+        counts = client.call("restore", path=str(path), revive=revive, on_progress=progress.show)
+    finally:
+        progress.clear()
+    if not quiet:
+        kinds = ("session", *REF_LETTERS)
+        added = [count(counts[f"{kind}s"], kind) for kind in kinds if counts[f"{kind}s"]]
+        say(f"Restored {', '.join(added) or 'nothing new'} from {path.name}.")
+    if counts["forgotten"]:
+        _warn(f"Left out {count(counts['forgotten'], 'forgotten record')}; --revive restores them.")
+    return dict(counts)
 
 
 def past_sessions(client: HubClient) -> list[str]:

@@ -14,6 +14,8 @@ COMMANDS = {
     "init": "setup",
     "uninstall": "setup",
     "doctor": "setup",
+    "up": "screen",
+    "demo": "screen",
     "status": "team",
     "stop": "team",
     "send": "mail",
@@ -30,9 +32,13 @@ COMMANDS = {
     "search": "searching",
     "why": "searching",
     "timeline": "searching",
+    "ask": "asking",
     "cypher": "querying",
     "import": "importing",
     "memory": "memory",
+    "export": "data",
+    "forget": "data",
+    "size": "data",
     "mcp": "setup",
 }
 """Each command, in the order of `--help`, and the module under `cli/` that has it."""

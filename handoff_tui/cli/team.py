@@ -24,6 +24,8 @@ def status(as_json: bool) -> None:
     say(f"{count(state['records'], 'record')}, {count(state['open_needs'], 'open need')}")
     if state["unread"]:
         say(f"{count(state['unread'], 'message')} for you: `handoff inbox`", fg="yellow")
+    if state["repairs"]:
+        say("The database's log was damaged and repaired: `handoff doctor`", fg="yellow")
     if state["wakes_paused"]:
         say("Wakes are paused: `handoff wakes resume`", fg="yellow")
     say()

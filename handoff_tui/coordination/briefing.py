@@ -146,8 +146,7 @@ def _teammates(team: Team, member: Member) -> str:
         place = (
             "in this checkout" if shared else f"in a worktree on {session.branch or 'no branch'}"
         )
-        doing = f', on "{one_line(session.doing, 50)}"' if session.doing else ""
-        described.append(f"{other.name} ({session.state}, {place}{doing})")
+        described.append(f"{other.name} ({session.state}, {place})")
     if len(others) > len(described):
         described.append(f"{len(others) - len(described)} more")
     return f"Also here: {'; '.join(described)}." if others else "No other session is running now."

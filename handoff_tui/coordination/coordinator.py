@@ -86,7 +86,8 @@ def note_rival_decisions(mailbox: Mailbox, decision: Record) -> None:
         for mine, theirs in ((decision, other), (other, decision)):
             mailbox.notify(
                 mine.author,
-                f'You and {wording.who(theirs.role)} both hold a decision on "{one_line(decision.topic, 80)}": '
+                f"You and {wording.who(theirs.role)} both hold a decision on "
+                f'"{one_line(decision.topic, 80)}": '
                 f"your {mine.ref}, and {wording.decision(theirs)} "
                 "If they conflict, agree on one and replace the other.",
                 once=("topic", mine.id, theirs.id),
@@ -100,7 +101,7 @@ def note_branch_change(mailbox: Mailbox, member: Member, branch: str, at: int) -
     mailbox.notify(
         session.role,
         f"The branch of your checkout changed from {session.branch or 'a detached HEAD'} to "
-        f"{branch or 'a detached HEAD'}. Files may differ from what you read; check before editing.",
+        f"{branch or 'a detached HEAD'}. Files may differ from what you read; look again.",
         once=("branch", session.id, str(at)),
         subkind=BRANCH_NOTICE,
     )

@@ -31,7 +31,8 @@ def correction(old: Record, new: Record | None) -> str:
         return f"{was} It is replaced by {decision(new)}"
     last = new or old
     what = f"It was replaced by {new.ref}, which was then" if new else "It was"
-    return f"{was} {what} retracted by {who(last.closed_by)}: {one_line(last.closed_why, 300)}"
+    why = one_line(last.closed_why, 300) or "the reason has been forgotten."
+    return f"{was} {what} {last.closed_how} by {who(last.closed_by)}: {why}"
 
 
 def need(record: Record, limit: int = 900) -> str:

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable
+from contextvars import ContextVar
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -17,6 +18,8 @@ from handoff_tui.project import Project
 
 T = TypeVar("T")
 Rows = list[list[Any]]
+TRACE: ContextVar[list[tuple[str, dict[str, object]]] | None] = ContextVar("trace", default=None)
+"""While it holds a list, this thread's reads are noted there, so that they can be shown."""
 
 _OUTAGE_SECONDS = 5
 _WRITES_PER_REWRITE = 4_000
@@ -42,6 +45,8 @@ class Database:
 
     def read(self, cypher: str, /, **parameters: object) -> Rows:
         safe = _safe(parameters)
+        if (trace := TRACE.get()) is not None:
+            trace.append((cypher, parameters))
         return self._retrying(lambda: self.graph.ro_query(cypher, safe).result_set or [])
 
     def write(self, cypher: str, /, **parameters: object) -> Rows:

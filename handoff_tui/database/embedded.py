@@ -71,6 +71,10 @@ class EmbeddedServer:
             if not self._await_answer():
                 raise HandoffError(self._failure())
 
+    def keeps_old_logs(self) -> bool:
+        """After a rewrite, the server removes the earlier files in the background."""
+        return len(list(self.folder.glob("appendonlydir/*.base.*"))) > 1
+
     def kill(self) -> None:
         """End a frozen or runaway server. Every acknowledged write is already in its log."""
         if process := self.process():
@@ -126,6 +130,7 @@ class EmbeddedServer:
                 stdout=output,
                 stderr=output,
                 start_new_session=True,
+                restore_signals=False,  # Python ignores SIGXFSZ; a quota should not kill it either
                 umask=0o077,
             )
         self._pid_file.write_text(str(self._child.pid))

@@ -23,7 +23,7 @@ RANGE_INDEXES = {
     "Record": ("id", "ref", "seq", "at"),
     "File": ("path",),
     "Entity": ("id", "key"),
-    "Briefing": ("id",),
+    "Briefing": ("id", "at"),
     "Forgotten": ("id",),
 }
 
@@ -32,14 +32,11 @@ def _create_indexes(db: Database) -> None:
     for label, properties in RANGE_INDEXES.items():
         for name in properties:
             create_index(db, f"CREATE INDEX FOR (n:{label}) ON (n.{name})")
-
-
-def _create_search_indexes(db: Database) -> None:
     for statement in search_schema.INDEXES:
         create_index(db, statement)
 
 
-MIGRATIONS: list[Callable[[Database], None]] = [_create_indexes, _create_search_indexes]
+MIGRATIONS: list[Callable[[Database], None]] = [_create_indexes]
 """Step N takes the graph from version N to N + 1. A step may be cut short and run again."""
 
 

@@ -40,13 +40,13 @@ class Event:
                 return True
         return False
 
-    def relay(self, pass_on: "Callable[[bytes], None]") -> None:
-        """The hub counts its reply as told only once `pass_on` has returned."""
+    def relay(self, pass_on: "Callable[[bytes], None]") -> bool:
+        """Whether the hub took the event. Its reply counts as told once `pass_on` has returned."""
         if not self.locate():
-            return
+            return False
         if len(self.payload) > wire.PAYLOAD_LIMIT:
             self._note(wire.SKIPPED)
-            return
+            return False
         end = time.monotonic() + self.deadline
         try:
             try:
@@ -54,9 +54,11 @@ class Event:
             except ConnectionError:  # a hub that was killed, or is making way for a newer one
                 self._exchange(pass_on, end)
         except (OSError, ValueError):
-            self._note(wire.MISSED)
             if wire.is_silent(self.data):
                 wire.start_hub(self.worktree, wait=False)
+            self._note(wire.MISSED)
+            return False
+        return True
 
     def body(self) -> bytes:
         wanted = (*_VARIABLES, "CLAUDE_CODE_SESSION_ATTENDED")
@@ -64,7 +66,7 @@ class Event:
         return os.fsencode("\0".join([str(self.at), *pairs])) + b"\0\0" + self.payload
 
     def field(self, name: str) -> str:
-        """A string near the top of the payload. Importing `json` would take longer than all else."""
+        """A string near the top of the payload. Importing `json` would double our time."""
         from _json import scanstring
 
         start = self.payload.find(f'"{name}"'.encode())

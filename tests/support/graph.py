@@ -16,3 +16,22 @@ def opened_store(world):
         yield Store(db, world.project.id)
     finally:
         db.close()
+
+
+def play_history(world):
+    """A small, finished history with every kind of record and edge."""
+    frontend, backend = world.session("frontend"), world.session("backend")
+    frontend.prompt("Choose the API style")
+    old = frontend.decide("Use REST", "it is simple", "api")
+    backend.prompt("Build the orders service")
+    frontend.write("api.proto", "service Orders {}\n")
+    frontend.decide("Use gRPC", "we need streaming", "api", files=["api.proto"], replaces=old)
+    frontend.call("need", role="backend", text="Serve `OrderStream`")
+    backend.read("api.proto")
+    backend.call("resolve", ref="n1", how="Served")
+    backend.decide("Run the tests first", "", convention=True)
+    backend.call("send", role="deploy", text="Waiting in the queue")
+    backend.write("server.py", "serve()\n")
+    for session in (frontend, backend):
+        session.stop()
+        session.hook("SessionEnd", reason="other")

@@ -3,8 +3,9 @@
 import os
 from typing import Any
 
-from handoff_tui import __version__
+from handoff_tui import __version__, locate
 from handoff_tui.coordination import briefing, roles
+from handoff_tui.database import repair
 from handoff_tui.errors import HandoffError
 from handoff_tui.events import FAR_FUTURE, now
 from handoff_tui.graph import reads, sessions
@@ -34,6 +35,7 @@ def status(hub: Hub, call: Call) -> dict[str, Any]:
         "records": hub.store.seq,
         "open_needs": len(reads.open_needs(hub.store)),
         "unread": len(hub.on_lane(hub.mailbox.waiting_for, person.id)) if person else 0,
+        "repairs": locate.read(str(hub.project.data / repair.REPORT)).splitlines(),
         "wakes_paused": bool(hub.store.meta.get("wakes_paused")),
     }
 

@@ -10,7 +10,7 @@ View = Literal["working", "episodic", "semantic", "procedural", "temporal", "soc
 
 
 def memory(context: Context, view: View | None = None, role: str = "") -> str:
-    """Who is on what, history, standing decisions, conventions, what replaced what, who owes whom."""
+    """Who is on what; history; what stands; conventions; what replaced what; who owes whom."""
     views = call(context, "memory", view=view or "", role=role, limit=15 if view else 3)
     return "\n".join(
         "\n- ".join([f"{name}:", *([item["text"] for item in items] or ["nothing"])])

@@ -1,0 +1,101 @@
+"""Interactive sessions of the real client: with handoff, with hcom, and with no hooks."""
+
+import contextlib
+import subprocess
+import sys
+import time
+
+from benchmarks.scratch import scratch_world
+from benchmarks.table import Row, median_ms
+from tests.conftest import MODEL_CACHE
+from tests.support.client import CLAUDE, Tmux, client_environment
+from tests.support.endpoint import Endpoint, say, use
+from tests.support.waiting import until
+from tests.support.world import BIN, make_repository
+
+HCOM = "hcom==0.7.31"
+_ROUNDS, _EDITS, _SENDS = 8, 15, 15
+
+
+class Seat:
+    """One interactive session with its own home, repository and scripted model."""
+
+    def __init__(self, stack, folder, root, **variables):
+        self.root, self.endpoint = root, Endpoint()
+        self.env = client_environment(folder, self.endpoint, root) | variables
+        self.tmux = Tmux(self.env)
+        stack.callback(self.endpoint.close)
+        stack.callback(self.tmux.close)
+        self.gaps, self.wakes = [], []
+
+    def run(self, *command):
+        done = subprocess.run(
+            command, cwd=self.root, env=self.env, input="", capture_output=True, text=True
+        )
+        assert not done.returncode, done.stdout + done.stderr
+        return done.stdout
+
+    def open(self, *command):
+        self.pane = self.tmux.open(self.root, *command, "--permission-mode", "acceptEdits")
+        self.pane.shows("accept edits")
+        time.sleep(3)
+
+    def edit(self, number):
+        """The gap between two requests to the model holds one edit and its hooks."""
+        cue, first = f"round {number} go", len(self.endpoint.times)
+        files = (str(self.root / f"f{number}-{n}.txt") for n in range(_EDITS))
+        writes = [use("Write", file_path=file, content="text\n") for file in files]
+        self.endpoint.script(cue, *writes, say(f"round {number} done"))
+        self.pane.submit(cue)
+        until(lambda: len(self.endpoint.times) > first + _EDITS, explain=self.pane.screen)
+        times = self.endpoint.times[first : first + _EDITS + 1]
+        self.gaps += [later - earlier for earlier, later in zip(times[1:], times[2:], strict=False)]
+        time.sleep(2)
+
+    def wake(self, number, *command):
+        text, first, started = (
+            f"wake number {number}.",
+            len(self.endpoint.times),
+            time.perf_counter(),
+        )
+        self.run(*command, text)
+        until(lambda: len(self.endpoint.times) > first, explain=self.pane.screen)
+        self.wakes.append(self.endpoint.times[first] - started)
+        time.sleep(3)  # quicker wakes trip the client's guard against bursts
+        assert self.endpoint.sent(text)
+
+
+def compare():
+    with scratch_world() as world, contextlib.ExitStack() as stack:
+        base = world.root.parent
+        subprocess.run(
+            [BIN / "uv", "venv", "-q", "--python", sys.executable, base / "hcom"], check=True
+        )
+        subprocess.run(
+            [BIN / "uv", "pip", "install", "-q", "--python", base / "hcom", HCOM], check=True
+        )
+        hcom = base / "hcom" / "bin" / "hcom"
+        bare = Seat(stack, base / "bare home", make_repository(base / "bare"))
+        theirs = Seat(stack, base / "hcom-home", make_repository(base / "theirs"))
+        theirs.env["PATH"] += f":{hcom.parent}"
+        homes = {"HANDOFF_HOME": str(base / "home"), "HF_HOME": MODEL_CACHE, "HF_HUB_OFFLINE": "1"}
+        ours = Seat(stack, base / "our home", world.root, HANDOFF_REMIND_DECISIONS="no", **homes)
+        ours.run(BIN / "handoff", "init")
+        bare.open(CLAUDE)
+        theirs.open(hcom, "claude")
+        ours.open(CLAUDE, "-n", "timed")
+        for number in range(_ROUNDS):
+            for seat in (bare, theirs, ours):
+                seat.edit(number)
+        assert len(world.hub.call("log", kind="edit", limit=1000)) == _ROUNDS * _EDITS
+        for number in range(_SENDS):
+            theirs.wake(number, hcom, "send", "-b", "--")
+            ours.wake(number, BIN / "handoff", "send", "timed")
+    added, by_hcom = (median_ms(seat.gaps) - median_ms(bare.gaps) for seat in (ours, theirs))
+    figures = (
+        f"{added:.1f} ms against {by_hcom:.1f} ms, over {median_ms(bare.gaps):.0f} ms with no hooks"
+    )
+    yield Row("Time added to one edit, against hcom", figures, added / by_hcom, 1)
+    mine, other = median_ms(ours.wakes), median_ms(theirs.wakes)
+    figures = f"{mine:.0f} ms against {other:.0f} ms"
+    yield Row("`send` to the woken model's request, against hcom", figures, mine / other, 2)

@@ -1,0 +1,227 @@
+"""The prompt hook's time, a briefing's size, a shell command's cost, memory and restarts."""
+
+import json
+import multiprocessing
+import os
+import random
+import subprocess
+import sys
+import time
+import uuid
+
+import psutil
+
+from benchmarks import big_graph
+from benchmarks.scratch import scratch_world
+from benchmarks.table import Row, median_ms, p99_ms
+from handoff_hooks.relay import Event
+from handoff_tui.database.connection import Database
+from handoff_tui.graph import schema
+from handoff_tui.hub import control
+from handoff_tui.install.plugin import hook_command
+from tests.support.world import BIN, git
+
+_BARE = [sys.executable, "-I", "-S", "-c", ""]
+_WRITES_PER_SECOND = 20  # one tool call a second in each of 20 sessions
+
+
+def timed(command, payload=b"", env=None):
+    started = time.perf_counter()
+    subprocess.run(command, input=payload, env=env, stdout=subprocess.PIPE, check=True)
+    return time.perf_counter() - started
+
+
+def payload(world, session, event, **fields):
+    common = {"session_id": session, "session_title": session, "cwd": str(world.root)}
+    return json.dumps(common | {"hook_event_name": event} | fields).encode()
+
+
+def relay(world, session, event, **fields):
+    """A hook without its process, as the MCP server runs it. Returns the reply's context."""
+    output = []
+    variables = {"CLAUDE_PROJECT_DIR": str(world.root), "HANDOFF_HOOK_SECONDS": "30"}
+    Event(payload(world, session, event, **fields), variables).relay(output.append)
+    return (
+        json.loads(output[0])["hookSpecificOutput"].get("additionalContext", "") if output else ""
+    )
+
+
+def edit(world, session, turn, path):
+    call = {"tool_name": "Edit", "tool_use_id": uuid.uuid4().hex, "prompt_id": turn}
+    call["tool_input"] = {"file_path": str(world.root / path), "old_string": "a", "new_string": "b"}
+    return sum(len(relay(world, session, event, **call)) for event in ("PreToolUse", "PostToolUse"))
+
+
+def settle(world):
+    """Until the model is loaded and the background has nothing left to do."""
+    relay(world, "warm-up", "UserPromptSubmit", prompt="cart price", prompt_id="warm-up")
+    world.hub.call("await_index")
+    status = world.hub.call("status")
+    processes = [psutil.Process(status[name]) for name in ("hub_pid", "database_pid")]
+    while max(process.cpu_percent(0.5) for process in processes) > 10:
+        pass
+    return processes
+
+
+def prompt_times(world, commands, rounds):
+    """Each command in turn, so that all see the same machine."""
+    chance, times = random.Random(2), [[] for _ in commands]
+    env = os.environ | {"CLAUDE_PROJECT_DIR": str(world.root)}
+    for number in range(rounds):
+        session = f"timed-{number // 20}"
+        if number % 20 == 0:
+            relay(world, session, "SessionStart", source="startup")
+        for command, taken in zip(commands, times, strict=True):
+            fields = {"prompt": big_graph.sentence(chance, 12), "prompt_id": uuid.uuid4().hex}
+            taken.append(timed(command, payload(world, session, "UserPromptSubmit", **fields), env))
+            time.sleep(0.05)
+    return times
+
+
+def write_steadily(world, stop):
+    chance = random.Random(3)
+    for step in range(10**6):
+        session, turn = f"writer-{step % 20}", f"turn-{step % 20}-{step // 100}"
+        if step % 100 < 20:
+            relay(
+                world,
+                session,
+                "UserPromptSubmit",
+                prompt=big_graph.sentence(chance, 12),
+                prompt_id=turn,
+            )
+        else:
+            edit(world, session, turn, big_graph.path(chance.randrange(3000)))
+        if stop.wait(chance.expovariate(_WRITES_PER_SECOND)):
+            return
+
+
+def with_writers(world):
+    stop = multiprocessing.Event()
+    writer = multiprocessing.get_context("fork").Process(target=write_steadily, args=(world, stop))
+    writer.start()
+    try:
+        return prompt_times(world, [[BIN / "handoff-hook"]], 300)[0]
+    finally:
+        stop.set()
+        writer.join()
+
+
+def scale(largest=1_000_000):
+    with scratch_world() as world:
+        big_graph.fill(world, 10_000)
+        settle(world)
+        bare, plugin, script = prompt_times(
+            world, [_BARE, hook_command(), [BIN / "handoff-hook"]], 150
+        )
+        figures = (
+            f"`handoff-hook` {median_ms(script):.1f} ms, as installed {median_ms(plugin):.1f} ms, "
+            f"bare Python {median_ms(bare):.1f} ms"
+        )
+        yield Row(
+            "Prompt hook with relevance, median", figures, median_ms(script) / median_ms(bare), 3
+        )
+        small = with_writers(world)
+    with scratch_world() as world:
+        edges = big_graph.fill(world, largest)
+        yield _restart(world, edges)
+        settle(world)
+        large = with_writers(world)
+    figures = (
+        f"{median_ms(large):.1f} ms (p99 {p99_ms(large):.0f}) against {median_ms(small):.1f} ms "
+        f"(p99 {p99_ms(small):.0f}); {median_ms(script):.1f} ms with no writers"
+    )
+    measure = f"The same at {edges:,} edges against 10,000, with 20 writers"
+    yield Row(measure, figures, median_ms(large) / median_ms(small), 1.5)
+
+
+def _restart(world, edges):
+    started = time.perf_counter()
+    db = Database(world.project)
+    schema.await_indexes(db)
+    bare = time.perf_counter() - started
+    db.close()
+    started = time.perf_counter()
+    while not relay(world, "first", "SessionStart", source="startup"):
+        pass
+    ours = time.perf_counter() - started
+    figures = f"{ours:.1f} s against {bare:.1f} s"
+    return Row(f"Restart to first briefing at {edges:,} edges", figures, ours / bare, 3)
+
+
+def memory():
+    with scratch_world() as world:
+        edges = big_graph.fill(world, 100_000)
+        processes = settle(world)
+        prompt_times(world, [hook_command()], 40)
+        world.hub.call("search", query="cart price")
+        hub, database = (process.memory_info().rss / 1e6 for process in processes)
+        figures = f"hub {hub:.0f} MB, database {database:.0f} MB"
+        yield Row(f"Memory at {edges:,} edges, model loaded", figures, hub + database, 550, "MB")
+        session = world.session("further")
+        waiter = session.wait()
+        session.use("catch_up")
+        server, waiting = (
+            psutil.Process(p.pid).memory_info().rss / 1e6 for p in (session.connect(), waiter)
+        )
+        figures = f"MCP server {server:.0f} MB, waiter {waiting:.0f} MB"
+        yield Row("Memory for each further session", figures, server + waiting, 100, "MB")
+
+
+def briefing_size():
+    chance, sizes, history = random.Random(4), [], 0
+    with scratch_world() as world:
+        for number in range(1000):
+            session, turn, text = f"role-{number % 3}", f"t{number}", big_graph.sentence(chance, 12)
+            sizes.append(
+                len(relay(world, session, "UserPromptSubmit", prompt=text, prompt_id=turn))
+            )
+            edit(world, session, turn, path := big_graph.path(chance.randrange(300)))
+            outcome = big_graph.sentence(chance, 25)
+            relay(world, session, "Stop", last_assistant_message=outcome, prompt_id=turn)
+            history += len(text + path + outcome)
+            if number % 5 == 0:
+                decision = {
+                    "text": big_graph.sentence(chance, 10),
+                    "reason": big_graph.sentence(chance, 12),
+                }
+                world.hub.call("decide", **decision)
+                history += len("".join(decision.values()))
+    early, late = sum(sizes[100:300]) / 200, sum(sizes[800:]) / 200
+    figures = (
+        f"{late:.0f} characters in the last 200 turns, {early:.0f} in turns 100 to 300, at most "
+        f"{max(sizes):,}; the whole history is {history:,}"
+    )
+    yield Row("Briefing size over 1,000 turns, late against early", figures, late / early, 1.25)
+
+
+def shell_command():
+    with scratch_world() as world:
+        for number in range(50_000):
+            (world.root / str(number % 500)).mkdir(exist_ok=True)
+            (world.root / str(number % 500) / f"{number}.txt").write_text(str(number))
+        git(world.root, "add", ".")
+        git(world.root, "commit", "-qm", "Many files")
+        relay(world, "shell", "SessionStart", source="startup")
+        settle(world)
+        hooks, status = [], []
+        for number in range(30):
+            call = {
+                "tool_name": "Bash",
+                "tool_use_id": str(number),
+                "tool_input": {"command": "sh x"},
+            }
+            started = time.perf_counter()
+            relay(world, "shell", "PreToolUse", **call)
+            (world.root / "0" / f"{number * 500}.txt").write_text("changed")
+            time.sleep(0.005)
+            relay(world, "shell", "PostToolUse", **call)
+            hooks.append(time.perf_counter() - started - 0.005)
+            found = len(world.hub.call("log", kind="edit"))
+            status.append(timed(["git", "-C", world.root, "status", "--porcelain"]))
+        control.stop(world.project)
+    figures = (
+        f"{median_ms(hooks):.1f} ms against {median_ms(status):.0f} ms; {found} of 30 edits found"
+    )
+    measure = "Time added to a shell command in 50,000 files, against one `git status`"
+    yield Row(measure, figures, median_ms(hooks) / median_ms(status), 0.25)

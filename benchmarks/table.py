@@ -1,0 +1,30 @@
+"""One row of the results."""
+
+import statistics
+from dataclasses import dataclass
+
+
+@dataclass
+class Row:
+    measure: str
+    figures: str
+    value: float
+    target: float
+    unit: str = "x"
+
+    def __str__(self):
+        verdict = "met" if self.value <= self.target else "MISSED"
+        result = f"{self.value:.2f}x" if self.unit == "x" else f"{self.value:.0f} {self.unit}"
+        target = f"{self.target:g}{'' if self.unit == 'x' else ' '}{self.unit}"
+        return f"| {self.measure} | {self.figures} | {result} | {target} | {verdict} |"
+
+
+HEADER = "| Measure | Figures | Result | At most | |\n|---|---|---|---|---|"
+
+
+def median_ms(seconds):
+    return statistics.median(seconds) * 1000
+
+
+def p99_ms(seconds):
+    return sorted(seconds)[int(len(seconds) * 0.99)] * 1000

@@ -1,0 +1,103 @@
+"""Commands for the person's data: `export`, `forget` and `size`."""
+
+import sys
+from typing import Any
+
+import click
+
+from handoff_tui import moments
+from handoff_tui.cli.common import hub, json_option, say, say_json
+from handoff_tui.cli.history import summary
+from handoff_tui.errors import HandoffError
+from handoff_tui.records import Record
+from handoff_tui.text import count, one_line
+
+
+@click.command()
+def export() -> None:
+    """Write the whole graph to stdout as JSON Lines. `handoff import FILE` restores it."""
+    client, written = hub(), 0
+    say_json(client.call("export_header"))
+    for part in ("nodes", "records", "edges"):
+        start = 0
+        while start is not None:
+            page = client.call("export_page", part=part, start=start)
+            for line in page["lines"]:
+                say_json(line)
+            written, start = written + len(page["lines"]), page["next"]
+    say_json({"end": written})
+
+
+@click.command()
+@click.option("--text", help="Records that contain this, in any letter case; `-` reads stdin.")
+@click.option("--role", help="Records by this role.")
+@click.option("--before", metavar="TIME", help="Records older than this: 2026-03-14, 90d.")
+@click.option("--all", "everything", is_flag=True, help="Every record of this project.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+@json_option
+def forget(
+    text: str | None,
+    role: str | None,
+    before: str | None,
+    everything: bool,
+    yes: bool,
+    as_json: bool,
+) -> None:
+    """Remove records for good, with all that was made from them. Conditions add up."""
+    text = sys.stdin.readline().strip("\r\n") if text == "-" else text
+    given = [value for value in (text, role, before) if value is not None]
+    # An unset shell variable must not select everything.
+    if bool(given) == everything or not all(value.strip() for value in given):
+        raise HandoffError(
+            "Say what to forget: --text, --role or --before with a value, or --all alone."
+        )
+    conditions: dict[str, Any] = {
+        "text": text or "",
+        "role": role or "",
+        "before": moments.parse(before or ""),
+    }
+    client = hub()
+    plan = client.call("plan_forgetting", **conditions)
+    if not as_json:
+        _show(plan, hide=bool(text))
+    if any(plan["counts"].values()) and not yes:
+        if not sys.stdin.isatty():
+            raise HandoffError("Nothing was removed. Add --yes to go ahead.")
+        click.confirm("Remove them for good?", abort=True, err=True)
+    elif not yes:
+        return say_json({"removed": 0, "counts": plan["counts"], "caveat": ""}) if as_json else None
+    result = client.call("forget", through=plan["through"], **conditions)
+    if as_json:
+        return say_json(result | {"counts": plan["counts"]})
+    say(
+        f"Removed {count(result['removed'], 'record')}. Claude Code's own transcripts are untouched."
+    )
+    return say(result["caveat"], fg="yellow") if result["caveat"] else None
+
+
+def _show(plan: dict[str, Any], *, hide: bool) -> None:
+    counted = [count(number, kind) for kind, number in plan["counts"].items() if number]
+    if not counted:
+        say("No record matches.")
+        return
+    say(f"This removes {', '.join(counted)}, and what quotes them. The latest:")
+    for record in map(Record.from_json, plan["sample"]):
+        # The text to forget is often a secret, and this output may be kept.
+        about = record.kind if hide else one_line(summary(record), 100)
+        say(f"  {record.ref:<6} {record.role}: {about}")
+
+
+@click.command()
+@json_option
+def size(as_json: bool) -> None:
+    """Report how much is stored."""
+    report = hub().call("size")
+    if as_json:
+        return say_json(report)
+    elsewhere = "; the graph is on an external server" if report["external"] else ""
+    say(f"{report['bytes'] / 1e6:,.1f} MB in {report['folder']}{elsewhere}")
+    for label, number in report["counts"].items():
+        say(f"{number:>12,}  {label}")
+    if days := report["retention_days"]:
+        return say(f"Records older than {days:g} days are removed, unless they stand or wait.")
+    return say("Everything is kept. To bound it, set `retention_days` or run `handoff forget`.")

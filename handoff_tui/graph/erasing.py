@@ -1,0 +1,153 @@
+"""Finding and deleting records, and whatever repeats their words."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple
+
+from handoff_tui.events import derive_id
+from handoff_tui.graph.store import Store
+from handoff_tui.records import COORDINATOR
+
+_WINDOW = 2_000  # a long read would hold up the next write, and with it a hook
+_TEXTS = ("text", "outcome", "patch", "reason", "topic", "resolution", "closed_why", "branch")
+_SESSION_TEXTS = ("doing", "detail", "title", "branch")
+_MATCHES = (
+    "($role = '' OR n.author = $role) AND ($before = 0 OR n.at < $before) AND ($text = '' OR any("
+    f"t IN [{', '.join(f'n.{name}' for name in _TEXTS)}] + coalesce(n.files, []) "
+    "WHERE toLower(t) CONTAINS toLower($text)))"
+)
+_STILL_MATTERS = (
+    "n.queued IS NOT NULL OR coalesce(n.status, '') = 'open' OR (n:Decision AND n.valid_to IS NULL)"
+)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """A record is selected if it meets all that is given."""
+
+    through: int
+    """The newest `seq`, so that nothing is removed that the person was not shown."""
+    text: str = ""
+    role: str = ""
+    before: int = 0
+    spare_standing: bool = False
+
+
+class Doomed(NamedTuple):
+    id: str
+    ref: str
+    session: str
+
+
+def selected(store: Store, selection: Selection) -> list[Doomed]:
+    query = (
+        "MATCH (n:Record) WHERE n.seq > $after AND n.seq <= $until WITH n "
+        f"WHERE {_MATCHES} AND NOT ($spare_standing AND ({_STILL_MATTERS})) "
+        "RETURN n.id, n.ref, coalesce(n.session, '') ORDER BY n.seq"
+    )
+    rows = _by_windows(store, query, selection.through, **asdict(selection))
+    return [Doomed(*row) for row in rows]
+
+
+def quoting_records(store: Store) -> Iterator[list[Any]]:
+    """The id, ref and text of each record that handoff itself wrote from other records."""
+    query = (
+        "MATCH (n:Record) WHERE n.seq > $after AND n.seq <= $until WITH n WHERE n.author = "
+        "$coordinator OR n.kind = 'resolution' OR (n.origin = 'system' AND n.text STARTS WITH "
+        "'Woken by ') RETURN n.id, n.ref, n.text ORDER BY n.seq"
+    )
+    return _by_windows(store, query, store.seq, coordinator=derive_id("role", COORDINATOR))
+
+
+def briefings(store: Store) -> Iterator[list[Any]]:
+    """The id, text, time and role of every briefing."""
+    ids = [row[0] for row in store.db.read("MATCH (b:Briefing) RETURN b.id")]
+    for start in range(0, len(ids), _WINDOW):
+        yield from store.db.read(
+            "UNWIND $ids AS id MATCH (b:Briefing {id: id}) OPTIONAL MATCH (s)-[:TOLD]->(b) "
+            "RETURN b.id, b.text, b.at, s.role",
+            ids=ids[start : start + _WINDOW],
+        )
+
+
+def delete_records(store: Store, ids: Sequence[str]) -> None:
+    store.db.write("UNWIND $ids AS id MATCH (n:Record {id: id}) DETACH DELETE n", ids=list(ids))
+
+
+def blank_requests(store: Store, ids: Sequence[str]) -> None:
+    """A wake's request quotes mail, but its edits and outcome are its own."""
+    store.db.write(
+        "UNWIND $ids AS id MATCH (n:Request {id: id}) SET n.text = 'Woken by mail', "
+        "n.terms = null, n.details = null, n.vector = null, n.stale = true",
+        ids=list(ids),
+    )
+
+
+def delete_briefings(store: Store, ids: Sequence[str]) -> None:
+    store.db.write("UNWIND $ids AS id MATCH (b:Briefing {id: id}) DETACH DELETE b", ids=list(ids))
+
+
+def mark_forgotten(store: Store, ids: Sequence[str]) -> None:
+    """Only the id is kept, so that no import adds the record again."""
+    store.db.write("UNWIND $ids AS id MERGE (:Forgotten {id: id})", ids=list(ids))
+
+
+def drop_gist_vectors(store: Store, sessions: Sequence[str]) -> None:
+    """A session's gist is a sum that includes the removed records' vectors."""
+    query = "UNWIND $ids AS id MATCH (g:Gist {session: id}) SET g.vector = null, g.files = []"
+    store.db.write(query, ids=list(sessions))
+
+
+def scrub_names(store: Store, text: str) -> None:
+    """Remove the text where it stands outside any record."""
+    has = "toLower({}) CONTAINS toLower($text)".format
+    queries = [f"MATCH (s:Session) WHERE {has(f's.{p}')} SET s.{p} = ''" for p in _SESSION_TEXTS]
+    queries += [
+        f"MATCH (f:File) WHERE {has('f.path')} DETACH DELETE f",
+        f"MATCH (e:Entity) WHERE any(t IN [e.name] + coalesce(e.aliases, []) WHERE {has('t')}) "
+        "DETACH DELETE e",
+    ]
+    for query in queries:
+        store.db.write(query, text=text)
+
+
+SWEEPS = (
+    # A replaced decision keeps a copy of its successor's reason.
+    "MATCH (d:Decision) WHERE d.closed_how = 'replaced' AND indegree(d, 'SUPERSEDES') = 0 "
+    "SET d.closed_why = null",
+    "MATCH (s:Session) WHERE s.doing <> '' OPTIONAL MATCH (r:Request {id: s.intent}) "
+    "WITH s, r WHERE r IS NULL OR r.text = 'Woken by mail' SET s.doing = ''",
+    "MATCH (:Entity)-[f:FACT]->(:Entity) OPTIONAL MATCH (n:Record {id: f.source}) "
+    "WITH f, n WHERE n IS NULL DELETE f",
+    "MATCH (e:Entity) WHERE indegree(e) = 0 AND outdegree(e, 'FACT') = 0 DETACH DELETE e",
+    "MATCH (f:File) WHERE indegree(f) = 0 DELETE f",
+)
+"""Queries that remove what only deleted records held up. Each can run by itself."""
+
+
+def delete_empty_sessions(store: Store, selection: Selection, live: Sequence[str]) -> None:
+    """Ended sessions in the selection that have no request left, then roles with nothing left."""
+    store.db.write(
+        "MATCH (s:Session) WHERE NOT s.id IN $live AND $role IN ['', s.role] "
+        "AND ($before = 0 OR s.last_at < $before) AND outdegree(s, 'RECEIVED') = 0 "
+        "OPTIONAL MATCH (g:Gist {session: s.id}) OPTIONAL MATCH (s)-[:TOLD]->(b) "
+        "DETACH DELETE s, g, b",
+        live=list(live),
+        role=selection.role,
+        before=selection.before,
+    )
+    store.db.write("MATCH (r:Role) WHERE indegree(r) = 0 AND outdegree(r) = 0 DELETE r")
+
+
+def counts(store: Store) -> dict[str, int]:
+    """How many nodes of each label there are, and `edges`."""
+    labels = ("Request", "Edit", "Decision", "Need", "Message", "Session", "Briefing", "Entity")
+    found = {name: store.db.read(f"MATCH (n:{name}) RETURN count(n)")[0][0] for name in labels}
+    return found | {"edges": store.db.read("MATCH ()-[e]->() RETURN count(e)")[0][0]}
+
+
+def _by_windows(
+    store: Store, query: str, last: int, /, **parameters: object
+) -> Iterator[list[Any]]:
+    for after in range(0, last, _WINDOW):
+        yield from store.db.read(query, after=after, until=min(after + _WINDOW, last), **parameters)

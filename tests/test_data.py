@@ -1,0 +1,166 @@
+"""`forget`, retention, `size`, and `export` with `import`."""
+
+import json
+import os
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from handoff_tui.events import now
+from handoff_tui.graph import writes
+from handoff_tui.records import Record
+from tests.support.graph import opened_store, play_history
+from tests.support.waiting import until
+from tests.support.world import World, make_repository
+
+SECRET = "Zanzibar-Quokka"
+FIXTURES = Path(__file__).parent / "formats"
+
+
+def content(world):
+    """The export without its header, in an order that does not depend on internal ids."""
+    world.hub.call("await_index")
+    lines = map(json.loads, world.run("export").stdout.splitlines()[1:-1])
+    return sorted(json.dumps(line, sort_keys=True) for line in lines)
+
+
+def is_stored(world, text):
+    """Snapshots are compressed, so the graph is searched as well as the files."""
+    everything = str(world.query("MATCH (n) RETURN properties(n)"))
+    everything += str(world.query("MATCH ()-[e]->() RETURN properties(e)"))
+    files = [path.read_bytes() for path in world.project.data.rglob("*") if path.is_file()]
+    return any(text.lower().encode() in data.lower() for data in (everything.encode(), *files))
+
+
+@pytest.fixture
+def second(tmp_path):
+    second = World(make_repository(tmp_path / "second"))
+    yield second
+    second.close()
+
+
+def test_a_secret_is_forgotten_everywhere_and_no_import_brings_it_back(world, tmp_path):
+    frontend, backend = world.session("frontend"), world.session("backend")
+    frontend.prompt("An innocent request")
+    old = frontend.decide("Open the vault by hand", "no script yet", "vault")
+    frontend.prompt(prompt := f"{'Some words. ' * 16}{SECRET} opens it")  # quotes cut it short
+    frontend.write(f"notes/{SECRET}.md", "a\n")
+    frontend.write("vault.py", "a\n")
+    frontend.decide("Script the vault", f"{SECRET} is awkward to type", SECRET, replaces=old)
+    frontend.call("need", role="backend", text=f"Rotate {SECRET}")
+    backend.wake()
+    backend.read("vault.py")
+    backend.write("vault.py", "b\n")
+    backend.call("resolve", ref="n1", how="Done")
+    world.hub.call("await_index")
+    (backup := tmp_path / "backup.jsonl").write_text(world.run("export").stdout)
+    row = {"type": "user", "sessionId": frontend.id, "promptId": frontend.turn, "uuid": "u"}
+    row |= {"timestamp": "2026-01-01T00:00:00Z", "message": {"role": "user", "content": prompt}}
+    (transcript := tmp_path / "session.jsonl").write_text(json.dumps(row) + "\n")
+
+    asked = world.run("forget", "--text", SECRET.lower(), check=False)
+    assert "2 requests, 1 edit, 1 decision, 1 need" in asked.stdout
+    assert "--yes" in asked.stderr
+    assert is_stored(world, SECRET)
+    world.run("forget", "--text", SECRET.lower(), "--yes")
+    assert not is_stored(world, "zanzi")
+    assert "forgotten" in world.run("import", backup, transcript).stderr
+    assert not is_stored(world, "zanzi")
+    assert world.json("search", "innocent")[0]["text"] == "An innocent request"
+    assert (
+        "zanzi" not in (backend.prompt("What about the vault?") + frontend.prompt("And?")).lower()
+    )
+    world.run("import", backup, "--revive")
+    assert is_stored(world, SECRET)
+
+
+def test_forgetting_by_role_by_date_and_everything(world):
+    play_history(world)
+    world.run("send", "backend", "the newest")
+    for vague in ([], ["--text", ""], ["--all", "--role", "backend"]):
+        assert "Say what to forget" in world.run("forget", *vague, "--yes", check=False).stderr
+
+    world.run("forget", "--role", "Frontend", "--yes")
+    assert {record["role"] for record in world.json("log")} == {"backend", "you"}
+    world.run("forget", "--before", world.json("log")[-1]["at"], "--yes")
+    assert [record["text"] for record in world.json("log")] == ["the newest"]
+    world.run("forget", "--all", "--yes")
+    assert world.query("MATCH (n) RETURN DISTINCT labels(n)[0] AS l ORDER BY l") == [
+        ["Forgotten"],
+        ["Meta"],
+    ]
+    world.run("send", "backend", "a fresh start")
+    assert "a fresh start" in world.session("backend").prompt("Hello")
+
+
+def test_retention_frees_disk_and_spares_what_stands(world):
+    old = {"at": now() - 40 * 86_400_000, "author": "somebody"}
+    with opened_store(world) as store:
+        big = [
+            Record(id=f"r{n}", kind="request", text=os.urandom(15_000).hex(), **old)
+            for n in range(40)
+        ]
+        kept = [
+            Record(id="d", kind="decision", subkind="decision", text="stands", **old),
+            Record(id="n", kind="need", status="open", text="open", imported=True, **old),
+            Record(id="new", kind="request", text="recent", at=now(), author="somebody"),
+        ]
+        writes.add(store, big + kept)
+    before = world.json("size")
+    world.configure(retention_days=30)
+
+    until(lambda: world.hub.call("size")["bytes"] < before["bytes"] / 4)
+    assert before["counts"]["request"] == 41
+    assert [record["text"] for record in world.json("log")][:3] == ["stands", "open", "recent"]
+
+
+def test_an_export_restores_whole_once_and_merges_into_a_used_project(world, second, tmp_path):
+    play_history(world)
+    original = content(world)
+    (backup := tmp_path / "backup.jsonl").write_text(world.run("export").stdout)
+    second.run("import", backup)
+    assert "nothing new" in second.run("import", backup).stdout
+
+    assert content(second) == original
+    assert second.json("search", "streaming")[0]["text"] == "Use gRPC"
+    assert "Waiting in the queue" in second.session("deploy").prompt("Hello")
+
+    second.run("forget", "--all", "--yes")
+    second.run("decide", "A local one", "--reason", "it was here first")
+    second.run("import", backup, "--revive")
+    refs = [record["ref"] for record in second.json("log")]
+    assert len(set(refs)) == len(refs) == len(world.json("log")) + 1
+
+
+def test_a_damaged_or_newer_export_is_refused_whole(world, tmp_path):
+    lines = (FIXTURES / "export-1.jsonl").read_text().splitlines()
+    hostile = json.dumps(
+        {"edge": "X]->() DELETE a //", "from": ["Role", "a"], "to": ["Role", "b"], "properties": {}}
+    )
+    for complaint, damaged in {
+        "cut short": lines[:-3],
+        "line 3 is not a JSON object": [*lines[:2], lines[2][:30], *lines[3:]],
+        "line 2 is neither": [lines[0], hostile, *lines[1:]],
+        "from a newer handoff": ['{"handoff_export": 99}', *lines[1:]],
+    }.items():
+        (tmp_path / "export.jsonl").write_text("\n".join(damaged))
+        assert complaint in world.run("import", tmp_path / "export.jsonl", check=False).stderr
+    assert world.json("log") == []
+
+
+def test_a_store_and_an_export_of_format_1_open_whole(world, second):
+    # The fixture's graph is named after its project.
+    Path(world.project.marker).write_text(f"0123456789abcdef\n{world.project.marker}")
+    opened = World(world.root)
+    with tarfile.open(FIXTURES / "store-1.tar.gz") as store:
+        store.extractall(opened.project.data, filter="data")
+    second.run("import", FIXTURES / "export-1.jsonl")
+
+    for project in (opened, second):
+        records = [(r["ref"], r["text"]) for r in project.json("log") if r["role"] != "coordinator"]
+        assert ("d2", "Use gRPC") in records
+        assert len(records) == 10
+        assert "we need streaming" in project.run("why", "api.proto").stdout
+        assert "Waiting in the queue" in project.session("deploy").prompt("Hello")
+    opened.close()
