@@ -5,8 +5,7 @@ from typing import Any
 
 from falkordb import Edge, Node, Path
 
-INTERNAL = frozenset({"vector", "terms", "details", "place", "stale"})
-"""Properties that search keeps on records: large, and of no use to a reader."""
+from handoff_tui.graph.shape import SEARCH_PROPERTIES
 
 
 def plain(value: Any) -> Any:
@@ -15,7 +14,7 @@ def plain(value: Any) -> Any:
         return [plain(item) for item in value]
     if isinstance(value, Node):
         label = next((name for name in value.labels or () if name != "Record"), None)
-        return {"label": label} | _without(value.properties, INTERNAL)
+        return {"label": label} | _without(value.properties, SEARCH_PROPERTIES)
     if isinstance(value, Edge):
         return {"type": value.relation} | _without(value.properties)
     if isinstance(value, Path):
@@ -23,7 +22,7 @@ def plain(value: Any) -> Any:
         return plain([*value.nodes()[:1], *(part for step in steps for part in step)])
     if isinstance(value, dict):
         is_stored = "seq" in value or "session" in value
-        return _without(value, INTERNAL if is_stored else frozenset())
+        return _without(value, SEARCH_PROPERTIES if is_stored else frozenset())
     if value is None or isinstance(value, str | int):
         return value
     return value if isinstance(value, float) and math.isfinite(value) else str(value)

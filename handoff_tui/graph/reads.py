@@ -35,6 +35,10 @@ def by_ref(store: Store, ref: str, kind: Kind | None = None) -> Record:
     return found[0]
 
 
+def by_refs(store: Store, refs: list[str]) -> list[Record]:
+    return store.records("UNWIND $refs AS ref MATCH (n:Record {ref: ref})", refs=refs)
+
+
 def with_patch(store: Store, edit: Record) -> Record:
     rows = store.db.read("MATCH (e:Edit {id: $id}) RETURN e.patch", id=edit.id)
     return replace(edit, patch=rows[0][0] or "") if rows else edit

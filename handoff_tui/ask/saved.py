@@ -1,0 +1,224 @@
+"""Saved questions: their wordings, and how their rows are put in words. No model is needed."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from handoff_tui.ask.tables import cell
+from handoff_tui.coordination import roles
+from handoff_tui.graph import questions
+from handoff_tui.graph.store import Store
+
+
+@dataclass(frozen=True)
+class Saved:
+    question: str
+    """Words in capitals stand for what the person fills in."""
+    wordings: str
+    cypher: str
+    line: str
+    nothing: str
+
+
+_WHICH = "(?:(?:which|what)(?: are)? )?"
+_ROLE = r"(?P<role>\S+)"
+_CHANGED = "(?:changed|edited|touched|modified)"
+_DECISION = "{ref} ({role}): {decision} Reason: {reason}"
+_OWES = "{owner} owes {asker} {ref}: {need}"
+
+SAVED = (
+    Saved(
+        "Which needs are open?",
+        f"{_WHICH}(?:(?:open|unresolved|outstanding) needs(?: are there)?"
+        "|needs (?:are |remain )?(?:open|unresolved|outstanding))|are there (?:any )?open needs",
+        questions.OPEN_NEEDS,
+        _OWES,
+        "No need is open.",
+    ),
+    Saved(
+        "Who waits on whom?",
+        "who (?:waits|is waiting|is blocked)(?: (?:on|for|by) whom?)?",
+        questions.WAITING,
+        "{role} waits on {waits_on} for {needs}",
+        "Nobody waits on anybody.",
+    ),
+    Saved(
+        "What does ROLE owe?",
+        rf"(?:what does|who (?:waits|is waiting) (?:on|for)) {_ROLE}(?: owe)?",
+        questions.OWED_BY,
+        _OWES,
+        "That role owes nothing.",
+    ),
+    Saved(
+        "Which needs were closed, and how?",
+        f"{_WHICH}(?:(?:closed|resolved) needs|needs (?:were|are) closed)(?: and how)?",
+        questions.CLOSED_NEEDS,
+        "{ref} ({need}) was {status} by {role}: {how}",
+        "No need has been closed.",
+    ),
+    Saved(
+        "Who changed PATH, and why?",
+        rf"(?:who(?: has)? {_CHANGED}|why (?:was|did)) (?:file )?(?P<path>\S+)"
+        rf"(?: and why| why| change| {_CHANGED})?",
+        questions.WHO_CHANGED,
+        "{role} changed {path} for {ref}: {request} {decisions}",
+        "No edit to that file is recorded.",
+    ),
+    Saved(
+        "What changed today?",
+        f"(?:what|(?:which|what) files)(?: has| have| was| were)?(?: been)? {_CHANGED} "
+        "(?P<since>today|this week|since yesterday|in last hour)",
+        questions.CHANGED_SINCE,
+        "{role} changed {path} (edits: {edits})",
+        "Nothing changed in that time.",
+    ),
+    Saved(
+        "What did ROLE change?",
+        f"(?:what|(?:which|what) files) (?:did|has) {_ROLE} (?:change|edit|touch|{_CHANGED})",
+        questions.CHANGED_BY,
+        "{role} changed {path} (edits: {edits})",
+        "That role has changed nothing.",
+    ),
+    Saved(
+        "Which files did several roles change?",
+        f"{_WHICH}(?:shared files|files are shared|files did (?:several|two) roles (?:change|edit)"
+        f"|files (?:were|are) {_CHANGED} by (?:several|two|multiple|more than one) roles?)",
+        questions.SHARED_FILES,
+        "{path} was changed by {roles}",
+        "No file was changed by more than one role.",
+    ),
+    Saved(
+        "Which files change most?",
+        f"{_WHICH}(?:files (?:change|(?:were |are )?{_CHANGED}) most(?: often)?|busiest files)",
+        questions.BUSIEST_FILES,
+        "{path} (edits: {edits})",
+        "No edit is recorded.",
+    ),
+    Saved(
+        "Which decisions stand?",
+        f"{_WHICH}(?:decisions(?: stand| are standing)?|(?:standing|current) decisions)"
+        "|what (?:was|has been|did we|have we) decided?",
+        questions.STANDING,
+        _DECISION,
+        "No decision stands.",
+    ),
+    Saved(
+        "What did ROLE decide?",
+        f"what (?:did|has) {_ROLE} decided?",
+        questions.DECIDED_BY,
+        _DECISION,
+        "That role has no standing decision.",
+    ),
+    Saved(
+        "What was decided about TOPIC?",
+        "what (?:was|has been|did we|have we) decided? (?:about|on) (?P<topic>.+)",
+        questions.DECIDED_ABOUT,
+        _DECISION,
+        "",
+    ),
+    Saved(
+        "Which decisions were replaced or retracted?",
+        f"{_WHICH}decisions (?:were|have been) (?:replaced or retracted|reversed|overturned)",
+        questions.CLOSED_DECISIONS,
+        "{ref} ({decision}) was {how} by {role}: {why}",
+        "No decision was replaced or retracted.",
+    ),
+    Saved(
+        "What are the conventions?",
+        f"{_WHICH}(?:our )?conventions(?: are there| stand| apply)?",
+        questions.CONVENTIONS,
+        "{ref}, for {binds}: {convention}",
+        "There is no convention.",
+    ),
+    Saved(
+        "Who is working on what?",
+        "who is (?:working(?: on what)?|doing what|here)|what is everyone (?:doing|working on)",
+        questions.WORKING,
+        "{role} is {state}. {request}",
+        "No session is running.",
+    ),
+    Saved(
+        "Who learned what from whom?",
+        "who (?:learned|learnt)(?: what)? from whom?",
+        questions.LEARNED,
+        "{role} learned {decisions} from {learned_from}",
+        "No role has learned a decision from another.",
+    ),
+    Saved(
+        "Which messages are undelivered?",
+        f"{_WHICH}(?:messages are (?:undelivered|queued)|(?:undelivered|queued) messages)",
+        questions.UNDELIVERED,
+        "{ref} from {sender} waits for {recipient}: {message}",
+        "Every message has been delivered.",
+    ),
+)
+_FILLER = re.compile(
+    r"^(?:please )?(?:show me|show|list|tell me) (?:all )?"
+    r"|(?<!\S)(?:the|still|currently|please|right now|now|so far)(?!\S)|,(?= )|[?!.\s]+$",
+    re.IGNORECASE,
+)
+_LINES = 12
+
+
+@dataclass(frozen=True)
+class Match:
+    saved: Saved
+    cypher: str
+    sure: bool
+    """False if no rows may only mean that the question was about something else."""
+
+    def answer(self, rows: list[dict[str, Any]]) -> str:
+        lines = [
+            self.saved.line.format_map({name: _worded(value) for name, value in row.items()})
+            for row in rows[:_LINES]
+        ]
+        more = [f"The rows have {len(rows) - _LINES:,} more."] if len(rows) > _LINES else []
+        return "\n".join(line.strip() for line in lines + more) or self.saved.nothing
+
+
+def matches(store: Store, question: str) -> Iterator[Match]:
+    spelt_out = re.sub(r"(?i)\b(who|what)['’]s\b", r"\1 is", " ".join(question.split()))
+    plain = " ".join(_FILLER.sub("", spelt_out).split())
+    for saved in SAVED:
+        if not (found := re.fullmatch(saved.wordings, plain, re.IGNORECASE)):
+            continue
+        blanks = found.groupdict()
+        values = {name: _value(store, name, typed) for name, typed in blanks.items()}
+        if None not in values.values():
+            cypher = saved.cypher
+            for name, value in values.items():  # written in, so that what is shown can be rerun
+                cypher = cypher.replace(f"${name}", _literal(value))
+            is_path = any(mark in blanks.get("path", ".") for mark in "./")
+            yield Match(saved, cypher, is_path and "topic" not in blanks)
+
+
+def _value(store: Store, name: str, typed: str) -> str | int | None:
+    typed = typed.strip("`'\"“”‘’@")
+    if name == "role":
+        role = roles.find(store, typed)
+        return role.name if role else None
+    if name == "since":
+        now = datetime.now()
+        midnight = now.replace(hour=0, minute=0, second=0, microsecond=0)
+        start = {
+            "today": midnight,
+            "since yesterday": midnight - timedelta(days=1),
+            "this week": midnight - timedelta(days=now.weekday()),
+            "in last hour": now - timedelta(hours=1),
+        }[typed.lower()]
+        return int(start.timestamp() * 1000)
+    return typed.lower() if name == "topic" else typed.removeprefix("./")
+
+
+def _literal(value: object) -> str:
+    if isinstance(value, str):
+        return "'" + value.replace("\\", "\\\\").replace("'", "\\'") + "'"
+    return str(value)
+
+
+def _worded(value: Any) -> str:
+    if isinstance(value, list):
+        return ", ".join(cell(item, 300) for item in value[:8]) + ("…" if value[8:] else "")
+    return "" if value is None else cell(value, 200)
