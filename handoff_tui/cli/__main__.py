@@ -1,0 +1,3 @@
+from handoff_tui.cli.main import main
+
+main()

@@ -1,0 +1,61 @@
+"""The demo's repository: made in a new temporary folder, with a handoff home of its own."""
+
+import contextlib
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from handoff_tui.errors import HandoffError
+from handoff_tui.hub import control
+from handoff_tui.project import Project
+
+FILES = {
+    "README.md": "# shoplite\n\nA small shop: `web/` is the pages, `api/` the server.\n",
+    "api/products.py": 'PRODUCTS = [\n    {"name": "Teapot"},\n    {"name": "Mug"},\n]\n',
+    "api/settings.py": 'HOST = "localhost"\nPORT = 8000\n',
+    "web/index.html": '<h1>shoplite</h1>\n<ul id="products"></ul>\n',
+}
+
+
+@contextlib.contextmanager
+def temporary() -> Iterator[Project]:
+    """Nothing is left afterwards, also when the terminal is closed: no file and no process."""
+    before = dict(os.environ)
+    handlers = {
+        n: signal.signal(n, lambda *_: sys.exit(1)) for n in (signal.SIGHUP, signal.SIGTERM)
+    }
+    with tempfile.TemporaryDirectory(prefix="handoff-demo-", ignore_cleanup_errors=True) as folder:
+        for name in [name for name in os.environ if name.startswith(("HANDOFF_", "GIT_"))]:
+            del os.environ[name]
+        os.environ["HANDOFF_HOME"] = str(Path(folder, "home"))
+        project = Project.find(_repository(Path(folder, "shoplite")))
+        try:
+            yield project
+        finally:
+            control.stop(project)
+            if project.sockets != project.data:
+                shutil.rmtree(project.sockets, ignore_errors=True)
+            os.environ.clear()
+            os.environ.update(before)
+            for number, handler in handlers.items():
+                signal.signal(number, handler)
+
+
+def _repository(root: Path) -> Path:
+    if not shutil.which("git"):
+        raise HandoffError("The demo needs git. Install it and try again.")
+    for path, content in FILES.items():
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / path).write_text(content)
+    own_settings = os.environ | {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+    identity = ["-c", "user.name=demo", "-c", "user.email=demo@example.com"]
+    for command in (["init", "-b", "main"], ["add", "."], [*identity, "commit", "-m", "Start"]):
+        subprocess.run(
+            ["git", *command], cwd=root, env=own_settings, capture_output=True, check=True
+        )
+    return root

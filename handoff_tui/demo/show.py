@@ -1,0 +1,125 @@
+"""The three ways to run the demo."""
+
+import contextlib
+import threading
+import time
+from collections.abc import Callable
+
+from handoff_tui import settings
+from handoff_tui.demo import shop
+from handoff_tui.demo.story import Stopped, Story
+from handoff_tui.errors import HandoffError
+from handoff_tui.hub.client import HubClient
+from handoff_tui.install import claude
+from handoff_tui.project import Project
+
+Say = Callable[[str], object]
+
+ENDING = "Your turn: arrows and enter open anything, 1-6 are the pages, m messages a role, q quits."
+_PACE = 1.2
+_TASKS = {
+    "backend": "You own api/. Give every product a price and add a cart total with tax. "
+    "Record the decisions that the others must follow.",
+    "frontend": "You own web/. Show the products with their prices, and a cart. "
+    "If you need something from backend, raise a need.",
+    "deploy": "Write a Dockerfile for this shop, but do not run docker. "
+    "Record the decisions that the others must follow.",
+}
+
+
+def on_screen() -> None:
+    from handoff_tui.ui.app import HandoffApp
+
+    chosen = settings.load()
+    with shop.temporary() as project:
+        app = HandoffApp(HubClient(project), chosen)
+        story = Story(project, lambda caption: app.narrate(f"Demo: {caption}"), _PACE)
+
+        def play() -> None:
+            try:
+                story.play()
+                app.narrate(ENDING)
+                story.answer_the_person()
+            except HandoffError as error:
+                app.narrate(str(error))
+            except Stopped:
+                pass
+
+        player = threading.Thread(target=play, daemon=True)
+        app.when_ready = player.start
+        try:
+            app.run()
+        finally:
+            story.stopping.set()
+            if player.is_alive():
+                player.join(10)  # a step that is under way would start the hub again
+            story.close()
+
+
+def headless(say: Say) -> None:
+    with shop.temporary() as project, contextlib.closing(Story(project, say, 0)) as story:
+        story.play()
+        say("")
+        for claim, holds in _checks(story.hub).items():
+            say(f"{'ok' if holds else 'FAILED':<6} {claim}")
+            if not holds:
+                raise HandoffError("The demo's graph is wrong. `handoff doctor` may say why.")
+
+
+def live(say: Say) -> None:
+    from handoff_tui import tmux
+
+    tmux.check()
+    with shop.temporary() as project:
+        claude.install(project)
+        HubClient(project).call("status")
+        options = {
+            role: ["--permission-mode", "acceptEdits", task] for role, task in _TASKS.items()
+        }
+        try:
+            place = tmux.up(project, list(_TASKS), arguments=options)
+            if tmux.select(place):
+                say("The demo is in a new window. Close it, or press Ctrl+C here, to end the demo.")
+                _wait_until_closed(project)
+            else:
+                tmux.attach(place)
+        finally:
+            pids = [role["pid"] for role in HubClient(project).call("status")["roles"]]
+            tmux.down(project)
+            _wait_for(pids)
+    say("The demo has ended, and its repository is removed.")
+
+
+def _wait_until_closed(project: Project) -> None:
+    from handoff_tui import tmux
+
+    with contextlib.suppress(KeyboardInterrupt):
+        while tmux.is_up(project):
+            time.sleep(1)
+
+
+def _wait_for(pids: list[int]) -> None:
+    """A closing session's last hook would start the hub again."""
+    import psutil
+
+    psutil.wait_procs([p for p in psutil.process_iter() if p.pid in pids], timeout=10)
+
+
+def _checks(hub: HubClient) -> dict[str, bool]:
+    learned = {
+        (lesson["learner"], lesson["record"]["ref"], lesson["via"])
+        for lesson in hub.call("handoffs", view="learned")
+    }
+    needs = {need["ref"]: need["status"] for need in hub.call("handoffs", view="needs")}
+    noticed = {m["to"] for m in hub.call("handoffs", view="messages") if m["subkind"] == "overlap"}
+    states = {role["name"]: role["state"] for role in hub.call("status")["roles"]}
+    why = hub.call("why", path="api/products.py")["edits"]
+    return {
+        "frontend learned backend's decision": ("frontend", "d1", "prompt") in learned,
+        "one need is resolved and one is open": needs == {"n1": "resolved", "n2": "open"},
+        "deploy's edit was held": any((who, via) == ("deploy", "hold") for who, _, via in learned),
+        "the coordinator told both roles": noticed == {"backend", "deploy"},
+        "frontend was corrected": ("frontend", "d1", "correction") in learned,
+        "each edit has its reason": [e["decisions"][0]["ref"] for e in why] == ["d3", "d1"],
+        "deploy waits for the person": states["deploy"] == "waiting",
+    }

@@ -1,0 +1,145 @@
+"""The app: it wires the hub's link to the screen, and owns the theme."""
+
+import locale
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import Any, ClassVar
+
+from textual.app import App, SystemCommand
+from textual.binding import Binding, BindingType
+from textual.filter import LineFilter
+from textual.screen import Screen
+from textual.widgets import Label
+
+from handoff_tui import events
+from handoff_tui.errors import HandoffError
+from handoff_tui.hub.client import HubClient
+from handoff_tui.settings import Settings
+from handoff_tui.ui import keys, opening, themes
+from handoff_tui.ui.desk import Desk, Open, Query, ShowInGraph
+from handoff_tui.ui.link import Link
+from handoff_tui.ui.main_screen import MainScreen
+from handoff_tui.ui.questions import Questions
+from handoff_tui.ui.state import Team
+
+
+class HandoffApp(App[None]):
+    TITLE = "handoff"
+    CSS_PATH = "app.tcss"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", priority=True)]
+    HORIZONTAL_BREAKPOINTS: ClassVar = [(0, "tiny"), (60, "narrow"), (120, "wide")]  # type: ignore[misc]
+    VERTICAL_BREAKPOINTS: ClassVar = [(0, "short"), (20, "tall")]  # type: ignore[misc]
+
+    def __init__(
+        self,
+        client: HubClient,
+        settings: Settings,
+        *,
+        greeting: str = "",
+        now: Callable[[], int] = events.now,
+    ) -> None:
+        if settings.theme not in themes.THEMES:
+            raise HandoffError(f"The setting `theme` must be one of {', '.join(themes.THEMES)}.")
+        plain = settings.ascii or locale.getencoding().upper().replace("-", "") != "UTF8"
+        self._more_filters = [themes.AsciiOnly()] if plain else []
+        super().__init__()
+        self.animation_level = "none"
+        self.ansi_theme_dark, self.ansi_theme_light = themes.DARK_COLOURS, themes.LIGHT_COLOURS
+        for theme in themes.THEMES.values():
+            self.register_theme(theme)
+        self.theme = "terminal" if self.no_color else settings.theme
+        complain = partial(self.say, bad=True)
+        link = Link(client, self.call_later, complain)
+        self.desk = Desk(client.project, link, Team(now), Questions(link), self.say, complain)
+        self.main = MainScreen(self.desk)
+        self.when_ready: Callable[[], object] = lambda: None
+        self._greeting = greeting
+        self._rung: set[tuple[str, int]] = set()
+
+    def get_default_screen(self) -> MainScreen:
+        return self.main
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return [*super().get_line_filters(), *self._more_filters]
+
+    def get_theme_variable_defaults(self) -> dict[str, str]:
+        return dict(themes.THEMES["dark"].variables)
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        page = self.main.page
+        for scope, owner in ((str(page.id), page), ("everywhere", self.main)):
+            for key in keys.KEYS[scope] if screen is self.main else ():
+                run = partial(self.run_action, key.action, owner)
+                yield SystemCommand(key.help, f"Key: {' or '.join(key.shown)}", run)
+
+    def on_ready(self) -> None:
+        self.desk.link.watch(self._changed, self._lost)
+        self.main.say(self._greeting, stays=True)
+        self.when_ready()
+
+    def on_unmount(self) -> None:
+        self.desk.questions.cancel()
+        self.desk.link.close()
+
+    def say(self, text: str, *, bad: bool = False) -> None:
+        if self.screen is self.main:
+            self.main.say(text, bad=bad)
+        else:
+            self.notify(text, markup=False, severity="error" if bad else "information")
+
+    def narrate(self, text: str) -> None:
+        """Show a caption under the page. Any thread may call it."""
+
+        def show() -> None:
+            caption = self.main.query_one("#caption", Label)
+            caption.update(text)
+            caption.display = bool(text)
+
+        self.call_later(show)
+
+    def action_next_theme(self) -> None:
+        names = list(themes.THEMES)
+        self.theme = (
+            names[(names.index(self.theme) + 1) % len(names)] if self.theme in names else "dark"
+        )
+        self.say(f'Theme: {self.theme}. To keep it, put theme = "{self.theme}" in the settings.')
+
+    async def on_open(self, event: Open) -> None:
+        if isinstance(event.subject, Query):
+            await self._show("ask")
+            self.desk.questions.ask(event.subject.cypher, is_cypher=True)
+        elif reader := opening.reader_for(self.desk, event.subject):
+            self.push_screen(reader)
+
+    async def on_show_in_graph(self, event: ShowInGraph) -> None:
+        from handoff_tui.ui.pages.graph import GraphPage, node_of
+
+        if not (node := node_of(event.subject)):
+            return self.desk.complain("Select a role or a record first.")
+        await self._show("graph")
+        return self.main.query_one(GraphPage).visit(node)
+
+    async def _show(self, page: str) -> None:
+        while self.screen is not self.main:
+            await self.pop_screen()
+        await self.main.action_page(page)
+
+    def _changed(self) -> None:
+        self.desk.link.fetch(self, "overview", self._take, self._lost)
+
+    def _take(self, overview: dict[str, Any]) -> None:
+        team = self.desk.team
+        team.update(overview)
+        if self.main.top.lost:
+            self.main.top.lost = False
+            self.main.say("Connected again.")
+        waiting = {(role.id, role.state_at) for role in team.waiting}
+        if waiting - self._rung:
+            self.bell()
+        self._rung = waiting
+        self.main.reload()
+
+    def _lost(self, why: str) -> None:
+        self.main.top.lost = True
+        self.main.top.redraw()
+        self.main.say(f"{why} Reconnecting…", bad=True, stays=True)

@@ -1,0 +1,128 @@
+"""What opens over a page: something to read, or a form."""
+
+from collections.abc import Callable
+from typing import Any, ClassVar, NamedTuple
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import VerticalScroll
+from textual.screen import ModalScreen
+from textual.widgets import Input, Label
+
+from handoff_tui.ui import clipboard, keys
+from handoff_tui.ui.desk import Desk, ShowInGraph, text_of
+from handoff_tui.ui.drawing.sheet import MUTED, Sheet, press
+from handoff_tui.ui.widgets.board import Board
+from handoff_tui.ui.widgets.line import Field
+
+
+class Reader(ModalScreen[None]):
+    BINDINGS = keys.bindings("reading")
+    AUTO_FOCUS = "Board"
+
+    def __init__(
+        self,
+        desk: Desk,
+        title: str,
+        draw: Callable[[Sheet, Any], object],
+        load: Callable[[], Any] | None = None,
+        *,
+        subject: object = None,
+        every: float = 0,
+    ) -> None:
+        """`load` runs in a thread, once or every so many seconds, and `draw` gets its result."""
+        super().__init__()
+        self.desk, self.subject = desk, subject
+        self._draw, self._load, self._every = draw, load, every
+        self._loaded: list[Any] = [] if load else [None]
+        self._error = ""
+        self.board = Board(self._paint, title=title)
+        hints = (press(key.shown[0], key.label) for key in keys.KEYS["reading"])
+        self.board.border_subtitle = Text("  ").join(hints)
+
+    def compose(self) -> ComposeResult:
+        yield self.board
+
+    def on_mount(self) -> None:
+        self._fetch()
+
+    def action_copy(self) -> None:
+        whole = "\n".join(line.plain.rstrip() for line in self.board.sheet.lines)
+        clipboard.copy(self.app, self.desk, text_of(self.board.subject) or whole)
+
+    def action_in_graph(self) -> None:
+        self.post_message(ShowInGraph(self.board.subject or self.subject))
+
+    def _fetch(self) -> None:
+        if self._load:
+            self.desk.link.work(self._load, self._show, lambda error: self._show(None, error))
+
+    def _show(self, data: Any, error: str = "") -> None:
+        self._loaded, self._error = [data], error
+        if self.is_attached:
+            self.board.redraw()
+            if self._every:
+                self.set_timer(self._every, self._fetch)
+
+    def _paint(self, sheet: Sheet) -> None:
+        if self._error:
+            sheet.paragraph((self._error, "red"))
+        elif self._loaded:
+            self._draw(sheet, self._loaded[0])
+        else:
+            sheet.add(("Loading…", MUTED))
+
+
+class Question(NamedTuple):
+    name: str
+    """The hub method's parameter."""
+    label: str
+    value: str = ""
+
+
+class Form(ModalScreen[None]):
+    """Fills in a hub method's parameters. If the hub refuses, all that was typed stays."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        ("escape", "dismiss"),
+        ("up", "app.focus_previous"),
+        ("down", "app.focus_next"),
+    ]
+    AUTO_FOCUS = "Input"
+
+    def __init__(
+        self, desk: Desk, title: str, method: str, questions: list[Question], **fixed: Any
+    ) -> None:
+        super().__init__()
+        self.desk, self._title, self._method, self._fixed = desk, title, method, fixed
+        self._questions, self._sending = questions, False
+
+    def compose(self) -> ComposeResult:
+        with VerticalScroll(classes="pane", can_focus=False) as form:
+            form.border_title = Text(self._title)
+            form.border_subtitle = press("enter", "next, save  ") + press("esc", "cancel")
+            for question in self._questions:
+                yield Label(question.label, markup=False)
+                yield Field(" ".join(question.value.split()), id=question.name)
+            yield Label(id="refusal", markup=False)
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        fields = list(self.query(Field))
+        if event.input is not fields[-1]:
+            self.focus_next()
+        elif not self._sending:
+            self._sending = True
+            answers = {str(field.id): field.value for field in fields}
+            self.desk.link.call(self._method, self._saved, self._refused, **answers, **self._fixed)
+
+    def _saved(self, result: dict[str, Any]) -> None:
+        if self.is_active:
+            self.dismiss()
+        self.desk.report(result)
+
+    def _refused(self, error: str) -> None:
+        self._sending = False
+        for label in self.query("#refusal").results(Label):
+            label.update(error)
+            label.scroll_visible(animate=False)

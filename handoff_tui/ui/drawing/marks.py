@@ -1,0 +1,84 @@
+"""The glyph and colour of each kind of thing. A glyph or a word always says what a colour does."""
+
+from typing import NamedTuple
+
+from rich.text import Text
+
+from handoff_tui.records import COORDINATOR, Record
+from handoff_tui.ui.drawing.sheet import MUTED
+from handoff_tui.ui.state import Team
+
+
+class Mark(NamedTuple):
+    glyph: str
+    colour: str
+
+    @property
+    def part(self) -> tuple[str, str]:
+        return f"{self.glyph} ", self.colour
+
+
+class Mood(NamedTuple):
+    face: str
+    label: str
+    colour: str
+
+
+MARKS = {
+    "request": Mark("›", "bold"),
+    "edit": Mark("✎", MUTED),
+    "decision": Mark("◆", "green"),
+    "need": Mark("▲", "yellow"),
+    "message": Mark("✉", "blue"),
+    "notice": Mark("⚑", "yellow"),
+    "resolution": Mark("✓", "green"),
+    "told": Mark("↙", "bright_green"),
+    "correction": Mark("↻", "red"),
+    "hold": Mark("■", "red"),
+    "role": Mark("●", "none"),
+    "session": Mark("○", MUTED),
+    "file": Mark("▤", "blue"),
+    "entity": Mark("◇", "magenta"),
+    "briefing": Mark("↙", "bright_green"),
+}
+MOODS = {
+    "working": Mood("^_^", "working", "green"),
+    "idle": Mood("-_-", "idle", MUTED),
+    "waiting": Mood("O_O", "WAITS FOR YOU", "bold yellow"),
+    "paused": Mood(">_<", "paused", "red"),
+    "ended": Mood("x_x", "ended", MUTED),
+}
+HOW_TOLD = {
+    "start": "at its start",
+    "prompt": "with a prompt",
+    "tool": "after a tool call",
+    "read": "on reading the file",
+    "hold": "when its edit was held",
+    "catch_up": "by catching up",
+    "correction": "as a correction",
+}
+
+
+def mark_of(kind: str, role: str = "", detail: str = "") -> Mark:
+    if role == COORDINATOR:
+        return MARKS["notice"]
+    return MARKS.get(detail) or MARKS.get(kind.lower(), Mark("•", MUTED))
+
+
+def name(team: Team, role: str) -> tuple[str, str]:
+    colour = team.colour(role)
+    return role, "bold" if colour == "none" else f"bold {colour}"
+
+
+def between(team: Team, source: str, target: str) -> Text:
+    if not target:
+        return Text.assemble(name(team, source))
+    return Text.assemble(name(team, source), (" → ", MUTED), name(team, target))
+
+
+def standing(record: Record) -> tuple[str, str]:
+    """What has become of a record, in a word."""
+    if record.closed_how:
+        return record.closed_how, "red"
+    colours = {"open": "yellow", "queued": "yellow", "resolved": "green"}
+    return record.status, colours.get(record.status, MUTED)

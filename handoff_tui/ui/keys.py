@@ -1,0 +1,150 @@
+"""Every key, declared once. Bindings, footer, help, palette and the docs' table come from here."""
+
+from typing import NamedTuple
+
+from textual.binding import Binding, BindingType
+
+PAGES = {
+    "home": "Home",
+    "log": "Log",
+    "handoffs": "Hand-offs",
+    "memory": "Memory",
+    "graph": "Graph",
+    "ask": "Ask",
+}
+_SHOWN_AS = {
+    "colon": ":",
+    "slash": "/",
+    "question_mark": "?",
+    "left_square_bracket": "[",
+    "right_square_bracket": "]",
+    "comma": ",",
+    "full_stop": ".",
+    "escape": "esc",
+    "up": "↑",
+    "down": "↓",
+    "left": "←",
+    "right": "→",
+}
+
+
+class Key(NamedTuple):
+    keys: str
+    action: str
+    help: str
+    label: str = ""
+    """With one, the key is in the footer."""
+
+    @property
+    def shown(self) -> list[str]:
+        return [_SHOWN_AS.get(key, key) for key in self.keys.split(",")]
+
+
+_TABS = [
+    Key("right_square_bracket,right,l", "tab(1)", "Next view", "next view"),
+    Key("left_square_bracket,left,h", "tab(-1)", "Previous view"),
+]
+KEYS: dict[str, list[Key]] = {
+    "everywhere": [
+        *(
+            Key(str(number), f"page('{page}')", f"Go to {title}")
+            for number, (page, title) in enumerate(PAGES.items(), 1)
+        ),
+        Key("m", "message", "Message the selected role", "message"),
+        Key("a", "ask", "Ask a question, or type Cypher", "ask"),
+        Key("colon", "line('')", "Type a command", "command"),
+        Key("g", "go_to_pane", "Go to the selected role's tmux pane", "go to pane"),
+        Key("slash", "filter", "Filter this page", "filter"),
+        Key("c", "cypher", "Show the Cypher behind this page", "cypher"),
+        Key("w", "waiting", "Go to whoever waits for you"),
+        Key("v", "preview", "Preview the selected role's pane"),
+        Key("n", "line('start ')", "Start a new role in tmux"),
+        Key("i", "inbox", "Read your mail"),
+        Key("s", "line('search ')", "Search all records by meaning"),
+        Key("o", "in_graph", "Show the selection in the graph"),
+        Key("y", "copy", "Copy the selection"),
+        Key("P", "pause_wakes", "Pause or resume all wakes"),
+        Key("T", "app.next_theme", "Change the theme"),
+        Key("z", "zoom", "Give the pane the whole page, or undo that"),
+        Key("tab", "next_pane", "Next pane"),
+        Key("escape", "back", "Cancel a slow answer, clear the filter, or go back"),
+        Key("ctrl+p", "app.command_palette", "Find any action by name"),
+        Key("question_mark", "help", "Show this help", "help"),
+        Key("q,ctrl+c", "app.quit", "Quit; the sessions go on", "quit"),
+    ],
+    "moving": [
+        Key("up,k", "move(-1)", "Up"),
+        Key("down,j", "move(1)", "Down"),
+        Key("left,h", "sideways(-1)", "Left"),
+        Key("right,l", "sideways(1)", "Right"),
+        Key("pageup,ctrl+u", "leap(-1)", "A screen up"),
+        Key("pagedown,ctrl+d", "leap(1)", "A screen down"),
+        Key("home", "first", "To the start"),
+        Key("end,G", "last", "To the end"),
+        Key("enter", "open", "Open the selection"),
+    ],
+    "home": [Key("r", "answer", "Resolve the selected need, or reply to the message")],
+    "log": [
+        Key("p,f", "follow", "Pause, or follow new records", "pause"),
+        Key("t", "screen.line('at ')", "Jump to a time", "time"),
+        Key("left_square_bracket", "hours(-1)", "An hour back"),
+        Key("right_square_bracket", "hours(1)", "An hour on"),
+    ],
+    "handoffs": [
+        *_TABS,
+        Key("r", "answer", "Resolve the selected need, or reply to the message", "resolve/reply"),
+    ],
+    "memory": [
+        *_TABS,
+        Key("comma", "step(-1)", "Back to before the last change", "earlier"),
+        Key("full_stop", "step(1)", "On to the next change", "later"),
+        Key("t", "screen.line('at ')", "Show what stood at a time"),
+        Key("d", "add(False)", "Add a decision", "decide"),
+        Key("C", "add(True)", "Add a convention"),
+        Key("e", "replace", "Replace the selected decision", "replace"),
+        Key("x", "retract", "Retract the selected decision", "retract"),
+    ],
+    "graph": [
+        *_TABS,
+        Key("space", "read", "Open the selected node's record", "read"),
+        Key("backspace", "retrace", "Back to the node before", "back"),
+    ],
+    "ask": [
+        Key("e", "edit", "Edit the Cypher", "edit"),
+        Key("ctrl+r", "run", "Run the Cypher again", "run"),
+        Key("p", "plan", "Show the query's plan", "plan"),
+        Key("Y", "copy_cypher", "Copy the Cypher", "copy cypher"),
+    ],
+    "reading": [
+        Key("escape,q", "dismiss", "Close", "close"),
+        Key("y", "copy", "Copy", "copy"),
+        Key("o", "in_graph", "Show it in the graph", "graph"),
+    ],
+    "typing": [
+        Key("tab", "complete", "Complete", "complete"),
+        Key("up", "recall(-1)", "An earlier line", "history"),
+        Key("down", "recall(1)", "A later line"),
+        Key("escape", "leave", "Leave the line", "cancel"),
+    ],
+}
+SCOPES = {
+    "everywhere": "Everywhere",
+    "moving": "Moving",
+    **PAGES,
+    "reading": "In an open record",
+    "typing": "While typing",
+}
+
+
+def bindings(scope: str) -> list[BindingType]:
+    return [Binding(key.keys, key.action, key.help, show=False) for key in KEYS[scope]]
+
+
+def as_markdown() -> str:
+    """The table in docs/screen.md."""
+    rows = [
+        f"| {'' if number else title} | {' '.join(f'`{k}`' for k in key.shown)} | {key.help} |"
+        for scope, title in SCOPES.items()
+        for number, key in enumerate(KEYS[scope])
+    ]
+    return "\n".join(["| Where | Key | Does |", "|---|---|---|", *rows])

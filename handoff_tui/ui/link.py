@@ -1,0 +1,97 @@
+"""The screen's way to the hub. Calls run in threads, and their answers come back on the app's."""
+
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from handoff_tui.errors import HandoffError
+from handoff_tui.hub.client import HubClient
+from handoff_tui.text import printable
+
+Done = Callable[[Any], object]
+Failed = Callable[[str], object]
+
+_REFRESH_SECONDS = 0.25  # between two refreshes while sessions are busy
+_RETRY_SECONDS = (1, 1, 2, 5, 10)
+
+
+class Link:
+    def __init__(self, client: HubClient, later: Callable[..., object], complain: Failed) -> None:
+        """`later` runs a function on the app's thread, and may be called from any other."""
+        self.client, self.later, self._complain = client, later, complain
+        self.running = 0
+        self._next: dict[object, tuple[Callable[[], Any], Done, Failed | None] | None] = {}
+        self._closed = threading.Event()
+
+    def work(self, job: Callable[[], Any], done: Done, failed: Failed | None = None) -> None:
+        def finish(handler: Callable[[Any], object], value: object) -> None:
+            self.running -= 1
+            if not self._closed.is_set():
+                handler(value)
+
+        def run() -> None:
+            try:
+                self.later(finish, done, harmless(job()))
+            except (HandoffError, OSError) as error:
+                self.later(finish, failed or self._complain, printable(str(error)))
+
+        self.running += 1
+        # Not Textual's workers: quitting would wait for a call to a frozen hub.
+        threading.Thread(target=run, daemon=True).start()
+
+    def call(self, method: str, done: Done, failed: Failed | None = None, /, **given: Any) -> None:
+        self.work(lambda: self.client.call(method, **given), done, failed)
+
+    def fetch(
+        self, slot: object, method: str, done: Done, failed: Failed | None = None, /, **given: Any
+    ) -> None:
+        """Like `call`, but one at a time for a slot: of those that wait, only the last is made."""
+        busy = slot in self._next
+        self._next[slot] = (lambda: self.client.call(method, **given), done, failed)
+        if not busy:
+            self._advance(slot)
+
+    def _advance(self, slot: object) -> None:
+        if not (waiting := self._next.pop(slot)):
+            return
+        job, done, failed = waiting
+        self._next[slot] = None
+
+        def then(handler: Done, value: object) -> None:
+            handler(value)
+            self._advance(slot)
+
+        self.work(job, partial(then, done), partial(then, failed or self._complain))
+
+    def watch(self, changed: Callable[[], object], lost: Failed) -> None:
+        def run() -> None:
+            failures = 0
+            while not self._closed.is_set():
+                try:
+                    for _ in self.client.watch():
+                        failures = 0
+                        self.later(changed)
+                        time.sleep(_REFRESH_SECONDS)
+                except (HandoffError, OSError) as error:
+                    self.later(lost, printable(str(error)))
+                self._closed.wait(_RETRY_SECONDS[min(failures, len(_RETRY_SECONDS) - 1)])
+                failures += 1
+
+        threading.Thread(target=run, daemon=True).start()
+
+    def close(self) -> None:
+        self._closed.set()
+        self.client.cancel()
+
+
+def harmless(value: Any) -> Any:
+    """All that the screen shows passes here, so that no stored text can steer the terminal."""
+    if isinstance(value, str):
+        return value if value.isprintable() else printable(value)
+    if isinstance(value, list):
+        return [harmless(item) for item in value]
+    if isinstance(value, dict):
+        return {harmless(key): harmless(item) for key, item in value.items()}
+    return value

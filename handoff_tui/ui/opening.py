@@ -1,0 +1,168 @@
+"""The reader that opens for each kind of selection."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from rich.text import Text
+
+from handoff_tui.hub.shapes import Briefing, Entry, Node, Tie
+from handoff_tui.records import Record
+from handoff_tui.ui import keys
+from handoff_tui.ui.desk import Desk, Query, ref_of, role_of
+from handoff_tui.ui.dialogs import Reader
+from handoff_tui.ui.drawing import records
+from handoff_tui.ui.drawing.marks import MOODS, name
+from handoff_tui.ui.drawing.sheet import KEY, MUTED, Sheet, fit
+from handoff_tui.ui.state import Role
+
+_TIES = {
+    "message": "Messages from {0} to {1}",
+    "learned": "What {1} learned from {0}",
+}
+
+
+def reader_for(desk: Desk, subject: object) -> Reader | None:
+    def reader(
+        title: str, draw: Callable[[Sheet, Any], object], method: str, **given: Any
+    ) -> Reader:
+        load = partial(desk.link.client.call, method, **given)
+        return Reader(desk, title, draw, load, subject=subject)
+
+    team = desk.team
+    if ref := ref_of(subject):
+        return reader(
+            ref, lambda s, shown: records.whole(s, team, shown), "record_in_full", ref=ref
+        )
+    match subject:
+        case Role():
+            return preview(desk, subject)
+        case Tie():
+            title = _TIES[subject.kind].format(subject.source, subject.target)
+            return reader(title, partial(_listing, desk), "records_by_ref", refs=subject.refs)
+        case Node(label="Role" | "Session") if role := team.find(role_of(subject)):
+            return preview(desk, role)
+        case Node(label="File"):
+            return why(desk, subject.key)
+        case Briefing(id=key) | Entry(key=key) | Node(label="Briefing", key=key):
+            return reader("Briefing", partial(_briefing, desk), "briefing_text", briefing=key)
+        case dict():
+            return Reader(desk, "Row", lambda sheet, _: _row(sheet, subject))
+    return None
+
+
+def preview(desk: Desk, role: Role) -> Reader:
+    def capture() -> str:
+        from handoff_tui import tmux
+
+        here = role.live and role.pane
+        return tmux.capture(role.tmux_socket, role.pane) if here else ""
+
+    def draw(sheet: Sheet, screen: str) -> None:
+        now = desk.team.find(role.name) or role
+        mood, age = MOODS[now.state], desk.team.age(now.state_at)
+        state = (f"  {mood.label}", mood.colour), (f" for {age}", MUTED)
+        sheet.add(f"[{mood.face}] ", name(desk.team, now.name), *state)
+        queued = f"{now.queued} queued{now.not_woken and f'; not woken: {now.not_woken}'}"
+        for label, text in (
+            ("asks", now.detail if now.state == "waiting" else ""),
+            ("why", now.detail if now.state != "waiting" else ""),
+            ("on", now.doing),
+            ("mail", queued if now.queued else ""),
+            ("branch", now.branch),
+            ("folder", now.worktree),
+        ):
+            if text:
+                sheet.paragraph(text, lead=(f"{label:<7}", MUTED), most=3)
+        sheet.heading(f"Pane {now.pane}" if screen else "Pane")
+        absent = "This session is scripted." if now.scripted else "This session is not in tmux."
+        for line in screen.rstrip().split("\n") if screen else ():
+            sheet.add(line)
+        if not screen:
+            sheet.paragraph((absent if now.live else "This session has ended.", MUTED))
+
+    return Reader(desk, role.name, draw, capture, subject=role, every=1)
+
+
+def inbox(desk: Desk) -> Reader:
+    def load() -> Any:
+        desk.link.client.call("take_own_mail")
+        return desk.link.client.call("mail_for_person")
+
+    return Reader(desk, "Your mail", partial(_listing, desk, empty="Nobody has written."), load)
+
+
+def search(desk: Desk, query: str) -> Reader:
+    def draw(sheet: Sheet, found: dict[str, Any]) -> None:
+        if found["note"]:
+            sheet.paragraph((found["note"], "yellow"))
+        _listing(desk, sheet, found["hits"], empty="Nothing matches.")
+
+    load = partial(desk.link.client.call, "search", query=query, limit=30)
+    return Reader(desk, f"Search: {query}", draw, load)
+
+
+def why(desk: Desk, path: str) -> Reader:
+    def draw(sheet: Sheet, found: dict[str, Any]) -> None:
+        for each in found["edits"]:
+            sheet.gap()
+            edit = Record.from_json(each["edit"])
+            records.item(sheet, desk.team, edit)
+            for reason in filter(None, [each["request"], *each["decisions"][:3]]):
+                records.related(sheet, Record.from_json(reason), indent=2)
+        records.listing(sheet, desk.team, map(Record.from_json, found["decisions"]))
+        if found["note"]:
+            sheet.gap()
+            sheet.paragraph((found["note"], MUTED))
+
+    return Reader(desk, f"Why {path}", draw, partial(desk.link.client.call, "why", path=path))
+
+
+def cypher_behind(desk: Desk, method: str, parameters: dict[str, Any]) -> Reader:
+    def draw(sheet: Sheet, queries: list[str]) -> None:
+        from handoff_tui.ui.drawing import code
+
+        sheet.paragraph(("What the hub just ran for this page. Enter runs one on Ask.", MUTED))
+        for query in map(code.by_clause, queries):
+            sheet.gap()
+            start = len(sheet.lines)
+            sheet.paragraph(code.cypher(query), most=14)
+            sheet.mark(query, Query(query), start)
+
+    load = partial(desk.link.client.call, "queries_behind", name=method, parameters=parameters)
+    return Reader(desk, "Cypher", draw, load)
+
+
+def help_for(desk: Desk, page: str, commands: dict[str, str]) -> Reader:
+    def draw(sheet: Sheet, _: None) -> None:
+        def table(title: str, rows: dict[str, str], width: int) -> None:
+            sheet.heading(title)
+            for key, does in rows.items():
+                if len(key) >= min(width, sheet.width // 2):
+                    sheet.add((key, KEY))
+                    key = ""
+                sheet.paragraph(does, lead=fit(min(width, sheet.width // 2), Text(key, KEY)))
+
+        for scope in dict.fromkeys((page, *keys.SCOPES)):
+            rows = {" ".join(key.shown): key.help for key in keys.KEYS[scope]}
+            table(keys.SCOPES[scope], rows, 17)
+            if scope == "everywhere":
+                table("Commands, after :", commands, 24)
+
+    return Reader(desk, "Help", draw)
+
+
+def _listing(desk: Desk, sheet: Sheet, found: list[dict[str, Any]], empty: str = "") -> None:
+    records.listing(sheet, desk.team, map(Record.from_json, found))
+    if not found:
+        sheet.hint(empty or "These records are no longer stored.")
+
+
+def _briefing(desk: Desk, sheet: Sheet, told: dict[str, Any]) -> None:
+    records.briefing(sheet, desk.team, Briefing.from_json(told))
+
+
+def _row(sheet: Sheet, row: dict[str, str]) -> None:
+    for column, value in row.items():
+        sheet.heading(column)
+        sheet.paragraph(value)

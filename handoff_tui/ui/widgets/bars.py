@@ -1,0 +1,100 @@
+"""The line at the top and the line at the bottom."""
+
+from collections.abc import Sequence
+
+from rich.text import Text
+from textual.widget import Widget
+
+from handoff_tui.text import count
+from handoff_tui.ui.drawing.sheet import KEY, MUTED, Part, press, spread
+from handoff_tui.ui.keys import PAGES, Key
+from handoff_tui.ui.state import Team
+
+
+class Bar(Widget):
+    """One line that is drawn again only when it has changed."""
+
+    ALLOW_SELECT = False
+    _shown = Text()
+
+    def line(self, width: int) -> Text:
+        raise NotImplementedError
+
+    def redraw(self) -> None:
+        if self.size.width and self.line(self.size.width) != self._shown:
+            self.refresh()
+
+    def render(self) -> Text:
+        self._shown = self.line(self.size.width)
+        return self._shown
+
+
+class TopBar(Bar):
+    def __init__(self, project: str, team: Team) -> None:
+        super().__init__()
+        self.project, self.team = project, team
+        self.page = "home"
+        self.lost = False
+
+    def line(self, width: int) -> Text:
+        brand = Text.assemble(
+            (" handoff ", "bold reverse blue"), (f" {self.project[:24]}  ", "bold")
+        )
+        for lead, full_tabs, full_news in (
+            (brand, True, True),
+            (brand, True, False),
+            (Text(), True, False),
+            (Text(), False, False),
+        ):
+            left, right = lead + self._tabs(full_tabs), self._news(full_news)
+            if left.cell_len + right.cell_len + 2 <= width:
+                break
+        return spread(width, [left], [right, " "])
+
+    def _tabs(self, full: bool) -> Text:
+        tabs = Text()
+        for number, (page, title) in enumerate(PAGES.items(), 1):
+            if page == self.page:
+                tabs.append(" ").append(f"{number} {title}", "bold underline blue").append(
+                    " " * full
+                )
+            else:
+                tabs.append(f" {number}", MUTED).append(f" {title} " * full)
+        return tabs
+
+    def _news(self, full: bool) -> Text:
+        if self.lost:
+            return Text(" hub lost, reconnecting " if full else " hub lost ", "bold red reverse")
+        team = self.team
+        live, waiting = sum(role.live for role in team.roles), len(team.waiting)
+        items = (
+            (team.wakes_paused, "wakes paused", "no wakes", "bold red"),
+            (waiting, f" {waiting} waiting for you ", f" O_O {waiting} ", "bold yellow reverse"),
+            (team.mail, f"✉ {len(team.mail)} unread", f"✉{len(team.mail)}", "blue"),
+            (
+                team.open_needs,
+                f"▲ {count(team.open_needs, 'open need')}",
+                f"▲{team.open_needs}",
+                "yellow",
+            ),
+            (team.known, f"● {live} live", f"●{live}", "green" if live else MUTED),
+        )
+        shown = (Text(long if full else short, style) for on, long, short, style in items if on)
+        return Text("  " if full else " ").join(shown)
+
+
+class BottomBar(Bar):
+    keys: Sequence[Key] = ()
+    choices: Sequence[Part] = ()
+    """Completions or a command's usage; they go before the keys."""
+
+    def line(self, width: int) -> Text:
+        labelled = [key for key in self.keys if key.label]
+        last = [key for key in labelled if key.action in ("help", "leave", "dismiss")]
+        right = Text("  ").join(press(key.shown[0], key.label) for key in last)
+        left = Text.assemble(" ", *self.choices)
+        for key in () if self.choices else labelled:
+            hint = Text.assemble((key.shown[0], KEY), f" {key.label}  ")
+            if key not in last and left.cell_len + hint.cell_len + right.cell_len < width:
+                left += hint
+        return spread(width, [left], [right, " "])

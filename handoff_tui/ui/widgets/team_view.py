@@ -1,0 +1,39 @@
+"""The team's pane."""
+
+from handoff_tui.ui.desk import Desk
+from handoff_tui.ui.drawing import team
+from handoff_tui.ui.drawing.sheet import Sheet, Spot
+from handoff_tui.ui.widgets.board import Board
+
+
+class TeamView(Board):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(self._draw, title="Team", id="team")
+        self.team = desk.team
+        self.only = ""
+        self.border_subtitle = team.legend()
+        self._ages: list[str] = []
+
+    def tick(self) -> bool:
+        """Whether an age on the screen has changed."""
+        if changed := self._ages != self._ages_now():
+            self.redraw()
+        return changed
+
+    def select(self, spot: Spot) -> None:
+        super().select(spot)
+        self.redraw()
+
+    def redraw(self, *, afresh: bool = False) -> None:
+        before = self.spot
+        super().redraw(afresh=afresh)
+        if self.spot and (not before or before.key != self.spot.key):
+            super().redraw()  # a card draws its own selection
+
+    def _ages_now(self) -> list[str]:
+        times = [role.state_at for role in self.team.roles] + [n.at for n in self.team.needs]
+        return [self.team.age(at) for at in times]
+
+    def _draw(self, sheet: Sheet) -> None:
+        self._ages = self._ages_now()
+        team.draw(sheet, self.team, self.spot.key if self.spot else "", self.only.lower())
