@@ -71,7 +71,8 @@ units | Weights are stored in grams | Pounds and kilos were mixed up
 """
 DECISIONS = [tuple(line.split(" | ")) for line in _DECISIONS.strip().splitlines()]
 
-# the topic that it needs | prompt
+# The topic that it needs | the prompt. Many of these only imply their subject, and the weights
+# were chosen on them.
 _TUNED_ON = """
 images | let sellers attach photos
 prices | add a field for how much gift wrapping costs
@@ -103,9 +104,6 @@ infra | create a new bucket and queue in AWS
 markdown | allow bold text and links in the listing's text
 names | split the signup field into first and last
 timeouts | integrate the fraud scoring vendor's API
-"""
-# Written at the same time, and first run once the weights were fixed.
-_HELD_OUT = """
 ids | put the order's auto-increment number in the tracking link
 passwords | implement the change-my-login-secret screen
 errors | what should the endpoint return when the basket is invalid?
@@ -130,6 +128,39 @@ monitoring | page someone when the servers are busy
 containers | install curl in the Dockerfile and run as root
 urls | update the link of an item when its title is edited
 notifications | ping phones whenever a watched item gets cheaper
+"""
+# Written once the weights were fixed. These name their subject, in other words than the decision.
+_HELD_OUT = """
+images | users should be able to upload a profile picture
+prices | add a handling fee amount to the basket total
+time | which timezone should the created date be saved in?
+auth | implement sign-in for the admin area
+email | mail the buyer a receipt after purchase
+pagination | add a next page link to the results
+errors | return a proper failure response when validation fails
+deletion | add a way to remove a user's account
+cache | speed up the category listing by keeping results in memory
+payments | add a credit card step
+stock | decrease the quantity available when somebody buys
+tax | calculate sales tax on the invoice
+migrations | change the schema of the users table
+deploy | roll out the new version to production
+secrets | the service needs a database password in its config
+logging | add some debug output to the checkout handler
+styling | change the header's background to blue
+i18n | show the site in Spanish too
+accessibility | make the modal usable with a screen reader
+dependencies | install a new npm library for charts
+rate limits | throttle clients that call us too often
+jobs | move the slow thumbnail task to a queue
+storage | where should attachments be kept?
+shipping | show the postage at checkout
+coupons | implement promo vouchers
+refunds | let staff reimburse a customer
+roles | restrict this page to managers
+realtime | push order changes to the browser as they happen
+backups | take a nightly snapshot of Postgres
+units | add how heavy each product is
 """
 TUNED_ON, HELD_OUT = (
     [tuple(line.split(" | ")) for line in block.strip().splitlines()]

@@ -44,35 +44,54 @@ class Language:
         return transcript
 
 
-def timed(action, *arguments, **options):
-    began = time.perf_counter()
-    action(*arguments, **options)
-    return time.perf_counter() - began
+def processes(world):
+    status = world.hub.call("status")
+    return [psutil.Process(status[name]) for name in ("hub_pid", "database_pid")]
+
+
+def grow(world, language, size):
+    """Import up to that many records; returns the processor milliseconds that each took."""
+    more, folder = size - world.hub.call("status")["records"], world.root.parent / str(size)
+    for _ in range(more // (PROMPTS_PER_SESSION * (1 + EDITS_PER_PROMPT))):
+        language.session().save(folder)
+    before = sum(sum(process.cpu_times()[:2]) for process in processes(world))
+    world.run("import", folder)
+    return (sum(sum(process.cpu_times()[:2]) for process in processes(world)) - before) / more * 1e3
+
+
+def query_milliseconds(worlds, queries):
+    """Each query goes to each project in turn, so that other load on the machine hits both."""
+    times = [[] for _ in worlds]
+    for query in queries:
+        for world, taken in zip(worlds, times, strict=True):
+            began = time.perf_counter()
+            world.hub.call("search", query=query)
+            taken.append(time.perf_counter() - began)
+    return [round(median(taken) * 1000, 1) for taken in times]
+
+
+def report(small, large, importing, queries):
+    few, many = query_milliseconds([small, large], queries)
+    figures = {
+        "records": large.hub.call("status")["records"],
+        "edges": large.query("MATCH ()-[e]->() RETURN count(e)")[0][0],
+        "import processor ms a record": round(importing, 2),
+        "query ms, at 1,000 and now": [few, many],
+        "ratio": round(many / few, 2),
+        "hub and database MB": [process.memory_info().rss >> 20 for process in processes(large)],
+    }
+    print(json.dumps(figures), flush=True)
 
 
 def main():
-    language, stored, first = Language(), 0, None
+    language = Language()
     queries = [language.text(5) for _ in range(100)]
-    with scratch_world() as world:
-        world.hub.call("await_index")
-        for size in map(int, sys.argv[1:] or (1_000, 10_000, 50_000, 100_000)):
-            folder = world.root.parent / str(size)
-            for _ in range((size - stored) // (PROMPTS_PER_SESSION * (1 + EDITS_PER_PROMPT))):
-                language.session().save(folder)
-            importing = timed(world.run, "import", folder) / (size - stored)
-            stored, status = size, world.hub.call("status")
-            querying = median(timed(world.hub.call, "search", query=query) for query in queries)
-            first = first or querying
-            processes = [psutil.Process(status[name]) for name in ("hub_pid", "database_pid")]
-            figures = {
-                "records": status["records"],
-                "edges": world.query("MATCH ()-[e]->() RETURN count(e)")[0][0],
-                "import ms a record": round(importing * 1000, 2),
-                "query ms": round(querying * 1000, 1),
-                "times the first": round(querying / first, 2),
-                "hub and database MB": [process.memory_info().rss >> 20 for process in processes],
-            }
-            print(json.dumps(figures), flush=True)
+    with scratch_world() as small:
+        grow(small, language, 1_000)
+        with scratch_world() as large:
+            large.hub.call("await_index")
+            for size in map(int, sys.argv[1:] or (10_000, 57_000, 100_000)):
+                report(small, large, grow(large, language, size), queries)
 
 
 if __name__ == "__main__":

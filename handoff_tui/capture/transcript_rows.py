@@ -108,7 +108,7 @@ def with_subagents(paths: Iterable[Path]) -> list[Path]:
             file.resolve() for file in [*files, *sorted(folder.rglob("*.jsonl"))]
         )
     # A fork repeats its parent's rows, which belong to the session that is read first.
-    return sorted(found, key=lambda file: (file.name.startswith("agent-"), _modified(file)))
+    return sorted(found, key=lambda file: (file.name.startswith("agent-"), modified(file)))
 
 
 def starting_folder(transcript: Path) -> str:
@@ -124,7 +124,7 @@ def folder_name(path: Path) -> str:
     return re.sub(r"[^A-Za-z0-9]", "-", str(path))[:200]
 
 
-def _modified(file: Path) -> float:
+def modified(file: Path) -> float:
     return file.stat().st_mtime if file.exists() else 0
 
 

@@ -10,7 +10,7 @@ from handoff_tui.capture import prompts, tools
 from handoff_tui.capture.prompts import Prompt
 from handoff_tui.capture.tools import dict_of, dicts_of, text_of
 from handoff_tui.capture.transcript_prompts import Queue, prompt_in, text_in
-from handoff_tui.capture.transcript_rows import Row, Rows
+from handoff_tui.capture.transcript_rows import Row, Rows, modified
 
 _OWN_TOOLS = ("mcp__handoff__", "mcp__plugin_handoff_handoff__")
 _RECORDED_TOOLS = (*tools.EDIT_TOOLS, "Read", "Bash", "SendMessage")
@@ -38,7 +38,7 @@ class _Reader:
     def __init__(self, rows: Rows) -> None:
         self._session = rows.path.stem
         self._transcript = str(rows.path)
-        self._at = 0
+        self._at = int(modified(rows.path) * 1000)  # for rows that give no time
         self._turn = self._cwd = self._branch = ""
         self._calls: dict[str, tuple[str, dict[str, Any]]] = {}
         self._queue = Queue()

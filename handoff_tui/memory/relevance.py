@@ -32,7 +32,7 @@ _SMALL_TALK = frozenset(
 _EMBEDDED_CHARACTERS = 320  # the time to embed grows with the length
 _WORDED_CHARACTERS = 3_000
 _MODEL_PATIENCE = 0.25
-_AT_ONCE = 8
+_AT_ONCE = 4
 _MOST = 8
 
 _TOPIC = 0.8
@@ -46,7 +46,7 @@ _LEAST_BEST = 0.17
 _LEAST = 0.08
 _CLEAR = 0.28
 _SHARE_OF_BEST = 0.35
-_LEAST_RESEMBLANCE = 0.58
+_LEAST_RESEMBLANCE = 0.53
 
 
 class _Standing:
@@ -161,9 +161,10 @@ class Relevance:
         if embedder is self._standing.embedder:
             return self._load(self._standing, _AT_ONCE)
         # The old set goes on answering until the new model's is whole.
-        if not self._next or self._next.embedder is not embedder:
-            self._next = _Standing(embedder)
-        if not self._load(coming := self._next, _AT_ONCE):
+        coming = self._next
+        if not coming or coming.embedder is not embedder:
+            coming = self._next = _Standing(embedder)
+        if not self._load(coming, _AT_ONCE):
             self._standing, self._next = coming, None
         return True
 

@@ -64,7 +64,7 @@ def _terms(store: Store, query: str, only: Filter) -> tuple[list[Term], str]:
     for word in unknown[:_MOST_CORRECTED]:
         if only != Filter() and search_reads.with_term(store, stem(word), Filter(), 1):
             continue  # it is spelt right, and the filter excludes it
-        guesses, typos = spelling.corrections(store, word)
+        guesses, typos = spelling.corrections(store, word, alone=len(written) <= 2)
         for text in sorted({stem(guess) for guess in guesses} - set(terms)):
             terms[text] = _term(store, text, only, _TRUST_BY_TYPOS[typos])
         if guesses and typos == 1:

@@ -10,14 +10,17 @@ _SHORTEST = 4
 _LONGEST = 24
 
 
-def corrections(store: Store, word: str) -> tuple[list[str], int]:
-    """The closest words, and how many typos away they are."""
+def corrections(store: Store, word: str, *, alone: bool) -> tuple[list[str], int]:
+    """The closest words, and how many typos away they are.
+
+    Two typos turn a short word into many others, so that is tried only if it is all there is.
+    """
     if not _SHORTEST <= len(word) <= _LONGEST or word.isdigit():
         return [], 0
     # FalkorDB counts two swapped letters as two typos, so swaps are spelt out for it.
     swapped = _swaps(word)
     attempts = [(1, [f"%{word}%", *swapped])]
-    if len(word) > _SHORTEST:
+    if len(word) > _SHORTEST + (not alone):
         twice = {again for once in swapped for again in _swaps(once)}
         attempts += [(2, [f"%%{word}%%", *(f"%{once}%" for once in swapped), *twice])]
     for typos, forms in attempts:

@@ -24,7 +24,7 @@ def test_a_prompt_brings_what_bears_on_it_once_and_small_talk_nothing(world, arc
     for prompt in ("Thanks!", "go on", "ok, looks good", "2"):
         assert session.prompt(prompt) == ""
     told = session.prompt("let sellers attach photos")
-    assert IMAGES in told and "Floats" not in told
+    assert IMAGES in told and "Cycles" not in told and "Sprint" not in told
     assert IMAGES not in session.prompt("let sellers attach more photos")
     assert "Cycles broke the build" in session.prompt("tidy up `wire.py`.")
 

@@ -6,9 +6,14 @@ import pytest
 from huggingface_hub import snapshot_download
 
 from handoff_tui import moments
+from handoff_tui.database.connection import Database
 from handoff_tui.errors import HandoffError
 from handoff_tui.events import now
+from handoff_tui.graph.search_reads import Filter
+from handoff_tui.graph.store import Store
 from handoff_tui.memory import embeddings
+from handoff_tui.memory.indexing import Indexer
+from handoff_tui.memory.search import search
 from tests.support.transcripts import Transcript
 from tests.support.waiting import until
 
@@ -141,3 +146,20 @@ def test_times_are_read_as_people_type_them():
     assert now() - moments.parse("2 Days ago") == pytest.approx(172_800_000, abs=5_000)
     with pytest.raises(HandoffError, match="Write it like"):
         moments.parse("3 months")
+
+
+def test_a_model_of_another_size_gets_an_index_of_its_own(world, history):
+    world.run("import", history)
+    world.run("stop")
+    db = Database(world.project)
+    try:
+        indexer = Indexer(Store(db, world.project.id))
+        full = embeddings.load(embeddings.DEFAULT_MODEL, download=False)
+        indexer.use(embeddings.Embedder("shorter", lambda texts: full.embed(texts)[:, :256]))
+        while indexer.step():
+            pass
+        hits = search(indexer.store, indexer.embedder, "keep small pictures around", 1, Filter())
+        assert [hit.record.text for hit in hits] == ["Cache the thumbnails"]
+        assert indexer.store.meta["dim"] == 256
+    finally:
+        db.close()
