@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from handoff_tui.graph import entities
 from handoff_tui.graph.store import Store, columns
-from handoff_tui.graph.writes import entity_key
 from handoff_tui.records import Record
 
 _MOST_DECISIONS = 200
@@ -64,8 +64,9 @@ def count_edits(store: Store, path: str) -> int:
 def decisions_about(store: Store, topic: str, terms: Sequence[str]) -> list[Record]:
     """Those filed under the topic, and those that have all its terms."""
     tail = f"ORDER BY n.at DESC LIMIT {_MOST_DECISIONS}"
-    filed = "MATCH (:Entity {key: $key})<-[:ABOUT]-(n:Decision)"
-    found = store.records(filed, tail, key=entity_key(topic))
+    filed = "MATCH (:Entity {id: $id})<-[:ABOUT]-(n:Decision)"
+    entity = entities.find(store, [topic]).get(topic)
+    found = store.records(filed, tail, id=entity.id) if entity else []
     if terms:
         worded = "CALL db.idx.fulltext.queryNodes('Record', $query) YIELD node AS n"
         found += store.records(f"{worded} WITH n WHERE n:Decision", tail, query=" ".join(terms))

@@ -8,7 +8,9 @@ from handoff_tui.graph.store import Store, columns
 from handoff_tui.records import REF_LETTERS, Kind, Record
 
 # One string for all rows: the client takes far longer to parse a row than the server to find it.
-_CARD = "toString(n.seq) + ' ' + toString(n.place) + ' ' + toString(n.length)"
+_CARD = "toString(ID(n)) + ' ' + toString(n.place) + ' ' + toString(n.length)"
+# A node's own id is found thirty times faster than a value in an index.
+_NODES = "UNWIND $nodes AS node MATCH (n) WHERE ID(n) = node WITH n WHERE n.place IS NOT NULL"
 _MATCHING = "CALL db.idx.fulltext.queryNodes('Record', $query) YIELD node AS n WITH n"
 
 
@@ -52,10 +54,16 @@ def _strength(term: str) -> str:
     )
 
 
-def with_term(store: Store, term: str, only: Filter, limit: int) -> str:
-    """`seq place length strength` of the first records that have the term."""
-    match = f"{_MATCHING} WHERE {only.clause()} WITH n LIMIT $limit"
-    return _cards(store, match, _strength("$query"), only, query=term, limit=limit)
+def with_term(store: Store, term: str, only: Filter, limit: int) -> tuple[str, float]:
+    """`node place length strength` of the first records that have the term, and their mean seq."""
+    cards, mean = store.db.read(
+        f"{_MATCHING} WHERE {only.clause()} WITH n LIMIT $limit "
+        f"RETURN {_joined(_strength('$query'))}, avg(n.seq)",
+        query=term,
+        limit=limit,
+        **only.values(),
+    )[0]
+    return cards or "", mean or 0
 
 
 def with_all(store: Store, terms: Sequence[str], only: Filter, limit: int) -> str:
@@ -64,7 +72,7 @@ def with_all(store: Store, terms: Sequence[str], only: Filter, limit: int) -> st
 
 
 def nearest(store: Store, vector: list[float], only: Filter, limit: int) -> str:
-    """`seq place length distance` of the records closest in meaning."""
+    """`node place length distance` of the records closest in meaning."""
     if only == Filter():
         match = (
             "CALL db.idx.vector.queryNodes('Record', 'vector', $limit, vecf32($vector)) "
@@ -87,11 +95,10 @@ def at_places(store: Store, places: Sequence[int], only: Filter) -> str:
     return _cards(store, match, "'0'", only, places=list(places))
 
 
-def strengths(store: Store, seqs: Sequence[int], terms: Sequence[str]) -> str:
-    """`seq place length`, then the strength of each term."""
+def strengths(store: Store, nodes: Sequence[int], terms: Sequence[str]) -> str:
+    """`node place length`, then the strength of each term."""
     each = f"string.join([term IN $terms | {_strength('term')}], ' ')"
-    match = "UNWIND $seqs AS seq MATCH (n:Record {seq: seq})"
-    return _cards(store, match, each, Filter(), seqs=list(seqs), terms=list(terms))
+    return _cards(store, _NODES, each, Filter(), nodes=list(nodes), terms=list(terms))
 
 
 def gists(store: Store, numbers: Sequence[int], vector: list[float] | None) -> str:
@@ -118,8 +125,9 @@ def words_near(store: Store, query: str, length: int) -> list[str]:
     return str(rows[0][0] or "").split()
 
 
-def by_seqs(store: Store, seqs: Sequence[int]) -> list[Record]:
-    return store.records("UNWIND $seqs AS seq MATCH (n:Record {seq: seq})", seqs=list(seqs))
+def records_at(store: Store, nodes: Sequence[int]) -> dict[int, Record]:
+    rows = store.db.read(f"{_NODES} RETURN ID(n), {columns()}", nodes=list(nodes))
+    return {node: store.record(values) for node, values in rows}
 
 
 def linked(store: Store, seqs: Sequence[int], only: Filter) -> list[tuple[int, Record]]:
@@ -162,6 +170,10 @@ def requests_that_changed(store: Store, paths: Sequence[str]) -> list[str]:
     return [row[0] for row in rows]
 
 
+def _joined(last: str) -> str:
+    return f"string.join(collect({_CARD} + ' ' + {last}), ' ')"
+
+
 def _cards(store: Store, match: str, last: str, only: Filter, /, **parameters: object) -> str:
-    query = f"{match} RETURN string.join(collect({_CARD} + ' ' + {last}), ' ')"
+    query = f"{match} RETURN {_joined(last)}"
     return str(store.db.read(query, **only.values(), **parameters)[0][0] or "")

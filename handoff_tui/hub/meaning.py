@@ -14,7 +14,7 @@ class Meaning:
     def __init__(self, hub: Hub) -> None:
         self._hub = hub
         self._lock = threading.Lock()
-        self._model = ""
+        self._model: str | None = None
         self._tried_at = 0.0
         self._on_disk_tried = threading.Event()
         self.settled = threading.Event()
@@ -26,7 +26,7 @@ class Meaning:
         with self._lock:
             failed = self.settled.is_set() and not self._hub.indexer.embedder
             due = failed and time.monotonic() - self._tried_at > _RETRY_SECONDS
-            busy = bool(self._model) and not self.settled.is_set()
+            busy = self._model is not None and not self.settled.is_set()
             if not busy and (model != self._model or due):
                 self._model, self._tried_at = model, time.monotonic()
                 self.settled.clear()

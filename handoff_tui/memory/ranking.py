@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from handoff_tui.graph.search_index import PLACES_PER_SESSION
 
 Table = NDArray[np.float64]
-"""A row for each record: seq, place, length, then what was measured."""
+"""A row for each record: node id, place, length, then what was measured."""
 
 
 @dataclass(frozen=True)
@@ -55,16 +55,16 @@ class Pool:
     ) -> None:
         self.terms, self._records, self._sessions = terms, records, max(sessions, 1)
         cards = np.concatenate([t[:, :3] for t in (nearest, *others, *(t.holders for t in terms))])
-        self.seq, first = np.unique(cards[:, 0].astype(np.int64), return_index=True)
+        self.node, first = np.unique(cards[:, 0].astype(np.int64), return_index=True)
         self.place, self.length = cards[first, 1].astype(np.int64), cards[first, 2]
         self.is_prompt = self.place % PLACES_PER_SESSION > 0
         self.sessions, self.session = np.unique(
             self.place // PLACES_PER_SESSION, return_inverse=True
         )
-        self.strength = np.zeros((len(self.seq), len(terms)), np.int64)
+        self.strength = np.zeros((len(self.node), len(terms)), np.int64)
         for column, term in enumerate(terms):
             self.strength[self.rows_of(term.holders), column] = term.holders[:, 3]
-        self.similarity = np.zeros(len(self.seq))
+        self.similarity = np.zeros(len(self.node))
         self.similarity[self.rows_of(nearest)] = 1 - nearest[:, 3]
         # Among many records, only being closer than the last of the nearest means anything.
         last = 1 - nearest[:, 3].max() if len(nearest) >= NEAREST else 0
@@ -73,7 +73,7 @@ class Pool:
         self._size = np.full(len(self.sessions), records / self._sessions)
 
     def rows_of(self, table: Table) -> NDArray[np.intp]:
-        return np.searchsorted(self.seq, table[:, 0])
+        return np.searchsorted(self.node, table[:, 0])
 
     def learn_gists(self, gists: Table) -> None:
         """Each row has a session's number, size and distance from the query."""

@@ -12,8 +12,8 @@ from collections.abc import Set
 import numpy as np
 
 from handoff_tui.graph import past, reads
-from handoff_tui.graph.writes import entity_key
-from handoff_tui.memory import documents
+from handoff_tui.graph.spellings import entity_stem
+from handoff_tui.memory import documents, knowledge
 from handoff_tui.memory.embeddings import Embedder, Vectors
 from handoff_tui.memory.indexing import Indexer
 from handoff_tui.memory.terms import terms
@@ -34,6 +34,7 @@ _WORDED_CHARACTERS = 3_000
 _MODEL_PATIENCE = 0.25
 _AT_ONCE = 4
 _MOST = 8
+_MOST_REACHED = 3  # through entities and facts
 
 _TOPIC = 0.8
 _CENTRALITY = 0.6
@@ -73,7 +74,7 @@ class _Standing:
             self.vectors[row] = vector
             self.total += vector
         self.ids.append(decision.id)
-        self.topics.append(entity_key(decision.topic))
+        self.topics.append(entity_stem(decision.topic))
         self.by_topic[self.topics[row]].append(row)
         for term in set(terms(documents.own_text(decision)[:_WORDED_CHARACTERS])):
             self.by_term[term].append(row)
@@ -137,7 +138,10 @@ class Relevance:
                 scores = np.minimum(_WORDS * evidence**2, _MOST_FROM_WORDS)
                 scores += standing.closeness(vector[0])
             _add_graph(scores, standing, prompt, files)
-        return self._best(standing, scores, _threshold(scores))
+        best = self._best(standing, scores, _threshold(scores))
+        reached = knowledge.reached_from(self.store, prompt)
+        more = [r for r in reached if r.kind == "decision" and not r.closed and r not in best]
+        return best + more[:_MOST_REACHED]
 
     def resembling(self, decision: Record) -> list[Record]:
         """Other standing decisions that this one may be meant to replace."""

@@ -7,7 +7,7 @@ import numpy as np
 from handoff_tui.graph import reads, search_reads
 from handoff_tui.graph.search_reads import Filter
 from handoff_tui.graph.store import Store
-from handoff_tui.memory import documents, spelling
+from handoff_tui.memory import documents, knowledge, spelling
 from handoff_tui.memory.embeddings import Embedder
 from handoff_tui.memory.indexing import as_parameter
 from handoff_tui.memory.ranking import NEAREST, NEIGHBOURS, Pool, Table, Term
@@ -45,10 +45,9 @@ def search(
     pool = _gather(store, terms, vector, limit, only)
     scores = pool.scores()
     best = [row for row in np.argsort(-scores)[: limit + _HOPS_FROM] if scores[row] > 0]
-    by_seq = {int(pool.seq[row]): float(scores[row]) for row in best}
-    hits = {
-        r.seq: Hit(r, by_seq[r.seq] * _weight(r)) for r in search_reads.by_seqs(store, [*by_seq])
-    }
+    by_node = {int(pool.node[row]): float(scores[row]) for row in best}
+    found = search_reads.records_at(store, list(by_node))
+    hits = {r.seq: Hit(r, by_node[node] * _weight(r)) for node, r in found.items()}
     _hop(store, hits, only)
     ranked = sorted(hits.values(), key=lambda hit: (-hit.score, -hit.record.at))
     return [hit for hit in ranked if hit.record.text][:limit]
@@ -62,7 +61,7 @@ def _terms(store: Store, query: str, only: Filter) -> tuple[list[Term], str]:
     unknown = [written[t] for t, term in terms.items() if not term.frequency and t in written]
     guessed = query
     for word in unknown[:_MOST_CORRECTED]:
-        if only != Filter() and search_reads.with_term(store, stem(word), Filter(), 1):
+        if only != Filter() and search_reads.with_term(store, stem(word), Filter(), 1)[0]:
             continue  # it is spelt right, and the filter excludes it
         guesses, typos = spelling.corrections(store, word, alone=len(written) <= 2)
         for text in sorted({stem(guess) for guess in guesses} - set(terms)):
@@ -75,11 +74,12 @@ def _terms(store: Store, query: str, only: Filter) -> tuple[list[Term], str]:
 
 
 def _term(store: Store, text: str, only: Filter, trust: float = 1.0) -> Term:
-    holders = _table(search_reads.with_term(store, text, only, _HOLDERS_PER_TERM))
+    cards, mean_seq = search_reads.with_term(store, text, only, _HOLDERS_PER_TERM)
+    holders = _table(cards)
     frequency = float(len(holders))
     if frequency == _HOLDERS_PER_TERM:
         # The index gives the oldest first, so how far they reach tells how many there are.
-        frequency *= max(store.seq / (2 * float(np.median(holders[:, 0]))), 1)
+        frequency *= max(store.seq / (2 * mean_seq), 1)
     return Term(text, holders, frequency, trust)
 
 
@@ -99,17 +99,26 @@ def _gather(
     leading = pool.place[best[pool.is_prompt[best]][: 2 * _HOPS_FROM]]
     if places := np.setdiff1d(np.add.outer(leading, NEIGHBOURS), pool.place).tolist():
         others.append(_table(search_reads.at_places(store, places, only)))
-    shortlist = np.unique(np.concatenate([pool.seq[best], *(t[:, 0] for t in (nearest, *others))]))
+    shortlist = np.unique(np.concatenate([pool.node[best], *(t[:, 0] for t in (nearest, *others))]))
     pool = Pool(terms, nearest, others, *sizes)
     if common:
-        seqs, texts = shortlist.astype(int).tolist(), [terms[n].text for n in common]
-        table = _table(search_reads.strengths(store, seqs, texts), 3 + len(common))
+        nodes, texts = shortlist.astype(int).tolist(), [terms[n].text for n in common]
+        table = _table(search_reads.strengths(store, nodes, texts), 3 + len(common))
         pool.strength[pool.rows_of(table)[:, None], common] = table[:, 3:]
     sessions = np.unique(
         pool.sessions[pool.session[pool.rows_of(shortlist[:, None].astype(float))]]
     )
     pool.learn_gists(_table(search_reads.gists(store, sessions.tolist(), vector), 3))
     return pool
+
+
+def _through_entities(store: Store, query: str, hits: dict[int, Hit], only: Filter) -> None:
+    """Records that use another name for a thing in the query, or are one standing fact away."""
+    share = _LINKED_SHARE * max((hit.score for hit in hits.values()), default=1.0)
+    for record in knowledge.reached_from(store, query):
+        is_better = record.seq not in hits or hits[record.seq].score < share * _weight(record)
+        if is_better and (only == Filter() or search_reads.admits(store, only, record)):
+            hits[record.seq] = Hit(record, share * _weight(record))
 
 
 def _hop(store: Store, hits: dict[int, Hit], only: Filter) -> None:
