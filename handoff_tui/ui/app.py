@@ -1,22 +1,25 @@
 """The app: it wires the hub's link to the screen, and owns the theme."""
 
 import locale
+import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, ClassVar
 
+from textual import events
 from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.filter import LineFilter
 from textual.screen import Screen
 from textual.widgets import Label
 
-from handoff_tui import events
 from handoff_tui.errors import HandoffError
+from handoff_tui.events import now
 from handoff_tui.hub.client import HubClient
 from handoff_tui.settings import Settings
 from handoff_tui.ui import keys, opening, themes
 from handoff_tui.ui.desk import Desk, Open, Query, ShowInGraph
+from handoff_tui.ui.keyboard import Keyboard
 from handoff_tui.ui.link import Link
 from handoff_tui.ui.main_screen import MainScreen
 from handoff_tui.ui.questions import Questions
@@ -36,13 +39,13 @@ class HandoffApp(App[None]):
         settings: Settings,
         *,
         greeting: str = "",
-        now: Callable[[], int] = events.now,
+        now: Callable[[], int] = now,
     ) -> None:
         if settings.theme not in themes.THEMES:
             raise HandoffError(f"The setting `theme` must be one of {', '.join(themes.THEMES)}.")
         plain = settings.ascii or locale.getencoding().upper().replace("-", "") != "UTF8"
         self._more_filters = [themes.AsciiOnly()] if plain else []
-        super().__init__()
+        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.animation_level = "none"
         self.ansi_theme_dark, self.ansi_theme_light = themes.DARK_COLOURS, themes.LIGHT_COLOURS
         for theme in themes.THEMES.values():
@@ -52,6 +55,7 @@ class HandoffApp(App[None]):
         link = Link(client, self.call_later, complain)
         self.desk = Desk(client.project, link, Team(now), Questions(link), self.say, complain)
         self.main = MainScreen(self.desk)
+        self.keyboard = Keyboard(self)
         self.when_ready: Callable[[], object] = lambda: None
         self._greeting = greeting
         self._rung: set[tuple[str, int]] = set()
@@ -72,7 +76,14 @@ class HandoffApp(App[None]):
                 run = partial(self.run_action, key.action, owner)
                 yield SystemCommand(key.help, f"Key: {' or '.join(key.shown)}", run)
 
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            self.keyboard.waiting.put_nowait(event)
+        else:
+            await super().on_event(event)
+
     def on_ready(self) -> None:
+        self.run_worker(self.keyboard.run(super().on_event))
         self.desk.link.watch(self._changed, self._lost)
         self.main.say(self._greeting, stays=True)
         self.when_ready()

@@ -105,7 +105,8 @@ KEYS: dict[str, list[Key]] = {
         Key("x", "retract", "Retract the selected decision", "retract"),
     ],
     "graph": [
-        *_TABS,
+        Key("right_square_bracket", "tab(1)", "Next view", "next view"),
+        Key("left_square_bracket", "tab(-1)", "Previous view"),
         Key("space", "read", "Open the selected node's record", "read"),
         Key("backspace", "retrace", "Back to the node before", "back"),
     ],

@@ -147,8 +147,8 @@ def _told(store: Store, briefings: list[Any], only: views.Only) -> list[Entry]:
         if (lessons := taught.get(key)) and (not only.roles or role in only.roles):
             first = min(lessons, key=lambda x: (x.via != "correction", "denm".index(x.ref[0])))
             how = first.via if first.via == "correction" else via
-            rest = f" +{len(lessons) - 1}" if len(lessons) > 1 and how != "correction" else ""
-            text = f"{first.ref}{rest} {one_line(first.text, 200)}"
+            sender = f"from {store.name_of(first.author)}"
+            text = f"{first.ref} {one_line(first.text, 200) if first.ref[0] in 'de' else sender}"
             entries.append(Entry(key, at, _AFTER_RECORDS, TOLD, store.name_of(role), text, "", how))
     return entries
 

@@ -147,8 +147,9 @@ def _down(sheet: Sheet, team: Team, centre: Node, into: list[_Branch], out: list
     if into:
         sheet.add((" ▼", _EDGE))
     start = len(sheet.lines)
-    sheet.lines += _box(team, centre, min(sheet.width, 70), 2)
-    sheet.spots.insert(0, Spot(CENTRE, centre, start + 1, height=len(sheet.lines) - start - 2))
+    box = _box(team, centre, sheet.width, 2)
+    sheet.lines += box
+    sheet.spots.append(Spot(CENTRE, centre, start + 1, height=len(box) - 2))
     for number, branch in enumerate(out, 1):
         joint = (" ╰" if number == len(out) else " ├", _EDGE)
         text = caption(team, branch.subject)

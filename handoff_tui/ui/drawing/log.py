@@ -34,7 +34,7 @@ def draw(sheet: Sheet, team: Team, entries: Sequence[Entry], *, all_roles: bool 
         if fold := _fold(team, before, row[0].at):
             sheet.add((f" {fold} ".center(sheet.width, "·"), MUTED))
         stamp = time.strftime(clock, time.localtime(row[0].at / 1000))
-        lead = (("" if stamp == shown and not fold else stamp).ljust(gutter), MUTED)
+        lead = (stamp.ljust(gutter), FAINT if stamp == shown and not fold else MUTED)
         before, shown, y = row[-1].at, stamp, len(sheet.lines)
         if not columns:
             who = fit(longest, name(team, column_of(row[0])))

@@ -1,5 +1,6 @@
 """The glyph and colour of each kind of thing. A glyph or a word always says what a colour does."""
 
+import re
 from typing import NamedTuple
 
 from rich.text import Text
@@ -82,3 +83,14 @@ def standing(record: Record) -> tuple[str, str]:
         return record.closed_how, "red"
     colours = {"open": "yellow", "queued": "yellow", "resolved": "green"}
     return record.status, colours.get(record.status, MUTED)
+
+
+def with_names(team: Team, sentence: str) -> Text:
+    """A sentence from the hub, with its roles and refs picked out."""
+    text = Text(sentence)
+    text.highlight_regex(r"\b[redmn]\d+\b", MUTED)
+    for role in team.roles:
+        text.highlight_regex(
+            rf"(?<![\w/-]){re.escape(role.name)}(?![\w/-])", name(team, role.name)[1]
+        )
+    return text

@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 from rich.text import Text
+from textual import events
 from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.widgets import TextArea
@@ -68,8 +69,10 @@ class AskPage(Page):
         self.set_class(pane is not self.listing, "answering")
 
     def back(self) -> None:
-        if not self.editor.has_focus:
+        if not self.editor.has_focus or not self.questions.current:
             self.front(self.listing)
+        elif not self.questions.current.cypher:
+            self.front(self.answer)
 
     def on_open(self, event: Open) -> None:
         if isinstance(event.subject, Exchange):
@@ -85,9 +88,13 @@ class AskPage(Page):
         if isinstance(chosen, Exchange) and event.board.has_focus and self.screen.has_class("wide"):
             self._show(chosen)
 
+    def on_descendant_blur(self, event: events.DescendantBlur) -> None:
+        if event.widget is self.editor and self.app.app_focus:
+            self.remove_class("editing")
+
     def action_edit(self) -> None:
         self.front(self.rows)
-        self.remove_class("blank", "wordy")
+        self.remove_class("blank", "wordy").add_class("editing")
         self.screen.set_focus(self.editor)
         self.editor.move_cursor(self.editor.document.end)
 
@@ -122,7 +129,7 @@ class AskPage(Page):
         if exchange:
             self.listing.select_where(lambda spot: spot.subject is exchange)
         self._show(exchange)
-        if exchange:
+        if exchange and not self.asking.line.value:
             self.front(self.rows if exchange.cypher or exchange.sources else self.answer)
             editing = self.editor.has_focus and (exchange.step or exchange.error)
             if self.display and not editing and not self.screen.has_class("typing"):

@@ -7,7 +7,7 @@ from rich.text import Text
 from handoff_tui.hub.shapes import TOLD, Briefing, Entry, Node
 from handoff_tui.ui import keys
 from handoff_tui.ui.desk import Desk, Open, ref_of, role_of
-from handoff_tui.ui.drawing import graph
+from handoff_tui.ui.drawing import graph, knowledge
 from handoff_tui.ui.drawing.sheet import MUTED, Sheet, fit, press
 from handoff_tui.ui.pages.page import Browser
 
@@ -62,6 +62,9 @@ class GraphPage(Browser):
             self.main.redraw()
             self.main.select_where(lambda spot: spot.key == graph.CENTRE)
 
+    def on_resize(self) -> None:
+        self.main.call_after_refresh(self.main.redraw)  # the drawing is centred in the height
+
     def on_open(self, event: Open) -> None:
         subject, walking = event.subject, self.view == "neighbourhood"
         if isinstance(subject, graph.More):
@@ -85,10 +88,14 @@ class GraphPage(Browser):
         if not self.found:
             return sheet.hint("The graph is empty.", "It grows as sessions work.")
         team, height = self.desk.team, self.main.size.height
+        if self.view == "knowledge":
+            return knowledge.entities(sheet, self.found, self.matches)
+        if self.view == "insights":
+            return knowledge.insights(sheet, team, self.found, self.matches)
         if height > 10:
             steps = [graph.caption(team, node) for node in self.trail[-4:]]
             for step in steps:
-                step.truncate(max(sheet.width // 4 - 3, 8), overflow="ellipsis")
+                step.truncate(max(sheet.width // len(steps) - 3, 8), overflow="ellipsis")
             sheet.head = [fit(sheet.width, Text.assemble((" › ", MUTED)).join(steps)), Text()]
         return graph.draw(sheet, team, self.found, height - len(sheet.head), self.only)
 

@@ -10,7 +10,7 @@ from handoff_tui.ui import keys
 from handoff_tui.ui.desk import Desk
 from handoff_tui.ui.dialogs import Form, Question
 from handoff_tui.ui.drawing import records
-from handoff_tui.ui.drawing.marks import mark_of, name
+from handoff_tui.ui.drawing.marks import mark_of, with_names
 from handoff_tui.ui.drawing.sheet import FAINT, MUTED, Sheet, fit, press, spread
 from handoff_tui.ui.pages.page import Browser
 
@@ -105,10 +105,7 @@ class MemoryPage(Browser):
             ):
                 records.item(sheet, team, self._as_it_stood(record), most=3)
                 continue
-            start, text = len(sheet.lines), Text(item["text"])
-            text.highlight_regex(r"\b[redmn]\d+\b", MUTED)
-            for role in team.roles:
-                text.highlight_words([f"{role.name} "], name(team, role.name)[1])
+            start, text = len(sheet.lines), with_names(team, item["text"])
             glyph = mark_of(record.kind if record else "").part
             sheet.paragraph(
                 text, lead=Text.assemble((f"{team.when(item['at'])} ", MUTED), glyph), most=4

@@ -45,7 +45,7 @@ class Page(Container):
 
     def narrow(self, only: str) -> None:
         self.only = only
-        self.main.redraw(afresh=True)
+        self.main.redraw()
 
     def matches(self, *texts: str) -> bool:
         whole = " ".join(texts).lower()
@@ -91,8 +91,8 @@ class Browser(Page):
         asked = self.source()
 
         def loaded(found: Any) -> None:
-            if asked == self.source() and found != self.found:
-                self.found = [] if found is None else found
+            if asked == self.source() and (found or []) != self.found:
+                self.found = found or []
                 self.main.redraw()
                 self.arrived()
                 self._load_detail()

@@ -38,7 +38,7 @@ class QuestionLine(Horizontal):
     def on_input_submitted(self) -> None:
         if question := self.line.take():
             self.questions.ask(question)
-        self.line.action_leave()
+        self.post_message(Line.Left(self.line))
 
 
 class AskPane(Vertical):

@@ -95,6 +95,6 @@ class BottomBar(Bar):
         left = Text.assemble(" ", *self.choices)
         for key in () if self.choices else labelled:
             hint = Text.assemble((key.shown[0], KEY), f" {key.label}  ")
-            if key not in last and left.cell_len + hint.cell_len + right.cell_len < width:
+            if key not in last and left.cell_len + hint.cell_len + right.cell_len + 2 <= width:
                 left += hint
         return spread(width, [left], [right, " "])

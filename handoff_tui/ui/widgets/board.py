@@ -36,6 +36,7 @@ class Board(ScrollView, can_focus=True, inherit_bindings=False):
         self.spot: Spot | None = None
         self.border_title = Text(title)
         self._strips: dict[int, Strip] = {}
+        self._stale = True
 
     @property
     def subject(self) -> object:
@@ -48,8 +49,9 @@ class Board(ScrollView, can_focus=True, inherit_bindings=False):
 
     def redraw(self, *, afresh: bool = False) -> None:
         """Paint again. The selection keeps its place on the screen, unless it is `afresh`."""
-        if not (width := self.size.width):
-            return
+        self._stale = not (width := self.size.width)
+        if self._stale:
+            return  # hidden; it is painted when it is shown
         old, before, sheet = self.sheet, None if afresh else self.spot, Sheet(width - 1)
         self.paint(sheet)
         self.sheet = sheet
@@ -109,6 +111,10 @@ class Board(ScrollView, can_focus=True, inherit_bindings=False):
 
     def on_resize(self, event: events.Resize) -> None:
         if self.size.width - 1 != self.sheet.width:
+            self.redraw()
+
+    def on_show(self) -> None:
+        if self._stale:
             self.redraw()
 
     def on_click(self, event: events.Click) -> None:

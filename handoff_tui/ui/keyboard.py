@@ -1,0 +1,45 @@
+"""Keys that arrive in a burst, as they do over a slow link, act as if typed one by one.
+
+Textual sends each key to whatever has the focus when it arrives. The text after `:` would
+reach the page before the `:` had moved the focus, and its letters would act as shortcuts.
+"""
+
+import asyncio
+import contextlib
+from collections.abc import Awaitable, Callable
+
+from textual import events
+from textual.app import App
+
+_ROUNDS = 3  # a key runs an action, which posts a message, whose handler opens a screen
+_PATIENCE_SECONDS = 1  # a widget that is closing never answers
+
+
+class Keyboard:
+    def __init__(self, app: App[None]) -> None:
+        self._app = app
+        self.waiting: asyncio.Queue[events.Key | events.Paste] = asyncio.Queue()
+
+    async def run(self, deliver: Callable[[events.Event], Awaitable[None]]) -> None:
+        while True:
+            event, focused = await self.waiting.get(), self._app.focused
+            await deliver(event)
+            is_text = (
+                isinstance(event, events.Key)
+                and focused is not None
+                and (focused.check_consume_key(event.key, event.character))
+            )
+            for _ in range(0 if is_text else _ROUNDS):
+                await self._handled()
+            self.waiting.task_done()
+
+    async def _handled(self) -> None:
+        """Wait for the messages that are on their way from the focus up to the app."""
+        if not self._app.screen_stack:
+            return
+        for node in (self._app.focused or self._app.screen).ancestors_with_self:
+            reached = asyncio.Event()
+            if node.call_later(reached.set):
+                with contextlib.suppress(TimeoutError):
+                    async with asyncio.timeout(_PATIENCE_SECONDS):
+                        await reached.wait()
