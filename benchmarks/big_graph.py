@@ -50,7 +50,7 @@ def fill(world, edges):
         while indexer.add_terms():
             store.db.tidy()
         _add_vectors(store)
-        store.set_meta(digest_seq=store.seq)
+        store.set_meta(digest_seq=store.seq, knowledge_seq=store.seq)
         store.db.rewrite_log()
         return store.db.read("MATCH ()-[e]->() RETURN count(e)")[0][0]
 

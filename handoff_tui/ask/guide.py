@@ -15,7 +15,7 @@ TRAPS = {
     "shortest": "shortestPath is directed only. For either direction, bind both ends, then "
     "WITH a, b MATCH p = allShortestPaths((a)-[*..6]-(b)).",
     "comprehension": "A variable used again in a second pattern comprehension of one clause "
-    "gives []. Give each its own.",
+    "gives [] or wrong values. Give each its own.",
     "parallel": "An unnamed relationship counts parallel edges once. To count them, name it "
     "and count that name.",
     "fulltext": "The full-text index holds stems, and punctuation in its queries is syntax. "

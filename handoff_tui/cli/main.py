@@ -34,6 +34,8 @@ COMMANDS = {
     "timeline": "searching",
     "ask": "asking",
     "cypher": "querying",
+    "knowledge": "knowing",
+    "insights": "knowing",
     "import": "importing",
     "memory": "memory",
     "export": "data",

@@ -6,6 +6,7 @@ import click
 
 from handoff_tui.cli.common import hub, json_option, report, say, say_json
 from handoff_tui.events import now
+from handoff_tui.memory import knowledge_wording
 from handoff_tui.project import Project
 from handoff_tui.text import age, count, one_line
 
@@ -22,6 +23,7 @@ def status(as_json: bool) -> None:
     database = state["database_pid"] or "external"
     say(f"{state['project']}: hub {state['hub_pid']}, database {database}", bold=True)
     say(f"{count(state['records'], 'record')}, {count(state['open_needs'], 'open need')}")
+    say(knowledge_wording.budget(state["knowledge"]), dim=True)
     if state["unread"]:
         say(f"{count(state['unread'], 'message')} for you: `handoff inbox`", fg="yellow")
     if state["repairs"]:

@@ -16,7 +16,11 @@ KEYS["File"] = "path"
 _REBUILT = shape.SEARCH_PROPERTIES | {"length"}
 _PAGE = 500
 # What tells apart several edges of one type between the same two nodes.
-_EDGE_KEYS = {"LEARNED": ("at", "via"), "FACT": ("relation", "source", "valid_from")}
+_EDGE_KEYS = {
+    "LEARNED": ("at", "via"),
+    "FACT": ("relation", "source", "valid_from"),
+    "MENTIONS": ("key",),
+}
 _KEY = "coalesce({0}.id, {0}.path)".format
 _PROPERTIES = "[k IN keys(n) WHERE NOT k IN $rebuilt | [k, n[k]]]"
 

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
 from handoff_tui.events import derive_id
+from handoff_tui.graph import entities
 from handoff_tui.graph.store import Store
 from handoff_tui.records import COORDINATOR
 
@@ -120,6 +121,7 @@ SWEEPS = (
     "MATCH (:Entity)-[f:FACT]->(:Entity) OPTIONAL MATCH (n:Record {id: f.source}) "
     "WITH f, n WHERE n IS NULL DELETE f",
     "MATCH (e:Entity) WHERE indegree(e) = 0 AND outdegree(e, 'FACT') = 0 DETACH DELETE e",
+    entities.DROP_UNUSED_NAMES,
     "MATCH (f:File) WHERE indegree(f) = 0 DELETE f",
 )
 """Queries that remove what only deleted records held up. Each can run by itself."""

@@ -61,7 +61,7 @@ EDGES = (
 SEARCH_PROPERTIES = frozenset({"vector", "terms", "details", "place", "stale"})
 """Large, or of no use to a reader."""
 _BOOKKEEPING = SEARCH_PROPERTIES | frozenset(
-    "length unread extracted key keys stem apart pid pid_started tmux_socket transcript agents "  # noqa: SIM905
+    "length unread extracted keys stems spoken apart pid pid_started tmux_socket transcript agents "  # noqa: SIM905
     "cursor unconfirmed wakes reminded_at reminded_turn in_turn epoch queued closed_in".split()
 )
 _INTERNAL_LABELS = ("Meta", "Record", "Gist", "Briefing", "Forgotten")

@@ -5,6 +5,8 @@ from dataclasses import fields, replace
 from typing import Any
 
 from handoff_tui.events import derive_id
+from handoff_tui.graph import entities, facts
+from handoff_tui.graph.spellings import entity_key
 from handoff_tui.graph.store import Store
 from handoff_tui.records import REF_LETTERS, Kind, Record
 
@@ -30,8 +32,8 @@ _LINKS: dict[Kind, str] = {
     + _link("Role", "recipient", "(n)-[:FOR]->(x)")
     + _link("Decision", "replaces", "(n)-[:SUPERSEDES]->(x) SET x += item.closing")
     + "FOREACH (path IN item.files | MERGE (f:File {path: path}) CREATE (n)-[:AFFECTS]->(f)) "
-    + "FOREACH (topic IN item.topics | MERGE (t:Entity {key: topic.key}) "
-    + "ON CREATE SET t += topic CREATE (n)-[:ABOUT]->(t)) ",
+    + "FOREACH (topic IN item.topics | MERGE (t:Entity {id: topic.id}) "
+    + "CREATE (n)-[:ABOUT {key: topic.key}]->(t)) ",
     "need": _AUTHORED
     + _link("Request", "request", "(x)-[:RAISED]->(n)")
     + _link("Role", "recipient", "(n)-[:FOR]->(x)"),
@@ -68,12 +70,14 @@ def add(store: Store, drafts: Sequence[Record]) -> list[Record]:
             ref = f"{REF_LETTERS[draft.kind]}{counters[counter]}"
             names = store.name_of(draft.author), store.name_of(draft.recipient)
             added.append(replace(draft, ref=ref, seq=counters["seq"], role=names[0], to=names[1]))
+    about = entities.ensure(store, {r.topic: "topic" for r in added if r.topic.strip()})
     try:
         for kind, query in _CREATE.items():
-            if items := [_item(record) for record in added if record.kind == kind]:
+            if items := [_item(record, about) for record in added if record.kind == kind]:
                 store.db.write(query, items=items, counters=counters)
     finally:
         store.meta |= counters  # a write that seemed to fail may have used its numbers
+    facts.close_with_sources(store, [record.replaces for record in added if record.replaces])
     return added
 
 
@@ -86,12 +90,7 @@ def known_ids(store: Store, ids: Sequence[str]) -> set[str]:
     return {row[0] for row in rows}
 
 
-def entity_key(name: str) -> str:
-    """What spellings of one name share."""
-    return "".join(filter(str.isalnum, name.casefold()))[:200] or name.strip()[:200]
-
-
-def _item(record: Record) -> dict[str, Any]:
+def _item(record: Record, about: dict[str, entities.Entity]) -> dict[str, Any]:
     always = _ALWAYS.get(record.kind, ())
     row = {
         "kind" if name == "subkind" else name: value
@@ -100,10 +99,9 @@ def _item(record: Record) -> dict[str, Any]:
     }
     if record.kind != "decision":
         return {"row": row}
-    key = entity_key(record.topic)
-    topic = {"id": derive_id("entity", key), "key": key, "name": record.topic, "type": "topic"}
+    topic = about.get(record.topic)
     closing = _closing(record.at, record.role, record.session, "replaced", record.reason)
-    topics: list[dict[str, Any]] = [topic | {"aliases": []}] if key else []
+    topics = [{"id": topic.id, "key": entity_key(record.topic)}] if topic else []
     return {"row": row, "files": record.files, "topics": topics, "closing": closing}
 
 
@@ -123,6 +121,7 @@ def retract(store: Store, decision: str, *, at: int, role: str, session: str, wh
         id=decision,
         closing=_closing(at, role, session, "retracted", why),
     )
+    facts.close_with_sources(store, [decision])
 
 
 def close_need(
@@ -146,7 +145,7 @@ def set_outcome(store: Store, session: str, turn: str, outcome: str) -> None:
     """All the prompts of a turn share its closing words."""
     store.db.write(
         "MATCH (r:Request {turn: $turn}) WHERE r.session = $session "
-        "SET r.outcome = $outcome, r.stale = true",
+        "SET r.outcome = $outcome, r.stale = true, r.unread = true",
         turn=turn,
         session=session,
         outcome=outcome,
@@ -175,7 +174,7 @@ def fill_unseen_requests(store: Store, drafts: Sequence[Record]) -> list[str]:
         "OPTIONAL MATCH (old:Record {id: row.id}) OPTIONAL MATCH (gone:Forgotten {id: row.id}) "
         "WITH r, row, old, gone WHERE old IS NULL AND gone IS NULL "
         "SET r.id = row.id, r.text = row.text, r.origin = row.origin, r.at = row.at, "
-        "r.stale = true "
+        "r.stale = true, r.unread = true "
         "WITH r OPTIONAL MATCH (r)-[:CAUSED|LED_TO|RAISED]->(x) SET x.request = r.id "
         "RETURN DISTINCT r.id",
         rows=[

@@ -7,6 +7,7 @@ from handoff_tui.errors import HandoffError
 from handoff_tui.graph import shape
 
 ENDS = "MATCH (a:N {n: 1}), (b:N {n: 3}) "
+BOTH = "WITH [(a)-[:R]->(x) | x.n] AS p, [(a)<-[:S]-({0}) | {0}.n] AS q RETURN [p, q]"
 FAILS = None
 # For each trap: what falls into it and what that gives, then the advice and what that gives.
 PROOFS = {
@@ -18,8 +19,8 @@ PROOFS = {
     ],
     "regex": [("RETURN 'Word' =~ 'W.*'", FAILS), ("RETURN toLower('Word') CONTAINS 'word'", True)],
     "labels": [
-        ("MATCH (n:N|Lone) RETURN count(n)", FAILS),
-        ("MATCH (n) WHERE n:N OR n:Lone RETURN count(n)", 303),
+        ("MATCH (n:N|C) RETURN count(n)", FAILS),
+        ("MATCH (n) WHERE n:N OR n:C RETURN count(n)", 104),
     ],
     "apoc": [
         ("RETURN apoc.text.join(['a', 'b'], ', ')", FAILS),
@@ -30,8 +31,8 @@ PROOFS = {
         (ENDS + "WITH a, b MATCH p = allShortestPaths((b)-[*..6]-(a)) RETURN min(length(p))", 2),
     ],
     "comprehension": [
-        ("MATCH (a:N {n: 2}) RETURN [[(a)-[:R]->(x) | x.n], [(a)<-[:S]-(x) | x.n]]", [[3], []]),
-        ("MATCH (a:N {n: 2}) RETURN [[(a)-[:R]->(x) | x.n], [(a)<-[:S]-(y) | y.n]]", [[3], [1]]),
+        ("MATCH (a:N {n: 2}) " + BOTH.format("x"), [[3], []]),
+        ("MATCH (a:N {n: 2}) " + BOTH.format("y"), [[3], [1]]),
     ],
     "parallel": [
         ("MATCH (:N {n: 1})-[:R]->(b) RETURN count(b)", 1),
@@ -41,10 +42,14 @@ PROOFS = {
         ("CALL db.idx.fulltext.queryNodes('N', 'a@b.com') YIELD node RETURN count(node)", FAILS),
         ("MATCH (a:N) WHERE a.text CONTAINS 'a@b.com' RETURN count(a)", 1),
     ],
-    "betweenness": [  # the middle of a chain of three lies on one shortest path
-        ("CALL algo.betweenness() YIELD node, score WHERE node.n = 2 RETURN score = 1", False),
+    "betweenness": [  # in a chain of 101, the middle lies between 50 nodes and 50 others
+        (
+            "CALL algo.betweenness({nodeLabels: ['C'], relationshipTypes: ['T']}) "
+            "YIELD node, score WHERE node.c = 50 RETURN score IN [1250, 2500, 5000]",
+            False,
+        ),
     ],
-    "wcc": [("CALL algo.WCC({nodeLabels: ['Unknown']}) YIELD node RETURN count(node)", 303)],
+    "wcc": [("CALL algo.WCC({nodeLabels: ['Unknown']}) YIELD node RETURN count(node)", 104)],
 }
 
 
@@ -56,8 +61,9 @@ def test_every_trap_is_real(world):
         graph.query("CREATE FULLTEXT INDEX FOR (n:N) ON (n.text)")
         graph.query(
             "CREATE (a:N {n: 1, text: 'a@b.com'})-[:R]->(b:N {n: 2})-[:R]->(:N {n: 3}), "
-            "(a)-[:R]->(b), (a)-[:S]->(b) FOREACH (_ IN range(1, 300) | CREATE (:Lone))"
+            "(a)-[:R]->(b), (a)-[:S]->(b) FOREACH (c IN range(0, 100) | CREATE (:C {c: c}))"
         )
+        graph.query("MATCH (a:C), (b:C) WHERE b.c = a.c + 1 CREATE (a)-[:T]->(b)")
         for query, expected in (proof for proofs in PROOFS.values() for proof in proofs):
             if expected is FAILS:
                 with pytest.raises(redis.ResponseError):

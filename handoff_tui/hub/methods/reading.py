@@ -13,6 +13,7 @@ from handoff_tui.graph.sessions import Session
 from handoff_tui.graph.store import Role
 from handoff_tui.hub.callers import identify
 from handoff_tui.hub.core import Hub
+from handoff_tui.hub.learner import Learner
 from handoff_tui.hub.registry import Call, method
 from handoff_tui.memory.reasons import reason_for
 from handoff_tui.records import PERSON, Kind, Record
@@ -37,6 +38,7 @@ def status(hub: Hub, call: Call) -> dict[str, Any]:
         "unread": len(hub.on_lane(hub.mailbox.waiting_for, person.id)) if person else 0,
         "repairs": locate.read(str(hub.project.data / repair.REPORT)).splitlines(),
         "wakes_paused": bool(hub.store.meta.get("wakes_paused")),
+        "knowledge": hub.part(Learner).budget(),
     }
 
 

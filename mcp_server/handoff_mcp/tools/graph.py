@@ -9,6 +9,7 @@ from handoff_mcp.link import call, client_for
 from handoff_tui import model
 from handoff_tui.ask import tables
 from handoff_tui.errors import HandoffError
+from handoff_tui.memory import insights_wording, knowledge_wording
 
 
 async def ask_role(context: Context, role: str, question: str) -> str:
@@ -36,4 +37,15 @@ def query_graph(context: Context, cypher: str) -> str:
     return tables.for_model(result["columns"], result["rows"], result["cut"])
 
 
-TOOLS = [ask_role, graph_guide, query_graph]
+def knowledge(context: Context, name: str = "") -> str:
+    """The project's concepts and facts. With name: one concept, its history and records."""
+    return "\n".join(knowledge_wording.lines(call(context, "knowledge", name=name, limit=15)))
+
+
+def insights(context: Context, between: list[str] | None = None) -> str:
+    """Entangled roles, key work, themes, who is waited on. between: two roles, files, refs or
+    concepts, to see how they connect."""
+    return "\n".join(insights_wording.lines(call(context, "insights", between=between or [])))
+
+
+TOOLS = [ask_role, graph_guide, query_graph, knowledge, insights]
