@@ -63,7 +63,7 @@ SAVED = (
         rf"(?:who(?: has)? {_CHANGED}|why (?:was|did)) (?:file )?(?P<path>\S+)"
         rf"(?: and why| why| change| {_CHANGED})?",
         questions.WHO_CHANGED,
-        "{role} changed {path} for {ref}: {request} {decisions}",
+        '{role} changed {path} for {ref} ("{request}"). {decisions}',
         "No edit to that file is recorded.",
     ),
     Saved(

@@ -124,10 +124,12 @@ def themes(store: Store, edits: list[list[Any]]) -> list[Insight]:
         uses = Counter(
             name for request in ids for name in things[request] if name in groups[number]
         )
-        names = sorted(uses, key=lambda name: (-uses[name], name))
+        ranked = sorted(uses, key=lambda name: (-uses[name], name))
         roles = sorted({store.name_of(authors[request]) for request in ids})
         examples = sorted(reads.by_ids(store, ids[-_SHOWN:]), key=lambda record: record.seq)
-        text = f"One theme is {listed(names, 5)}: {count(len(ids), 'request')} of {listed(roles)}."
+        text = f"One theme is {listed(ranked, 5)}: {count(len(ids), 'request')} of {listed(roles)}."
         evidence = [f"{record.ref} {one_line(record.text, 120)}" for record in examples]
-        found.append(Insight("theme", text, evidence, roles, [r.ref for r in examples], names[:20]))
+        found.append(
+            Insight("theme", text, evidence, roles, [r.ref for r in examples], ranked[:20])
+        )
     return found

@@ -67,9 +67,9 @@ SAVED_ANSWERS = {
     "Who waits on whom?": "backend waits on deploy for n2\nfrontend waits on backend for n4",
     "What does Deploy owe?": "deploy owes backend n2: Set STRIPE_KEY in staging",
     "Which needs were closed, and how?": "was resolved by backend: GET /me now has avatarUrl",
-    "Who changed cart.py, and why?": "for r3: Fix the rounding bug in totals d3: Prices are "
-    "integer cents Reason: Floats lost a cent on large carts\nbackend changed api/cart.py for r1: "
-    "Add the cart API d1 (replaced)",
+    "Who changed cart.py, and why?": '("Fix the rounding bug in totals"). d3: Prices are '
+    "integer cents Reason: Floats lost a cent on large carts\nbackend changed api/cart.py for r1 "
+    '("Add the cart API"). d1 (replaced)',
     "What changed today?": "backend changed api/cart.py (edits: 3)",
     "What did deploy change?": "deploy changed Dockerfile (edits: 1)",
     "Which files did several roles change?": "shared/types.ts was changed by backend, frontend",

@@ -103,7 +103,6 @@ def test_insights_are_sentences_with_evidence(world):
     assert "Nothing stands out" in world.run("insights").stdout
     world.sessions += shop_history.play(world.root)
     shown = world.sessions[0].use("insights")
-    print(shown)
     for expected in (
         "backend waits on deploy, and behind that frontend.\n  n2, open for",
         "backend is in the middle",
