@@ -13,7 +13,7 @@ KEYS = dict.fromkeys((*RECORD_LABELS, "Role", "Session", "Entity", "Briefing", "
 KEYS["File"] = "path"
 """Each exported label, and the property that identifies its nodes."""
 
-_REBUILT = shape.SEARCH_PROPERTIES | {"length"}
+_REBUILT = shape.SEARCH_PROPERTIES | {"length", "unread"}
 _PAGE = 500
 # What tells apart several edges of one type between the same two nodes.
 _EDGE_KEYS = {

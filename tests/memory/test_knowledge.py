@@ -8,6 +8,7 @@ from handoff_tui.memory.knowledge_names import named_in
 from handoff_tui.records import Record
 from tests.support.models import StubClaude, reply
 from tests.support.waiting import until
+from tests.support.world import World, make_repository
 
 
 def found(entities=(), facts=(), ended=()):
@@ -158,7 +159,7 @@ def test_splitting_reopens_what_a_wrong_merge_closed(world, extract):
     assert facts(world, "Invoices") == [("Render", None)]
 
 
-def test_search_and_briefings_go_through_facts_that_stand(world, extract):
+def test_search_and_briefings_go_through_facts_that_stand(world, extract, tmp_path):
     world.configure(embedding_model="/no/model")  # so that meaning cannot be what finds it
     backend = world.session("backend")
     backend.decide("Batches hold at most 50 rows", "Locks time out", "Quokka")
@@ -176,6 +177,13 @@ def test_search_and_briefings_go_through_facts_that_stand(world, extract):
     assert reached() == (False, False)
     extract(facts=[("d2", "Zephyr", "writes to", "Quokka", False)])
     assert reached() == (True, True)
+    (backup := tmp_path / "backup").write_text(world.run("export").stdout)
+    other = World(make_repository(tmp_path / "other"))
+    try:
+        other.run("import", backup)
+        assert "d1" in [hit["ref"] for hit in other.hub.call("search", query="Zephyr")["hits"]]
+    finally:
+        other.close()
     backend.call("retract", ref="d2", why="It has its own store")
     assert reached() == (False, False)
 

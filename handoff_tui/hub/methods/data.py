@@ -13,13 +13,14 @@ from handoff_tui.graph import archive, erasing, reads
 from handoff_tui.graph.erasing import Selection
 from handoff_tui.hub import forgetting
 from handoff_tui.hub.core import Hub
+from handoff_tui.hub.methods.knowing import freshen
 from handoff_tui.hub.registry import Call, job, method
 from handoff_tui.hub.restorer import Restorer
 from handoff_tui.records import REF_LETTERS
 
 _DAY = 86_400_000
 _SAMPLE = 8
-_CARRIED = ("digest_seq", "wakes_paused")
+_CARRIED = ("digest_seq", "wakes_paused", "knowledge_links")
 _ON_A_SHARED_SERVER = (
     "It is gone from the graph, but handoff does not administer this server. The text stays in "
     "the server's log, snapshots, query statistics and backups until its administrator runs "
@@ -79,6 +80,7 @@ def size(hub: Hub, call: Call) -> dict[str, Any]:
 
 @method()
 def export_header(hub: Hub, call: Call) -> dict[str, Any]:
+    freshen(hub)
     meta = {key: hub.store.meta[key] for key in _CARRIED if key in hub.store.meta}
     about = {"version": __version__, "project": hub.project.name, "at": now(), "meta": meta}
     return {exports.MARK: exports.FORMAT} | about
@@ -103,6 +105,8 @@ def restore(hub: Hub, call: Call, *, path: str, revive: bool = False) -> dict[st
         if restorer.into_empty and isinstance(meta := header.get("meta"), dict):
             carried = {key: meta[key] for key in _CARRIED if isinstance(meta.get(key), int)}
             hub.on_lane(hub.store.set_meta, **carried)
+        elif not restorer.into_empty:  # the export may have brought facts or merged names
+            hub.on_lane(hub.store.set_meta, knowledge_links=True)
         if restorer.forgotten:
             forgetting.sweep(hub)  # of their files and entities, which come first in an export
             forgetting.purge_files(hub)
