@@ -48,6 +48,7 @@ def search(
     by_node = {int(pool.node[row]): float(scores[row]) for row in best}
     found = search_reads.records_at(store, list(by_node))
     hits = {r.seq: Hit(r, by_node[node] * _weight(r)) for node, r in found.items()}
+    _through_entities(store, query, hits, only)
     _hop(store, hits, only)
     ranked = sorted(hits.values(), key=lambda hit: (-hit.score, -hit.record.at))
     return [hit for hit in ranked if hit.record.text][:limit]
