@@ -1,6 +1,7 @@
 """Interactive sessions of the real client: with handoff, with hcom, and with no hooks."""
 
 import contextlib
+import itertools
 import subprocess
 import sys
 import time
@@ -49,7 +50,7 @@ class Seat:
         self.pane.submit(cue)
         until(lambda: len(self.endpoint.times) > first + _EDITS, explain=self.pane.screen)
         times = self.endpoint.times[first : first + _EDITS + 1]
-        self.gaps += [later - earlier for earlier, later in zip(times[1:], times[2:], strict=False)]
+        self.gaps += [later - earlier for earlier, later in itertools.pairwise(times[1:])]
         time.sleep(2)
 
     def wake(self, number, *command):

@@ -121,7 +121,9 @@ def test_a_clock_that_jumps_loses_and_repeats_no_news(world):
     backend.prompt("Look")
     backend.read("README.md")
     for hours, request in ((30, "from the future"), (-30, "from the past")):
-        clock = f"import time; now = time.time_ns; time.time_ns = lambda: now() + {hours * 3600 * 10**9}"
+        clock = (
+            f"import time; t = time.time_ns; time.time_ns = lambda: t() + {hours} * 3600 * 10**9"
+        )
         code = f"{clock}; from handoff_hooks.main import main; main()"
         edit = {
             "tool_name": "Write",

@@ -43,6 +43,7 @@ class EmbeddedServer:
         self._pid_file = project.data / "database.pid"
         self._lock = threading.RLock()
         self._stopped = False
+        self._known: psutil.Process | None = None
         self._child: subprocess.Popen[bytes] | None = None
 
     def process(self) -> psutil.Process | None:
@@ -50,9 +51,13 @@ class EmbeddedServer:
         if self._child:
             self._child.poll()
         with contextlib.suppress(ValueError, psutil.Error):
+            # Once known it stays ours, even if its files are deleted under it.
+            if self._known and self._known.is_running() and self._known.status() != "zombie":
+                return self._known
             process = psutil.Process(int(locate.read(str(self._pid_file))))
             # A pid outlives its process, across reboots too; the folder shows that it is ours.
             if "redis" in process.name() and Path(process.cwd()) == self.folder.resolve():
+                self._known = process
                 return process
         return None
 
@@ -133,6 +138,7 @@ class EmbeddedServer:
                 restore_signals=False,  # Python ignores SIGXFSZ; a quota should not kill it either
                 umask=0o077,
             )
+        self._known = psutil.Process(self._child.pid)
         self._pid_file.write_text(str(self._child.pid))
         log.info("started the database as process %d", self._child.pid)
 

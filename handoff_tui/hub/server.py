@@ -16,7 +16,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import handoff_tui
-from handoff_tui.errors import HandoffError
 from handoff_tui.hub import methods, wire
 from handoff_tui.hub.core import Hub
 from handoff_tui.hub.front import Front, explain
@@ -69,6 +68,8 @@ async def _run(project: Project, listener: socket.socket, lock: int) -> None:
         hub.stopping.set()
         await front.drain()
         await asyncio.wait([loop.run_in_executor(front.lane, _close, hub)], timeout=15)
+        if hub.db.server:
+            hub.db.server.kill()  # if it is frozen or slow to leave
     await asyncio.sleep(0.02)  # for the last answers to leave
 
 
@@ -103,9 +104,10 @@ def _repeat(hub: Hub, job: Job) -> None:
 
 
 def _close(hub: Hub) -> None:
-    with contextlib.suppress(HandoffError):
+    try:
         hub.db.tidy(leaving=True)
-    hub.db.close()
+    finally:
+        hub.db.close()
 
 
 def _code_stamp() -> float:
