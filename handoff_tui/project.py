@@ -1,6 +1,8 @@
 """A project: a repository with all its worktrees, and the files that handoff keeps for it."""
 
 import os
+import time
+from functools import lru_cache
 from pathlib import Path
 
 from handoff_tui import locate
@@ -54,10 +56,7 @@ class Project:
 
     def checkout_at(self, path: str) -> locate.Checkout | None:
         """The worktree of this project that holds the path, looking through submodules."""
-        checkout = locate.find_checkout(path) if os.path.isabs(path) else None
-        while checkout and checkout.marker != self.marker and checkout.root != os.sep:
-            checkout = locate.find_checkout(os.path.dirname(checkout.root))
-        return checkout if checkout and checkout.marker == self.marker else None
+        return _checkout_at(path, self.marker, int(time.monotonic()))
 
     def relative(self, path: str, cwd: str = "") -> str:
         """The path as the graph has it: from its worktree's root, or absolute if outside."""
@@ -71,19 +70,36 @@ class Project:
         return whole
 
 
-def position(checkout: locate.Checkout) -> tuple[str, str]:
-    """The branch (empty when detached) and the commit, read without starting git."""
-    if not checkout.git_dir:
-        return "", ""
-    head = locate.read(os.path.join(checkout.git_dir, "HEAD"))
+@lru_cache(maxsize=256)
+def _checkout_at(path: str, marker: str, second: int) -> locate.Checkout | None:
+    """One hook asks several times, so an answer is kept for the rest of its second."""
+    checkout = locate.find_checkout(path) if os.path.isabs(path) else None
+    while checkout and checkout.marker != marker and checkout.root != os.sep:
+        checkout = locate.find_checkout(os.path.dirname(checkout.root))
+    return checkout if checkout and checkout.marker == marker else None
+
+
+def branch_of(checkout: locate.Checkout) -> str:
+    """Empty when detached."""
+    head = _head(checkout)
+    return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else ""
+
+
+def commit_of(checkout: locate.Checkout) -> str:
+    """Read without starting git."""
+    head = _head(checkout)
     if not head.startswith("ref: "):
-        return "", head
+        return head
     ref, common = head.removeprefix("ref: "), locate.common_dir(checkout.git_dir)
     commit = locate.read(os.path.join(common, ref))
     if not commit:
         before, found, _ = (locate.read(f"{common}/packed-refs") + "\n").partition(f" {ref}\n")
         commit = before.rpartition("\n")[2] if found else ""
-    return ref.removeprefix("refs/heads/"), commit
+    return commit
+
+
+def _head(checkout: locate.Checkout) -> str:
+    return locate.read(os.path.join(checkout.git_dir, "HEAD")) if checkout.git_dir else ""
 
 
 def _main_worktree(checkout: locate.Checkout) -> Path:

@@ -1,5 +1,7 @@
 """What a session is told at its start, at a prompt, after a tool call, and when it asks."""
 
+from collections.abc import Callable
+
 from handoff_tui.coordination import news, wording
 from handoff_tui.coordination.mailbox import Mailbox
 from handoff_tui.coordination.team import Member, Team
@@ -29,7 +31,7 @@ def at_start(team: Team, member: Member, budget: int) -> Telling:
     standing = [d for d in _weightiest_decisions(member) if not telling.knows(d)]
     decisions = news.add_decisions(telling, standing[:_DECISIONS_AT_START])
     decisions += len(standing[_DECISIONS_AT_START:])
-    edits = sum(c.edits for c in learned.changed_files(store, session.role, session.cursor))
+    edits = learned.count_edits(store, session.role, session.cursor)
     news.close_with_rest(
         telling,
         convention=rules,
@@ -41,7 +43,9 @@ def at_start(team: Team, member: Member, budget: int) -> Telling:
     return telling
 
 
-def at_prompt(member: Member, mailbox: Mailbox, relevant: list[Record], budget: int) -> Telling:
+def at_prompt(
+    member: Member, mailbox: Mailbox, relevant: Callable[[], list[Record]], budget: int
+) -> Telling:
     store, session = member.store, member.session
     telling = Telling(member, "prompt", budget, cursor=store.seq)
     messages = news.add_messages(telling, mailbox)
@@ -53,7 +57,7 @@ def at_prompt(member: Member, mailbox: Mailbox, relevant: list[Record], budget: 
         edits = _add_changes(telling, only=member.files)
         fresh = learned.new_decisions(store, session.role, session.cursor)
     on_its_files = [d for d in fresh if member.files.intersection(d.files)]
-    wanted = [d for d in (*on_its_files, *relevant) if d.recipient in ("", session.role)]
+    wanted = [d for d in (*on_its_files, *relevant()) if d.recipient in ("", session.role)]
     news.add_decisions(telling, wanted)
     if len(unasked := [d for d in fresh if not telling.knows(d)]) <= _UNASKED_DECISIONS:
         news.add_decisions(telling, unasked)

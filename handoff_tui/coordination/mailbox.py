@@ -17,6 +17,10 @@ class Mailbox:
         for record in learned.queued_mail(self.store):
             self._queued.setdefault(record.recipient, {})[record.id] = record
 
+    @property
+    def has_any(self) -> bool:
+        return any(list(self._queued.values()))
+
     def waiting_for(self, role: str) -> list[Record]:
         """Oldest first."""
         return list(self._queued.get(role, {}).values())

@@ -1,7 +1,6 @@
 """The live sessions: which role each one holds, and what state it is in."""
 
 import sys
-from copy import deepcopy
 from functools import cached_property
 
 import psutil
@@ -32,7 +31,7 @@ class Member:
         self.ringing_until = 0.0
         self.not_woken = ""
         """Why mail that would wake it is waiting."""
-        self._saved = deepcopy(sessions.values_of(session))
+        self._saved = sessions.values_of(session)
 
     @property
     def name(self) -> str:
@@ -64,10 +63,17 @@ class Member:
     def save(self) -> None:
         values = sessions.values_of(self.session)
         changes = {name: value for name, value in values.items() if value != self._saved[name]}
-        # The time alone is not worth a write on every tool call.
-        if changes.keys() - {"last_at"} or self.session.last_at - self._saved["last_at"] > 5_000:
+        # These two change on every hook, and a restart does no harm with older values.
+        if (
+            changes.keys() - {"last_at", "cursor"}
+            or self.session.last_at - self._saved["last_at"] > 5_000
+        ):
             sessions.update(self.store, self.session.id, changes)
-            self._saved = deepcopy(values)
+            self._saved = values
+
+    def was_saved(self, name: str) -> None:
+        """Another write has stored this field."""
+        self._saved[name] = getattr(self.session, name)
 
 
 class Team:

@@ -91,11 +91,12 @@ class Telling:
         at, delivered = now(), [record.id for record in self.mail]
         briefing_id = derive_id("briefing", session.id, str(at), self.text)
         if self.via == "prompt":
-            session.unconfirmed.append(briefing_id)
+            session.unconfirmed = [*session.unconfirmed, briefing_id]
         briefing = {"id": briefing_id, "at": at, "via": self.via, "epoch": session.epoch}
         briefing |= {"text": self.text, "size": len(self.text), "cursor": before, "mail": delivered}
         lessons = [{"id": record_id, "via": via} for record_id, via in self.lessons.items()]
         learned.save(member.store, session, briefing, lessons)
+        member.was_saved("unconfirmed")
         member.rung.update(delivered)
         for record in self.mail:
             mailbox.remove(record)

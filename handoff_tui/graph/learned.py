@@ -132,6 +132,11 @@ def changed_files(store: Store, role: str, after: int) -> list[Changed]:
     return [Changed(*row) for row in rows]
 
 
+def count_edits(store: Store, role: str, after: int) -> int:
+    query = f"{_news('Edit')} RETURN count(n)"
+    return int(store.db.read(query, **_window(store, role, after))[0][0])
+
+
 def _news(label: str) -> str:
     return (
         f"MATCH (n:{label}) WHERE n.seq > $after AND n.seq <= $until "

@@ -5,7 +5,7 @@ import logging
 import threading
 from collections import OrderedDict
 from collections.abc import Callable
-from concurrent.futures import Executor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from typing import Any, ParamSpec, TypeVar
 
 from handoff_tui import events, settings
@@ -34,6 +34,7 @@ class Hub:
     def __init__(self, project: Project, lane: Executor, changed: Callable[[], None]) -> None:
         self.project = project
         self.lane = lane
+        self.beside_lane = ThreadPoolExecutor(1, "beside")
         self.changed = changed
         """Tells every screen to look again. Any thread may call it."""
         self.stopping = threading.Event()

@@ -121,14 +121,14 @@ class Front:
         answer = await self._on_lane(hooks.handle, hub, *_unpack(body))
         peer.send("reply", answer.output.encode())
         if telling := answer.telling:
-            passed_on = not answer.output or (await peer.receive())[0] == "done"
+            passed_on = (await peer.receive())[0] == "done"
             await self._on_lane(
                 lambda: telling.commit(hub.mailbox) if passed_on else telling.release()
             )
-            if answer.output:
-                self.changed()
-        peer.send("done")
-        await self._on_lane(hub.ring_waiters)
+            peer.send("done")
+            self.changed()
+        if hub.mailbox.has_any:
+            self.lane.submit(hub.ring_waiters)
 
     async def _wait(self, hub: Hub, peer: Peer, body: bytes) -> None:
         _, payload, at = _unpack(body)

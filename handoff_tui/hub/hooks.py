@@ -15,12 +15,14 @@ from handoff_tui.errors import HandoffError
 from handoff_tui.graph import writes
 from handoff_tui.hub import recorder
 from handoff_tui.hub.core import Hub
+from handoff_tui.hub.meaning import Meaning
 from handoff_tui.hub.shell_edits import ShellEdits
-from handoff_tui.project import position
+from handoff_tui.project import branch_of
 from handoff_tui.settings import Settings
 from handoff_tui.text import one_line
 
 _TOOL_CALLS_KEPT = 500
+_MODEL_SECONDS = 1.5
 
 
 @dataclass(frozen=True)
@@ -41,14 +43,18 @@ def handle(hub: Hub, variables: Mapping[str, str], payload: bytes, at: int) -> A
     member = hub.team.admit(event, client)
     try:
         _follow_checkout(hub, member, event, client.folder)
+        recorder.follow_queue(hub, member, event)
         said = _react(hub, member, event, _settings_for(hub, variables), since)
     finally:
         member.save()
         hub.changed()
-    if isinstance(said, Telling):
-        said.reserve()
-        return Answer(payloads.render(name, said.reply()), said)
-    return Answer(payloads.render(name, Reply(said or "")))
+    if not isinstance(said, Telling):
+        return Answer(payloads.render(name, Reply(said or "")))
+    if not said.lines:
+        said.commit(hub.mailbox)
+        return Answer()
+    said.reserve()
+    return Answer(payloads.render(name, said.reply()), said)
 
 
 def end_session(hub: Hub, member: Member, at: int, why: str) -> None:
@@ -75,7 +81,7 @@ def missed(hub: Hub, name: str, session: str, at: int) -> None:
 def follow_branch(hub: Hub, member: Member, at: int, *, own_doing: bool = False) -> None:
     session = member.session
     checkout = hub.project.checkout_at(session.worktree)
-    branch = position(checkout)[0] if checkout else session.branch
+    branch = branch_of(checkout) if checkout else session.branch
     if branch != session.branch:
         if not own_doing and session.state != "ended":
             coordinator.note_branch_change(hub.mailbox, member, branch, at)
@@ -95,6 +101,8 @@ def _react(
                 member.forget_cached()
             if chosen.shell_edits:
                 shell.watch(session.worktree, event.at)
+            if hub.store.last_number("decision"):  # a start can wait for the model; a prompt cannot
+                hub.part(Meaning).embedder(patience=_MODEL_SECONDS)
             return briefing.at_start(hub.team, member, chosen.start_budget)
         case events.Prompted():
             return _prompted(hub, member, event, chosen)
@@ -131,8 +139,11 @@ def _prompted(hub: Hub, member: Member, event: events.Prompted, chosen: Settings
     if event.origin in ("person", "command"):
         session.wakes = 0
     asks = event.origin != "system" or event.wake
-    relevant = hub.relevance.bearing_on(request.text, member.files) if asks else []
-    return briefing.at_prompt(member, hub.mailbox, relevant, chosen.prompt_budget)
+    # Embedding takes as long as all the rest, so it runs beside it.
+    subject = request.text if asks else ""
+    relevant = hub.beside_lane.submit(hub.relevance.bearing_on, subject, frozenset(member.files))
+    member.save()
+    return briefing.at_prompt(member, hub.mailbox, relevant.result, chosen.prompt_budget)
 
 
 def _tool_starting(

@@ -33,10 +33,10 @@ class Meaning:
                 self._on_disk_tried.clear()
                 threading.Thread(target=self._load, args=(model,), daemon=True).start()
 
-    def embedder(self) -> embeddings.Embedder | None:
-        """Off the lane. It waits for a model that is on disk, but not for a download."""
+    def embedder(self, patience: float = _LOAD_SECONDS) -> embeddings.Embedder | None:
+        """It waits for a model that is on disk, but not for a download."""
         self.want()
-        self._on_disk_tried.wait(_LOAD_SECONDS)
+        self._on_disk_tried.wait(patience)
         return self._hub.indexer.embedder
 
     def shortfall(self) -> str:
@@ -58,13 +58,9 @@ class Meaning:
             indexer.use(embeddings.load(model, download=False))
             while indexer.embedder and self._hub.relevance.catch_up():
                 pass
-            self._tried_disk()
+            self._on_disk_tried.set()
             if not indexer.embedder:
                 indexer.use(embeddings.load(model, download=True))
         finally:
-            self._tried_disk()
+            self._on_disk_tried.set()
             self.settled.set()
-
-    def _tried_disk(self) -> None:
-        self._on_disk_tried.set()
-        self._hub.indexer.model_tried.set()

@@ -7,9 +7,9 @@ from handoff_tui import events, locate
 from handoff_tui.capture import intake
 from handoff_tui.coordination import coordinator, roles
 from handoff_tui.coordination.team import Member
-from handoff_tui.graph import reads, writes
+from handoff_tui.graph import past, reads, writes
 from handoff_tui.hub.core import Hub
-from handoff_tui.project import position
+from handoff_tui.project import branch_of, commit_of
 from handoff_tui.records import Record
 from handoff_tui.text import one_line
 
@@ -35,6 +35,26 @@ def record_request(hub: Hub, member: Member, event: events.Prompted) -> Record:
             session.intent, session.doing = draft.id, one_line(draft.text, 200)
     session.turn = event.turn
     return draft
+
+
+def follow_queue(hub: Hub, member: Member, event: events.Event) -> None:
+    """A prompt typed mid-turn joins it after a tool call, or else opens the next with no hook."""
+    session, queued = member.session, hub.part(_queued_prompts)
+    if event.agent or not event.turn:
+        return
+    if event.turn != session.turn:
+        waiting = queued.pop(session.id, None)
+        if waiting and isinstance(event, events.ToolEvent | events.Stopped):
+            past.move_to_turn(hub.store, waiting, event.turn)
+            session.turn = event.turn
+    elif isinstance(event, events.Prompted) and event.origin == "person":
+        queued.setdefault(session.id, []).append(event.id)
+    elif isinstance(event, events.ToolFinished):
+        queued.pop(session.id, None)
+
+
+def _queued_prompts(hub: Hub) -> dict[str, list[str]]:
+    return {}
 
 
 def request_for(hub: Hub, member: Member, event: events.Event) -> str:
@@ -70,7 +90,7 @@ def record_edits(
     for change in event.changes:
         path = hub.project.relative(change.path, event.cwd)
         checkout = checkout_of(hub, member, change.path, event.cwd)
-        branch, head = position(checkout) if checkout else ("", "")
+        branch, head = (branch_of(checkout), commit_of(checkout)) if checkout else ("", "")
         draft = intake.edit_record(
             event, change, path=path, author=member.session.role, request=request
         )

@@ -2,6 +2,8 @@
 
 import threading
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
 
@@ -25,8 +27,6 @@ class Indexer:
     def __init__(self, store: Store) -> None:
         self.store = store
         self.embedder: Embedder | None = None
-        self.model_tried = threading.Event()
-        """Set once the model on disk has been loaded, or found missing."""
         self._wording = threading.Lock()
         self._embedding = threading.Lock()
         self._path_vector = lru_cache(maxsize=3_000)(self._embed_one)
@@ -39,6 +39,12 @@ class Indexer:
                 search_index.change_model(self.store, embedder.name, embedder.dim)
             self._path_vector.cache_clear()
             self.embedder = embedder
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Off the lane: wait for the batch under way, and start no other."""
+        with self._embedding, self._wording:
+            yield
 
     @property
     def worded(self) -> int:

@@ -31,7 +31,6 @@ _SMALL_TALK = frozenset(
 )
 _EMBEDDED_CHARACTERS = 320  # the time to embed grows with the length
 _WORDED_CHARACTERS = 3_000
-_MODEL_PATIENCE = 0.25
 _AT_ONCE = 4
 _MOST = 8
 _MOST_REACHED = 3  # through entities and facts
@@ -110,7 +109,7 @@ class _Standing:
 
 
 class Relevance:
-    """`catch_up` runs in the background; the rest on the hub's lane."""
+    """`catch_up` runs in the background; the rest while a hook or a tool waits."""
 
     def __init__(self, indexer: Indexer) -> None:
         self.store, self._indexer = indexer.store, indexer
@@ -124,7 +123,6 @@ class Relevance:
         wanted = set(terms(prompt)) - _SMALL_TALK
         if not self.store.last_number("decision") or not any(len(term) > 1 for term in wanted):
             return []
-        self._indexer.model_tried.wait(_MODEL_PATIENCE)  # only ever at the hub's start
         standing = self._current()
         vector = (
             standing.embedder.embed([prompt[:_EMBEDDED_CHARACTERS]]) if standing.embedder else None

@@ -12,6 +12,7 @@ from handoff_tui.errors import HandoffError
 from handoff_tui.graph import learned, reads
 from handoff_tui.hub.callers import identify
 from handoff_tui.hub.core import Hub
+from handoff_tui.hub.meaning import Meaning
 from handoff_tui.hub.registry import Call, method
 from handoff_tui.records import PERSON, Record
 
@@ -19,8 +20,14 @@ _FILES_LIMIT = 200
 _PATH_LIMIT = 1_000
 
 
-@method(on_lane=True, writes=True)
-def decide(
+@method(writes=True)
+def decide(hub: Hub, call: Call, **decision: Any) -> dict[str, Any]:
+    """The first decision loads the model. Its author waits for that, and the next prompt not."""
+    hub.part(Meaning).embedder(patience=5)
+    return hub.on_lane(_decide, hub, call, **decision)
+
+
+def _decide(
     hub: Hub,
     call: Call,
     *,

@@ -33,7 +33,7 @@ _FILE_LIMIT = 8 << 20
 _WITH_LINE = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?:[:-]\d+)?:?", re.DOTALL)
 
 
-@job(seconds=0.25)
+@job(seconds=1)
 def index_records(hub: Hub) -> None:
     indexer, store = hub.indexer, hub.store
     if (
