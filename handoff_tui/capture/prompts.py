@@ -3,12 +3,14 @@
 Hooks and transcripts both come through here, so one prompt gets one id from either.
 """
 
+import re
 from typing import NamedTuple
 
 from handoff_tui.events import Origin, derive_id
 
 WAKE_SUMMARY = "New handoff message"
 _EDITOR_BLOCKS = ("ide_opened_file", "ide_selection", "system-reminder")
+_PASTE_TAG = re.compile(r'</?pasted_content id="\w+">')
 
 
 class Prompt(NamedTuple):
@@ -19,7 +21,10 @@ class Prompt(NamedTuple):
 
 def request_id(turn: str, prompt: Prompt) -> str:
     """Prompts typed mid-turn share the turn's id, so the text is part of it."""
-    return derive_id("request", turn, " ".join(prompt.text.split()))
+    words = prompt.text.split()
+    if prompt.origin == "command" and words[0].startswith("/"):
+        words[0] = "/"  # the hook has the name as typed, the transcript what that is an alias of
+    return derive_id("request", turn, " ".join(words))
 
 
 def classify(raw: str) -> Prompt:
@@ -38,7 +43,7 @@ def classify(raw: str) -> Prompt:
         return Prompt("", "system")
     if text.startswith("Implement the following plan:") or _is_slash_command(text):
         return Prompt(text, "command")
-    return Prompt(text, "person")
+    return Prompt(_PASTE_TAG.sub("", text).strip(), "person")
 
 
 def inside(text: str, tag: str) -> str:

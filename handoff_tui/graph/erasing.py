@@ -1,5 +1,6 @@
 """Finding and deleting records, and whatever repeats their words."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
@@ -10,12 +11,19 @@ from handoff_tui.graph.store import Store
 from handoff_tui.records import COORDINATOR
 
 _WINDOW = 2_000  # a long read would hold up the next write, and with it a hook
-_TEXTS = ("text", "outcome", "patch", "reason", "topic", "resolution", "closed_why", "branch")
+# A replaced decision's `closed_why` is only a copy of its successor's reason, which is swept.
+_TEXTS = (
+    "[n.text, n.outcome, n.patch, n.reason, n.topic, n.resolution, n.branch, "
+    "CASE n.closed_how WHEN 'retracted' THEN n.closed_why END] + coalesce(n.files, [])"
+)
+_SPACES = "[ \t\r\n]+"
 _SESSION_TEXTS = ("doing", "detail", "title", "branch")
+# Text is shown on one line, so any white space is a space. The cheap test goes first.
 _MATCHES = (
     "($role = '' OR n.author = $role) AND ($before = 0 OR n.at < $before) AND ($text = '' OR any("
-    f"t IN [{', '.join(f'n.{name}' for name in _TEXTS)}] + coalesce(n.files, []) "
-    "WHERE toLower(t) CONTAINS toLower($text)))"
+    f"t IN [s IN {_TEXTS} WHERE toLower(s) CONTAINS toLower($word)] "
+    "WHERE toLower(t) CONTAINS toLower($text) "
+    "OR string.replaceRegEx(toLower(t), $spaces, ' ') CONTAINS toLower($line)))"
 )
 _STILL_MATTERS = (
     "n.queued IS NOT NULL OR coalesce(n.status, '') = 'open' OR (n:Decision AND n.valid_to IS NULL)"
@@ -46,7 +54,9 @@ def selected(store: Store, selection: Selection) -> list[Doomed]:
         f"WHERE {_MATCHES} AND NOT ($spare_standing AND ({_STILL_MATTERS})) "
         "RETURN n.id, n.ref, coalesce(n.session, '') ORDER BY n.seq"
     )
-    rows = _by_windows(store, query, selection.through, **asdict(selection))
+    word = max(selection.text.split(), key=len, default="")
+    forms = {"word": word, "line": re.sub(_SPACES, " ", selection.text), "spaces": _SPACES}
+    rows = _by_windows(store, query, selection.through, **asdict(selection), **forms)
     return [Doomed(*row) for row in rows]
 
 
@@ -99,17 +109,48 @@ def drop_gist_vectors(store: Store, sessions: Sequence[str]) -> None:
     store.db.write(query, ids=list(sessions))
 
 
+def file_mark(path: str) -> str:
+    """The id under which a forgotten path is marked."""
+    return derive_id("file", path)
+
+
 def scrub_names(store: Store, text: str) -> None:
     """Remove the text where it stands outside any record."""
     has = "toLower({}) CONTAINS toLower($text)".format
+    paths = store.db.read(f"MATCH (f:File) WHERE {has('f.path')} RETURN f.path", text=text)
+    mark_forgotten(store, [file_mark(path) for (path,) in paths])
     queries = [f"MATCH (s:Session) WHERE {has(f's.{p}')} SET s.{p} = ''" for p in _SESSION_TEXTS]
     queries += [
         f"MATCH (f:File) WHERE {has('f.path')} DETACH DELETE f",
         f"MATCH (e:Entity) WHERE any(t IN [e.name] + coalesce(e.aliases, []) WHERE {has('t')}) "
         "DETACH DELETE e",
+        # An imported session's title names its role; any other role's name is an address.
+        f"MATCH (r:Role)-[:RAN]->(s) WHERE r.named AND {has('r.name')} "
+        "WITH r, collect(s.imported) AS imported WHERE NOT false IN imported "
+        "SET r.name = 'past-' + left(r.id, 7), r.named = false",
     ]
     for query in queries:
         store.db.write(query, text=text)
+
+
+def scrub_closing_words(store: Store, selection: Selection) -> set[str]:
+    """Blank what sessions wait for, and what a role wrote as it closed records; returns those."""
+    store.db.write(
+        "MATCH (s:Session) WHERE s.state IN ['waiting', 'paused'] AND $role IN ['', s.role] "
+        "AND ($before = 0 OR s.state_at < $before) SET s.detail = ''",
+        role=selection.role,
+        before=selection.before,
+    )
+    if not (role := store.roles.get(selection.role)):
+        return set()
+    query = (
+        "MATCH (n:{}) WHERE n.closed_by IN $names AND ($before = 0 OR coalesce(n.closed_at, "
+        "n.valid_to) < $before) SET n.resolution = null, n.closed_why = null, n.terms = null, "
+        "n.vector = null, n.stale = true RETURN n.ref"
+    )
+    given = {"names": [role.name, *role.aliases], "before": selection.before}
+    labels = ("Need", "Decision")
+    return {ref for label in labels for (ref,) in store.db.write(query.format(label), **given)}
 
 
 SWEEPS = (

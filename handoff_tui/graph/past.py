@@ -24,6 +24,16 @@ def turns_without_outcome(store: Store, turns: Sequence[str]) -> set[str]:
     return {row[0] for row in store.db.read(f"{match} RETURN r.turn", turns=list(turns))}
 
 
+def move_to_turn(store: Store, requests: Sequence[str], turn: str) -> None:
+    """The closing words of the turn that they leave were not about them."""
+    store.db.write(
+        "UNWIND $ids AS id MATCH (r:Request {id: id}) "
+        "SET r.turn = $turn, r.outcome = '', r.stale = true",
+        ids=list(requests),
+        turn=turn,
+    )
+
+
 def request_before(store: Store, session: str, at: int) -> str:
     """The id of the last thing that the session had been asked by then."""
     rows = store.db.read(

@@ -2,19 +2,19 @@
 
 import os
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import islice
 
 from handoff_tui import events
-from handoff_tui.capture import intake, transcripts
+from handoff_tui.capture import intake, prompts, transcripts
 from handoff_tui.capture.tools import text_of
 from handoff_tui.capture.transcript_rows import Rows
 from handoff_tui.capture.transcripts import OwnToolCalled
 from handoff_tui.coordination import roles
 from handoff_tui.events import WRITTEN_TEXT_LIMIT, derive_id
-from handoff_tui.graph import past, reads, sessions, writes
+from handoff_tui.graph import erasing, past, reads, sessions, writes
 from handoff_tui.graph.sessions import Session
 from handoff_tui.graph.store import Role
 from handoff_tui.hub.core import Hub
@@ -26,6 +26,7 @@ _CLIENT_WORKTREE = re.compile(r"^\.claude/worktrees/[^/]+/")
 _RECORDED = re.compile(r"Recorded decision (d\d+)")
 _NEWS_MILLISECONDS = 86_400_000
 _START_SLACK = 60_000
+_TURNS_QUEUED = 4
 
 
 class Importer:
@@ -47,10 +48,29 @@ class Importer:
         """By session and subagent: the request being worked on."""
         self._intent: dict[str, str] = {}
         self._turn = ""
+        self._recent_turns: deque[str] = deque(maxlen=_TURNS_QUEUED)
+        self._prompts_seen: set[str] = set()
         stream = transcripts.read(rows)
         while batch := list(islice(stream, _EVENTS_AT_ONCE)):
-            self._store(batch)
+            self._store(self._with_hooks_ids(batch))
             yield
+
+    def _with_hooks_ids(self, batch: list[events.Event]) -> list[events.Event]:
+        """A queued prompt may open a later turn than the one in which its hook ran."""
+        options: dict[int, list[str]] = {}
+        for place, event in enumerate(batch):
+            if isinstance(event, events.Prompted):
+                prompt, earlier = prompts.Prompt(event.text, event.origin), self._recent_turns
+                options[place] = [event.id, *(prompts.request_id(t, prompt) for t in earlier)]
+                if event.turn not in earlier:
+                    earlier.appendleft(event.turn)
+        known = writes.known_ids(self.store, [id for ids in options.values() for id in ids])
+        for place, ids in options.items():
+            hooked = (id for id in ids if id in known and id not in self._prompts_seen)
+            self._prompts_seen.add(chosen := ids[0] if ids[0] in known else next(hooked, ids[0]))
+            if isinstance(event := batch[place], events.Prompted):
+                batch[place] = replace(event, id=chosen)
+        return batch
 
     def _store(self, batch: list[events.Event]) -> None:
         # Redacting is the slow part, so drafts are made only for the ids that are new.
@@ -72,7 +92,9 @@ class Importer:
         if outcomes:
             past.fill_outcomes(self.store, [(*key, text) for key, text in outcomes.items()])
         if read:
-            writes.add_reads(self.store, sorted(read))
+            gone = writes.known_ids(self.store, [erasing.file_mark(path) for _, path in read])
+            kept = [pair for pair in sorted(read) if erasing.file_mark(pair[1]) not in gone]
+            writes.add_reads(self.store, kept)
         for event in batch:
             if isinstance(event, OwnToolCalled) and event.tool == "retract_decision":
                 self._retract(event)

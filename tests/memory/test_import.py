@@ -118,6 +118,25 @@ def test_the_hub_catches_up_on_what_hooks_missed_and_tells_it(world, tmp_path):
     until(lambda: world.query(EDITS) == expected)
     assert "Rename the shop" in reader.prompt("go on")
 
+    # A queued prompt's hook runs in the turn before its own, and a command may have an alias.
+    third = world.session("deploy")
+    third.prompt("/review 12")
+    t = Transcript(world.root, third.id).prompt("/code-review 12", third.turn).say("Reviewed.")
+    pasted = '<pasted_content id="52d8">\nShip it\n</pasted_content id="52d8">'
+    third.hook("UserPromptSubmit", prompt=pasted)
+    third.stop("Reviewed.")
+    third.turn = t.prompt(pasted).turn
+    third.write("ship.py", "x")
+    third.stop("Shipped.")
+    assert ["deploy", "Ship it", "ship.py"] in world.query(EDITS)
+    assert world.json("import", t.prompt(pasted).save(tmp_path))["requests"] == 1  # typed again
+    asked = "MATCH (r:Request {session: $id}) RETURN r.text, r.outcome ORDER BY r.seq"
+    assert world.query(asked, id=third.id) == [
+        ["/review 12", "Reviewed."],
+        ["Ship it", "Shipped."],
+        ["Ship it", ""],
+    ]
+
 
 def test_a_real_client_gets_answers_and_its_transcript_adds_nothing(world, claude, endpoint):
     decision = {"decision": "Prices are integer cents", "reason": "Floats drift", "topic": "money"}
