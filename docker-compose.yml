@@ -10,7 +10,7 @@ services:
       REDIS_ARGS: >-
         --requirepass ${FALKORDB_PASSWORD:?Set FALKORDB_PASSWORD to a password of letters and digits}
         --appendonly yes --appendfsync everysec --auto-aof-rewrite-min-size 4mb
-      # CMD_INFO would copy every query's text into a stream that `handoff forget` cannot reach.
+      # CMD_INFO would copy every query's text into a stream.
       FALKORDB_ARGS: CMD_INFO no
     volumes:
       - falkordb-data:/var/lib/falkordb/data

@@ -11,6 +11,7 @@ from handoff_tui.events import now
 from handoff_tui.graph import writes
 from handoff_tui.records import Record
 from tests.support.graph import opened_store, play_history
+from tests.support.transcripts import Transcript
 from tests.support.waiting import until
 from tests.support.world import World, make_repository
 
@@ -44,7 +45,7 @@ def test_a_secret_is_forgotten_everywhere_and_no_import_brings_it_back(world, tm
     frontend, backend = world.session("frontend"), world.session("backend")
     frontend.prompt("An innocent request")
     old = frontend.decide("Open the vault by hand", "no script yet", "vault")
-    frontend.prompt(prompt := f"{'Some words. ' * 16}{SECRET} opens it")  # quotes cut it short
+    frontend.prompt(prompt := f"{'Some words. ' * 16}{SECRET}\n opens it")  # quotes cut it short
     frontend.write(f"notes/{SECRET}.md", "a\n")
     frontend.write("vault.py", "a\n")
     frontend.decide("Script the vault", f"{SECRET} is awkward to type", SECRET, replaces=old)
@@ -58,14 +59,19 @@ def test_a_secret_is_forgotten_everywhere_and_no_import_brings_it_back(world, tm
     row = {"type": "user", "sessionId": frontend.id, "promptId": frontend.turn, "uuid": "u"}
     row |= {"timestamp": "2026-01-01T00:00:00Z", "message": {"role": "user", "content": prompt}}
     (transcript := tmp_path / "session.jsonl").write_text(json.dumps(row) + "\n")
+    past = Transcript().prompt("Look around").row("custom-title", customTitle=SECRET)
+    past = past.tool("Read", {"file_path": f"{past.cwd}/{SECRET}.txt"}).save(tmp_path)
+    world.run("import", past)
 
+    as_shown = world.hub.call("plan_forgetting", text=f"{SECRET} opens it")
+    assert as_shown["counts"]["request"] == 1
     asked = world.run("forget", "--text", SECRET.lower(), check=False)
     assert "2 requests, 1 edit, 1 decision, 1 need" in asked.stdout
     assert "--yes" in asked.stderr
     assert is_stored(world, SECRET)
     world.run("forget", "--text", SECRET.lower(), "--yes")
     assert not is_stored(world, "zanzi")
-    assert "forgotten" in world.run("import", backup, transcript).stderr
+    assert "forgotten" in world.run("import", backup, transcript, past).stderr
     assert not is_stored(world, "zanzi")
     assert world.json("search", "innocent")[0]["text"] == "An innocent request"
     assert (
@@ -77,12 +83,18 @@ def test_a_secret_is_forgotten_everywhere_and_no_import_brings_it_back(world, tm
 
 def test_forgetting_by_role_by_date_and_everything(world):
     play_history(world)
+    ref = world.sessions[1].decide("Use SOAP", "habit")
+    world.sessions[0].call("retract", ref=ref, why=SECRET)
+    assert SECRET in world.sessions[1].prompt("Anything new?")
+    for session in world.sessions:
+        session.hook("SessionEnd", reason="other")
     world.run("send", "backend", "the newest")
     for vague in ([], ["--text", ""], ["--all", "--role", "backend"]):
         assert "Say what to forget" in world.run("forget", *vague, "--yes", check=False).stderr
 
     world.run("forget", "--role", "Frontend", "--yes")
     assert {record["role"] for record in world.json("log")} == {"backend", "you"}
+    assert not is_stored(world, SECRET)
     world.run("forget", "--before", world.json("log")[-1]["at"], "--yes")
     assert [record["text"] for record in world.json("log")] == ["the newest"]
     world.run("forget", "--all", "--yes")

@@ -69,6 +69,9 @@ def test_the_main_job_one_graph_per_project_forget_and_the_guard(server, world, 
     assert (
         "does not administer this server" in world.run("forget", "--text", "gRPC", "--yes").stdout
     )
+    with redis.from_url(server.url) as client:
+        stream = f"telemetry{{handoff_{world.project.id}}}"
+        assert client.exists(stream) and "gRPC" not in str(client.xrange(stream))
     assert world.json("cypher", "MATCH (d:Decision {text: 'Use gRPC'}) RETURN d.ref") == []
     world.run("stop")
     assert server.answers()

@@ -38,7 +38,9 @@ def check(path: Path) -> Line:
     """Read it all before anything is written. Returns the header, with the number of `lines`."""
     stream = _parsed(path)
     header = next(stream)[1]
-    if not isinstance(version := header.get(MARK), int) or version > FORMAT:
+    if not isinstance(version := header.get(MARK), int):
+        raise _damaged(path, "its first line does not give the format as a whole number")
+    if version > FORMAT:
         raise HandoffError(
             f"{path} is an export in format {version}, from a newer handoff; this one reads up to "
             f"{FORMAT}. Nothing was imported. Upgrade: `uv tool upgrade handoff-tui`."

@@ -1,5 +1,6 @@
 """One project's graph, on the embedded server or an external one. Safe to use from any thread."""
 
+import contextlib
 import math
 import time
 from collections.abc import Callable
@@ -24,6 +25,7 @@ TRACE: ContextVar[list[tuple[str, dict[str, object]]] | None] = ContextVar("trac
 _OUTAGE_SECONDS = 5
 _WRITES_PER_REWRITE = 4_000
 _QUIET_SECONDS = 3
+_QUERY_COPY_SECONDS = 5
 _MEGABYTE = 1 << 20
 
 
@@ -82,6 +84,20 @@ class Database:
         if wait:
             self._await_rewrite()
 
+    def clear_query_copies(self) -> None:
+        """FalkorDB copies slow queries to a log, and by default all to a stream, seconds later."""
+        stream, last = f"telemetry{{{self.graph.name}}}", f"RETURN {time.time_ns()}"
+        with contextlib.suppress(redis.ResponseError):  # a shared server may not allow it
+            if self.redis.execute_command("GRAPH.CONFIG", "GET", "CMD_INFO")[1]:  # type: ignore[no-untyped-call]
+                self.read(last)
+                deadline = time.monotonic() + _QUERY_COPY_SECONDS
+                while time.monotonic() < deadline:
+                    if last in str(self.redis.xrevrange(stream, count=200)):
+                        break
+                    time.sleep(0.1)
+                self.redis.xtrim(stream, 0, approximate=False)
+            self.graph.slowlog_reset()
+
     def close(self) -> None:
         self.redis.connection_pool.disconnect()
         if self.server:
@@ -105,10 +121,11 @@ class Database:
         options |= {"socket_timeout": 30, "socket_connect_timeout": 3}
         try:
             return FalkorDB.from_url(self.url, **options)
-        except ValueError as error:
+        except (ValueError, TypeError) as error:  # TypeError: an option that it does not know
             raise HandoffError(
                 "HANDOFF_DB_URL is not a database address. Write it like "
-                "redis://:PASSWORD@localhost:6379, or rediss://… for TLS."
+                "redis://:PASSWORD@localhost:6379, or rediss://… for TLS, "
+                "with any / # ? in the password percent-encoded."
             ) from error
 
     def _retrying(self, action: Callable[[], T], patience: float = _OUTAGE_SECONDS) -> T:

@@ -23,8 +23,8 @@ _SAMPLE = 8
 _CARRIED = ("digest_seq", "wakes_paused", "knowledge_links")
 _ON_A_SHARED_SERVER = (
     "It is gone from the graph, but handoff does not administer this server. The text stays in "
-    "the server's log, snapshots, query statistics and backups until its administrator runs "
-    "BGREWRITEAOF and BGSAVE and clears those."
+    "the server's logs, snapshots and backups until its administrator runs BGREWRITEAOF, "
+    "BGSAVE and SLOWLOG RESET, and clears the backups."
 )
 
 
