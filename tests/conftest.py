@@ -12,7 +12,7 @@ from tests.support.world import BIN, World, make_repository
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-_FOREIGN = ("CLAUDE", "ANTHROPIC", "HANDOFF_", "TMUX", "NO_COLOR", "TEXTUAL_", "GIT_DIR")
+_FOREIGN = ("CLAUDE", "ANTHROPIC", "HANDOFF_", "TMUX", "NO_COLOR", "TEXTUAL_THEME", "GIT_DIR")
 MODEL_CACHE = os.environ.get("HF_HOME") or str(Path.home() / ".cache" / "huggingface")
 
 
