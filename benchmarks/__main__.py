@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import against_hcom, hooks
+from benchmarks import against_hcom, hooks, screen
 from benchmarks.table import HEADER
 
 PARTS = {
@@ -10,6 +10,7 @@ PARTS = {
     "scale": hooks.scale,
     "briefing": hooks.briefing_size,
     "memory": hooks.memory,
+    "screen": screen.measure,
     "shell": hooks.shell_command,
 }
 

@@ -107,6 +107,16 @@ def with_writers(world):
         writer.join()
 
 
+def edit_times(world):
+    times = []
+    for number in range(200):
+        started = time.perf_counter()
+        edit(world, f"writer-{number % 10}", "", big_graph.path(number))
+        times.append(time.perf_counter() - started)
+        time.sleep(0.02)
+    return times
+
+
 def scale(largest=1_000_000):
     with scratch_world() as world:
         big_graph.fill(world, 10_000)
@@ -121,18 +131,21 @@ def scale(largest=1_000_000):
         yield Row(
             "Prompt hook with relevance, median", figures, median_ms(script) / median_ms(bare), 3
         )
-        small = with_writers(world)
+        small, few = with_writers(world), edit_times(world)
     with scratch_world() as world:
         edges = big_graph.fill(world, largest)
         yield _restart(world, edges)
         settle(world)
-        large = with_writers(world)
+        large, many = with_writers(world), edit_times(world)
     figures = (
         f"{median_ms(large):.1f} ms (p99 {p99_ms(large):.0f}) against {median_ms(small):.1f} ms "
         f"(p99 {p99_ms(small):.0f}); {median_ms(script):.1f} ms with no writers"
     )
     measure = f"The same at {edges:,} edges against 10,000, with 20 writers"
     yield Row(measure, figures, median_ms(large) / median_ms(small), 1.5)
+    figures = f"{median_ms(many):.1f} ms against {median_ms(few):.1f} ms"
+    measure = f"An edit's two hooks at {edges:,} edges against 10,000"
+    yield Row(measure, figures, median_ms(many) / median_ms(few), 1.5)
 
 
 def _restart(world, edges):

@@ -8,8 +8,8 @@ import re
 import time
 from statistics import mean, median
 
-from benchmarks.histories import scratch_world
 from benchmarks.relevance_cases import DECISIONS, HELD_OUT, SMALL_TALK, TUNED_ON
+from benchmarks.scratch import scratch_world
 
 
 def briefed(world, prompt):

@@ -10,7 +10,7 @@ from datetime import datetime
 from pathlib import Path
 from statistics import mean
 
-from benchmarks.histories import scratch_world
+from benchmarks.scratch import scratch_world
 from tests.support.transcripts import Transcript
 
 

@@ -12,8 +12,8 @@ from statistics import median
 
 import psutil
 
-from benchmarks.histories import scratch_world
 from benchmarks.relevance_cases import DECISIONS, TUNED_ON
+from benchmarks.scratch import scratch_world
 from handoff_tui.memory.terms import words
 from tests.support.transcripts import Transcript
 

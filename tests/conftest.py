@@ -1,5 +1,6 @@
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,11 @@ settings.load_profile("seeded")
 
 _FOREIGN = ("CLAUDE", "ANTHROPIC", "HANDOFF_", "TMUX", "NO_COLOR", "TEXTUAL_THEME", "GIT_DIR")
 MODEL_CACHE = os.environ.get("HF_HOME") or str(Path.home() / ".cache" / "huggingface")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--install-as", choices=["git", "wheel"], help="also run the installed demo")
+    parser.addoption("--install-python", default=sys.executable, help="the Python to install on")
 
 
 @pytest.fixture(autouse=True)

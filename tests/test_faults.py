@@ -77,28 +77,32 @@ def test_a_process_that_stays_frozen_is_replaced_unaided(world, victim):
     assert texts(world) == ["before"]
 
 
-@pytest.mark.parametrize(
-    "damage",
-    [
-        lambda log: log[:-20],
-        lambda log: log + b"\0" * 4096,
-        lambda log: (
-            log[: -len(log) // 8] + b"garbage" + log[-len(log) // 8 :].replace(b"*", b"?", 1)
-        ),
-    ],
-    ids=["cut", "zero-filled", "overwritten"],
-)
-def test_a_damaged_log_is_copied_repaired_and_reported(world, damage):
-    for number in range(30):
-        world.hub.call("send", role="backend", text=f"note {number}")
-    world.run("stop")
-    database_log(world).write_bytes(damaged := damage(database_log(world).read_bytes()))
+def scramble_a_write(log):
+    start = log.index(b"note 20") - 120
+    return log[:start] + b"\xff" * 100 + log[start + 100 :]
 
-    assert texts(world)[:10] == [f"note {number}" for number in range(10)]
-    (copy,) = world.project.data.glob(repair.COPIES)
-    assert next(copy.glob("*.incr.aof")).read_bytes() == damaged
-    assert "bytes were dropped" in world.run("doctor", check=False).stdout
-    assert "log was damaged" in world.run("status").stdout
+
+def test_a_damaged_log_is_copied_repaired_and_reported(world):
+    for damage in (lambda log: log[:-20], lambda log: log + bytes(4096), scramble_a_write):
+        for number in range(30):
+            world.hub.call("send", role="backend", text=f"note {number}")
+        control.stop(world.project)
+        database_log(world).write_bytes(damaged := damage(database_log(world).read_bytes()))
+
+        assert texts(world)[:15] == [f"note {number}" for number in range(15)]
+        assert damaged in [
+            log.read_bytes() for log in world.project.data.glob(f"{repair.COPIES}/*")
+        ]
+    found = world.run("doctor", check=False).stdout
+    assert found.count("bytes were dropped") == found.count("The last record kept is m") == 3
+
+    hub, database = (world.hub.call("status")[name] for name in ("hub_pid", "database_pid"))
+    next(database_log(world).parent.glob("*.base.rdb")).write_bytes(b"REDIS0011" + b"?" * 50)
+    os.kill(database, signal.SIGKILL)
+    until(lambda: gone(hub))
+    assert "every record was lost" in world.json("status")["repairs"][-1]
+    world.run("send", "backend", "a fresh start")
+    assert texts(world) == ["a fresh start"]
 
 
 def test_a_database_that_cannot_write_says_so_and_recovers(world):

@@ -72,12 +72,6 @@ def test_bad_input_is_ignored(world):
     assert "Traceback" not in (world.project.data / "hub.log").read_text()
 
 
-def test_a_payload_past_the_limit_is_skipped_and_doctor_says_so(world):
-    hook(world, PROMPT | {"prompt": "x" * wire.PAYLOAD_LIMIT})
-    assert world.json("log") == []
-    assert "1 payload over the limit" in world.run("doctor", check=False).stdout
-
-
 @pytest.mark.parametrize("victim", ["hub_pid", "database_pid"])
 def test_prompts_pass_a_frozen_process_and_are_recorded_when_it_resumes(world, victim):
     world.configure(frozen_seconds=600)

@@ -4,7 +4,6 @@ import os
 import shutil
 import signal
 import subprocess
-import sys
 import threading
 from pathlib import Path
 
@@ -18,8 +17,8 @@ from tests.support.world import BIN, git
 REPOSITORY = Path(__file__).parents[1]
 
 
-def install_from_git(folder):
-    """`uv tool install` from a git URL that holds the working tree as it is now."""
+def install(folder, form, python):
+    """`uv tool install` of the working tree as it is now, from a git URL or as a wheel."""
     source, listed = folder / "source", git(REPOSITORY, "ls-files", "-co", "--exclude-standard")
     for name in listed.splitlines():
         if (REPOSITORY / name).is_file():
@@ -27,26 +26,21 @@ def install_from_git(folder):
             shutil.copy(REPOSITORY / name, source / name)
     for step in (["init", "-q"], ["add", "."], ["commit", "-qm", "Snapshot"]):
         git(source, *step)
+    package = f"git+file://{source}"
+    if form == "wheel":
+        subprocess.run([BIN / "uv", "build", "-q", "--python", python, source], check=True)
+        (package,) = (source / "dist").glob("*.whl")
     places = {"UV_TOOL_DIR": str(folder / "my tools"), "UV_TOOL_BIN_DIR": str(folder / "my bin")}
-    command = [
-        BIN / "uv",
-        "tool",
-        "install",
-        "-q",
-        "--python",
-        sys.executable,
-        f"git+file://{source}",
-    ]
-    subprocess.run(
-        [*command, "-c", source / "constraints.txt"], env=os.environ | places, check=True
-    )
+    command = [BIN / "uv", "tool", "install", "-q", "--python", python, package]
+    subprocess.run(command, env=os.environ | places, check=True)
     return folder / "my bin"
 
 
-def test_installed_from_git_one_sessions_why_reaches_another(
-    world, client_env, endpoint, tmux, tmp_path
+def test_installed_elsewhere_one_sessions_why_reaches_another(
+    world, client_env, endpoint, tmux, tmp_path, pytestconfig
 ):
-    tools = install_from_git(tmp_path)
+    form, python = pytestconfig.getoption("install_as"), pytestconfig.getoption("install_python")
+    tools = install(tmp_path, form or "git", python)
     client_env["PATH"] = client_env["PATH"].replace(str(BIN), str(tools))
 
     def handoff(*arguments):
@@ -90,6 +84,8 @@ def test_installed_from_git_one_sessions_why_reaches_another(
     screen = tmux.open(world.root, tools / "handoff-tui")
     for role in ("frontend", "backend", "deploy"):
         screen.shows(role)
+    if form:  # otherwise test_demo.py covers it
+        handoff("demo", "--headless")
 
 
 def test_a_reason_precedes_an_edit_and_a_correction_arrives_once(world, claude, endpoint):

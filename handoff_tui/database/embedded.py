@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import signal
 import subprocess
 import sys
 import threading
@@ -19,6 +20,7 @@ from handoff_tui.errors import HandoffError
 from handoff_tui.project import Project
 
 log = logging.getLogger(__name__)
+_LAUNCHES = 3
 
 
 def binaries() -> tuple[str, str]:
@@ -42,6 +44,7 @@ class EmbeddedServer:
         self.log_file = project.data / "database.log"
         self._pid_file = project.data / "database.pid"
         self._lock = threading.RLock()
+        self.was_repaired = False
         self._stopped = False
         self._known: psutil.Process | None = None
         self._child: subprocess.Popen[bytes] | None = None
@@ -66,15 +69,14 @@ class EmbeddedServer:
         with self._lock:
             if self._stopped:
                 raise HandoffError("The hub is stopping. Try again.")
-            if not self.process():
-                self._launch()
-            if self._await_answer():
+            if self._await_answer() or self._start():
                 return
-            if repair.is_damage(self._last_words()):
-                repair.mend(self.folder, binaries()[0])
-            self._launch()
-            if not self._await_answer():
-                raise HandoffError(self._failure())
+            if repair.is_damage(locate.read(str(self.log_file))):
+                repair.mend(self.folder, binaries()[0], self._loads)
+                self.was_repaired = True
+                if self._start():
+                    return
+            raise HandoffError(self._failure())
 
     def keeps_old_logs(self) -> bool:
         """After a rewrite, the server removes the earlier files in the background."""
@@ -108,7 +110,24 @@ class EmbeddedServer:
                 if not self._await_exit(5):
                     self.kill()
 
-    def _launch(self) -> None:
+    def _start(self) -> bool:
+        """False if the server gave up by itself; being killed says nothing about its files."""
+        for _ in range(_LAUNCHES):
+            child = self._launch()
+            if self._await_answer():
+                return True
+            if child.wait() not in (-signal.SIGKILL, 0):
+                return False
+        raise HandoffError(
+            "The database keeps being killed as it starts. Is the machine short of memory?"
+        )
+
+    def _loads(self) -> bool:
+        if started := self._start():
+            self.kill()
+        return started
+
+    def _launch(self) -> "subprocess.Popen[bytes]":
         server, module = binaries()
         self.folder.mkdir(mode=0o700, exist_ok=True)
         options = {
@@ -141,6 +160,7 @@ class EmbeddedServer:
         self._known = psutil.Process(self._child.pid)
         self._pid_file.write_text(str(self._child.pid))
         log.info("started the database as process %d", self._child.pid)
+        return self._child
 
     def _await_answer(self) -> bool:
         probe = redis.Redis(unix_socket_path=str(self.socket), retry=Retry(NoBackoff(), 0))

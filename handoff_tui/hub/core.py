@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import threading
+import time
 from collections import OrderedDict
 from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
@@ -13,8 +14,10 @@ from handoff_tui.capture import redact
 from handoff_tui.coordination import wakes
 from handoff_tui.coordination.mailbox import Mailbox
 from handoff_tui.coordination.team import Team
+from handoff_tui.database import repair
 from handoff_tui.database.connection import Database
 from handoff_tui.errors import HandoffError
+from handoff_tui.graph import reads
 from handoff_tui.graph.store import Store
 from handoff_tui.memory.indexing import Indexer
 from handoff_tui.memory.relevance import Relevance
@@ -55,12 +58,25 @@ class Hub:
         except HandoffError:
             self.db.close()
             raise
+        self._report_repair()
         self.team = Team(self.store)
         self.mailbox = Mailbox(self.store)
         self.indexer = Indexer(self.store)
         self.relevance = Relevance(self.indexer)
         # A session's start can wait for the redactor; its first prompt cannot.
         warming.join(timeout=3)
+
+    @property
+    def is_outdated(self) -> bool:
+        """A repair took records from under what is kept here, so a new hub must take over."""
+        return bool(self.db.server and self.db.server.was_repaired)
+
+    def _report_repair(self) -> None:
+        if self.db.server and self.db.server.was_repaired:
+            self.db.server.was_repaired = False
+            for last in reads.log(self.store, 1, before=events.now()):
+                at = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(last.at / 1000))
+                repair.note(self.project.data, f"The last record kept is {last.ref}, of {at}.")
 
     def on_lane(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         if threading.current_thread() is self._lane_thread:

@@ -57,8 +57,8 @@ async def _run(project: Project, listener: socket.socket, lock: int) -> None:
             needed_at = time.monotonic()
         patience = hub.settings.idle_minutes * 60 if hub else _FAILED_HUB_SECONDS
         abandoned = not os.fstat(lock).st_nlink or not path.exists()
-        upgraded = _code_stamp() != code and not front.calls
-        if time.monotonic() - needed_at > patience or abandoned or upgraded:
+        outdated = (_code_stamp() != code and not front.calls) or (hub and hub.is_outdated)
+        if time.monotonic() - needed_at > patience or abandoned or outdated:
             break
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(front.leaving.wait(), _TICK_SECONDS)
