@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -101,9 +102,10 @@ def projects_folder() -> Path:
 def with_subagents(paths: Iterable[Path]) -> list[Path]:
     """Every transcript in or belonging to the paths: sessions oldest first, then subagents."""
     found: dict[Path, None] = {}
+    beside = cache(_subagents_by_session)
     for path in paths:
         folder = path if path.is_dir() else path.with_suffix("") / "subagents"
-        files = [] if path.is_dir() else [path]
+        files = [] if path.is_dir() else [path, *beside(path.parent).get(path.stem, [])]
         found |= dict.fromkeys(
             file.resolve() for file in [*files, *sorted(folder.rglob("*.jsonl"))]
         )
@@ -111,10 +113,22 @@ def with_subagents(paths: Iterable[Path]) -> list[Path]:
     return sorted(found, key=lambda file: (file.name.startswith("agent-"), modified(file)))
 
 
+def _subagents_by_session(folder: Path) -> dict[str, list[Path]]:
+    """Clients of the 2.0 series wrote them beside the sessions' own files."""
+    found: dict[str, list[Path]] = {}
+    for file in sorted(folder.glob("agent-*.jsonl")):
+        found.setdefault(_first(file, "sessionId"), []).append(file)
+    return found
+
+
 def starting_folder(transcript: Path) -> str:
     """Where the session was started, or nothing if the file does not say."""
+    return _first(transcript, "cwd")
+
+
+def _first(transcript: Path, key: str) -> str:
     try:
-        return next((cwd for row in Rows(transcript) if (cwd := text_of(row.get("cwd")))), "")
+        return next((value for row in Rows(transcript) if (value := text_of(row.get(key)))), "")
     except Unreadable:
         return ""
 

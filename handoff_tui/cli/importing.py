@@ -29,6 +29,9 @@ def import_(paths: tuple[Path, ...], revive: bool, as_json: bool) -> None:
     """
     from handoff_tui.capture.exports import is_export
 
+    for path in paths:
+        if not (path.is_file() or path.is_dir()):
+            raise HandoffError(f"{path} is a pipe or a device. Save it to a file, and import that.")
     client = hub()
     exports = [path.resolve() for path in paths if is_export(path)]
     restored = [_restore(client, path, revive=revive, quiet=as_json) for path in exports]

@@ -26,7 +26,7 @@ _CLIENT_WORKTREE = re.compile(r"^\.claude/worktrees/[^/]+/")
 _RECORDED = re.compile(r"Recorded decision (d\d+)")
 _NEWS_MILLISECONDS = 86_400_000
 _START_SLACK = 60_000
-_TURNS_QUEUED = 4
+_TURNS_QUEUED = 10  # commands queued ahead of a prompt each take a turn
 
 
 class Importer:

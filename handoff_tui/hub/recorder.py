@@ -42,11 +42,13 @@ def follow_queue(hub: Hub, member: Member, event: events.Event) -> None:
     session, queued = member.session, hub.part(_queued_prompts)
     if event.agent or not event.turn:
         return
+    if isinstance(event, events.Prompted) and event.origin == "command":
+        return  # it may have been ahead of them in the queue
     if event.turn != session.turn:
         waiting = queued.pop(session.id, None)
         if waiting and isinstance(event, events.ToolEvent | events.Stopped):
             past.move_to_turn(hub.store, waiting, event.turn)
-            session.turn = event.turn
+            session.turn, session.request = event.turn, waiting[-1]
     elif isinstance(event, events.Prompted) and event.origin == "person":
         queued.setdefault(session.id, []).append(event.id)
     elif isinstance(event, events.ToolFinished):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from handoff_tui import events
 from handoff_tui.capture import payloads, transcripts
-from handoff_tui.capture.transcript_rows import Rows, Unreadable
+from handoff_tui.capture.transcript_rows import Rows, Unreadable, with_subagents
 from tests.support.transcripts import Transcript
 
 NOTIFICATION = "<task-notification>\n<summary>Build done</summary>\n</task-notification>"
@@ -80,6 +80,13 @@ def test_an_edit_counts_only_with_a_good_result_and_a_subagents_too(read):
         t.row("progress", data={"type": "agent_progress", "agentId": "a1", "message": row})
     edits = [(e.changes[0].path, e.agent) for e in read(t, events.ToolFinished)]
     assert edits == [("/home/dev/shop/good.py", ""), ("/home/dev/shop/nested.py", "a1")]
+
+
+def test_a_session_brings_only_its_own_subagents_from_beside_it(tmp_path):
+    t = Transcript().prompt("go")
+    own = Transcript(session=t.session, isSidechain=True).prompt("a").save(tmp_path, "agent-1")
+    Transcript(isSidechain=True).prompt("b").save(tmp_path, "agent-2")
+    assert with_subagents([path := t.save(tmp_path)]) == [path, own]
 
 
 def test_the_outcome_is_what_was_said_after_the_last_tool(read):

@@ -71,6 +71,8 @@ def search(
     _check_length(query)
     if unknown := set(kinds) - set(REF_LETTERS):
         raise HandoffError(f"{min(unknown)!r} is not a kind. Use one of {', '.join(REF_LETTERS)}.")
+    if Path(hub.project.worktree, file) == hub.project.worktree:  # the whole project
+        file = ""
     paths = _paths(hub, call, file) if file else []
     only = Filter(
         kinds=tuple(kinds),
