@@ -8,6 +8,7 @@ from typing import Any
 import psutil
 
 from handoff_tui import locate
+from handoff_tui.capture import redact
 from handoff_tui.coordination import coordinator
 from handoff_tui.events import FAR_FUTURE, now
 from handoff_tui.graph import reads
@@ -90,6 +91,7 @@ def sweep_waiter_files(hub: Hub) -> None:
 @method()
 def health(hub: Hub, call: Call) -> dict[str, Any]:
     """For `doctor`. It writes, since a full disk lets reads through."""
+    redact.warm()  # or the first hook after `init` would wait for it
     hub.on_lane(hub.store.set_meta, checked_at=now())
     process = hub.db.server.process() if hub.db.server else None
     ahead = reads.log(hub.store, 100, before=FAR_FUTURE, after=now() + 60_000)
