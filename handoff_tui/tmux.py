@@ -15,12 +15,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import libtmux
-
 from handoff_tui.errors import HandoffError
+from handoff_tui.install import plugin
 from handoff_tui.project import Project
 from handoff_tui.records import COORDINATOR, PERSON
 from handoff_tui.text import one_line
+
+# Importing it reads stdout's encoding, and the screen's stand-in for stdout has none.
+with contextlib.redirect_stdout(sys.__stdout__):
+    import libtmux
 
 MOST_ROLES = 20
 _SCREEN = "(screen)"
@@ -85,7 +88,9 @@ def up(
     def open_pane(role: str, *how: str) -> str:
         command = [sys.executable, "-I", "-m", "handoff_tui.cli"]
         if role != _SCREEN:
-            command = ["env", f"HANDOFF_ROLE={role}", "claude", "-n", role]
+            # Settings alone would not load the plugin in a folder that is only now being trusted.
+            client = ["claude", "--plugin-dir", str(plugin.folder() / plugin.NAME), "-n", role]
+            command = ["env", f"HANDOFF_ROLE={role}", *client]
             command += (arguments or {}).get(role, ())
         folder = str(folders.get(role, project.worktree)).replace("#", "##")
         where = ["-d", "-P", "-F", "#{pane_id}", "-c", folder, *variables]

@@ -42,6 +42,7 @@ async def photograph(project, keys, size, file, theme="dark"):
         for key in [None, *keys]:
             if key:
                 await pilot.press(key)
+            await app.keyboard.waiting.join()
             await pilot.pause()
             while not app.desk.team.known or app.desk.link.running:
                 await pilot.pause(0.02)

@@ -72,7 +72,7 @@ def live(say: Say) -> None:
     tmux.check()
     with shop.temporary() as project:
         claude.install(project)
-        HubClient(project).call("status")
+        HubClient(project).call("health")
         options = {
             role: ["--permission-mode", "acceptEdits", task] for role, task in _TASKS.items()
         }

@@ -36,6 +36,8 @@ class Link:
                 self.later(finish, done, harmless(job()))
             except (HandoffError, OSError) as error:
                 self.later(finish, failed or self._complain, printable(str(error)))
+            except Exception as error:  # else its pane would say "Loading" for ever
+                self.later(finish, failed or self._complain, f"A fault in handoff: {error!r}")
 
         self.running += 1
         # Not Textual's workers: quitting would wait for a call to a frozen hub.

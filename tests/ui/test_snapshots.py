@@ -1,0 +1,53 @@
+"""Each page at three sizes. After a deliberate change: pytest tests/ui --snapshot-update."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from handoff_tui.ui import commands, keys
+from tests.support.world import World, make_repository
+from tests.ui import shop
+from tests.ui.driver import Driver, make_app
+
+SIZES = {"160x48": (160, 48), "80x24": (80, 24), "40x12": (40, 12)}
+
+
+@pytest.fixture(scope="module")
+def still_shop(tmp_path_factory):
+    """Nothing here writes, so one hub serves all the pictures."""
+    folder = tmp_path_factory.mktemp("snapshots")
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("HANDOFF_")]:
+            patch.delenv(name)
+        patch.setenv("HANDOFF_HOME", str(folder / "home"))
+        world = World(make_repository(folder / "shoplite"))
+        with shop.history(world) as history:
+            shop.fill(history)
+        world.hub.call("knowledge")  # else entities would appear while pictures are taken
+    yield world
+    world.close()
+
+
+@pytest.mark.parametrize("size", SIZES)
+@pytest.mark.parametrize("page", keys.PAGES)
+def test_page(still_shop, snap_compare, page, size):
+    async def go_there(pilot):
+        screen = Driver(pilot)
+        await screen.settle()
+        await screen.press(str(list(keys.PAGES).index(page) + 1))
+        if page == "ask":
+            await screen.press("enter")
+            questions = pilot.app.desk.questions
+            questions.current.ms = 1.0
+            questions.show(questions.current)
+        await screen.settle()
+
+    assert snap_compare(make_app(still_shop), terminal_size=SIZES[size], run_before=go_there)
+
+
+def test_the_docs_list_every_key_and_command():
+    docs = (Path(__file__).parents[2] / "docs" / "screen.md").read_text()
+    assert keys.as_markdown() in docs, f"Put this table in docs/screen.md:\n{keys.as_markdown()}"
+    for name, command in commands.COMMANDS.items():
+        assert f"| `{commands.usage(name)}` | {command.help} |" in docs
