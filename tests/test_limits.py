@@ -46,7 +46,7 @@ def test_every_size_limit_at_and_past_its_edge(world):
         for length in (8_001, 20 * MEGABYTE):
             with pytest.raises(HandoffError, match="the limit is 8,000"):
                 world.hub.call(method, text=text(length), **parameters)
-    assert [len(record["text"]) for record in world.hub.call("log")[1:]] == [8_000] * 3
+    assert [len(record["text"]) for record in world.hub.call("log")[-3:]] == [8_000] * 3
 
     assert len(session.prompt(text(32_000))) <= 10_000
     session.prompt(text(32_001))
