@@ -6,7 +6,7 @@ Hooks and transcripts both come through here, so one prompt gets one id from eit
 import re
 from typing import NamedTuple
 
-from handoff_tui.events import Origin, derive_id
+from handoff_tui.events import STORED_TEXT_LIMIT, Origin, derive_id
 
 WAKE_SUMMARY = "New handoff message"
 _EDITOR_BLOCKS = ("ide_opened_file", "ide_selection", "system-reminder")
@@ -21,7 +21,7 @@ class Prompt(NamedTuple):
 
 def request_id(turn: str, prompt: Prompt) -> str:
     """Prompts typed mid-turn share the turn's id, so the text is part of it."""
-    words = prompt.text.split()
+    words = prompt.text[: 2 * STORED_TEXT_LIMIT].split()
     if prompt.origin == "command" and words[0].startswith("/"):
         words[0] = "/"  # the hook has the name as typed, the transcript what that is an alias of
     return derive_id("request", turn, " ".join(words))
@@ -63,5 +63,5 @@ def _without_editor_blocks(text: str) -> str:
 
 def _is_slash_command(text: str) -> bool:
     """`/review the cart` is one; `/etc/hosts is wrong` is not."""
-    word = text.split(maxsplit=1)[0]
+    word = text[:200].split(maxsplit=1)[0]
     return word.startswith("/") and word[1:].translate(str.maketrans("", "", "-_:")).isalnum()

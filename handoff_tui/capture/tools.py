@@ -1,4 +1,4 @@
-"""What a Claude Code tool call did, from its input and result as hooks and transcripts give them."""
+"""What a Claude Code tool call did, from its input and result in a hook or a transcript."""
 
 import difflib
 from typing import Any

@@ -9,7 +9,7 @@ from handoff_tui.graph.store import Role, Store
 
 @dataclass
 class Session:
-    """Its lists are replaced, never changed in place, so a shallow copy shows what to save."""
+    """Lists here are replaced, never changed, so that a shallow copy shows what to save."""
 
     id: str
     role: str

@@ -30,7 +30,9 @@ def identify(hub: Hub, call: Call) -> tuple[Author, Member | None]:
     if not member:
         return Author(roles.ensure(hub.store, PERSON), call_id), None
     session = member.session
-    request = recorder.request_for(hub, member, started) if started else session.request
+    request = session.request
+    if started and (request or started.turn):
+        request = recorder.request_for(hub, member, started)
     role = hub.store.roles[session.role]
     return Author(role, call_id, session.id, request, started.agent if started else ""), member
 
