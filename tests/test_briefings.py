@@ -119,6 +119,11 @@ def test_reading_a_changed_file_gives_who_and_why_once(pair):
     assert "Switch prices to cents" in told
     assert "Floats lost a cent on refunds." in told
     assert backend.read("prices.py") == ""
+
+    backend.hook("SessionEnd", reason="other")
+    frontend.prompt("Round half up")
+    frontend.write("prices.py", "HALF_UP = True\n")
+    assert "Round half up" in backend.start("resume")
     backend.write("prices.py", "CENTS = False\n")
     assert not backend.held
 

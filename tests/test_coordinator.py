@@ -72,6 +72,13 @@ def test_two_standing_decisions_on_one_topic_tell_both(world):
     assert "works without scripts" in backend.prompt("thanks")
     assert world.query(NOTICES) == [["backend", "topic"], ["frontend", "topic"]]
 
+    old = frontend.decide("Use REST", "it is simple", "api")
+    backend.decide("Use gRPC", "we need streaming", "api")
+    new = backend.decide("Use gRPC", "we need streaming", "api", replaces=old)
+    assert "both hold" not in frontend.prompt("thanks") + backend.prompt("thanks")
+    standing = "MATCH (d:Decision {topic: 'api'}) WHERE d.valid_to IS NULL RETURN d.ref"
+    assert world.query(standing) == [[new]]
+
 
 def test_a_branch_switched_under_a_session_warns_it_before_its_next_edit(world):
     switcher, other = world.session("frontend"), world.session("backend")

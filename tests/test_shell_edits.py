@@ -21,7 +21,7 @@ def test_sed_a_heredoc_a_script_a_failure_and_a_removal(world, session):
     commands = {
         "sed": "sed -i.bak s/shop/store/ README.md && rm README.md.bak",
         "heredoc": "cat > new.py <<END\nls = 1\nEND",
-        "script": "sh make.sh",
+        "script": "git checkout -q -b work && sh make.sh",
         "failure": "echo more >> new.py; exit 1",
         "nothing": "touch new.py; ls",
         "removal": "rm new.py",

@@ -26,9 +26,10 @@ _MOVES_TREE = re.compile(
     _GIT + r"(?:checkout|switch|pull|rebase|merge|reset|stash|restore|cherry-pick|revert|bisect"
     r"|worktree|clean|clone|submodule)\b|\bgh\s+pr\s+checkout\b"
 )
+_NEW_BRANCH = re.compile(r"\bgit (?:checkout|switch)(?: -q)? -[bBcC] \S+(?= *(?:$|[&;\n]))")
 _LOOKS_ONLY = re.compile(
     r"(?:ls|cat|head|tail|grep|rg|wc|pwd|cd|echo|printf|sleep|which|stat|diff|tree|true|date|test"
-    rf"|handoff|sed\s+-n|{_GIT}(?:status|log|diff|show|blame|branch|fetch|push|add|rev-parse))\b"
+    rf"|handoff|sed\s+-n|{_GIT}(?:status|log|diff|show|blame|branch|fetch|push|add|rev-parse))(?!\S)"
 )
 
 
@@ -49,7 +50,10 @@ class Command:
 
     def accounts_for(self, path: str, others: "list[Command]", at: int | None = None) -> bool:
         """Whether a change to the file, at that time or some time in the run, is this command's."""
-        if self.moves_tree and not self.names(path):
+        # A new branch from where it stands changes no file, so a script beside it did.
+        if _MOVES_TREE.search(_NEW_BRANCH.sub("", self.text[:_TEXT_LIMIT])) and not self.names(
+            path
+        ):
             return False
         if at is None:
             rivals = (o for o in others if o.ran_at(max(self.start, o.start)) and o.names(path))

@@ -9,7 +9,7 @@ from handoff_tui.coordination import coordinator, roles, wording
 from handoff_tui.coordination.mailbox import Mailbox
 from handoff_tui.errors import HandoffError
 from handoff_tui.events import derive_id, now
-from handoff_tui.graph import learned, reads, writes
+from handoff_tui.graph import reads, writes
 from handoff_tui.graph.store import Role, Store
 from handoff_tui.records import Kind, Record
 from handoff_tui.text import one_line
@@ -76,17 +76,30 @@ def decide(
         else "",
     )
     (decision,) = writes.add(store, [draft])
+    if old:
+        coordinator.drop_rivalries(mailbox, old)
+        _retract_first_try(mailbox, author, decision)
     if not convention:
         coordinator.note_rival_decisions(mailbox, decision)
     return decision
 
 
-def retract(store: Store, author: Author, ref: str, why: str) -> Record:
+def _retract_first_try(mailbox: Mailbox, author: Author, decision: Record) -> None:
+    """An author who hears of a look-alike records the same words again, now with `replaces`."""
+    for other in reads.latest(mailbox.store, "decision", 20):
+        same = (other.author, other.text) == (decision.author, decision.text)
+        if same and other.to == decision.to and other.id != decision.id and not other.closed:
+            retract(mailbox, author, other.ref, f"Recorded again as {decision.ref}.")
+
+
+def retract(mailbox: Mailbox, author: Author, ref: str, why: str) -> Record:
+    store = mailbox.store
     decision = _standing(store, ref)
     why = written(why, "reason")
     writes.retract(
         store, decision.id, at=now(), role=author.role.name, session=author.session, why=why
     )
+    coordinator.drop_rivalries(mailbox, decision)
     return reads.by_ref(store, decision.ref)
 
 
@@ -124,9 +137,8 @@ def close_need(mailbox: Mailbox, author: Author, ref: str, how: str, status: str
         for r in mailbox.waiting_for(need.recipient)
         if r.subkind == "notice" and need.id in r.cites
     ]
-    learned.mark_delivered(store, [record.id for record in stale])
-    for record in (need, *stale):
-        mailbox.remove(record)
+    mailbox.drop(stale)
+    mailbox.remove(need)
     text = f'{need.ref} ("{one_line(need.text, 200)}") is {status}: {how}'
     # Its owner hears too if somebody else closed it, but only if it had heard of the need.
     for role in (need.author, *(() if need.queued else (need.recipient,))):

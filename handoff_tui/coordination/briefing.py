@@ -31,7 +31,10 @@ def at_start(team: Team, member: Member, budget: int) -> Telling:
     standing = [d for d in _weightiest_decisions(member) if not telling.knows(d)]
     decisions = news.add_decisions(telling, standing[:_DECISIONS_AT_START])
     decisions += len(standing[_DECISIONS_AT_START:])
-    edits = learned.count_edits(store, session.role, session.cursor)
+    if member.files:  # it was resumed or compacted
+        edits = _add_changes(telling, only=member.files)
+    else:
+        edits = learned.count_edits(store, session.role, session.cursor)
     news.close_with_rest(
         telling,
         convention=rules,

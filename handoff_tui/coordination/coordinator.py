@@ -96,6 +96,19 @@ def note_rival_decisions(mailbox: Mailbox, decision: Record) -> None:
             )
 
 
+def drop_rivalries(mailbox: Mailbox, closed: Record) -> None:
+    """A queued notice of rival decisions would present the closed one as standing."""
+    for role in mailbox.store.roles:
+        notices = [r for r in mailbox.waiting_for(role) if r.subkind == "topic"]
+        mailbox.drop(
+            [
+                r
+                for r in notices
+                if closed.id in r.cites or r.id == notice_id(role, ("topic", closed.id, *r.cites))
+            ]
+        )
+
+
 def note_branch_change(mailbox: Mailbox, member: Member, branch: str, at: int) -> None:
     session = member.session
     mailbox.notify(

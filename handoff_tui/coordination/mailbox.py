@@ -35,6 +35,13 @@ class Mailbox:
     def remove(self, record: Record) -> None:
         self._queued.get(record.recipient, {}).pop(record.id, None)
 
+    def drop(self, notices: list[Record]) -> None:
+        """They stopped being true before they were delivered."""
+        if notices:
+            learned.mark_delivered(self.store, [record.id for record in notices])
+        for record in notices:
+            self.remove(record)
+
     def notify(
         self,
         role: str,

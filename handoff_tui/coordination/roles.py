@@ -73,7 +73,7 @@ def address(store: Store, name: str) -> Role:
         raise HandoffError(f"{one_line(name, 40)!r} is not one role. {known_names(store)}")
     if role := find(store, wanted):
         return role
-    if wanted == PERSON:
+    if wanted in (PERSON, "person", "the-person"):  # briefings call them "the person"
         return ensure(store, PERSON)
     for role in store.roles.values():
         if role.seen and role.name != PERSON and _near(wanted, role.name):

@@ -22,7 +22,7 @@ _PATH_LIMIT = 1_000
 
 @method(writes=True)
 def decide(hub: Hub, call: Call, **decision: Any) -> dict[str, Any]:
-    """The first decision loads the model. Its author waits for that, and the next prompt not."""
+    """The first decision loads the model; its author waits for that, so no prompt has to."""
     hub.part(Meaning).embedder(patience=5)
     return hub.on_lane(_decide, hub, call, **decision)
 
@@ -66,13 +66,14 @@ def _decide(
     if similar:
         note += " It looks like what already stands:"
         note += "".join(f"\n- {wording.decision(record, 200)}" for record in similar)
-        note += f"\nIf it replaces one, retract that, or record it again with replaces={similar[0].ref}."
+        note += "\nIf it replaces one, retract that, "
+        note += f"or record it again with replaces={similar[0].ref}."
     return {"record": decision, "similar": similar, "note": note}
 
 
 @method(on_lane=True, writes=True)
 def retract(hub: Hub, call: Call, *, ref: str, why: str) -> dict[str, Any]:
-    record = authoring.retract(hub.store, identify(hub, call)[0], ref, why)
+    record = authoring.retract(hub.mailbox, identify(hub, call)[0], ref, why)
     note = f"Retracted {record.ref}. Every session that was told it will be corrected."
     return {"record": record, "note": note}
 
