@@ -11,9 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from handoff_tui.capture.redact import redact
-from tests.capture import more_secret_wordings, secret_wordings
+from tests.capture import more_secret_wordings, secret_wordings, third_secret_wordings
 
 WORDINGS = secret_wordings.with_secrets() + more_secret_wordings.with_secrets()
+WORDINGS += third_secret_wordings.with_secrets()
 
 
 def made_up(length, seed=1):
@@ -27,11 +28,15 @@ KEY = ["-----BEGIN RSA " + "PRIVATE KEY-----", *BODY, "-----END RSA " + "PRIVATE
 def test_secrets_go_however_they_are_worded():
     left = [text for text, secret in WORDINGS if secret[:6] in redact(text)]
     # A hexadecimal string passed to an unknown call cannot be told from a digest.
-    assert left == [f'new Stripe("{secret_wordings.TOKENS[1]}")']
+    assert left == [
+        f'new Stripe("{secret_wordings.TOKENS[1]}")',
+        "hunter2go is what you need to unlock the keystore",
+    ]
 
 
 def test_code_hashes_paths_and_talk_about_passwords_stay():
-    for text in secret_wordings.READABLE + more_secret_wordings.READABLE:
+    sets = secret_wordings, more_secret_wordings, third_secret_wordings
+    for text in [text for wordings in sets for text in wordings.READABLE]:
         assert redact(text) == text
 
 

@@ -65,6 +65,17 @@ _PLACES = (
         rf"(?:auth\w{{0,8}}|login|credentials?) ?=? ?\( ?[\"'][^\"'\n]{{1,80}}[\"'], ?{_QUOTED}",
     ),
     _rule("$", r"(\$(?:2[aby]|apr1|argon2i?d?|[56y])\$[\w./$=,+]{20,})"),
+    _rule("lftp", r"\s-u [\w.@-]{1,80},([^\s\"']+)"),
+    _rule("setuser", r"setuser [^\n>]{1,100} >(\S+)"),
+    _rule("snmp|community", r"(?:snmp-server |\br[ow])community (\S+)"),
+    _rule("enable ", r"(?m)^[+ ]?enable (?:secret|password) (?:\d )?(\S+)$"),
+    _rule("_auth", r":_auth(?:token)? ([^\s\"']{8,})"),
+    _rule("create secret", r"--from-literal[= ](?!user|host|port)[\w.-]{1,60}=[\"']?([^\s\"']+)"),
+    _rule(
+        "phrase|mnemonic|words",
+        r"(?:(?:seed|recovery|backup) (?:phrase|words)|mnemonic)(?: is:?|:| ?=) [\"']?"
+        r"((?!(?:[a-z]+ ){0,11}(?:the|and) )[a-z]{3,8}(?: [a-z]{3,8}){11,23})\b",
+    ),
     _flag("redis-cli|valkey-cli", "-a +"),
     _flag("ldapsearch|ldapadd|ldapmodify|ldapwhoami|add-generic-password", "-w +"),
     _flag("secret set|secrets set", "(?:-b|--body|--value)[ =]"),

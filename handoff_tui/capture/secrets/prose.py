@@ -17,7 +17,7 @@ from handoff_tui.capture.secrets.values import (
 
 _NOUN = re.compile(
     r"(?<![a-z\d_./-])(?:(?P<password>pass(?:word|phrase|code|wd|wort)s?|pwd?|kennwort"
-    r"|contraseña|mot de passe|senha|wachtwoord|пароль|psk)"
+    r"|contraseña|clave|mot de passe|senha|wachtwoord|пароль|psk)"
     r"|(?P<number>pin|otp|(?:access|recovery|backup|2fa|mfa|security|door|unlock) codes?)"
     r"|(?P<token>secret|token|(?:api|access|license|licence|signing|master|encryption)[ -]?key"
     r"|credentials?|creds|pat)"
@@ -33,6 +33,8 @@ _PAIR = re.compile(
 )
 _INTRODUCES_NOUN = re.compile(r"\b(?:as|is|was|for|into|that's|it's) (?:[\w'-]+ ){0,4}$")
 _AFTER_USER = re.compile(r"(?i)\b(?:user|username|as) \S+(?: and|,) $")
+_ASIDE = re.compile(r", (\w{20,39}+)(?=[,.]|$)")  # shorter than a commit's hash
+_MOVED = re.compile(r"(?i)\b(?:move|send|pass|add|write|copy|forward)\w{0,3} (?:\w+ ){0,2}$")
 _PHRASE = re.compile(r"[a-z]{3,12}(?: [a-z]{3,12}){2,23}(?![^\n.,;])")
 _LINKS = words(
     "is was to be now are = : - – — -> => → it's its remains ist es est é use try with and "
@@ -102,6 +104,10 @@ def _after_user(text: str, start: int, limit: int) -> Iterator[Span]:
 def _after_noun(text: str, noun: re.Match[str], limit: int) -> Iterator[Span]:
     position, previous = noun.end(), "is" if noun[0].endswith(("'s", "’s")) else ""
     code = ("'", '"', "`", "=", ">", " =") + (() if noun["password"] else (")", ",", ";"))
+    if noun.lastgroup == "token" or noun[0] == "key":
+        aside = _ASIDE.match(text, position)
+        if aside and (is_random(aside[1]) or is_digest(aside[1])):
+            yield aside.span(1)
     if text.startswith(code, position) or text.endswith("--- ", 0, noun.start()):
         return  # the rules for assignments read code; `--- PASS` is a test's verdict
     for count, word in enumerate(_WORD.finditer(text, position, limit)):
@@ -135,7 +141,7 @@ def _is_secret(value: str, noun: re.Match[str], previous: str, count: int) -> bo
         return given and count < 7 and _stands_alone(value, noun[0], previous)
     if is_digest(value):
         return linked and len(value) >= (8 if kind == "password" else 16)
-    if linked or is_random(value):
+    if linked or is_random(value) or (kind, previous, count) == ("password", "from", 1):
         return True
     return previous not in _NAMES_SOMETHING_ELSE and (kind == "password" or len(value) >= 12)
 
@@ -156,6 +162,8 @@ def _plain(text: str, noun: re.Match[str], word: re.Match[str], previous: str) -
     value = text[start:end]
     listed = not previous and _AFTER_USER.search(text, max(0, noun.start() - 60), noun.start())
     said = previous in ("is", "to", "was", "now", "it's") or (not previous and (quoted or listed))
+    if previous == "to" and _MOVED.search(text, max(0, noun.start() - 40), noun.start()):
+        return None
     if not said or len(value) < 4 or is_placeholder(value) or is_location(value):
         return None
     phrase = _PHRASE.match(text, start) if noun[0] == "passphrase" else None
