@@ -1,5 +1,6 @@
 """The five kinds of record, as they are written, read and sent between processes."""
 
+import re
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -12,6 +13,7 @@ REF_LETTERS: dict[Kind, str] = {
     "need": "n",
     "message": "m",
 }
+DECISION_REF = re.compile(r"\bd\d+\b")
 PERSON = "you"
 COORDINATOR = "coordinator"
 

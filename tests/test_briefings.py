@@ -63,10 +63,12 @@ def test_news_comes_in_the_designed_order(world, pair):
 
 
 def test_exactly_those_who_were_told_get_the_correction_once(world):
-    author, untold = world.session("author"), world.session("untold")
+    author, untold, searcher = map(world.session, ("author", "untold", "searcher"))
     old = author.decide("Use REST", "it is simple", "api")
     told = [world.session(name) for name in ("one", "two", "three")]
     told[2].start("compact")
+    assert "it is simple" in searcher.use("search", query="REST")
+    told.append(searcher)
     author.decide("Use gRPC", "we need streaming", "api", replaces=old)
 
     for session in told:

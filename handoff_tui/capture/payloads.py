@@ -7,6 +7,7 @@ from typing import Any
 
 from handoff_tui import events
 from handoff_tui.capture import prompts, tools
+from handoff_tui.capture.redact import redact
 from handoff_tui.capture.tools import dict_of, text_of
 
 _ID_LIMIT = 200
@@ -64,7 +65,7 @@ def parse(payload: bytes, at: int) -> tuple[str, events.Event | None]:
         "turn": _id(data.get("prompt_id")),
         "agent": _id(data.get("agent_id")),
         "cwd": _path(data.get("cwd")),
-        "title": text_of(data.get("session_title"))[:_ID_LIMIT],
+        "title": redact(text_of(data.get("session_title"))[:_ID_LIMIT]),
         "transcript": _path(data.get("transcript_path")),
     }
     return name, _event(name, data, common) if common["session"] else None

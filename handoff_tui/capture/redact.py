@@ -1,8 +1,10 @@
 """Take secrets out of text before it reaches any file of ours."""
 
+import os
 import re
 import threading
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from handoff_tui.capture.secrets import assignments, formats, prose
@@ -15,6 +17,7 @@ _RULES = (formats.find, assignments.find, prose.find)
 _MOST_PASSES = 4
 # Kingfisher also reports the public halves of credentials, such as hosts and client ids.
 _PUBLIC_PART = re.compile(r"-(id|url|host|domain|name|username|address|repository)(\.\d+)?$")
+_KEY_LIKE = re.compile(r"[A-Za-z]{20}|(?=[A-Za-z]{0,11}\d)[A-Za-z0-9]{12}")
 _LINE_LEAD = re.compile(r"[+\- ]?[ \t]*")
 
 _loading = threading.Lock()
@@ -41,9 +44,10 @@ def _find(text: str) -> Iterator[Span]:
     if len(text) < 6:
         return
     lowered = text.replace("İ", "I").lower()  # the one letter whose lower case is longer
-    for rule in _RULES:
-        yield from rule(text, lowered)
-    yield from _provider_keys(text)
+    yield from (ours := [span for rule in _RULES for span in rule(text, lowered)])
+    # The first compile takes ten seconds. Only text that could hold a key waits for it.
+    if _scanner or not _loading.locked() or _KEY_LIKE.search(_replace(text, ours)):
+        yield from _provider_keys(text)
 
 
 def _provider_keys(text: str) -> Iterator[Span]:
@@ -61,9 +65,11 @@ def _loaded_scanner() -> "Scanner":
     global _scanner
     with _loading:
         if _scanner is None:
-            from kingfisher_sdk import Scanner
+            from kingfisher_sdk import Rules, Scanner
 
-            _scanner = Scanner()
+            # Beside our bytecode, so that every HOME which runs this install finds it.
+            cache = Path(__file__).with_name("__pycache__") / "rules"
+            _scanner = Scanner(Rules(cache_dir=cache if os.access(__file__, os.W_OK) else None))
         return _scanner
 
 

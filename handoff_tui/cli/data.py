@@ -69,9 +69,7 @@ def forget(
     result = client.call("forget", through=plan["through"], **conditions)
     if as_json:
         return say_json(result | {"counts": plan["counts"]})
-    say(
-        f"Removed {count(result['removed'], 'record')}. Claude Code's own transcripts are untouched."
-    )
+    say(f"Removed {count(result['removed'], 'record')}. Claude Code's transcripts are untouched.")
     return say(result["caveat"], fg="yellow") if result["caveat"] else None
 
 

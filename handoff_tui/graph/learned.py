@@ -79,11 +79,22 @@ def told(store: Store, session: Session) -> set[str]:
     """The ids of the records in the session's present context."""
     rows = store.db.read(
         "MATCH (:Session {id: $id})-[l:LEARNED]->(n) "
-        "WHERE l.epoch = $epoch AND l.via <> 'correction' RETURN n.id",
+        "WHERE l.epoch = $epoch AND NOT l.via IN ['correction', 'lookup'] RETURN n.id",
         id=session.id,
         epoch=session.epoch,
     )
     return {row[0] for row in rows}
+
+
+def note_lookup(store: Store, session: Session, decisions: Sequence[Record], at: int) -> None:
+    """Decisions that a session looked up may be cut short, so briefings can still tell them."""
+    store.db.write(
+        "MATCH (s:Session {id: $session}) UNWIND $ids AS id MATCH (n:Decision {id: id}) "
+        "MERGE (s)-[l:LEARNED {via: 'lookup'}]->(n) ON CREATE SET l.at = $at, l.epoch = s.epoch",
+        session=session.id,
+        ids=[decision.id for decision in decisions],
+        at=at,
+    )
 
 
 def inherit(store: Store, fork: Session, parent: str) -> None:

@@ -39,6 +39,12 @@ def by_refs(store: Store, refs: list[str]) -> list[Record]:
     return store.records("UNWIND $refs AS ref MATCH (n:Record {ref: ref})", refs=refs)
 
 
+def by_refs(store: Store, refs: Iterable[str]) -> list[Record]:
+    """Newest first."""
+    match = "UNWIND $refs AS ref MATCH (n:Record {ref: ref})"
+    return store.records(match, "ORDER BY n.at DESC, n.seq DESC", refs=list(refs))
+
+
 def with_patch(store: Store, edit: Record) -> Record:
     rows = store.db.read("MATCH (e:Edit {id: $id}) RETURN e.patch", id=edit.id)
     return replace(edit, patch=rows[0][0] or "") if rows else edit
@@ -47,9 +53,8 @@ def with_patch(store: Store, edit: Record) -> Record:
 def latest(store: Store, kind: Kind, limit: int) -> list[Record]:
     """The last records written of one kind, newest first."""
     last = store.last_number(kind)
-    refs = [f"{REF_LETTERS[kind]}{number}" for number in range(last, max(last - limit, 0), -1)]
-    match = "UNWIND $refs AS ref MATCH (n:Record {ref: ref})"
-    return store.records(match, "ORDER BY n.at DESC, n.seq DESC", refs=refs)
+    numbers = range(last, max(last - limit, 0), -1)
+    return by_refs(store, (f"{REF_LETTERS[kind]}{number}" for number in numbers))
 
 
 def log(

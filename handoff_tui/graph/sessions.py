@@ -67,7 +67,8 @@ def merge_role(store: Store, unseen: Role, into: Role) -> None:
     for kind in ("TO", "FOR"):
         store.db.write(
             f"MATCH (n)-[e:{kind}]->(:Role {{id: $old}}), (r:Role {{id: $new}}) "
-            f"CREATE (n)-[moved:{kind}]->(r) SET moved = properties(e), n.recipient = $new DELETE e",
+            f"CREATE (n)-[moved:{kind}]->(r) SET moved = properties(e), n.recipient = $new "
+            "DELETE e",
             **ids,
         )
     store.db.write("MATCH (r:Role {id: $old}) DELETE r", **ids)

@@ -64,7 +64,7 @@ class Hub:
         self.indexer = Indexer(self.store)
         self.relevance = Relevance(self.indexer)
         # A session's start can wait for the redactor; its first prompt cannot.
-        warming.join(timeout=3)
+        warming.join(timeout=1)
 
     @property
     def is_outdated(self) -> bool:

@@ -121,12 +121,25 @@ def _hub(project: Project) -> Findings:
         "ok",
         f"process {health['hub_pid']} with {database_name}; its log is {project.data / 'hub.log'}",
     )
+    for role in client.call("status")["roles"]:
+        if role["state"] != "ended" and _lost_its_server(role["pid"]):
+            text = f"the session {role['name']} has no handoff MCP server, so its edits go unseen"
+            yield "problem", text, "Reconnect it with /mcp in that session, or restart the session."
     if health["ahead"]:
         yield (
             "note",
             f"{count(health['ahead'], 'record')} from the future: the clock was set back",
             "Check the clock. Briefings do not depend on it.",
         )
+
+
+def _lost_its_server(pid: int) -> bool:
+    try:
+        client = psutil.Process(pid)
+        is_client = pid and "claude" in client.exe()
+        return bool(is_client) and all("handoff_mcp" not in c.cmdline() for c in client.children())
+    except psutil.Error:
+        return False
 
 
 def _hook(project: Project) -> Findings:

@@ -1,6 +1,8 @@
 """The way from a tool to the hub."""
 
+import functools
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +12,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from handoff_tui.errors import HandoffError
 from handoff_tui.hub.client import HubClient
 from handoff_tui.project import Project
+from handoff_tui.records import DECISION_REF
 
 
 def client_for(context: Context) -> HubClient:
@@ -31,3 +34,16 @@ def call(context: Context, method: str, /, **parameters: Any) -> Any:
         return client_for(context).call(method, **parameters)
     except HandoffError as error:
         raise ToolError(str(error)) from error
+
+
+def noting_decisions(tool: Callable[..., str]) -> Callable[..., str]:
+    """Let the hub know which decisions the tool's answer quotes, so that it can correct them."""
+
+    @functools.wraps(tool)
+    def noted(context: Context, **arguments: Any) -> str:
+        answer = tool(context, **arguments)
+        if DECISION_REF.search(answer):
+            call(context, "looked_up", answer=answer)
+        return answer
+
+    return noted

@@ -9,6 +9,7 @@ from mcp.server.mcpserver import MCPServer
 from mcp.types import CallToolResult, TextContent, Tool
 
 from handoff_mcp import tool_events, tools
+from handoff_mcp.link import noting_decisions
 from handoff_tui import __version__
 from handoff_tui.install.plugin import EVENT_TOOL
 
@@ -19,6 +20,7 @@ INSTRUCTIONS = (
     "when you have met one. Call why before undoing code you did not write, and search before "
     "deciding what may be decided already. News arrives by itself, marked [handoff]: do not poll."
 )
+_QUOTE_DECISIONS = ("record_decision", "search", "why", "timeline", "memory")
 _ALWAYS_LOADED = ("record_decision", "record_need", "resolve_need", "send_message")
 
 
@@ -40,7 +42,8 @@ def build() -> Server:
         for tool in importlib.import_module(f"{tools.__name__}.{module.name}").TOOLS:
             meta = {"anthropic/alwaysLoad": True} if tool.__name__ in _ALWAYS_LOADED else None
             description = " ".join(tool.__doc__.split())
-            server.add_tool(tool, description=description, meta=meta, structured_output=False)
+            served = noting_decisions(tool) if tool.__name__ in _QUOTE_DECISIONS else tool
+            server.add_tool(served, description=description, meta=meta, structured_output=False)
     return server
 
 

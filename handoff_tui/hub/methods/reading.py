@@ -8,7 +8,7 @@ from handoff_tui.coordination import briefing, roles
 from handoff_tui.database import repair
 from handoff_tui.errors import HandoffError
 from handoff_tui.events import FAR_FUTURE, now
-from handoff_tui.graph import reads, sessions
+from handoff_tui.graph import learned, reads, sessions
 from handoff_tui.graph.sessions import Session
 from handoff_tui.graph.store import Role
 from handoff_tui.hub.callers import identify
@@ -16,7 +16,7 @@ from handoff_tui.hub.core import Hub
 from handoff_tui.hub.learner import Learner
 from handoff_tui.hub.registry import Call, method
 from handoff_tui.memory.reasons import reason_for
-from handoff_tui.records import PERSON, Kind, Record
+from handoff_tui.records import DECISION_REF, PERSON, Kind, Record
 
 _SHOWN = ("state", "state_at", "detail", "doing", "last_at", "branch", "worktree", "pane")
 _ALSO_SHOWN = ("tmux_socket", "headless", "scripted", "pid")
@@ -125,3 +125,18 @@ def catch_up(hub: Hub, call: Call, *, role: str = "") -> str:
     telling.reserve()
     telling.commit(hub.mailbox)
     return telling.text or "Nothing new."
+
+
+@method(on_lane=True, writes=True)
+def looked_up(hub: Hub, call: Call, *, answer: str) -> None:
+    """A session is owed corrections for the standing decisions that a tool's answer quoted."""
+    author, member = identify(hub, call)
+    if member and not author.agent:
+        flat = " ".join(answer.split())
+        quoted = [
+            decision
+            for decision in reads.by_refs(hub.store, set(DECISION_REF.findall(answer)[:100]))
+            if not decision.closed and decision.session != author.session
+            if " ".join(decision.text.split())[:30] in flat
+        ]
+        learned.note_lookup(hub.store, member.session, quoted, now())

@@ -15,7 +15,7 @@ def record_decision(
     files: list[str] | None = None,
     replaces: str | None = None,
 ) -> str:
-    """Record a choice others must follow (API shape, format, name, library) and why, as you make it.
+    """Record a choice others must follow (API shape, format, name, library) and why, at once.
     topic: 1-3 words. replaces: ref of the decision it overturns, like d12."""
     parameters = {"topic": topic, "files": files or [], "replaces": replaces or ""}
     return str(call(context, "decide", text=decision, reason=reason, **parameters)["note"])
@@ -37,7 +37,7 @@ def resolve_need(
 
 
 def send_message(context: Context, role: str, text: str) -> str:
-    """Message a role ("all": every session, "you": the person). It wakes them: no thanks or acks."""
+    """Message a role ("all": every session, "you": the person). It wakes them: send no thanks."""
     return str(call(context, "send", role=role, text=text)["note"])
 
 
