@@ -35,10 +35,6 @@ def by_ref(store: Store, ref: str, kind: Kind | None = None) -> Record:
     return found[0]
 
 
-def by_refs(store: Store, refs: list[str]) -> list[Record]:
-    return store.records("UNWIND $refs AS ref MATCH (n:Record {ref: ref})", refs=refs)
-
-
 def by_refs(store: Store, refs: Iterable[str]) -> list[Record]:
     """Newest first."""
     match = "UNWIND $refs AS ref MATCH (n:Record {ref: ref})"
