@@ -43,6 +43,13 @@ class NoModel(ModelError):
     """There is no `claude`, or no login."""
 
 
+class Malformed(ModelError):
+    def __init__(self, prose: str) -> None:
+        super().__init__("The model's reply was malformed: not the JSON asked for. Try again.")
+        self.prose = prose
+        """What it wrote instead, if anything. A caller that can check it may still use it."""
+
+
 def environment() -> dict[str, str]:
     """This process's variables, less those of a session that it runs in. Never store them."""
     return {
@@ -166,7 +173,15 @@ def _reply(status: int, output: str, errors: str, schema: Schema) -> dict[str, A
             f"The model call failed: {said or f'exit status {status}'}. "
             "Check that `claude -p hello` works, and that Claude Code is up to date."
         )
-    raise ModelError("The model's reply was malformed: not the JSON asked for. Try again.")
+    if failed or result.get("subtype") != "success":
+        raise Malformed("")
+    prose = str(result.get("result") or "").strip()
+    with contextlib.suppress(ValueError):
+        # The JSON may come as text, rather than through the client's tool for it.
+        if _fits(written := json.loads(prose), schema):
+            return dict(written)
+        prose = ""
+    raise Malformed(prose)
 
 
 def _fits(value: Any, schema: Schema) -> bool:

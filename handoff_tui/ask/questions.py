@@ -12,7 +12,7 @@ from handoff_tui.ask.screening import QueryError
 from handoff_tui.errors import HandoffError
 from handoff_tui.graph import reads
 from handoff_tui.graph.store import Store
-from handoff_tui.model import TEXT, Model, ModelError, NoModel, object_of
+from handoff_tui.model import TEXT, Malformed, Model, ModelError, NoModel, object_of
 from handoff_tui.records import Record
 from handoff_tui.settings import Settings
 
@@ -20,6 +20,9 @@ _REPAIRS = 2
 _MOST_SOURCES = 20
 _REF = re.compile(r'(?<=")[rednm]\d+(?=[":]| \()')
 _FENCE = re.compile(r"\A\s*```(?:cypher)?|```\s*\Z", re.IGNORECASE)
+_CYPHER_IN_PROSE = re.compile(
+    r"```(?:cypher)?\n(.+?)```|\A((?:MATCH|OPTIONAL|WITH|UNWIND|CALL|RETURN)\b.+)", re.DOTALL
+)
 _WRITE_CYPHER = (
     "You write one read-only Cypher query that answers a question about a team of coding "
     "sessions. Return readable properties, not whole nodes, and no more rows than were asked for."
@@ -56,6 +59,8 @@ class Asking:
         try:
             reply = self.model.call(_ANSWER, prompt, object_of(answer=TEXT))
         except ModelError as error:
+            if isinstance(error, Malformed) and error.prose:
+                return replace(found, answer=error.prose)
             return replace(found, answer=f"Only the rows are here. {error}", note=str(error))
         return replace(found, answer=reply["answer"])
 
@@ -64,8 +69,7 @@ class Asking:
         prompt, failure = f"Question: {question}", ""
         for attempt in range(1 + _REPAIRS):
             self.progress({"step": "Repairing the Cypher" if attempt else "Writing Cypher"})
-            reply = self.model.call(system, prompt, object_of(cypher=TEXT))
-            cypher = _FENCE.sub("", reply["cypher"]).strip()
+            cypher = self._write(system, prompt).strip()
             try:
                 return self._run(cypher)
             except QueryError as error:
@@ -75,6 +79,14 @@ class Asking:
             f"The model's Cypher still failed after {_REPAIRS} repairs:\n{failure}\n"
             "Reword the question, or correct the query and run it with `handoff cypher`."
         )
+
+    def _write(self, system: str, prompt: str) -> str:
+        try:
+            return _FENCE.sub("", self.model.call(system, prompt, object_of(cypher=TEXT))["cypher"])
+        except Malformed as error:
+            if found := _CYPHER_IN_PROSE.search(error.prose):
+                return found[1] or found[2]
+            raise
 
     def _run(self, cypher: str) -> Answer:
         result = guard.run(self.store.db, self.settings, cypher)

@@ -159,6 +159,7 @@ _FILLER = re.compile(
     r"|(?<!\S)(?:the|still|currently|please|right now|now|so far)(?!\S)|,(?= )|[?!.\s]+$",
     re.IGNORECASE,
 )
+_STORED_PATH = re.compile(r"(?![/~]|\.\./).*[./]")  # paths are stored relative to the root
 _LINES = 12
 
 
@@ -190,8 +191,8 @@ def matches(store: Store, question: str) -> Iterator[Match]:
             cypher = saved.cypher
             for name, value in values.items():  # written in, so that what is shown can be rerun
                 cypher = cypher.replace(f"${name}", _literal(value))
-            is_path = any(mark in blanks.get("path", ".") for mark in "./")
-            yield Match(saved, cypher, is_path and "topic" not in blanks)
+            is_sure = "path" not in values or _STORED_PATH.match(str(values["path"]))
+            yield Match(saved, cypher, bool(is_sure) and "topic" not in values)
 
 
 def _value(store: Store, name: str, typed: str) -> str | int | None:
@@ -209,7 +210,7 @@ def _value(store: Store, name: str, typed: str) -> str | int | None:
             "in last hour": now - timedelta(hours=1),
         }[typed.lower()]
         return int(start.timestamp() * 1000)
-    return typed.lower() if name == "topic" else typed.removeprefix("./")
+    return typed.lower() if name == "topic" else re.sub(r"^\./|:\d+$", "", typed)
 
 
 def _literal(value: object) -> str:

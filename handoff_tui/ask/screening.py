@@ -17,7 +17,7 @@ _NOT_CODE = re.compile(
     r"""|(?:['"`]|/\*).*""",  # never closed, which the database will say
     re.DOTALL,
 )
-_LOAD_CSV = re.compile(r"load[\s\u180e\u200b\ufeff]*csv\b", re.IGNORECASE)
+_LOAD_CSV = re.compile(r"load[\s\u180e\u200b\ufeff]+csv|(?<![a-z_.])loadcsv\b", re.IGNORECASE)
 _KEYWORD = r"(?<![\w.:$])({})\b(?!\s*:)"
 _WRITE = re.compile(_KEYWORD.format("create|merge|set|delete|remove|drop|foreach"), re.IGNORECASE)
 _STRUCTURE = re.compile(r"[(\[{]|[)\]}]|" + _KEYWORD.format("return|limit|union"), re.IGNORECASE)

@@ -8,7 +8,7 @@ from handoff_tui.ask.answer import Answer, listing
 from handoff_tui.events import FAR_FUTURE, now
 from handoff_tui.graph import history, reads
 from handoff_tui.graph.store import Role, Store
-from handoff_tui.model import TEXT, Model, NoModel, list_of, object_of
+from handoff_tui.model import TEXT, Malformed, Model, NoModel, list_of, object_of
 from handoff_tui.records import Record
 from handoff_tui.text import one_line
 
@@ -38,6 +38,10 @@ def answer(store: Store, model: Model, role: Role, question: str, hits: list[Rec
     prompt = f"Records of the role {role.name}, oldest first:\n{lines}\n\nQuestion: {question}"
     try:
         reply = model.call(_SYSTEM, prompt, _REPLY)
+    except Malformed as error:
+        if not error.prose:
+            raise
+        reply = {"answer": error.prose, "citations": []}  # those in the text are checked below
     except NoModel as error:
         shown = (hits or [*given.values()])[:_SHOWN_WITHOUT_MODEL]
         text = f"{error}\nNo stand-in can answer, so these are records of {role.name}:"

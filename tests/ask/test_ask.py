@@ -9,6 +9,7 @@ from benchmarks.ask import QUESTIONS, is_right
 from handoff_tui.ask.guide import TRAPS
 from handoff_tui.ask.saved import SAVED
 from handoff_tui.errors import HandoffError
+from tests.support.endpoint import say
 from tests.support.models import StubClaude, reply
 
 NO_MODEL = {"PATH": "/nowhere"}
@@ -45,6 +46,12 @@ def test_the_real_client_writes_repairs_and_answers(world, claude, endpoint, tmp
     assert not endpoint.sent("never to be attached")
     assert world.query("MATCH (n) WHERE n:Record OR n:Session RETURN count(n)") == before
     assert not list(Path(claude.env["CLAUDE_CONFIG_DIR"]).rglob("*.jsonl"))
+
+    # The client asks once more for its tool, and then settles for text.
+    fenced = say(f"Try this:\n```cypher\n{DECISIONS}\n```")
+    endpoint.script("in prose", fenced, fenced, *[say("Cents.")] * 2)
+    found = ask(world, "in prose", claude.env)
+    assert (found["answer"], found["cypher"], len(found["rows"])) == ("Cents.", DECISIONS, 1)
 
 
 def test_repairs_are_bounded_and_rows_outlive_a_bad_answer(world, tmp_path):
@@ -96,6 +103,8 @@ def test_saved_questions_need_no_model(shop):
     for wording in ("open needs", "which needs are STILL open ?", "Show me the open needs."):
         assert [row["ref"] for row in ask(shop, wording)["rows"]] == ["n2", "n4"]
     assert ask(shop, "who changed `Dockerfile`")["rows"][0]["role"] == "deploy"
+    assert ask(shop, "who changed ./api/cart.py:1")["rows"][0]["role"] == "backend"
+    assert ask(shop, f"who changed {shop.root}/api/cart.py")["via"] == "search"
     assert ask(shop, "who changed x.py'//\\")["answer"] == "No edit to that file is recorded."
     for other in ("which needs are open for deploy", "what did nobody decide", "who changed cents"):
         assert ask(shop, other)["via"] == "search"

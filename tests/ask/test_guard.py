@@ -52,7 +52,7 @@ def test_writes_are_refused(world):
         assert "read-only" in refusal(world, query), query
     assert "read-only" in refusal(world, "CREATE (:X)", "plan")
     assert world.query("MATCH (r:Role) RETURN r.name") == [["backend"]]
-    harmless = "RETURN 'CREATE x; LOAD CSV' AS `delete`, {set: 1}.set AS n"
+    harmless = "RETURN 'CREATE x; LOAD CSV' AS `delete`, {set: 1}.set AS downloadCsv"
     assert world.hub.call("cypher", query=harmless)["rows"] == [["CREATE x; LOAD CSV", 1]]
 
 

@@ -54,5 +54,8 @@ def test_citations_are_checked(world, backend, tmp_path):
     lines = stub.prompts()[0].splitlines()
     assert [line for line in lines if line.startswith("Question")] == ["Question: why cents?"]
 
+    stub.runs("""echo '{"subtype": "success", "result": "In prose [d2] [d99]."}'""")
+    assert "In prose [d2] [unsupported]." in ask(world, stub.env)["answer"]
+
     found = ask(world, {"PATH": "/nowhere"})
     assert found["via"] == "records" and "Reason: Floats round" in found["answer"]
