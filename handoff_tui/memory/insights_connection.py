@@ -28,7 +28,7 @@ def connection(store: Store, names: list[str], starts: Set[int], goals: Set[int]
     refs = list(dict.fromkeys(end[1] for _, ends in steps for end in ends if end[1]))
     said = [
         f"{_name(store, start)} {_WORDS.get(edge, edge.lower().replace('_', ' '))} "
-        f"{_name(store, end)}"
+        f"{'a session' if edge == 'RAN' else _name(store, end)}"
         for edge, (start, end) in steps
     ]
     text = f"{one} and {other} connect in {count(len(steps), 'step')}: {'; '.join(said)}."

@@ -25,7 +25,7 @@ def waited_on(store: Store, met: list[list[Any]]) -> list[Insight]:
     direct = sorted(waits.predecessors(role))
     through = sorted(behind[role] - set(direct))
     text = f"{listed(direct)} {'waits' if len(direct) == 1 else 'wait'} on {role}"
-    text += f", and behind that {listed(through)}." if through else "."
+    text += f", which also holds up {listed(through)}." if through else "."
     found = [_insight(text, [role], [n for n in needs if n.to in {role, *behind[role]}])]
 
     between = networkx.betweenness_centrality(waits)

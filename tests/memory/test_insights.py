@@ -104,7 +104,7 @@ def test_insights_are_sentences_with_evidence(world):
     world.sessions += shop_history.play(world.root)
     shown = world.sessions[0].use("insights")
     for expected in (
-        "backend waits on deploy, and behind that frontend.\n  n2, open for",
+        "backend waits on deploy, which also holds up frontend.\n  n2, open for",
         "backend is in the middle",
         "backend and frontend are entangled through 1 shared file.\n"
         "  shared/types.ts: 1 edit by backend and 1 edit by frontend",
