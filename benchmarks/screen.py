@@ -81,17 +81,21 @@ def large(edges=1_000_000):
     with scratch_world() as world:
         edges = big_graph.fill(world, edges)
         hooks.settle(world)
-        trivial, first, filled = [], [], []
-        for _ in range(7):
-            with opened(world, [sys.executable, "-c", TRIVIAL]) as terminal:
-                trivial.append(terminal.await_text("Team") - terminal.started)
-            with opened(world) as terminal:
-                first.append(terminal.await_text("Team") - terminal.started)
-                filled.append(terminal.await_text("✎") - terminal.started)
-        base, ours = median_ms(trivial), median_ms(first)
-        figures = f"{ours:.0f} ms (log filled at {median_ms(filled):.0f}); trivial app {base:.0f}"
-        yield Row(f"First frame, {edges:,} edges", figures, ours / base, 2)
+        yield _first_frame(world, edges)
         yield _scrolling(world)
+
+
+def _first_frame(world, edges):
+    trivial, first, filled = [], [], []
+    for _ in range(7):
+        with opened(world, [sys.executable, "-c", TRIVIAL]) as terminal:
+            trivial.append(terminal.await_text("Team") - terminal.started)
+        with opened(world) as terminal:
+            first.append(terminal.await_text("Team") - terminal.started)
+            filled.append(terminal.await_text("✎") - terminal.started)
+    base, ours = median_ms(trivial), median_ms(first)
+    figures = f"{ours:.0f} ms (log filled at {median_ms(filled):.0f}); trivial app {base:.0f}"
+    return Row(f"First frame, {edges:,} edges", figures, ours / base, 2)
 
 
 def _scrolling(world, records=100_000):

@@ -8,7 +8,7 @@ from rich.text import Text
 from handoff_tui.hub.shapes import Node
 from handoff_tui.text import count
 from handoff_tui.ui.drawing.marks import MARKS, with_names
-from handoff_tui.ui.drawing.sheet import FAINT, MUTED, Sheet, fit, flat, press
+from handoff_tui.ui.drawing.sheet import FAINT, MUTED, Part, Sheet, fit, flat, press
 from handoff_tui.ui.state import Team
 
 Keeps = Callable[..., bool]
@@ -33,7 +33,7 @@ def entities(sheet: Sheet, found: dict[str, Any], keeps: Keeps) -> None:
     for entity in found["entities"]:
         if keeps(entity["name"], entity["type"], *entity["aliases"]):
             filled = max(round(entity["records"] / most * _BAR), 1)
-            bar = [("━" * filled, "magenta"), ("─" * (_BAR - filled), FAINT), " "]
+            bar: list[Part] = [("━" * filled, "magenta"), ("─" * (_BAR - filled), FAINT), " "]
             also = f"  also {', '.join(entity['aliases'])}" if entity["aliases"] else ""
             sheet.row(
                 entity["id"],
