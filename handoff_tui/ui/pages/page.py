@@ -132,7 +132,9 @@ class Browser(Page):
 
     def _draw_list(self, sheet: Sheet) -> None:
         self.main.border_title = self._tabs(sheet.width - 2)
-        if self.found is not None:
+        if self.found is None:
+            sheet.add(("Loading…", MUTED))
+        else:
             self.draw(sheet)
         if self.only and self.found and not sheet.spots:
             sheet.lines.clear()
