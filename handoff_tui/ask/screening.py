@@ -56,6 +56,8 @@ def screen(typed: str) -> Query:
     query = Query(text, code)
     if not text:
         raise QueryError("The query is empty. Try: MATCH (r:Role) RETURN r.name")
+    if code[:8].lower().split()[0] in ("explain", "profile"):
+        raise QueryError("FalkorDB has no such keyword. For a plan, run `handoff cypher --plan`.")
     if ";" in code:
         several = "That is several statements. Send one at a time."
         raise QueryError(READ_ONLY if query.looks_like_a_write else several)

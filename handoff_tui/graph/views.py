@@ -103,11 +103,6 @@ def learners(store: Store, record: str) -> list[Any]:
     )
 
 
-def by_refs(store: Store, refs: Sequence[str]) -> list[Record]:
-    match = "UNWIND $refs AS ref MATCH (n:Record {ref: ref})"
-    return store.records(match, "ORDER BY n.at DESC, n.seq DESC", refs=list(refs))
-
-
 def sent_to(store: Store, role: str, limit: int) -> list[Record]:
     match = "MATCH (:Role {id: $role})<-[:TO]-(n)"
     return store.records(match, "ORDER BY n.seq DESC LIMIT $limit", role=role, limit=limit)

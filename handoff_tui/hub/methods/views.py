@@ -77,7 +77,7 @@ def handoffs(hub: Hub, call: Call, *, view: str) -> list[Any]:
     if view == "told":
         return [_briefing(store, row) for row in told]
     lessons = [x for x in views.lessons(store, [row[0] for row in told]) if x.ref[0] in "de"]
-    records = {r.ref: r for r in views.by_refs(store, [x.ref for x in lessons[:_LISTED]])}
+    records = {r.ref: r for r in reads.by_refs(store, [x.ref for x in lessons[:_LISTED]])}
     return [
         {"learner": store.name_of(x.learner), "at": x.at, "via": x.via, "record": records[x.ref]}
         for x in lessons[:_LISTED]
@@ -103,7 +103,7 @@ def record_in_full(hub: Hub, call: Call, *, ref: str) -> dict[str, Any]:
 
 @method()
 def records_by_ref(hub: Hub, call: Call, *, refs: Sequence[str]) -> list[Record]:
-    return views.by_refs(hub.store, refs[:_LISTED])
+    return reads.by_refs(hub.store, refs[:_LISTED])
 
 
 @method()
