@@ -24,7 +24,7 @@ SCENES = {
     "handoffs": ["3"],
     "memory": ["4", "comma", "comma"],
     "graph": ["5"],
-    "ask": ["6", *"a", *"Who learned what from whom?", "enter"],
+    "ask": ["6", "a", *"who learned what from whom", "enter"],
 }
 PUBLISHED = {"home": (160, 46), "handoffs": (140, 30), "graph": (140, 30), "ask": (140, 30)}
 SIZES = ((160, 48), (80, 24), (40, 12))
