@@ -2,16 +2,31 @@
 
 import sys
 
-from benchmarks import against_hcom, hooks, screen
+from benchmarks import against_hcom, big_graph, hooks, screen
+from benchmarks.scratch import scratch_world
 from benchmarks.table import HEADER
+
+
+def large():
+    """All that needs a million edges, since writing them takes minutes."""
+    with scratch_world() as world:
+        edges = big_graph.fill(world, 1_000_000)
+        yield hooks.restart(world, edges)
+        hooks.settle(world)
+        yield screen.first_frame(world, edges)
+        yield screen.scrolling(world)
+        yield from hooks.against_small(world, edges)
+
 
 PARTS = {
     "hcom": against_hcom.compare,
-    "scale": hooks.scale,
+    "prompt": hooks.prompt,
     "briefing": hooks.briefing_size,
     "memory": hooks.memory,
-    "screen": screen.measure,
     "shell": hooks.shell_command,
+    "idle": screen.idle,
+    "keys": screen.keys,
+    "large": large,
 }
 
 if unknown := set(sys.argv[1:]) - PARTS.keys():

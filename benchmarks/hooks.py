@@ -117,38 +117,35 @@ def edit_times(world):
     return times
 
 
-def scale(largest=1_000_000):
+def prompt():
     with scratch_world() as world:
         big_graph.fill(world, 10_000)
         settle(world)
-        bare, plugin, script = prompt_times(
-            world, [_BARE, hook_command(), [BIN / "handoff-hook"]], 150
-        )
-        figures = (
-            f"`handoff-hook` {median_ms(script):.1f} ms, as installed {median_ms(plugin):.1f} ms, "
-            f"bare Python {median_ms(bare):.1f} ms"
-        )
-        yield Row(
-            "Prompt hook with relevance, median", figures, median_ms(script) / median_ms(bare), 3
-        )
-        small, few = with_writers(world), edit_times(world)
-    with scratch_world() as world:
-        edges = big_graph.fill(world, largest)
-        yield _restart(world, edges)
-        settle(world)
-        large, many = with_writers(world), edit_times(world)
+        commands = [_BARE, hook_command(), [BIN / "handoff-hook"]]
+        bare, plugin, script = map(median_ms, prompt_times(world, commands, 150))
+    figures = f"`handoff-hook` {script:.1f} ms, as installed {plugin:.1f}; bare Python {bare:.1f}"
+    yield Row("Prompt hook with relevance, median", figures, script / bare, 3)
+
+
+def against_small(world, edges):
+    """The hooks of a large, settled project against those of one with 10,000 edges."""
+    large, many = with_writers(world), edit_times(world)
+    with scratch_world() as other:
+        big_graph.fill(other, 10_000)
+        settle(other)
+        small, few = with_writers(other), edit_times(other)
     figures = (
         f"{median_ms(large):.1f} ms (p99 {p99_ms(large):.0f}) against {median_ms(small):.1f} ms "
-        f"(p99 {p99_ms(small):.0f}); {median_ms(script):.1f} ms with no writers"
+        f"(p99 {p99_ms(small):.0f})"
     )
-    measure = f"The same at {edges:,} edges against 10,000, with 20 writers"
+    measure = f"Prompt hook at {edges:,} edges against 10,000, with 20 writers"
     yield Row(measure, figures, median_ms(large) / median_ms(small), 1.5)
     figures = f"{median_ms(many):.1f} ms against {median_ms(few):.1f} ms"
     measure = f"An edit's two hooks at {edges:,} edges against 10,000"
     yield Row(measure, figures, median_ms(many) / median_ms(few), 1.5)
 
 
-def _restart(world, edges):
+def restart(world, edges):
     started = time.perf_counter()
     db = Database(world.project)
     schema.await_indexes(db)

@@ -1,8 +1,6 @@
-"""The screen in a real pseudo-terminal: first frame, idling, key to paint, and scrolling.
+"""The screen in a real pseudo-terminal: first frame, idling, key to paint, and scrolling."""
 
-python -m benchmarks.screen [PART...]
-"""
-
+import asyncio
 import contextlib
 import fcntl
 import multiprocessing
@@ -20,9 +18,10 @@ import psutil
 
 from benchmarks import big_graph, hooks
 from benchmarks.scratch import scratch_world
-from benchmarks.table import HEADER, Row, median_ms, p99_ms
+from benchmarks.table import Row, median_ms, p99_ms
 from handoff_tui.install import claude
 from tests.support.world import BIN
+from tests.ui.driver import opened as piloted
 
 TRIVIAL = """
 from textual.app import App
@@ -76,16 +75,7 @@ def opened(world, command=(BIN / "handoff",)):
     return contextlib.closing(Terminal(world, command))
 
 
-def large(edges=1_000_000):
-    """The first frame, and then scrolling, on one large graph."""
-    with scratch_world() as world:
-        edges = big_graph.fill(world, edges)
-        hooks.settle(world)
-        yield _first_frame(world, edges)
-        yield _scrolling(world)
-
-
-def _first_frame(world, edges):
+def first_frame(world, edges):
     trivial, first, filled = [], [], []
     for _ in range(7):
         with opened(world, [sys.executable, "-c", TRIVIAL]) as terminal:
@@ -98,11 +88,8 @@ def _first_frame(world, edges):
     return Row(f"First frame, {edges:,} edges", figures, ours / base, 2)
 
 
-def _scrolling(world, records=100_000):
+def scrolling(world, records=100_000):
     """In this process, so that each page can be awaited. The hub is a process of its own."""
-    import asyncio
-
-    from tests.ui.driver import opened as piloted
 
     async def scroll():
         async with piloted(world, frozen=False) as screen:
@@ -174,18 +161,3 @@ def keys(presses=400):
                 sender.join()
     figures = f"median {median_ms(times):.0f} ms; 10 sessions, {rate:.0f} events a second"
     yield Row("Key to paint, p99", figures, p99_ms(times), 50, "ms")
-
-
-PARTS = {"large": large, "idle": idle, "keys": keys}
-
-
-def measure():
-    for part in PARTS.values():
-        yield from part()
-
-
-if __name__ == "__main__":
-    print(HEADER)
-    for name in sys.argv[1:] or PARTS:
-        for row in PARTS[name]():
-            print(row, flush=True)

@@ -1,20 +1,17 @@
 """Settings: defaults, then one TOML file, then `HANDOFF_*` variables."""
 
-import difflib
 import math
 import os
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from handoff_tui import locate
 from handoff_tui.errors import HandoffError
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(NamedTuple):
     db_url: str = ""
     """An external FalkorDB to use instead of the embedded one."""
     embedding_model: str = "sentence-transformers/all-MiniLM-L6-v2"
@@ -73,7 +70,7 @@ class Settings:
     """The most calls that extraction makes in a day, for one project."""
 
 
-_DEFAULTS = {field.name: field.default for field in fields(Settings)}
+_DEFAULTS = Settings()._asdict()
 _SWITCHES = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(
     ("0", "false", "no", "off"), False
 )
@@ -98,6 +95,8 @@ def load() -> Settings:
     for key, value in written.items():
         name = key.strip().lower().replace("-", "_")
         if name not in _DEFAULTS:
+            import difflib  # every command loads this module
+
             close = difflib.get_close_matches(name, _DEFAULTS, n=1)
             hint = f"Did you mean `{close[0]}`?" if close else "docs/settings.md lists them."
             raise HandoffError(f"{path} has `{key}`, which is not a setting. {hint}")
@@ -111,7 +110,7 @@ def with_variables(settings: Settings, variables: Mapping[str, str]) -> Settings
         for name in _DEFAULTS
         if (value := variables.get(variable := f"HANDOFF_{name.upper()}"))
     }
-    return replace(settings, **values) if values else settings
+    return settings._replace(**values) if values else settings
 
 
 def _convert(name: str, value: object, where: str) -> Any:

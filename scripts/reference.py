@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from handoff_tui.cli.main import handoff
+from handoff_tui.cli.commands import handoff
 from handoff_tui.settings import Settings
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -73,7 +73,7 @@ def settings():
     rows = []
     for field, after in itertools.pairwise(ast.parse(inspect.getsource(Settings)).body[0].body):
         if isinstance(field, ast.AnnAssign):
-            default = json.dumps(getattr(Settings, field.target.id)).removesuffix(".0")
+            default = json.dumps(getattr(Settings(), field.target.id)).removesuffix(".0")
             meaning = " ".join(after.value.value.split())
             rows.append(f"| `{field.target.id}` | `{default}` | {meaning} |")
     return SETTINGS.format(rows="\n".join(rows))

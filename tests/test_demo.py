@@ -2,6 +2,7 @@ import contextlib
 import os
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 import psutil
@@ -96,13 +97,14 @@ def test_live_starts_three_real_sessions_and_cleans_up(tmp_path, scratch, tmux, 
 
 
 def accept_trust(pane):
-    """The client asks about every folder that is new to it, and ignores keys for a moment."""
+    """The client asks about every folder that is new to it, and ignores keys that come fast."""
 
     def answered():
         screen = pane.screen()
         chosen = next((line for line in screen.splitlines() if "❯" in line), "")
         if "trust this folder" in screen:
             pane.press("Enter" if "Yes" in chosen else "Down")
+            time.sleep(0.7)
         return "trust this folder" not in screen
 
     until(answered, explain=pane.screen)

@@ -5,7 +5,8 @@ import sys
 import click
 
 from handoff_tui import model
-from handoff_tui.cli.common import TEXT_ARGUMENTS, free_text, hub, json_option, say, say_json
+from handoff_tui.cli.caller import hub
+from handoff_tui.cli.common import TEXT_ARGUMENTS, free_text, json_option, say, say_json
 from handoff_tui.cli.querying import show_rows
 from handoff_tui.text import count
 

@@ -1,29 +1,17 @@
-"""What commands share: the way to the hub, and printing."""
+"""What commands share: options, and printing."""
 
 import json
-import os
 import sys
 import time
 from typing import Any
 
 import click
 
-from handoff_tui import settings
-from handoff_tui.hub.client import HubClient
-from handoff_tui.project import Project
 from handoff_tui.text import printable
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 TEXT_ARGUMENTS = {"ignore_unknown_options": True}
 """For commands that end in free text, which may start with a dash."""
-
-
-def hub() -> HubClient:
-    """Calls come from the person, unless this runs inside a session's shell."""
-    settings.load()  # a running hub ignores a broken file, so say it here
-    session = os.environ.get("CLAUDE_CODE_SESSION_ID", "")
-    inside = session or os.environ.get("CLAUDECODE")
-    return HubClient(Project.find(), {"session": session, "pid": os.getppid()} if inside else {})
 
 
 def say(text: str = "", **style: Any) -> None:

@@ -6,7 +6,8 @@ from typing import Any
 import click
 
 from handoff_tui import moments
-from handoff_tui.cli.common import hub, json_option, say, say_json
+from handoff_tui.cli.caller import hub
+from handoff_tui.cli.common import json_option, say, say_json
 from handoff_tui.cli.history import summary
 from handoff_tui.errors import HandoffError
 from handoff_tui.records import Record

@@ -5,15 +5,8 @@ from typing import Any
 
 import click
 
-from handoff_tui.cli.common import (
-    TEXT_ARGUMENTS,
-    free_text,
-    hub,
-    json_option,
-    report,
-    say,
-    say_json,
-)
+from handoff_tui.cli.caller import hub
+from handoff_tui.cli.common import TEXT_ARGUMENTS, free_text, json_option, report, say, say_json
 
 replaces_option = click.option(
     "--replaces", default="", metavar="REF", help="The one it overturns."

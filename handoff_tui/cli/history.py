@@ -2,7 +2,8 @@
 
 import click
 
-from handoff_tui.cli.common import clock, hub, json_option, say, say_json
+from handoff_tui.cli.caller import hub
+from handoff_tui.cli.common import clock, json_option, say, say_json
 from handoff_tui.records import REF_LETTERS, Record
 from handoff_tui.text import one_line
 

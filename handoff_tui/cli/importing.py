@@ -8,7 +8,8 @@ from typing import Any
 import click
 
 from handoff_tui.capture.transcript_rows import projects_folder
-from handoff_tui.cli.common import hub, json_option, say, say_json
+from handoff_tui.cli.caller import hub
+from handoff_tui.cli.common import json_option, say, say_json
 from handoff_tui.errors import HandoffError
 from handoff_tui.hub.client import HubClient
 from handoff_tui.records import REF_LETTERS

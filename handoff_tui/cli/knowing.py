@@ -3,7 +3,8 @@
 import click
 
 from handoff_tui import model
-from handoff_tui.cli.common import hub, json_option, say, say_json
+from handoff_tui.cli.caller import hub
+from handoff_tui.cli.common import json_option, say, say_json
 from handoff_tui.memory import insights_wording, knowledge_wording
 
 

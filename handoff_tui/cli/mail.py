@@ -2,11 +2,11 @@
 
 import click
 
+from handoff_tui.cli.caller import hub
 from handoff_tui.cli.common import (
     TEXT_ARGUMENTS,
     clock,
     free_text,
-    hub,
     json_option,
     report,
     say,

@@ -1,85 +1,27 @@
-"""`handoff` and `handoff-tui`. A command's module is imported only when it runs."""
+"""`handoff` and `handoff-tui`."""
 
-import importlib
 import sys
-from typing import Any
 
-import click
-
-from handoff_tui import __version__
+from handoff_tui.cli.caller import hub
 from handoff_tui.errors import HandoffError
 from handoff_tui.text import printable
-
-COMMANDS = {
-    "init": "setup",
-    "uninstall": "setup",
-    "doctor": "setup",
-    "up": "screen",
-    "demo": "screen",
-    "status": "team",
-    "stop": "team",
-    "send": "mail",
-    "need": "mail",
-    "resolve": "mail",
-    "inbox": "mail",
-    "wakes": "mail",
-    "rename": "team",
-    "decide": "decisions",
-    "retract": "decisions",
-    "conventions": "decisions",
-    "log": "history",
-    "show": "history",
-    "search": "searching",
-    "why": "searching",
-    "timeline": "searching",
-    "ask": "asking",
-    "cypher": "querying",
-    "knowledge": "knowing",
-    "insights": "knowing",
-    "import": "importing",
-    "memory": "memory",
-    "export": "data",
-    "forget": "data",
-    "size": "data",
-    "mcp": "setup",
-}
-"""Each command, in the order of `--help`, and the module under `cli/` that has it."""
-
-
-class Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        module = importlib.import_module(f"handoff_tui.cli.{COMMANDS[cmd_name]}")
-        commands = (value for value in vars(module).values() if isinstance(value, click.Command))
-        return next(command for command in commands if command.name == cmd_name)
-
-    def invoke(self, ctx: click.Context) -> Any:
-        try:
-            return super().invoke(ctx)
-        except HandoffError as error:
-            raise click.ClickException(printable(str(error))) from error
-
-
-@click.group(
-    cls=Commands,
-    invoke_without_command=True,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-@click.version_option(__version__, prog_name="handoff")
-@click.pass_context
-def handoff(context: click.Context) -> None:
-    """Shared memory for the Claude Code sessions on one repository.
-
-    With no command, opens the full-screen app.
-    """
-    if context.invoked_subcommand is None:
-        importlib.import_module("handoff_tui.cli.screen").open_screen()
 
 
 def main() -> None:
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
-    handoff()
+    arguments = sys.argv[1:]
+    has_options = any(argument.startswith("-") for argument in arguments)
+    try:
+        match arguments:
+            # Loading Click would add a quarter to the time that a wake takes.
+            case ["send", role, _, *_] if not has_options:
+                sent = hub().call("send", role=role, text=" ".join(arguments[2:]))
+                print(printable(sent["note"]))
+            case _:
+                from handoff_tui.cli.commands import handoff
+
+                handoff()
+    except HandoffError as error:
+        sys.exit(f"Error: {printable(str(error))}")
+    except KeyboardInterrupt:
+        sys.exit("Aborted!")

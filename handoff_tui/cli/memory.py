@@ -3,7 +3,8 @@
 import click
 
 from handoff_tui import moments
-from handoff_tui.cli.common import clock, hub, json_option, say, say_json
+from handoff_tui.cli.caller import hub
+from handoff_tui.cli.common import clock, json_option, say, say_json
 
 _VIEWS = {
     "working": "what each session is on, and what waits for it",

@@ -3,7 +3,8 @@
 import click
 
 from handoff_tui.ask import tables
-from handoff_tui.cli.common import TEXT_ARGUMENTS, free_text, hub, json_option, say, say_json
+from handoff_tui.cli.caller import hub
+from handoff_tui.cli.common import TEXT_ARGUMENTS, free_text, json_option, say, say_json
 from handoff_tui.text import count
 
 

@@ -8,7 +8,8 @@ from typing import Any
 import click
 
 from handoff_tui import moments
-from handoff_tui.cli.common import TEXT_ARGUMENTS, hub, json_option, say, say_json
+from handoff_tui.cli.caller import hub
+from handoff_tui.cli.common import TEXT_ARGUMENTS, json_option, say, say_json
 from handoff_tui.memory import answers
 from handoff_tui.records import REF_LETTERS
 

@@ -14,7 +14,8 @@ from pathlib import Path
 import click
 
 from handoff_tui import settings
-from handoff_tui.cli.common import hub, json_option, say, say_json
+from handoff_tui.cli.caller import hub
+from handoff_tui.cli.common import json_option, say, say_json
 from handoff_tui.errors import HandoffError
 from handoff_tui.project import Project
 from handoff_tui.text import count

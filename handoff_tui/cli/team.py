@@ -4,7 +4,8 @@ from typing import Any
 
 import click
 
-from handoff_tui.cli.common import hub, json_option, report, say, say_json
+from handoff_tui.cli.caller import hub
+from handoff_tui.cli.common import json_option, report, say, say_json
 from handoff_tui.events import now
 from handoff_tui.memory import knowledge_wording
 from handoff_tui.project import Project

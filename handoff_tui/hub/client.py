@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import socket
 import time
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -65,7 +64,7 @@ class HubClient:
         self._cancelled = True
         for connection in list(self._open):
             with contextlib.suppress(OSError):
-                connection.socket.shutdown(socket.SHUT_RDWR)
+                connection.interrupt()
 
     @contextlib.contextmanager
     def _connection(self, kind: str, request: dict[str, Any]) -> Iterator[wire.Connection]:

@@ -1,7 +1,7 @@
 """What the hub does with each event from a session, and what it answers. All on the lane."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from handoff_tui import events, settings
 from handoff_tui.capture import payloads
@@ -73,7 +73,7 @@ def missed(hub: Hub, name: str, session: str, at: int) -> None:
     if member and at > member.session.last_at:
         event = payloads.bare_event(name, session, at)
         if isinstance(event, events.Ended | events.Stopped | events.Paused):
-            _react(hub, member, event, replace(hub.settings, remind_decisions=False), at)
+            _react(hub, member, event, hub.settings._replace(remind_decisions=False), at)
             member.save()
             hub.changed()
 

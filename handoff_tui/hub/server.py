@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import importlib
 import logging
 import logging.handlers
@@ -82,6 +83,7 @@ def _open(project: Project, front: Front) -> Hub | str:
     except Exception as error:
         log.error("cannot start: %s", reason := explain(error))
         return reason
+    gc.freeze()  # a full collection over all that is loaded would delay a hook
     for job in JOBS:
         threading.Thread(target=_repeat, args=(hub, job), daemon=True).start()
     return hub

@@ -49,6 +49,10 @@ class Connection:
         del self._buffer[:stop]
         return word, body
 
+    def interrupt(self) -> None:
+        """From another thread: end a `receive` that is waiting."""
+        self.socket.shutdown(_socket.SHUT_RDWR)
+
     def close(self) -> None:
         self.socket.close()
 

@@ -1,7 +1,9 @@
 """The app: it wires the hub's link to the screen, and owns the theme."""
 
+import gc
 import locale
 import os
+import time
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, ClassVar
@@ -78,6 +80,7 @@ class HandoffApp(App[None]):
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            self.desk.link.typed_at = time.monotonic()
             self.keyboard.waiting.put_nowait(event)
         else:
             await super().on_event(event)
@@ -87,6 +90,7 @@ class HandoffApp(App[None]):
         self.desk.link.watch(self._changed, self._lost)
         self.main.say(self._greeting, stays=True)
         self.when_ready()
+        gc.freeze()  # a full collection over all that is loaded would delay a key
 
     def on_unmount(self) -> None:
         self.desk.questions.cancel()

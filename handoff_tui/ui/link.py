@@ -14,6 +14,8 @@ Done = Callable[[Any], object]
 Failed = Callable[[str], object]
 
 _REFRESH_SECONDS = 0.25  # between two refreshes while sessions are busy
+_PAUSE_SECONDS = 0.2
+_LONGEST_DELAY_SECONDS = 3
 _RETRY_SECONDS = (1, 1, 2, 5, 10)
 
 
@@ -22,6 +24,7 @@ class Link:
         """`later` runs a function on the app's thread, and may be called from any other."""
         self.client, self.later, self._complain = client, later, complain
         self.running = 0
+        self.typed_at = 0.0
         self._next: dict[object, tuple[Callable[[], Any], Done, Failed | None] | None] = {}
         self._closed = threading.Event()
 
@@ -74,6 +77,7 @@ class Link:
                 try:
                     for _ in self.client.watch():
                         failures = 0
+                        self._await_pause_in_typing()
                         self.later(changed)
                         time.sleep(_REFRESH_SECONDS)
                 except (HandoffError, OSError) as error:
@@ -82,6 +86,12 @@ class Link:
                 failures += 1
 
         threading.Thread(target=run, daemon=True).start()
+
+    def _await_pause_in_typing(self) -> None:
+        """A key that lands during a redraw waits for it, so typing goes first, up to a point."""
+        latest = time.monotonic() + _LONGEST_DELAY_SECONDS
+        while (left := min(self.typed_at + _PAUSE_SECONDS, latest) - time.monotonic()) > 0:
+            time.sleep(left)
 
     def close(self) -> None:
         self._closed.set()

@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from tests.support.waiting import until
+from tests.support.waiting import gone, until
 
 CLAUDE = Path(importlib.util.find_spec("claude_agent_sdk").origin).parent / "_bundled" / "claude"
 _KEY = "made-up-key-for-the-scripted-endpoint"
@@ -59,7 +59,10 @@ class Tmux:
         return Pane(self, self.run("new-session", *options, "env", *command).strip())
 
     def close(self):
+        panes = self.run("list-panes", "-a", "-F", "#{pane_pid}", check=False).split()
         self.run("kill-server", check=False)
+        # A client that outlived the test would start a new hub with its last hook.
+        until(lambda: all(gone(int(pid)) for pid in panes))
         shutil.rmtree(self.folder)
 
 

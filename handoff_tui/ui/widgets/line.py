@@ -4,7 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from textual import events
+from textual.geometry import Size
 from textual.message import Message
+from textual.reactive import Reactive
 from textual.suggester import Suggester
 from textual.widgets import Input
 
@@ -16,6 +18,9 @@ Completer = Callable[[str], list[str]]
 
 
 class Field(Input):
+    # Input would lay the whole screen out again for each character.
+    virtual_size = Reactive(Size(0, 0), layout=False)
+
     def __init__(self, value: str = "", placeholder: str = "", id: str | None = None) -> None:
         super().__init__(value, placeholder, id=id, compact=True, select_on_focus=False)
         self.cursor_blink = False  # an idle screen writes nothing
