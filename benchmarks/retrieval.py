@@ -11,12 +11,14 @@ from pathlib import Path
 from statistics import mean
 
 from benchmarks.scratch import scratch_world
+from handoff_tui.memory.embeddings import DEFAULT_MODEL
 from tests.support.transcripts import Transcript
 
 
-def searched(transcripts, queries, limit):
+def searched(transcripts, queries, limit, model):
     """Each query's hits, in a new project that holds only these transcripts."""
     with scratch_world() as world:
+        world.configure(embedding_model=model)
         folder = world.root.parent / "transcripts"
         for transcript in transcripts:
             transcript.save(folder)
@@ -36,10 +38,10 @@ def coding_sessions(data):
         yield transcript
 
 
-def commit_to_session(data):
+def commit_to_session(data, model):
     """Is a session behind the commit among the first ten sessions found for its subject?"""
     queries = data["queries"]
-    answers = searched(coding_sessions(data), [q["query"] for q in queries], 100)
+    answers = searched(coding_sessions(data), [q["query"] for q in queries], 100, model)
     ranks = []
     for query, hits in zip(queries, answers, strict=True):
         found = list(dict.fromkeys(hit["session"] for hit in hits))
@@ -73,13 +75,13 @@ def questions_with_evidence(sample, known):
     return [(question, evidence & known) for question, evidence in pairs if evidence & known]
 
 
-def locomo(data):
+def locomo(data, model):
     """What share of a question's evidence turns is among the first ten hits?"""
     recalls = []
     for sample in data:
         transcripts, turns = chat_sessions(sample["conversation"])
         questions = questions_with_evidence(sample, set(turns.values()))
-        answers = searched(transcripts, [question for question, _ in questions], 10)
+        answers = searched(transcripts, [question for question, _ in questions], 10, model)
         for (_, evidence), hits in zip(questions, answers, strict=True):
             found = {turns.get((hit["session"], hit["text"])) for hit in hits}
             recalls.append(len(found & evidence) / len(evidence))
@@ -90,12 +92,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--commits", type=Path)
     parser.add_argument("--locomo", type=Path)
+    parser.add_argument("--model", default=DEFAULT_MODEL, help="the embedding model")
     arguments = parser.parse_args()
     if not (arguments.commits or arguments.locomo):
         parser.error("name at least one data file")
     for measure, path in ((commit_to_session, arguments.commits), (locomo, arguments.locomo)):
         if path:
-            figures = measure(json.loads(path.read_text()))
+            figures = measure(json.loads(path.read_text()), arguments.model)
             print(measure.__name__, json.dumps({k: round(v, 3) for k, v in figures.items()}))
 
 
