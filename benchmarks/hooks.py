@@ -4,6 +4,7 @@ import json
 import multiprocessing
 import os
 import random
+import statistics
 import subprocess
 import sys
 import time
@@ -22,6 +23,7 @@ from handoff_tui.install.plugin import hook_command
 from tests.support.world import BIN, git
 
 _BARE = [sys.executable, "-I", "-S", "-c", ""]
+_TURNS_PER_SESSION = 40
 _WRITES_PER_SECOND = 20  # one tool call a second in each of 20 sessions
 
 
@@ -32,8 +34,9 @@ def timed(command, payload=b"", env=None):
 
 
 def payload(world, session, event, **fields):
-    common = {"session_id": session, "session_title": session, "cwd": str(world.root)}
-    return json.dumps(common | {"hook_event_name": event} | fields).encode()
+    """The part of a session's id before any # is its role."""
+    common = {"session_id": session, "session_title": session.partition("#")[0]}
+    return json.dumps(common | {"hook_event_name": event, "cwd": str(world.root)} | fields).encode()
 
 
 def relay(world, session, event, **fields):
@@ -179,30 +182,36 @@ def memory():
 
 
 def briefing_size():
-    chance, sizes, history = random.Random(4), [], 0
+    early, late, history = _briefings(standing=24)
+    figures = f"{late:.0f} characters against {early:.0f}; the whole history is {history:,}"
+    yield Row("Briefing size over 1,000 turns, late against early", figures, late / early, 1.25)
+    early, late, _ = _briefings(standing=1000)
+    measure = "The late size when no decision is ever replaced"
+    yield Row(measure, f"{early:.0f} characters early on", late, 2000, "characters")
+
+
+def _briefings(standing):
+    """The mean size in turns 120 to 360 and in the last 240, and the size of all that was said."""
+    chance, sizes, decisions, history = random.Random(4), [], [], 0
     with scratch_world() as world:
+        world.configure(overlap_minutes=0.05)  # an hour's turns pass in seconds here
         for number in range(1000):
-            session, turn, text = f"role-{number % 3}", f"t{number}", big_graph.sentence(chance, 12)
-            sizes.append(
-                len(relay(world, session, "UserPromptSubmit", prompt=text, prompt_id=turn))
-            )
+            clears, turns = divmod(number // 3, _TURNS_PER_SESSION)
+            session, turn = f"role-{number % 3}#{clears}", f"t{number}"
+            text, outcome = big_graph.sentence(chance, 12), big_graph.sentence(chance, 25)
+            told = "" if turns else relay(world, session, "SessionStart", source="clear")
+            told += relay(world, session, "UserPromptSubmit", prompt=text, prompt_id=turn)
+            sizes.append(len(told))
             edit(world, session, turn, path := big_graph.path(chance.randrange(300)))
-            outcome = big_graph.sentence(chance, 25)
             relay(world, session, "Stop", last_assistant_message=outcome, prompt_id=turn)
             history += len(text + path + outcome)
             if number % 5 == 0:
-                decision = {
-                    "text": big_graph.sentence(chance, 10),
-                    "reason": big_graph.sentence(chance, 12),
-                }
-                world.hub.call("decide", **decision)
-                history += len("".join(decision.values()))
-    early, late = sum(sizes[100:300]) / 200, sum(sizes[800:]) / 200
-    figures = (
-        f"{late:.0f} characters in the last 200 turns, {early:.0f} in turns 100 to 300, at most "
-        f"{max(sizes):,}; the whole history is {history:,}"
-    )
-    yield Row("Briefing size over 1,000 turns, late against early", figures, late / early, 1.25)
+                text, reason = big_graph.sentence(chance, 10), big_graph.sentence(chance, 12)
+                old = decisions.pop(0) if len(decisions) == standing else ""
+                made = world.hub.call("decide", text=text, reason=reason, replaces=old)
+                decisions.append(made["record"]["ref"])
+                history += len(text + reason)
+    return statistics.mean(sizes[120:360]), statistics.mean(sizes[760:]), history
 
 
 def shell_command():

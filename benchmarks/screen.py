@@ -136,7 +136,7 @@ def _send_events(world, stop, sent):
         sent.value += 1
 
 
-def keys(presses=400):
+def keys(presses=600):
     """A character typed on the `:` line, until the terminal has it, while Home follows the log."""
     with scratch_world() as world:
         world.hub.call("status")
@@ -154,7 +154,9 @@ def keys(presses=400):
                     mark = chr(0x4E00 + number)  # appears nowhere else on the screen
                     pressed = terminal.type(mark)
                     times.append(terminal.await_text(mark) - pressed)
-                    terminal.read_for(chance.uniform(0.03, 0.12))
+                    terminal.read_for(
+                        chance.lognormvariate(-2.1, 0.6)
+                    )  # a typist, who pauses now and then
                 rate = (sent.value - first) / (time.monotonic() - began)
             finally:
                 stop.set()

@@ -14,7 +14,7 @@ from handoff_tui.graph.search_index import PLACES_PER_SESSION, Gist, Source
 from handoff_tui.graph.store import Store
 from handoff_tui.memory import documents
 from handoff_tui.memory.embeddings import Embedder, Vectors
-from handoff_tui.records import Record
+from handoff_tui.records import COORDINATOR, Record
 
 _TERMS_AT_ONCE = 48
 _VECTORS_AT_ONCE = 16
@@ -110,8 +110,9 @@ class Indexer:
         search_index.write_terms(self.store, rows, list(gists.values()), cursors)
 
     def _vectors(self, embedder: Embedder, records: list[Record]) -> dict[int, Vectors]:
-        """An edit has none: its meaning is that of its request, one edge away."""
-        texts = {r.seq: documents.embedded_text(r) for r in records if r.kind != "edit" and r.text}
+        """Edits and notices have none: their meaning is in a record one edge away."""
+        meant = (r for r in records if r.text and r.kind != "edit" and r.role != COORDINATOR)
+        texts = {r.seq: documents.embedded_text(r) for r in meant}
         distinct = list(dict.fromkeys(texts.values()))
         vectors = dict(zip(distinct, embedder.embed(distinct), strict=True))
         return {seq: vectors[text] for seq, text in texts.items()}

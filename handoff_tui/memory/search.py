@@ -12,7 +12,7 @@ from handoff_tui.memory.embeddings import Embedder
 from handoff_tui.memory.indexing import as_parameter
 from handoff_tui.memory.ranking import NEAREST, NEIGHBOURS, Pool, Table, Term
 from handoff_tui.memory.terms import STOP_WORDS, stem, words
-from handoff_tui.records import Record
+from handoff_tui.records import COORDINATOR, Record
 
 # These bounds are what keeps a query's cost the same in any size of graph.
 _MOST_TERMS = 32
@@ -141,7 +141,7 @@ def _hop(store: Store, hits: dict[int, Hit], only: Filter) -> None:
 def _weight(record: Record) -> float:
     if record.closed:
         return _CLOSED
-    if record.origin == "system" or record.subkind in ("notice", "digest"):
+    if record.origin == "system" or record.role == COORDINATOR:
         return _MACHINE_MADE
     return _STANDING if record.kind in ("decision", "need") else 1.0
 

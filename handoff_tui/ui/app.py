@@ -3,7 +3,6 @@
 import gc
 import locale
 import os
-import time
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, ClassVar
@@ -80,7 +79,7 @@ class HandoffApp(App[None]):
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
-            self.desk.link.typed_at = time.monotonic()
+            self.desk.link.typing.note(event)
             self.keyboard.waiting.put_nowait(event)
         else:
             await super().on_event(event)
@@ -90,7 +89,9 @@ class HandoffApp(App[None]):
         self.desk.link.watch(self._changed, self._lost)
         self.main.say(self._greeting, stays=True)
         self.when_ready()
-        gc.freeze()  # a full collection over all that is loaded would delay a key
+        # A full collection delays a key by tens of milliseconds: make it small, and rare.
+        gc.freeze()
+        gc.set_threshold(*gc.get_threshold()[:2], 100)
 
     def on_unmount(self) -> None:
         self.desk.questions.cancel()

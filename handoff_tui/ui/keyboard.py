@@ -1,11 +1,9 @@
-"""Keys that arrive in a burst, as they do over a slow link, act as if typed one by one.
-
-Textual sends each key to whatever has the focus when it arrives. The text after `:` would
-reach the page before the `:` had moved the focus, and its letters would act as shortcuts.
-"""
+"""Keys: in order, and ahead of redraws."""
 
 import asyncio
 import contextlib
+import threading
+import time
 from collections.abc import Awaitable, Callable
 
 from textual import events
@@ -13,9 +11,17 @@ from textual.app import App
 
 _ROUNDS = 3  # a key runs an action, which posts a message, whose handler opens a screen
 _PATIENCE_SECONDS = 1  # a widget that is closing never answers
+_PAUSE_SECONDS = 0.5
+_ECHO_SECONDS = 0.015
 
 
 class Keyboard:
+    """Keys that arrive in a burst, as they do over a slow link, act as if typed one by one.
+
+    Textual sends each key to whatever has the focus when it arrives. The text after `:` would
+    reach the page before the `:` had moved the focus, and its letters would act as shortcuts.
+    """
+
     def __init__(self, app: App[None]) -> None:
         self._app = app
         self.waiting: asyncio.Queue[events.Key | events.Paste] = asyncio.Queue()
@@ -43,3 +49,29 @@ class Keyboard:
                 with contextlib.suppress(TimeoutError):
                     async with asyncio.timeout(_PATIENCE_SECONDS):
                         await reached.wait()
+
+
+class Typing:
+    """A key that lands during a redraw waits for it, so redraws go where no key is likely."""
+
+    def __init__(self) -> None:
+        self._until = 0.0
+        self._pressed = threading.Condition()
+        self._turn = threading.Lock()
+
+    def note(self, event: events.Key | events.Paste) -> None:
+        done = isinstance(event, events.Key) and event.key == "enter"
+        with self._pressed:
+            self._until = 0 if done else time.monotonic() + _PAUSE_SECONDS
+            self._pressed.notify()
+
+    def await_gap(self) -> None:
+        """Off the app's thread. Returns in a pause; failing one, just after a key has shown."""
+        with self._turn:
+            due = time.monotonic() + _PAUSE_SECONDS
+            with self._pressed:
+                while (left := self._until - time.monotonic()) > 0:
+                    if self._pressed.wait(left) and time.monotonic() > due:
+                        break
+            if left > 0:
+                time.sleep(_ECHO_SECONDS)

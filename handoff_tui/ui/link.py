@@ -9,13 +9,12 @@ from typing import Any
 from handoff_tui.errors import HandoffError
 from handoff_tui.hub.client import HubClient
 from handoff_tui.text import printable
+from handoff_tui.ui.keyboard import Typing
 
 Done = Callable[[Any], object]
 Failed = Callable[[str], object]
 
 _REFRESH_SECONDS = 0.25  # between two refreshes while sessions are busy
-_PAUSE_SECONDS = 0.2
-_LONGEST_DELAY_SECONDS = 3
 _RETRY_SECONDS = (1, 1, 2, 5, 10)
 
 
@@ -24,19 +23,25 @@ class Link:
         """`later` runs a function on the app's thread, and may be called from any other."""
         self.client, self.later, self._complain = client, later, complain
         self.running = 0
-        self.typed_at = 0.0
+        self.typing = Typing()
+        self._refreshing = False
         self._next: dict[object, tuple[Callable[[], Any], Done, Failed | None] | None] = {}
         self._closed = threading.Event()
 
     def work(self, job: Callable[[], Any], done: Done, failed: Failed | None = None) -> None:
+        unasked = self._refreshing
+
         def finish(handler: Callable[[Any], object], value: object) -> None:
             self.running -= 1
             if not self._closed.is_set():
-                handler(value)
+                self._handle(partial(handler, value), unasked)
 
         def run() -> None:
             try:
-                self.later(finish, done, harmless(job()))
+                value = harmless(job())
+                if unasked:
+                    self.typing.await_gap()
+                self.later(finish, done, value)
             except (HandoffError, OSError) as error:
                 self.later(finish, failed or self._complain, printable(str(error)))
             except Exception as error:  # else its pane would say "Loading" for ever
@@ -77,8 +82,7 @@ class Link:
                 try:
                     for _ in self.client.watch():
                         failures = 0
-                        self._await_pause_in_typing()
-                        self.later(changed)
+                        self.later(self._handle, changed, True)
                         time.sleep(_REFRESH_SECONDS)
                 except (HandoffError, OSError) as error:
                     self.later(lost, printable(str(error)))
@@ -87,11 +91,13 @@ class Link:
 
         threading.Thread(target=run, daemon=True).start()
 
-    def _await_pause_in_typing(self) -> None:
-        """A key that lands during a redraw waits for it, so typing goes first, up to a point."""
-        latest = time.monotonic() + _LONGEST_DELAY_SECONDS
-        while (left := min(self.typed_at + _PAUSE_SECONDS, latest) - time.monotonic()) > 0:
-            time.sleep(left)
+    def _handle(self, handler: Callable[[], object], unasked: bool) -> None:
+        """Calls that follow from a change in the hub, not from a key, give way to typing."""
+        self._refreshing = unasked
+        try:
+            handler()
+        finally:
+            self._refreshing = False
 
     def close(self) -> None:
         self._closed.set()

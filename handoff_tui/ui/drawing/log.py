@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from rich.cells import cell_len
 from rich.text import Text
@@ -16,6 +17,8 @@ from handoff_tui.ui.state import Team
 _NARROWEST = 14
 _ONE_MOMENT = 5_000  # entries this close in time may share a line
 _IDLE = 5 * 60_000
+_BAR = ("│ ", FAINT)
+_KEPT = 1_024  # a refresh draws mostly the same entries as the last
 _TOLD_AS = {"correction": "corrected on ", "hold": "edit held for "}
 
 
@@ -24,12 +27,11 @@ def draw(sheet: Sheet, team: Team, entries: Sequence[Entry], *, all_roles: bool 
     gutter = len(time.strftime(clock)) + 1
     columns = _columns(team, entries, (sheet.width - gutter) // _NARROWEST, all_roles)
     width = (sheet.width - gutter) // max(len(columns), 1)
-    longest = min(max(cell_len(column_of(entry)) for entry in entries), sheet.width // 4)
-    bar = ("│ ", FAINT)
+    names = _padded_names(team, set(map(column_of, entries)), sheet.width // 4)
     if columns:
-        titles = (fit(width, bar, name(team, role)) for role in columns)
+        titles = (fit(width, _BAR, name(team, role)) for role in columns)
         sheet.head = [fit(sheet.width, " " * gutter, *titles)]
-    empty, before, shown = fit(width, bar), 0, ""
+    empty, before, shown = fit(width, _BAR), 0, ""
     for row in _rows(entries, columns) if columns else ([entry] for entry in entries):
         if fold := _fold(team, before, row[0].at):
             sheet.add((f" {fold} ".center(sheet.width, "·"), MUTED))
@@ -37,15 +39,31 @@ def draw(sheet: Sheet, team: Team, entries: Sequence[Entry], *, all_roles: bool 
         lead = (stamp.ljust(gutter), FAINT if stamp == shown and not fold else MUTED)
         before, shown, y = row[-1].at, stamp, len(sheet.lines)
         if not columns:
-            who = fit(longest, name(team, column_of(row[0])))
-            sheet.row(row[0].key, row[0], lead, who, " ", *_cell(row[0]))
+            sheet.lines.append(_named_line(lead, names[column_of(row[0])], row[0]))
+            sheet.mark(row[0].key, row[0], y)
             continue
         cells = [empty] * len(columns)
         for entry in row:
             place = columns.index(column_of(entry))
-            cells[place] = fit(width - 1, bar, *_cell(entry)).append(" ")
+            cells[place] = _column_cell(width, entry)
             sheet.spots.append(Spot(entry.key, entry, y, gutter + place * width + 1, width - 1))
         sheet.lines.append(Text.assemble(lead, *cells))
+
+
+def _padded_names(team: Team, roles: set[str], most: int) -> dict[str, tuple[str, str]]:
+    width = min(max(map(cell_len, roles)), most)
+    return {role: (fit(width, role).plain, name(team, role)[1]) for role in roles}
+
+
+@lru_cache(_KEPT)
+def _named_line(lead: tuple[str, str], who: tuple[str, str], entry: Entry) -> Text:
+    """Not cut to the width: the board does that, for the few lines that are seen."""
+    return Text.assemble(lead, who, " ", *_cell(entry))
+
+
+@lru_cache(_KEPT)
+def _column_cell(width: int, entry: Entry) -> Text:
+    return fit(width - 1, _BAR, *_cell(entry)).append(" ")
 
 
 def column_of(entry: Entry) -> str:

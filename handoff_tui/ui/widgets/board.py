@@ -8,6 +8,7 @@ from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.actions import SkipAction
+from textual.cache import LRUCache
 from textual.geometry import Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
@@ -15,7 +16,9 @@ from textual.strip import Strip
 
 from handoff_tui.ui import keys
 from handoff_tui.ui.desk import Open
-from handoff_tui.ui.drawing.sheet import Painter, Sheet, Spot
+from handoff_tui.ui.drawing.sheet import Painter, Sheet, Spot, fit
+
+_STRIPS_KEPT = 200
 
 
 class Board(ScrollView, can_focus=True, inherit_bindings=False):
@@ -35,7 +38,7 @@ class Board(ScrollView, can_focus=True, inherit_bindings=False):
         self.sheet = Sheet(0)
         self.spot: Spot | None = None
         self.border_title = Text(title)
-        self._strips: dict[int, Strip] = {}
+        self._strips: LRUCache[object, Strip] = LRUCache(_STRIPS_KEPT)
         self._stale = True
 
     @property
@@ -58,12 +61,13 @@ class Board(ScrollView, can_focus=True, inherit_bindings=False):
         same = next((s for s in sheet.spots if before and s.key == before.key), None)
         near = before.y if before else 0
         self.spot = same or min(sheet.spots, key=lambda s: abs(s.y - near), default=None)
-        if (sheet.lines, sheet.head) != (old.lines, old.head) or afresh:
-            self._strips.clear()
+        if afresh or _outline(sheet) != _outline(old):
             self._resize(Size(sheet.width, len(sheet.head) + len(sheet.lines)))
-            if afresh or (same and before and self.scroll_y):
-                self._scroll(self.scroll_y + same.y - before.y if same and before else 0)
             self.refresh()
+        else:
+            self._refresh_changed(old, before)
+        if afresh or (same and before and self.scroll_y):
+            self._scroll(self.scroll_y + same.y - before.y if same and before else 0)
         if self.subject != (before.subject if before else None):
             self.post_message(self.Moved(self))
 
@@ -72,8 +76,7 @@ class Board(ScrollView, can_focus=True, inherit_bindings=False):
         lowest = max(self.scroll_y, spot.y + spot.height - self.room)
         self._scroll(0 if spot is self.sheet.spots[0] and not lowest else min(lowest, spot.y))
         if spot != before:
-            for each in filter(None, (before, spot)):
-                self.refresh_lines(len(self.sheet.head) + each.y, each.height)
+            self._refresh_spots(before, spot)
             self.post_message(self.Moved(self))
 
     def select_where(self, wanted: Callable[[Spot], object]) -> None:
@@ -134,8 +137,7 @@ class Board(ScrollView, can_focus=True, inherit_bindings=False):
     def render_line(self, y: int) -> Strip:
         head, spot = len(self.sheet.head), self.spot
         number = y - head + (int(self.scroll_y) if y >= head else 0)
-        if (strip := self._strips.get(number)) is None:
-            strip = self._strips[number] = self._strip(number)
+        strip = self._strip(number)
         shown = spot and spot.shaded and (self.has_focus or not self.shy)
         if not (spot and shown and 0 <= number - spot.y < spot.height):
             return strip
@@ -143,11 +145,28 @@ class Board(ScrollView, can_focus=True, inherit_bindings=False):
         shaded = Segment.apply_style(strip.crop(spot.x, end), post_style=self._shade())
         return Strip.join([strip.crop(0, spot.x), Strip(shaded), strip.crop(end)])
 
+    def _refresh_changed(self, old: Sheet, selected: Spot | None) -> None:
+        top, lines = int(self.scroll_y), self.sheet.lines
+        for y in range(top, min(top + self.room, len(lines))):
+            if _content(lines[y]) != _content(old.lines[y]):
+                self.refresh_line(len(old.head) + y)
+        if selected != self.spot:
+            self._refresh_spots(selected, self.spot)
+
+    def _refresh_spots(self, *spots: Spot | None) -> None:
+        for spot in filter(None, spots):
+            self.refresh_lines(len(self.sheet.head) + spot.y, spot.height)
+
     def _strip(self, number: int) -> Strip:
-        lines, base = self.sheet.head if number < 0 else self.sheet.lines, self.rich_style
-        line = Text.assemble(lines[number]) if number < len(lines) else Text()
-        segments = Segment.apply_style(line.render(self.app.console), base)
-        return Strip(segments).adjust_cell_length(self.size.width, base)
+        """Kept by what the line says, since a line that has only moved looks the same."""
+        lines, width = self.sheet.head if number < 0 else self.sheet.lines, self.size.width
+        line = lines[number] if number < len(lines) else Text()
+        key = (width, _content(line))
+        if (strip := self._strips.get(key)) is None:
+            base = self.rich_style
+            segments = Segment.apply_style(fit(width - 1, line).render(self.app.console), base)
+            strip = self._strips[key] = Strip(segments).adjust_cell_length(width, base).simplify()
+        return strip
 
     def _shade(self) -> Style:
         if self.app.native_ansi_color:
@@ -163,6 +182,14 @@ class Board(ScrollView, can_focus=True, inherit_bindings=False):
 
     def _scroll(self, y: float) -> None:
         self.scroll_target_y = self.scroll_y = max(min(y, len(self.sheet.lines) - self.room), 0)
+
+
+def _outline(sheet: Sheet) -> object:
+    return sheet.width, len(sheet.lines), sheet.head
+
+
+def _content(line: Text) -> object:
+    return line.plain, line.style, *line.spans
 
 
 def _apart(one: Spot, other: Spot) -> int:
