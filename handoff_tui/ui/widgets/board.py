@@ -40,6 +40,7 @@ class Board(ScrollView, can_focus=True, inherit_bindings=False):
         self.border_title = Text(title)
         self._strips: LRUCache[object, Strip] = LRUCache(_STRIPS_KEPT)
         self._stale = True
+        self._wanted: Callable[[Spot], object] | None = None
 
     @property
     def subject(self) -> object:
@@ -70,6 +71,8 @@ class Board(ScrollView, can_focus=True, inherit_bindings=False):
             self._scroll(self.scroll_y + same.y - before.y if same and before else 0)
         if self.subject != (before.subject if before else None):
             self.post_message(self.Moved(self))
+        if self._wanted:
+            self.select_where(self._wanted)
 
     def select(self, spot: Spot) -> None:
         before, self.spot = self.spot, spot
@@ -80,7 +83,9 @@ class Board(ScrollView, can_focus=True, inherit_bindings=False):
             self.post_message(self.Moved(self))
 
     def select_where(self, wanted: Callable[[Spot], object]) -> None:
-        if spot := next(filter(wanted, self.sheet.spots), None):
+        """A board that is not laid out yet makes the selection once it is."""
+        self._wanted = wanted if self._stale else None
+        if not self._stale and (spot := next(filter(wanted, self.sheet.spots), None)):
             self.select(spot)
 
     def action_move(self, lines: int) -> None:
