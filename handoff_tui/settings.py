@@ -2,7 +2,6 @@
 
 import math
 import os
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -86,7 +85,10 @@ def settings_file() -> Path:
 def load() -> Settings:
     path = settings_file()
     try:
-        written = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        text = path.read_text(encoding="utf-8-sig")
+        import tomllib  # slow to load, and most people have no file
+
+        written = tomllib.loads(text)
     except (FileNotFoundError, NotADirectoryError):
         written = {}
     except (OSError, ValueError) as error:

@@ -71,7 +71,5 @@ def _outwait(lock: int, seconds: float) -> bool:
 
 
 if __name__ == "__main__":
-    if os.fork():
-        os._exit(0)
     os.closerange(3, 1024)
     main(sys.argv[1])

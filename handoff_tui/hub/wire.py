@@ -81,14 +81,12 @@ def connect_or_start(sockets: str, worktree: str, seconds: float) -> Connection:
             time.sleep(0.005)
 
 
-def start_hub(worktree: str, *, wait: bool = True) -> None:
+def start_hub(worktree: str) -> None:
     """Harmless when a healthy hub runs: the new process leaves at once."""
     silence = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in (0, 1, 2)]
-    command = [sys.executable, "-I", "-m", "handoff_tui.hub", worktree]
-    pid = os.posix_spawn(sys.executable, command, os.environ, file_actions=silence, setsid=True)
-    os.waitpid(
-        pid, 0 if wait else os.WNOHANG
-    )  # it forks first thing, so that the hub is nobody's child
+    # The shell makes the hub nobody's child, and returns without waiting for Python to start.
+    command = ["sh", "-c", '"$@" &', "sh", sys.executable, "-I", "-m", "handoff_tui.hub", worktree]
+    os.waitpid(os.posix_spawn("/bin/sh", command, os.environ, file_actions=silence, setsid=True), 0)
 
 
 def is_silent(data: str) -> bool:

@@ -55,7 +55,7 @@ class Event:
                 self._exchange(pass_on, end)
         except (OSError, ValueError):
             if wire.is_silent(self.data):
-                wire.start_hub(self.worktree, wait=False)
+                wire.start_hub(self.worktree)
             self._note(wire.MISSED)
             return False
         return True

@@ -18,7 +18,8 @@ BIN = Path(sys.executable).parent
 
 def git(folder, *arguments):
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
-    command = ["git", *identity, "-C", folder, *arguments]
+    # Packing in the background would outlive the scratch folder.
+    command = ["git", "-c", "gc.auto=0", *identity, "-C", folder, *arguments]
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
