@@ -3,6 +3,9 @@
 import json
 from pathlib import Path
 
+import pytest
+
+from handoff_tui.errors import HandoffError
 from tests.support.world import git
 
 CHAIN = (
@@ -144,6 +147,7 @@ def test_secrets_reach_no_file_and_no_briefing(world):
         "PermissionRequest", tool_name="Bash", tool_input={"command": f"gh --token {secrets[0]}"}
     )
     first.decide("Keep one login", f"the password is {secrets[1]}", "login")
+    first.call("decide", text="One database", reason="cost", files=[f"pg://app:{secrets[2]}@db"])
     first.call("send", role="backend", text=f"DB_PASSWORD={secrets[2]}")
     first.stop(f"I used {secrets[0]}")
     told = second.prompt("Work on the login") + second.read("settings.py")
@@ -154,3 +158,10 @@ def test_secrets_reach_no_file_and_no_briefing(world):
     everything = told.encode() + b"".join(path.read_bytes() for path in files)
     assert b"Keep one login" in everything
     assert not [secret for secret in secrets if secret.encode() in everything]
+
+
+def test_a_tool_call_with_wrong_arguments_names_them_and_stores_nothing(world):
+    with pytest.raises(HandoffError, match=r"`reason`: .*required; `topic`: .*string.* call again"):
+        world.session("backend").use("record_decision", decision="Use REST", topic=["api"])
+
+    assert world.query("MATCH (d:Decision) RETURN d") == []

@@ -176,7 +176,8 @@ class Importer:
             for name in ("decision", "reason", "topic")
         )
         named = event.arguments.get("files")
-        paths = [path for path in map(text_of, named if isinstance(named, list) else []) if path]
+        listed = map(text_of, named[:200] if isinstance(named, list) else [])
+        paths = [intake.captured(path, 1000) for path in listed if path]
         return Record(
             id=derive_id("decision", event.call),
             kind="decision",
@@ -185,7 +186,7 @@ class Importer:
             text=text,
             reason=reason,
             topic=one_line(topic, 200),
-            files=tuple(dict.fromkeys(self._relative(path[:1000], event) for path in paths[:200])),
+            files=tuple(dict.fromkeys(self._relative(path, event) for path in paths)),
             replaces=replaces,
             session=event.session,
             request=request,

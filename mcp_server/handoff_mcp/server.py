@@ -6,7 +6,9 @@ import pkgutil
 from typing import Any
 
 from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, Tool
+from pydantic import ValidationError
 
 from handoff_mcp import tool_events, tools
 from handoff_mcp.link import noting_decisions
@@ -30,10 +32,16 @@ class Server(MCPServer):
         return [t.model_copy(update={"input_schema": _lean(t.input_schema)}) for t in listed]
 
     async def call_tool(self, name: str, arguments: dict[str, Any], *rest: Any, **more: Any) -> Any:
-        if name != EVENT_TOOL:
+        if name == EVENT_TOOL:
+            output = await asyncio.to_thread(tool_events.relay, arguments)
+            return CallToolResult(content=[TextContent(type="text", text=output)])
+        try:
             return await super().call_tool(name, arguments, *rest, **more)
-        output = await asyncio.to_thread(tool_events.relay, arguments)
-        return CallToolResult(content=[TextContent(type="text", text=output)])
+        except ToolError as error:
+            if not isinstance(cause := error.__cause__, ValidationError):
+                raise
+            faults = "; ".join(f"`{fault['loc'][0]}`: {fault['msg']}" for fault in cause.errors())
+            raise ToolError(f"{faults}. Nothing was done. Correct that and call again.") from cause
 
 
 def build() -> Server:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from handoff_tui.capture import intake
 from handoff_tui.coordination import authoring, roles, wording
 from handoff_tui.errors import HandoffError
 from handoff_tui.graph import learned, reads
@@ -45,13 +46,14 @@ def _decide(
         )
     author, member = identify(hub, call)
     folder = member.session.worktree if member else call.caller.get("folder", "")
+    paths = [intake.written(path, "path") for path in files if path.strip()]
     decision = authoring.decide(
         hub.mailbox,
         author,
         text=text,
         reason=reason,
         topic=topic,
-        files=[hub.project.relative(path.strip(), folder) for path in files if path.strip()],
+        files=[hub.project.relative(path, folder) for path in paths],
         replaces=replaces,
         convention=convention,
         role=role,
