@@ -18,9 +18,10 @@ COMMANDS = """# Commands
 
 `handoff` and `handoff-tui` are one program. With no command it opens [the screen](screen.md).
 Commands start the hub if need be, print errors to stderr, and exit non-zero on failure. Run in a
-session's shell, they speak as that session; elsewhere, as you.
+session's shell, they speak as that session; elsewhere, as you. Text after `--` is never read as an
+option.
 
-For shell completion, add one line to your shell's start-up file:
+For shell completion of `handoff`, add one line to your shell's start-up file:
 
 ```sh
 eval "$(_HANDOFF_COMPLETE=bash_source handoff)"    # bash

@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
+import redis
 
 from benchmarks.faults import storm
 from handoff_tui.database import repair
@@ -189,3 +190,23 @@ def test_only_the_owner_can_reach_a_socket_or_a_file(world):
     status = world.hub.call("status")
     for pid in (status["hub_pid"], status["database_pid"]):
         assert not [c for c in psutil.Process(pid).net_connections("inet") if c.status == "LISTEN"]
+
+
+def test_a_record_is_in_the_log_file_by_the_time_it_is_acknowledged(world):
+    world.hub.call("status")
+    with redis.Redis(unix_socket_path=str(world.project.sockets / "db.sock")) as server:
+        # Only under this policy does the server put a write off, and too rarely to catch here.
+        assert server.config_get("appendfsync") != {"appendfsync": "everysec"}
+    for number in range(20):
+        world.hub.call("send", role="backend", text=f"number {number}.")
+        assert f"number {number}.".encode() in database_log(world).read_bytes()
+
+
+def test_a_database_that_has_lost_its_socket_is_replaced(world):
+    world.run("send", "backend", "before")
+    status = world.json("status")
+    (world.project.sockets / "db.sock").unlink()
+    os.kill(status["hub_pid"], signal.SIGKILL)
+
+    assert texts(world) == ["before"]
+    assert gone(status["database_pid"])

@@ -107,3 +107,12 @@ def test_settings_as_people_write_them(world, monkeypatch):
         path.write_text(text)
         with pytest.raises(HandoffError, match=re.escape(complaint)):
             settings.load()
+
+
+def test_uninstalling_restores_what_git_excludes(world):
+    exclude = world.root / ".git" / "info" / "exclude"
+    exclude.write_text("theirs")
+    claude.install(world.project)
+    claude.uninstall(world.project)
+
+    assert exclude.read_text() == "theirs"

@@ -250,3 +250,9 @@ def test_no_message_is_lost_and_none_repeats_except_after_an_interrupt(world, se
             assert {n for n in range(1, sent + 1) if f">note {n}.<" in told} == queued
             queued = set()
     assert states(world) == ["delivered"] * sent
+
+
+@pytest.mark.parametrize("words", [["- the first thing"], ["run", "ls", "-lh", "now"]])
+def test_text_with_dashes_is_sent_as_typed(world, words):
+    world.run("send", "backend", *words)
+    assert world.query("MATCH (m:Message) RETURN m.text") == [[" ".join(words)]]

@@ -11,7 +11,7 @@ from handoff_tui.cli.querying import show_rows
 from handoff_tui.text import count
 
 
-@click.command(context_settings=TEXT_ARGUMENTS | {"help_option_names": ["--help"]})
+@click.command(context_settings=TEXT_ARGUMENTS)
 @click.argument("question", nargs=-1)
 @click.option("--role", default="", help="Ask this role: its live session, or else a stand-in.")
 @click.option("--saved", is_flag=True, help="List the questions that need no model.")

@@ -10,8 +10,8 @@ import click
 from handoff_tui.text import printable
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-TEXT_ARGUMENTS = {"ignore_unknown_options": True}
-"""For commands that end in free text, which may start with a dash."""
+TEXT_ARGUMENTS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+"""For free text, which may start with a dash. Click would find a `-h` in "- the end"."""
 
 
 def say(text: str = "", **style: Any) -> None:

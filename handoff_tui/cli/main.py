@@ -1,5 +1,6 @@
 """`handoff` and `handoff-tui`."""
 
+import os
 import sys
 
 from handoff_tui.cli.caller import hub
@@ -16,12 +17,14 @@ def main() -> None:
             # Loading Click would add a quarter to the time that a wake takes.
             case ["send", role, _, *_] if not has_options:
                 sent = hub().call("send", role=role, text=" ".join(arguments[2:]))
-                print(printable(sent["note"]))
+                print(printable(sent["note"]), flush=True)
             case _:
                 from handoff_tui.cli.commands import handoff
 
                 handoff()
     except HandoffError as error:
         sys.exit(f"Error: {printable(str(error))}")
+    except BrokenPipeError:
+        os._exit(1)  # a normal exit would flush again, and complain
     except KeyboardInterrupt:
         sys.exit("Aborted!")

@@ -16,8 +16,7 @@ from handoff_tui.records import REF_LETTERS
 _TIME = "Such as 2026-03-14, '2026-03-14 15:30', yesterday or 3d."
 
 
-# With no short options, a query may start with a dash.
-@click.command(context_settings=TEXT_ARGUMENTS | {"help_option_names": ["--help"]})
+@click.command(context_settings=TEXT_ARGUMENTS)
 @click.argument("query", nargs=-1, required=True)
 @click.option(
     "--limit", type=click.IntRange(1, 1000), default=10, show_default=True, help="How many."

@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import os
 import signal
 import subprocess
 import sys
@@ -21,6 +22,7 @@ from handoff_tui.project import Project
 
 log = logging.getLogger(__name__)
 _LAUNCHES = 3
+_SOCKET_SECONDS = 5  # it listens before it loads, so this does not grow with the graph
 
 
 def binaries() -> tuple[str, str]:
@@ -82,6 +84,12 @@ class EmbeddedServer:
         """After a rewrite, the server removes the earlier files in the background."""
         return len(list(self.folder.glob("appendonlydir/*.base.*"))) > 1
 
+    def sync_log(self) -> None:
+        """The server writes its log before it answers. This makes that outlast a power cut."""
+        for path in self.folder.glob("appendonlydir/*.incr.aof"):
+            with contextlib.suppress(FileNotFoundError), path.open("rb") as file:
+                os.fsync(file)
+
     def kill(self) -> None:
         """End a frozen or runaway server. Every acknowledged write is already in its log."""
         if process := self.process():
@@ -130,13 +138,15 @@ class EmbeddedServer:
     def _launch(self) -> "subprocess.Popen[bytes]":
         server, module = binaries()
         self.folder.mkdir(mode=0o700, exist_ok=True)
+        locate.private_folder(str(self.socket.parent))
         options = {
             "port": "0",
             "unixsocket": str(self.socket),
             "unixsocketperm": "600",
             "save": "",
             "appendonly": "yes",
-            "appendfsync": "everysec",
+            # With `everysec` it answers before writing while a sync is under way. See `sync_log`.
+            "appendfsync": "no",
             "auto-aof-rewrite-percentage": "0",  # `Database.tidy` knows better when
             "aof-load-truncated": "no",  # so that `repair` keeps a copy and reports the loss
             "slowlog-log-slower-than": "-1",
@@ -164,6 +174,7 @@ class EmbeddedServer:
 
     def _await_answer(self) -> bool:
         probe = redis.Redis(unix_socket_path=str(self.socket), retry=Retry(NoBackoff(), 0))
+        socket_due = time.monotonic() + _SOCKET_SECONDS
         with probe:
             while self.process():
                 try:
@@ -171,6 +182,9 @@ class EmbeddedServer:
                 except redis.ResponseError:
                     return True  # it is up, and has a complaint such as a full disk
                 except (redis.RedisError, OSError):
+                    if time.monotonic() > socket_due and not self.socket.exists():
+                        log.warning("the database has lost its socket; replacing it")
+                        self.kill()
                     time.sleep(0.01)
         return False
 

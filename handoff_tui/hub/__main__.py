@@ -4,7 +4,6 @@ The socket is bound before the slow imports, so that the hook which started the 
 over its event at once.
 """
 
-import fcntl
 import os
 import signal
 import socket
@@ -21,7 +20,7 @@ def main(folder: str) -> None:
     os.umask(0o077)
     project = Project.find(Path(folder))
     lock = os.open(project.data / wire.LOCK, os.O_RDWR | os.O_CREAT)
-    if not _take(lock) and not (wire.is_silent(str(project.data)) and _take_over(project, lock)):
+    if not wire.take_lock(lock) and not _take_over(project, lock):
         return
     os.ftruncate(lock, 0)
     os.write(lock, str(os.getpid()).encode())
@@ -40,20 +39,15 @@ def main(folder: str) -> None:
     os._exit(0)  # background threads hold nothing that is not in the graph
 
 
-def _take(lock: int) -> bool:
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
-
-
 def _take_over(project: Project, lock: int) -> bool:
     """End a hub that stays silent. Watching it tells a freeze from a machine that was asleep."""
+    if not wire.is_silent(str(project.data)):
+        return False
     from handoff_tui import settings
 
     with (project.data / "takeover.lock").open("w") as only_one:
-        return _take(only_one.fileno()) and _outwait(lock, settings.load().frozen_seconds - 5)
+        is_first = wire.take_lock(only_one.fileno())
+        return is_first and _outwait(lock, settings.load().frozen_seconds - 5)
 
 
 def _outwait(lock: int, seconds: float) -> bool:
@@ -62,14 +56,15 @@ def _outwait(lock: int, seconds: float) -> bool:
     while time.monotonic() < deadline:
         if os.fstat(lock).st_mtime != last_sign:
             return False
-        if _take(lock):
+        if wire.take_lock(lock):
             return True
         time.sleep(0.1)
     os.kill(int(os.pread(lock, 20, 0)), signal.SIGKILL)
     time.sleep(0.2)
-    return _take(lock)
+    return wire.take_lock(lock)
 
 
 if __name__ == "__main__":
     os.closerange(3, 1024)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # the shell that started it ignores this one
     main(sys.argv[1])

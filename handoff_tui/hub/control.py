@@ -1,7 +1,6 @@
 """Finding and stopping a project's hub and database from outside, even when they are frozen."""
 
 import contextlib
-import fcntl
 import time
 from collections.abc import Iterator
 
@@ -13,6 +12,7 @@ from handoff_tui.hub import wire
 from handoff_tui.project import Project
 
 _PATIENCE_SECONDS = 20
+_EXIT_SECONDS = 2
 
 
 def hub_pid(project: Project) -> int | None:
@@ -50,9 +50,10 @@ def _end(project: Project, hub: psutil.Process, database: psutil.Process | None)
 @contextlib.contextmanager
 def _no_hub(project: Project) -> Iterator[bool]:
     with (project.data / wire.LOCK).open("a") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            yield False
-        else:
-            yield True
+        # A hub that is exiting still holds the lock for a moment after its pid has gone.
+        deadline = time.monotonic() + _EXIT_SECONDS
+        while not (alone := wire.take_lock(lock.fileno())):
+            if hub_pid(project) or time.monotonic() > deadline:
+                break
+            time.sleep(0.01)
+        yield alone

@@ -89,6 +89,16 @@ def start_hub(worktree: str) -> None:
     os.waitpid(os.posix_spawn("/bin/sh", command, os.environ, file_actions=silence, setsid=True), 0)
 
 
+def take_lock(descriptor: int) -> bool:
+    import fcntl  # hooks have no use for it
+
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
 def is_silent(data: str) -> bool:
     """Whether the hub has missed its signs of life, so that a new one should look into it."""
     try:

@@ -33,13 +33,16 @@ class Finding:
 
 
 def examine(project: Project) -> Iterator[Finding]:
+    errors = set()  # one broken setting stops several checks
     for check in _CHECKS:
         name = check.__name__.strip("_")
         try:
             for level, text, *remedy in check(project):
                 yield Finding(name, level, text, *remedy)  # type: ignore[arg-type]
         except (HandoffError, OSError) as error:
-            yield Finding(name, "problem", str(error))
+            if str(error) not in errors:
+                errors.add(str(error))
+                yield Finding(name, "problem", str(error))
 
 
 Findings = Iterator[tuple[str, ...]]
@@ -165,8 +168,8 @@ def _hook(project: Project) -> Findings:
 
 def _repairs(project: Project) -> Findings:
     report = project.data / repair.REPORT
-    for line in locate.read(str(report)).splitlines():
-        yield "note", line, f"Delete {report} and the copy once you no longer need them."
+    if lines := locate.read(str(report)).splitlines():
+        yield "note", " ".join(lines), f"Delete {report} and the copy once you no longer need them."
 
 
 def _model(project: Project) -> Findings:

@@ -13,7 +13,7 @@ from handoff_tui.install import plugin
 from handoff_tui.project import Project
 
 _SETTINGS = ".claude/settings.local.json"
-_EXCLUDED = "# handoff\n/{}\n"
+_EXCLUDED = f"\n# handoff\n/{_SETTINGS}\n"
 
 
 def settings_path(project: Project) -> Path:
@@ -47,6 +47,11 @@ def uninstall(project: Project) -> bool:
     settings = read_settings(project)
     if found := _remove_ours(settings):
         _write_settings(project, settings)
+    exclude = _exclude_file(project)
+    # While the file holds their own settings, it stays out of `git status`.
+    if exclude and exclude.exists() and not settings_path(project).exists():
+        before, _, after = exclude.read_bytes().partition(_EXCLUDED.encode())
+        exclude.write_bytes(before + b"\n" + after if after else before)
     return found
 
 
@@ -123,15 +128,19 @@ def _write_settings(project: Project, settings: dict[str, Any]) -> None:
         raise HandoffError(f"Cannot write {path}: {error}. Make it writable and retry.") from error
 
 
-def _keep_out_of_git(project: Project) -> None:
+def _exclude_file(project: Project) -> Path | None:
     checkout = project.checkout_at(str(project.root))
     if not checkout or not checkout.git_dir:
-        return
-    exclude = Path(locate.common_dir(checkout.git_dir), "info", "exclude")
-    if _EXCLUDED.format(_SETTINGS).strip() not in locate.read(str(exclude)):
+        return None
+    return Path(locate.common_dir(checkout.git_dir), "info", "exclude")
+
+
+def _keep_out_of_git(project: Project) -> None:
+    exclude = _exclude_file(project)
+    if exclude and _EXCLUDED.strip() not in locate.read(str(exclude)):
         exclude.parent.mkdir(exist_ok=True)
         with exclude.open("a") as file:
-            file.write("\n" + _EXCLUDED.format(_SETTINGS))
+            file.write(_EXCLUDED)
 
 
 def _is_tracked(project: Project) -> bool:

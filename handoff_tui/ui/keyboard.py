@@ -61,8 +61,14 @@ class Typing:
 
     def note(self, event: events.Key | events.Paste) -> None:
         done = isinstance(event, events.Key) and event.key == "enter"
+        self._hold_until(0 if done else time.monotonic() + _PAUSE_SECONDS)
+
+    def pause(self) -> None:
+        self._hold_until(0)
+
+    def _hold_until(self, moment: float) -> None:
         with self._pressed:
-            self._until = 0 if done else time.monotonic() + _PAUSE_SECONDS
+            self._until = moment
             self._pressed.notify()
 
     def await_gap(self) -> None:

@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from handoff_tui.errors import HandoffError
 from handoff_tui.hub.client import HubClient
@@ -18,6 +18,13 @@ _REFRESH_SECONDS = 0.25  # between two refreshes while sessions are busy
 _RETRY_SECONDS = (1, 1, 2, 5, 10)
 
 
+class _Fetch(NamedTuple):
+    job: Callable[[], Any]
+    done: Done
+    failed: Failed
+    unasked: bool
+
+
 class Link:
     def __init__(self, client: HubClient, later: Callable[..., object], complain: Failed) -> None:
         """`later` runs a function on the app's thread, and may be called from any other."""
@@ -25,7 +32,7 @@ class Link:
         self.running = 0
         self.typing = Typing()
         self._refreshing = False
-        self._next: dict[object, tuple[Callable[[], Any], Done, Failed | None] | None] = {}
+        self._next: dict[object, _Fetch | None] = {}
         self._closed = threading.Event()
 
     def work(self, job: Callable[[], Any], done: Done, failed: Failed | None = None) -> None:
@@ -58,22 +65,26 @@ class Link:
         self, slot: object, method: str, done: Done, failed: Failed | None = None, /, **given: Any
     ) -> None:
         """Like `call`, but one at a time for a slot: of those that wait, only the last is made."""
-        busy = slot in self._next
-        self._next[slot] = (lambda: self.client.call(method, **given), done, failed)
+        busy, waiting = slot in self._next, self._next.get(slot)
+        unasked = self._refreshing and (not waiting or waiting.unasked)
+        job = partial(self.client.call, method, **given)
+        self._next[slot] = _Fetch(job, done, failed or self._complain, unasked)
         if not busy:
             self._advance(slot)
+        elif not self._refreshing:
+            self.typing.pause()  # the call ahead may be a refresh that waits for one
 
     def _advance(self, slot: object) -> None:
         if not (waiting := self._next.pop(slot)):
             return
-        job, done, failed = waiting
         self._next[slot] = None
 
         def then(handler: Done, value: object) -> None:
             handler(value)
             self._advance(slot)
 
-        self.work(job, partial(then, done), partial(then, failed or self._complain))
+        done, failed = partial(then, waiting.done), partial(then, waiting.failed)
+        self._handle(partial(self.work, waiting.job, done, failed), waiting.unasked)
 
     def watch(self, changed: Callable[[], object], lost: Failed) -> None:
         def run() -> None:
@@ -93,11 +104,11 @@ class Link:
 
     def _handle(self, handler: Callable[[], object], unasked: bool) -> None:
         """Calls that follow from a change in the hub, not from a key, give way to typing."""
-        self._refreshing = unasked
+        before, self._refreshing = self._refreshing, unasked
         try:
             handler()
         finally:
-            self._refreshing = False
+            self._refreshing = before
 
     def close(self) -> None:
         self._closed.set()

@@ -205,3 +205,13 @@ async def test_every_theme_shows_every_page_and_the_selection(shop, monkeypatch)
             ]
         await screen.press("3")
         assert look_of_selection().reverse
+
+
+async def test_the_end_of_a_long_line_stays_in_view_when_the_terminal_narrows(world):
+    async with opened(world) as screen:
+        await screen.press("colon")
+        await screen.type(f"msg backend {'word ' * 40}the end")
+        await screen.shows("the end")
+        await screen.pilot.resize_terminal(50, 20)
+        await screen.until(lambda: max(map(len, screen.lines)) == 50)
+        await screen.shows("the end")

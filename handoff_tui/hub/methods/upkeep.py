@@ -81,6 +81,12 @@ def keep_database(hub: Hub) -> None:
         alarm.cancel()
 
 
+@job(seconds=1)
+def sync_database_log(hub: Hub) -> None:
+    if hub.db.server:
+        hub.db.server.sync_log()
+
+
 @job(seconds=3600)
 def sweep_waiter_files(hub: Hub) -> None:
     for file in (hub.project.data / wire.WAITERS).glob("*"):

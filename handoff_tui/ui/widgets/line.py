@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from textual import events
-from textual.geometry import Size
+from rich.cells import cell_len
+from textual import events, on
+from textual.geometry import Region, Size
 from textual.message import Message
 from textual.reactive import Reactive
 from textual.suggester import Suggester
@@ -24,6 +25,13 @@ class Field(Input):
     def __init__(self, value: str = "", placeholder: str = "", id: str | None = None) -> None:
         super().__init__(value, placeholder, id=id, compact=True, select_on_focus=False)
         self.cursor_blink = False  # an idle screen writes nothing
+
+    @on(events.Resize)
+    @on(Input.Changed)
+    def _show_cursor(self) -> None:
+        """Input leaves it out of view after a resize, and after its first paste."""
+        cursor = Region(cell_len(self.value[: self.cursor_position]), 0, 2, 1)
+        self.scroll_to_region(cursor, force=True, animate=False)
 
     def _on_paste(self, event: events.Paste) -> None:
         # Input would keep only the first line.
