@@ -32,6 +32,8 @@ def main(folder: str) -> None:
     if os.environ.get("HANDOFF_HOME"):
         os.environ["HANDOFF_HOME"] = locate.home_folder()  # it may be relative
     os.chdir(project.data)
+    # After each large product, numpy's spare threads would spin on the cores that hooks need.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
     from handoff_tui.hub.server import serve
 

@@ -6,6 +6,7 @@ embedding, one product of matrices and one read of the graph.
 
 import math
 import threading
+from array import array
 from collections import defaultdict
 from collections.abc import Set
 
@@ -60,8 +61,10 @@ class _Standing:
         self.closed: set[int] = set()
         self.vectors = np.zeros((64, embedder.dim if embedder else 1), np.float32)
         self.total = np.zeros_like(self.vectors[0])
+        self._discount: Vectors = np.zeros(0, np.float32)
         self.topic_vectors: dict[str, Vectors] = {}
-        self.by_term: defaultdict[str, list[int]] = defaultdict(list)
+        # Arrays, because numpy copies one without converting each row number.
+        self.by_term: defaultdict[str, array[int]] = defaultdict(lambda: array("l"))
         self.by_file: defaultdict[str, list[int]] = defaultdict(list)
         self.by_topic: defaultdict[str, list[int]] = defaultdict(list)
 
@@ -95,15 +98,16 @@ class _Standing:
     def closeness(self, vector: Vectors) -> Vectors:
         """Less a little for a decision that is close to all others, and so to any prompt."""
         vectors = self.vectors[: len(self.ids)]
-        centrality = vectors @ self.total / max(len(vectors), 1)
-        excess = centrality - centrality.sum() / max(len(vectors), 1)
-        return np.asarray(vectors @ vector - _CENTRALITY * np.maximum(excess, -0.06))
+        if len(self._discount) != len(vectors):
+            centrality = vectors @ self.total / len(vectors)
+            self._discount = _CENTRALITY * np.maximum(centrality - centrality.mean(), -0.06)
+        return np.asarray(vectors @ vector - self._discount)
 
     def word_evidence(self, wanted: Set[str]) -> Vectors:
         """For each row: 1 for a shared term that no other decision has, less for commoner ones."""
         evidence, count = np.zeros(len(self.ids), np.float32), len(self.ids)
         for term in wanted & self.by_term.keys():
-            rows = self.by_term[term]
+            rows = np.array(self.by_term[term])
             evidence[rows] += math.log(1 + count / len(rows)) / math.log(1 + count)
         return evidence
 
