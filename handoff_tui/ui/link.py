@@ -36,8 +36,9 @@ class Link:
         self._closed = threading.Event()
 
     def work(self, job: Callable[[], Any], done: Done, failed: Failed | None = None) -> None:
-        unasked = self._refreshing
+        self._start(job, done, failed or self._complain, self._refreshing)
 
+    def _start(self, job: Callable[[], Any], done: Done, failed: Failed, unasked: bool) -> None:
         def finish(handler: Callable[[Any], object], value: object) -> None:
             self.running -= 1
             if not self._closed.is_set():
@@ -50,9 +51,9 @@ class Link:
                     self.typing.await_gap()
                 self.later(finish, done, value)
             except (HandoffError, OSError) as error:
-                self.later(finish, failed or self._complain, printable(str(error)))
+                self.later(finish, failed, printable(str(error)))
             except Exception as error:  # else its pane would say "Loading" for ever
-                self.later(finish, failed or self._complain, f"A fault in handoff: {error!r}")
+                self.later(finish, failed, f"A fault in handoff: {error!r}")
 
         self.running += 1
         # Not Textual's workers: quitting would wait for a call to a frozen hub.
@@ -84,7 +85,7 @@ class Link:
             self._advance(slot)
 
         done, failed = partial(then, waiting.done), partial(then, waiting.failed)
-        self._handle(partial(self.work, waiting.job, done, failed), waiting.unasked)
+        self._start(waiting.job, done, failed, waiting.unasked)
 
     def watch(self, changed: Callable[[], object], lost: Failed) -> None:
         def run() -> None:
@@ -104,11 +105,11 @@ class Link:
 
     def _handle(self, handler: Callable[[], object], unasked: bool) -> None:
         """Calls that follow from a change in the hub, not from a key, give way to typing."""
-        before, self._refreshing = self._refreshing, unasked
+        self._refreshing = unasked
         try:
             handler()
         finally:
-            self._refreshing = before
+            self._refreshing = False
 
     def close(self) -> None:
         self._closed.set()
