@@ -1,0 +1,29 @@
+"""Running git so that it is never in the way of the person's own."""
+
+import subprocess
+from pathlib import Path
+from typing import NamedTuple
+
+_SECONDS = 60
+
+
+class Done(NamedTuple):
+    ok: bool
+    output: str
+    errors: str
+
+
+def run(folder: str | Path, *arguments: str, stdin: str = "", seconds: float = _SECONDS) -> Done:
+    """A git that is missing or too slow counts as one that failed."""
+    # Without the flag, `git status` takes the index lock and can fail the session's own git.
+    command = ["git", "--no-optional-locks", "-C", str(folder), *arguments]
+    try:
+        done = subprocess.run(command, input=stdin.encode(), capture_output=True, timeout=seconds)
+    except (OSError, subprocess.TimeoutExpired) as error:
+        return Done(False, "", str(error))
+    output, errors = (data.decode(errors="replace") for data in (done.stdout, done.stderr))
+    return Done(not done.returncode, output, errors)
+
+
+def output(folder: str | Path, *arguments: str) -> str:
+    return run(folder, *arguments).output
