@@ -7,6 +7,7 @@ import os
 
 _GIT_MARKER = "handoff-project"
 FOLDER_MARKER = ".claude/handoff-project"
+_WRITTEN = ("hub.lock", "hub.log", "database", "database.log", "database.pid")
 _SOCKET_FOLDER_LIMIT = 90  # a socket's whole path must stay under 104 bytes on macOS
 
 
@@ -88,6 +89,20 @@ def private_folder(path: str) -> str:
     if status.st_mode & 0o077:
         os.chmod(path, 0o700)
     return path
+
+
+def read_only(data: str) -> str:
+    """The first path that a hub must write and cannot, by its modes or its mount; or nothing."""
+    if not os.path.exists(data):
+        parent = os.path.dirname(data)
+        while not os.path.exists(parent):
+            parent = os.path.dirname(parent)
+        return "" if os.access(parent, os.W_OK) else parent
+    logs = os.path.join(data, "database", "appendonlydir")
+    paths = [data, *(os.path.join(data, name) for name in _WRITTEN), logs]
+    if os.access(logs, os.R_OK):
+        paths += [os.path.join(logs, name) for name in os.listdir(logs) if name.endswith(".aof")]
+    return next((p for p in paths if not os.access(p, os.W_OK) and os.path.exists(p)), "")
 
 
 def read(path: str) -> str:

@@ -14,7 +14,14 @@ class Project:
         self._place(checkout)
         try:
             self.id = locate.project_id(checkout.marker)
-            self.data = Path(locate.private_folder(locate.data_folder(self.id)))
+            data = locate.data_folder(self.id)
+            if path := locate.read_only(data):
+                raise HandoffError(
+                    f"Cannot keep this project's data: {path} is read-only. Make it writable "
+                    "(`chmod -R u+w`, or mount its disk for writing), "
+                    "or set HANDOFF_HOME to a folder that is."
+                )
+            self.data = Path(locate.private_folder(data))
             self.sockets = Path(locate.private_folder(locate.socket_folder(str(self.data))))
         except OSError as error:
             raise HandoffError(

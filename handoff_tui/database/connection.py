@@ -2,8 +2,9 @@
 
 import contextlib
 import math
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
@@ -13,6 +14,7 @@ from falkordb import FalkorDB
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
+from handoff_tui.database import space
 from handoff_tui.database.embedded import EmbeddedServer
 from handoff_tui.errors import HandoffError
 from handoff_tui.project import Project
@@ -26,7 +28,11 @@ _OUTAGE_SECONDS = 5
 _WRITES_PER_REWRITE = 4_000
 _QUIET_SECONDS = 3
 _QUERY_COPY_SECONDS = 5
+_REWRITE_RETRY_SECONDS = 60
+_RESUME_SECONDS = 2
 _MEGABYTE = 1 << 20
+_BLOCK = 4096
+_AMPLE = 256 * _MEGABYTE
 
 
 class DatabaseUnavailable(HandoffError):
@@ -37,6 +43,11 @@ class Database:
     def __init__(self, project: Project, url: str = "") -> None:
         self.url = url
         self.server = None if url else EmbeddedServer(project)
+        self._data = project.data
+        self._writing = threading.RLock()
+        self._may_have_holes = True  # an earlier hub may have left the server so
+        self._reserve_users = 0
+        self._next_rewrite = 0.0
         self._writes = 0
         self._last_write = time.monotonic()
         if self.server:
@@ -54,20 +65,68 @@ class Database:
     def write(self, cypher: str, /, **parameters: object) -> Rows:
         """The query is sent again after a lost connection, so it must be safe to repeat."""
         safe = _safe(parameters)
-        self._writes += 1
-        self._last_write = time.monotonic()
-        return self._retrying(lambda: self.graph.query(cypher, safe).result_set or [])
+        if not self.server:
+            return self._retrying(lambda: self.graph.query(cypher, safe).result_set or [])
+        with self._writing:
+            free = space.free(self._data)
+            needed = 0 if self._reserve_users else space.MARGIN
+            if free < _AMPLE and free < needed + len(cypher) + len(repr(safe).encode()):
+                raise DatabaseUnavailable(space.complaint(self._data))
+            self._writes += 1
+            self._last_write = time.monotonic()
+            return self._retrying(lambda: self._write_to_log(cypher, safe))
+
+    def require_room(self) -> None:
+        """Fail before preparing a write that is sure to be refused. It costs no query as a rule."""
+        if self.server and space.free(self._data) < space.MARGIN + _BLOCK:
+            raise DatabaseUnavailable(space.complaint(self._data))
+        if self.server and self._may_have_holes:
+            self._retrying(self.redis.ping)
+
+    def recording_stopped(self) -> str:
+        """Why nothing can be written now, with the remedy; or nothing."""
+        try:
+            self.require_room()
+            self._retrying(self.redis.ping)
+        except DatabaseUnavailable as error:
+            return str(error)
+        return ""
+
+    @contextlib.contextmanager
+    def using_reserve(self) -> Iterator[None]:
+        """For removing records, which takes some room before it gives any back."""
+        with self._writing:
+            self._reserve_users += 1
+            space.release_reserve(self._data)
+        try:
+            deadline = time.monotonic() + _RESUME_SECONDS
+            while self.recording_stopped() and time.monotonic() < deadline:
+                time.sleep(0.05)
+            yield
+        finally:
+            with self._writing:
+                self._reserve_users -= 1
 
     def tidy(self, *, leaving: bool = False) -> None:
         """Rewrite the log when that pays: writes and restarts both slow down until it happens."""
-        if not self.server:
+        if not self.server or self.recording_stopped():
             return
+        with self._writing:
+            self._retrying(self._close_holes)
+            if not self._reserve_users:
+                space.keep_reserve(self._data)
         state = self._persistence()
         base = state["aof_base_size"]
         growth = state["aof_current_size"] - base
         quiet = leaving or time.monotonic() - self._last_write > _QUIET_SECONDS
         enough = _MEGABYTE // 2 if quiet else max(base, 16 * _MEGABYTE)
-        if self._writes >= _WRITES_PER_REWRITE or growth > enough:
+        failed = state["aof_last_bgrewrite_status"] != "ok"
+        # A rewrite that does not fit fills the disk for as long as it tries.
+        can_work = space.free(self._data) > base + _MEGABYTE and not (
+            failed and time.monotonic() < self._next_rewrite
+        )
+        if can_work and (self._writes >= _WRITES_PER_REWRITE or growth > enough):
+            self._next_rewrite = time.monotonic() + _REWRITE_RETRY_SECONDS
             self.rewrite_log(wait=leaving)
 
     def rewrite_log(self, *, wait: bool = True) -> None:
@@ -75,14 +134,18 @@ class Database:
         if not self.server or (self._rewriting() and not wait):
             return
         self._await_rewrite()
-        self._writes = 0
         try:
-            self._retrying(self.redis.bgrewriteaof)
+            with self._writing:
+                self._retrying(self._close_holes)
+                self._writes = 0
+                self._retrying(self.redis.bgrewriteaof)
         except redis.ResponseError as error:
             if "in progress" not in str(error):  # else another thread has just begun one
-                raise
+                raise self._rewrite_failure() from error
         if wait:
             self._await_rewrite()
+            if self._persistence()["aof_last_bgrewrite_status"] != "ok":
+                raise self._rewrite_failure()
 
     def clear_query_copies(self) -> None:
         """FalkorDB copies slow queries to a log, and by default all to a stream, seconds later."""
@@ -102,6 +165,42 @@ class Database:
         self.redis.connection_pool.disconnect()
         if self.server:
             self.server.stop()
+
+    def _write_to_log(self, cypher: str, parameters: dict[str, Any]) -> Rows:
+        """Redis answers a write even if it could not log it. Only the next command finds out."""
+        assert self.server
+        try:
+            if self._may_have_holes:
+                self._close_holes()
+            launches = self.server.launches
+            rows = self.graph.query(cypher, parameters).result_set or []
+            self.redis.ping()
+        except redis.ResponseError as error:
+            self._may_have_holes |= _cannot_write(error)
+            raise
+        if launches != self.server.launches:
+            raise redis.ConnectionError("another server answered for the write")
+        return rows
+
+    def _close_holes(self) -> None:
+        """With writes held off. Nothing may be acknowledged on top of a hole."""
+        assert self.server
+        self.redis.ping()
+        state: Any = self.redis.info("persistence")
+        if not state["aof_rewrite_in_progress"]:  # else its files may change as they are counted
+            self.server.close_holes(state["aof_current_size"] - state["aof_base_size"])
+            self._may_have_holes = False
+        elif self._may_have_holes:
+            self._await_rewrite()
+            self._close_holes()
+
+    def _rewrite_failure(self) -> DatabaseUnavailable:
+        size = int(self._persistence()["aof_current_size"]) // _MEGABYTE + 2
+        return DatabaseUnavailable(
+            "The database's log could not be rewritten, most likely because the disk is full. "
+            "Nothing is lost, but the text of removed records is still in that file. "
+            f"Free {size} MB at {self._data}, then run the command again."
+        )
 
     def _await_rewrite(self) -> None:
         while self._rewriting():
@@ -149,15 +248,21 @@ class Database:
                     ) from error
                 time.sleep(0.02)
             except redis.ResponseError as error:
-                if "MISCONF" in str(error) or "Errors writing" in str(error):
-                    raise DatabaseUnavailable(
-                        "The database cannot write, most likely because its disk is full. "
-                        "Free some space; recording resumes by itself."
-                    ) from error
-                raise
+                if not _cannot_write(error):
+                    raise
+                raise DatabaseUnavailable(
+                    space.complaint(self._data)
+                    if self.server
+                    else f"The database at {self._address()} cannot write, most likely because "
+                    "its disk is full. Free some space there; recording resumes by itself."
+                ) from error
 
     def _address(self) -> str:
         return urlsplit(self.url).netloc.rpartition("@")[2] or "its socket"
+
+
+def _cannot_write(error: redis.ResponseError) -> bool:
+    return str(error).startswith(("MISCONF", "Errors writing"))
 
 
 def _safe(value: Any) -> Any:

@@ -1,6 +1,7 @@
 """The embedded FalkorDB: one redis-server per project, on a private unix socket."""
 
 import contextlib
+import errno
 import logging
 import os
 import signal
@@ -16,7 +17,7 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from handoff_tui import locate
-from handoff_tui.database import repair
+from handoff_tui.database import log_files, repair, space
 from handoff_tui.errors import HandoffError
 from handoff_tui.project import Project
 
@@ -42,11 +43,14 @@ class EmbeddedServer:
 
     def __init__(self, project: Project) -> None:
         self.folder = project.data / "database"
+        self.data = project.data
+        self._logs = self.folder / "appendonlydir"
         self.socket = project.sockets / "db.sock"
         self.log_file = project.data / "database.log"
         self._pid_file = project.data / "database.pid"
         self._lock = threading.RLock()
         self.was_repaired = False
+        self.launches = 0
         self._stopped = False
         self._known: psutil.Process | None = None
         self._child: subprocess.Popen[bytes] | None = None
@@ -71,14 +75,33 @@ class EmbeddedServer:
         with self._lock:
             if self._stopped:
                 raise HandoffError("The hub is stopping. Try again.")
-            if self._await_answer() or self._start():
+            if self._await_answer():
+                return
+            self.was_repaired |= repair.drop_broken(self._logs)
+            if self._start():
+                return
+            space.release_reserve(self.data)  # what looks like damage may be a want of room
+            if self._start():
                 return
             if repair.is_damage(locate.read(str(self.log_file))):
-                repair.mend(self.folder, binaries()[0], self._loads)
+                repair.drop_fatal(self._logs, self._loads)
                 self.was_repaired = True
                 if self._start():
                     return
             raise HandoffError(self._failure())
+
+    def close_holes(self, written: int) -> None:
+        """Restart the server if its log is longer than the bytes that it has `written` there.
+
+        After a short write Redis cuts the file back, but not its offset in it, so the next write
+        leaves a hole. After a second one it would cut by its own count, through whole commands.
+        """
+        with self._lock:
+            if sum(part.stat().st_size for part in log_files.parts(self._logs)) > written:
+                log.warning("a short write left a hole in the database's log; closing it")
+                self.kill()
+                self.was_repaired |= repair.drop_broken(self._logs, expect_holes=True)
+                self.ensure()
 
     def keeps_old_logs(self) -> bool:
         """After a rewrite, the server removes the earlier files in the background."""
@@ -121,7 +144,12 @@ class EmbeddedServer:
     def _start(self) -> bool:
         """False if the server gave up by itself; being killed says nothing about its files."""
         for _ in range(_LAUNCHES):
-            child = self._launch()
+            try:
+                child = self._launch()
+            except OSError as error:
+                if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                    raise HandoffError(space.complaint(self.data)) from error
+                raise
             if self._await_answer():
                 return True
             if child.wait() not in (-signal.SIGKILL, 0):
@@ -139,6 +167,11 @@ class EmbeddedServer:
         server, module = binaries()
         self.folder.mkdir(mode=0o700, exist_ok=True)
         locate.private_folder(str(self.socket.parent))
+        for unfinished in self.folder.glob("temp-*"):  # of a rewrite that was killed
+            unfinished.unlink(missing_ok=True)
+        log_files.blank_end_offset(self._logs)
+        self.launches += 1
+        space.write_pid(self._pid_file, os.getpid())  # fail before there is a server to lose
         options = {
             "port": "0",
             "unixsocket": str(self.socket),
@@ -156,6 +189,8 @@ class EmbeddedServer:
         # CMD_INFO would copy every query's text into a stream of its own.
         tuning = ["CMD_INFO", "no", "THREAD_COUNT", "4", "NODE_CREATION_BUFFER", "1024"]
         tuning += ["CACHE_SIZE", "100", "IMPORT_FOLDER", str(self.folder / "none")]
+        # Log queries, not their effects: only queries still hold after one before them is lost.
+        tuning += ["EFFECTS_THRESHOLD", str(10**12)]
         with self.log_file.open("wb") as output:
             self._child = subprocess.Popen(
                 [server, *arguments, "--loadmodule", module, *tuning],
@@ -168,7 +203,7 @@ class EmbeddedServer:
                 umask=0o077,
             )
         self._known = psutil.Process(self._child.pid)
-        self._pid_file.write_text(str(self._child.pid))
+        space.write_pid(self._pid_file, self._child.pid)
         log.info("started the database as process %d", self._child.pid)
         return self._child
 
@@ -198,6 +233,8 @@ class EmbeddedServer:
         return "\n".join(locate.read(str(self.log_file)).splitlines()[-12:])
 
     def _failure(self) -> str:
+        if space.free(self.data) < space.MARGIN:
+            return space.complaint(self.data)
         libraries = (
             "`brew install libomp openssl@3`"
             if sys.platform == "darwin"

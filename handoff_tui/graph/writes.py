@@ -60,6 +60,8 @@ def add(store: Store, drafts: Sequence[Record]) -> list[Record]:
     if not drafts:
         return []
     known = known_ids(store, [draft.id for draft in drafts])
+    if any(draft.id not in known for draft in drafts):
+        store.db.require_room()  # a write that fails later uses up its numbers
     counters, added = {"seq": store.seq}, []
     for draft in drafts:
         if draft.id not in known:

@@ -4,6 +4,7 @@ The socket is bound before the slow imports, so that the hook which started the 
 over its event at once.
 """
 
+import contextlib
 import os
 import signal
 import socket
@@ -12,6 +13,7 @@ import time
 from pathlib import Path
 
 from handoff_tui import locate
+from handoff_tui.database import space
 from handoff_tui.hub import wire
 from handoff_tui.project import Project
 
@@ -22,8 +24,8 @@ def main(folder: str) -> None:
     lock = os.open(project.data / wire.LOCK, os.O_RDWR | os.O_CREAT)
     if not wire.take_lock(lock) and not _take_over(project, lock):
         return
-    os.ftruncate(lock, 0)
-    os.write(lock, str(os.getpid()).encode())
+    with contextlib.suppress(OSError):  # on a full disk it must still answer, if only to say so
+        space.write_pid(project.data / wire.LOCK, os.getpid())
     path = project.sockets / wire.SOCKET
     path.unlink(missing_ok=True)
     listener = socket.socket(socket.AF_UNIX)

@@ -12,7 +12,7 @@ from typing import Literal
 import psutil
 
 from handoff_tui import locate, settings
-from handoff_tui.database import repair
+from handoff_tui.database import repair, space
 from handoff_tui.database.embedded import EmbeddedServer
 from handoff_tui.errors import HandoffError
 from handoff_tui.hub import control, wire
@@ -86,12 +86,14 @@ def _programs(project: Project) -> Findings:
 
 
 def _disk(project: Project) -> Findings:
-    free = shutil.disk_usage(project.data).free
+    free = space.free(project.data)
     if free < _LOW_SPACE:
+        state = "full" if free < space.MARGIN else f"nearly full: {free >> 20} MB free"
         yield (
             "problem",
-            f"the disk is nearly full: {free >> 20} MB free",
-            "Free some space, or see `handoff forget`.",
+            f"the disk is {state}",
+            f"Free some space on the disk of {project.data}. `handoff size` shows handoff's "
+            "share, and `handoff forget --before 30d` removes old records.",
         )
     else:
         yield "ok", f"{project.data}, with {free >> 30} GB free"
@@ -116,6 +118,11 @@ def _hub(project: Project) -> Findings:
             )
             return
     client = HubClient(project)
+    status = client.call("status")
+    if stopped := status.get("recording_stopped"):  # an older hub may be running
+        cause, _, remedy = stopped.rpartition(". ")
+        yield "problem", f"recording has stopped. {cause}.", remedy
+        return
     health = client.call("health")
     database_name = (
         f"database {health['database_pid']}" if health["database_pid"] else "an external database"
@@ -124,7 +131,7 @@ def _hub(project: Project) -> Findings:
         "ok",
         f"process {health['hub_pid']} with {database_name}; its log is {project.data / 'hub.log'}",
     )
-    for role in client.call("status")["roles"]:
+    for role in status["roles"]:
         if role["state"] != "ended" and _lost_its_server(role["pid"]):
             text = f"the session {role['name']} has no handoff MCP server, so its edits go unseen"
             yield "problem", text, "Reconnect it with /mcp in that session, or restart the session."

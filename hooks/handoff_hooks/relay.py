@@ -37,7 +37,7 @@ class Event:
                 self.worktree = checkout.root
                 self.data = locate.data_folder(locate.project_id(checkout.marker))
                 self.sockets = locate.socket_folder(self.data)
-                return True
+                return not locate.read_only(self.data)  # no hub could start, so none is awaited
         return False
 
     def relay(self, pass_on: "Callable[[bytes], None]") -> bool:
@@ -108,10 +108,13 @@ class Event:
 
         note = {"at": self.at, "event": self.name[:40], "session": self.field("session_id")[:200]}
         note["transcript"] = self.field("transcript_path")
-        path = os.path.join(locate.private_folder(self.data), name)
-        with open(os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600), "w") as file:
-            if file.tell() < _NOTES_LIMIT:
-                file.write(json.dumps(note) + "\n")
+        try:
+            path = os.path.join(locate.private_folder(self.data), name)
+            with open(os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600), "w") as file:
+                if file.tell() < _NOTES_LIMIT:
+                    file.write(json.dumps(note) + "\n")
+        except OSError:  # a full disk; the hub reads the transcripts once there is room
+            return
 
 
 def _left(end: float) -> float:
