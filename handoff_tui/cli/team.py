@@ -25,6 +25,8 @@ def status(as_json: bool) -> None:
     say(f"{state['project']}: hub {state['hub_pid']}, database {database}", bold=True)
     say(f"{count(state['records'], 'record')}, {count(state['open_needs'], 'open need')}")
     say(knowledge_wording.budget(state["knowledge"]), dim=True)
+    if stopped := state.get("recording_stopped"):
+        say(f"Recording has stopped. {stopped}", fg="red")
     if state["unread"]:
         say(f"{count(state['unread'], 'message')} for you: `handoff inbox`", fg="yellow")
     if state["repairs"]:

@@ -51,6 +51,7 @@ class Team:
     records: int = 0
     open_needs: int = 0
     wakes_paused: bool = False
+    recording_stopped: str = ""
     _colours: dict[str, str] = field(default_factory=dict)
 
     def update(self, overview: dict[str, Any]) -> None:
@@ -63,6 +64,7 @@ class Team:
         )
         self.records, self.open_needs = overview["records"], overview["open_needs"]
         self.wakes_paused = overview["wakes_paused"]
+        self.recording_stopped = overview.get("recording_stopped", "")
         for role in self.roles:
             self.colour(role.name)
         order = list(self._colours)  # as first seen: a restarted hub must not shuffle the cards

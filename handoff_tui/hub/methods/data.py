@@ -7,6 +7,7 @@ from typing import Any
 from handoff_tui import __version__
 from handoff_tui.capture import exports
 from handoff_tui.coordination import roles
+from handoff_tui.database import space
 from handoff_tui.errors import HandoffError
 from handoff_tui.events import now
 from handoff_tui.graph import archive, erasing, reads
@@ -49,8 +50,9 @@ def forget(
 ) -> dict[str, Any]:
     selection = _selection(hub, through, text, role, before)
     doomed = erasing.selected(hub.store, selection)
-    forgetting.erase(hub, selection, doomed, for_good=True)
-    forgetting.purge_files(hub)
+    with hub.db.using_reserve():
+        forgetting.erase(hub, selection, doomed, for_good=True)
+        forgetting.purge_files(hub)
     return {"removed": len(doomed), "caveat": "" if hub.db.server else _ON_A_SHARED_SERVER}
 
 
@@ -68,7 +70,7 @@ def apply_retention(hub: Hub) -> None:
 
 @method()
 def size(hub: Hub, call: Call) -> dict[str, Any]:
-    files = [path for path in hub.project.data.rglob("*") if path.is_file()]
+    files = [p for p in hub.project.data.rglob("*") if p.is_file() and p.name != space.RESERVE]
     return {
         "folder": str(hub.project.data),
         "bytes": sum(path.stat().st_size for path in files if path.exists()),

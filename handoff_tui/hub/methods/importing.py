@@ -78,6 +78,10 @@ def await_index(hub: Hub, call: Call) -> bool:
 
 @job(seconds=0.5)
 def catch_up_from_transcripts(hub: Hub) -> None:
+    if hub.db.recording_stopped():  # hooks may have no room for their notes either
+        members = list(hub.team.members.values())
+        hub.behind.update(m.session.transcript for m in members if m.session.transcript)
+        return
     due = hub.part(_rereading)
     while hub.behind:
         transcript = hub.behind.pop()

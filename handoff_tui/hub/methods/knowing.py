@@ -1,9 +1,11 @@
 """The knowledge graph's background work, and methods to explore and correct it."""
 
+import contextlib
 import time
 from typing import Any
 
 from handoff_tui import model
+from handoff_tui.database.connection import DatabaseUnavailable
 from handoff_tui.errors import HandoffError
 from handoff_tui.events import now
 from handoff_tui.graph import knowledge as stored
@@ -111,5 +113,6 @@ def split_entity(hub: Hub, call: Call, *, name: str) -> dict[str, str]:
 def freshen(hub: Hub) -> None:
     """Link what was recorded a moment ago. A backlog is left to the background."""
     deadline = time.monotonic() + _FRESHEN_SECONDS
-    while time.monotonic() < deadline and hub.part(Learner).read_some():
-        pass
+    with contextlib.suppress(DatabaseUnavailable):  # a full disk must not stop a read
+        while time.monotonic() < deadline and hub.part(Learner).read_some():
+            pass

@@ -37,6 +37,7 @@ def status(hub: Hub, call: Call) -> dict[str, Any]:
         "open_needs": len(reads.open_needs(hub.store)),
         "unread": len(hub.on_lane(hub.mailbox.waiting_for, person.id)) if person else 0,
         "repairs": locate.read(str(hub.project.data / repair.REPORT)).splitlines(),
+        "recording_stopped": hub.db.recording_stopped(),
         "wakes_paused": bool(hub.store.meta.get("wakes_paused")),
         "knowledge": hub.part(Learner).budget(),
     }

@@ -1,5 +1,6 @@
 """Search, why and timeline, and the background work that keeps records searchable."""
 
+import contextlib
 import os
 import re
 import time
@@ -10,6 +11,7 @@ from typing import Any
 
 from handoff_tui.capture.redact import redact
 from handoff_tui.coordination import roles
+from handoff_tui.database.connection import DatabaseUnavailable
 from handoff_tui.errors import HandoffError
 from handoff_tui.graph import past, reads, search_reads
 from handoff_tui.graph.search_reads import Filter
@@ -174,8 +176,9 @@ def _ready(hub: Hub) -> Embedder | None:
     """The model, once what was recorded a moment ago can be found too."""
     embedder = hub.part(Meaning).embedder()
     deadline = time.monotonic() + _FRESHEN_SECONDS
-    while time.monotonic() < deadline and hub.indexer.step():
-        pass
+    with contextlib.suppress(DatabaseUnavailable):  # a full disk must not stop a read
+        while time.monotonic() < deadline and hub.indexer.step():
+            pass
     return embedder
 
 

@@ -87,6 +87,15 @@ def sync_database_log(hub: Hub) -> None:
         hub.db.server.sync_log()
 
 
+@job(seconds=1)
+def announce_stopped_recording(hub: Hub) -> None:
+    if hub.db.recording_stopped():
+        hub.changed()
+        while not hub.stopping.wait(0.5) and hub.db.recording_stopped():
+            pass
+        hub.changed()
+
+
 @job(seconds=3600)
 def sweep_waiter_files(hub: Hub) -> None:
     for file in (hub.project.data / wire.WAITERS).glob("*"):

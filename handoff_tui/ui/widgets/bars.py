@@ -68,6 +68,7 @@ class TopBar(Bar):
         team = self.team
         live, waiting = sum(role.live for role in team.roles), len(team.waiting)
         items = (
+            (team.recording_stopped, " recording stopped ", " not recording ", "bold red reverse"),
             (team.wakes_paused, "wakes paused", "no wakes", "bold red"),
             (waiting, f" {waiting} waiting for you ", f" O_O {waiting} ", "bold yellow reverse"),
             (team.mail, f"✉ {len(team.mail)} unread", f"✉{len(team.mail)}", "blue"),
