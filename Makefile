@@ -1,9 +1,10 @@
 # Needs only Python 3.11 to 3.13, git and make: uv is installed into .tools if it is missing.
 PYTHON ?= python3
+COMMIT ?= HEAD
 UV := $(or $(shell command -v uv),.tools/bin/uv)
 BIN := .venv/bin
 
-.PHONY: demo test lint bench pins
+.PHONY: demo test lint bench freeze pins
 
 demo: .venv/.runtime
 	$(BIN)/handoff demo
@@ -20,6 +21,9 @@ lint: .venv/.dev
 
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks
+
+freeze: .venv/.dev
+	$(BIN)/python -m scripts.freeze "$(COMMIT)"
 
 pins: $(UV)
 	$(UV) export --quiet --upgrade --no-hashes --no-emit-project --no-annotate --no-header -o constraints.txt

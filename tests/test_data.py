@@ -2,7 +2,6 @@
 
 import json
 import os
-import tarfile
 from pathlib import Path
 
 import pytest
@@ -16,7 +15,7 @@ from tests.support.waiting import until
 from tests.support.world import World, make_repository
 
 SECRET = "Zanzibar-Quokka"
-FIXTURES = Path(__file__).parent / "formats"
+EXPORT = Path(__file__).parent / "releases" / "e355ec0" / "export.jsonl"
 
 
 def content(world):
@@ -146,7 +145,7 @@ def test_an_export_restores_whole_once_and_merges_into_a_used_project(world, sec
 
 
 def test_a_damaged_or_newer_export_is_refused_whole(world, tmp_path):
-    lines = (FIXTURES / "export-1.jsonl").read_text().splitlines()
+    lines = EXPORT.read_text().splitlines()
     hostile = json.dumps(
         {"edge": "X]->() DELETE a //", "from": ["Role", "a"], "to": ["Role", "b"], "properties": {}}
     )
@@ -159,20 +158,3 @@ def test_a_damaged_or_newer_export_is_refused_whole(world, tmp_path):
         (tmp_path / "export.jsonl").write_text("\n".join(damaged))
         assert complaint in world.run("import", tmp_path / "export.jsonl", check=False).stderr
     assert world.json("log") == []
-
-
-def test_a_store_and_an_export_of_format_1_open_whole(world, second):
-    # The fixture's graph is named after its project.
-    Path(world.project.marker).write_text(f"0123456789abcdef\n{world.project.marker}")
-    opened = World(world.root)
-    with tarfile.open(FIXTURES / "store-1.tar.gz") as store:
-        store.extractall(opened.project.data, filter="data")
-    second.run("import", FIXTURES / "export-1.jsonl")
-
-    for project in (opened, second):
-        records = [(r["ref"], r["text"]) for r in project.json("log") if r["role"] != "coordinator"]
-        assert ("d2", "Use gRPC") in records
-        assert len(records) == 10
-        assert "we need streaming" in project.run("why", "api.proto").stdout
-        assert "Waiting in the queue" in project.session("deploy").prompt("Hello")
-    opened.close()
