@@ -6,6 +6,7 @@
 import ast
 import contextlib
 import dis
+import functools
 import importlib
 import importlib.util
 import inspect
@@ -41,10 +42,6 @@ def listing(packages: list[str]) -> dict[str, str]:
 def breaks(frozen: dict[str, str]) -> list[str]:
     faults: dict[str, str] = {}
     for name, old in frozen.items():
-        module, _, inner = name.partition(":")
-        if module in faults or f"{module}:{inner.partition('.')[0]}" in faults:
-            faults[name] = "is gone"
-            continue
         try:
             new = _look_up(name, old)
         except Exception as error:
@@ -72,7 +69,7 @@ def describe(value: Any, kind: str = "function", *, bound: bool = False) -> str:
 
 def describe_member(owner: type, name: str) -> str:
     if not hasattr(owner, name):
-        if name not in _instance_attributes(owner.__mro__):
+        if not any(name in _instance_attributes(base) for base in owner.__mro__):
             raise AttributeError(f"{owner.__name__} has no `{name}`")
         return "value"
     if inspect.isfunction(raw := inspect.getattr_static(owner, name, None)):
@@ -175,14 +172,15 @@ def _defined(body: list[ast.stmt]) -> Iterator[str]:
 def _members(value: Any, packages: list[str]) -> list[str]:
     lineage = value.__mro__ if isinstance(value, type) else ()
     ours = tuple(base for base in lineage if base.__module__.partition(".")[0] in packages)
-    names = {name for base in ours for name in vars(base)} | _instance_attributes(ours)
+    names = {name for base in ours for name in (*vars(base), *_instance_attributes(base))}
     return sorted(name for name in names if not name.startswith("_"))
 
 
-def _instance_attributes(classes: tuple[type, ...]) -> set[str]:
+@functools.cache
+def _instance_attributes(owner: type) -> set[str]:
     """Annotated fields, and whatever a method assigns to `self`."""
-    names = {name for each in classes for name in inspect.get_annotations(each)}
-    for function in (f for each in classes for f in vars(each).values() if inspect.isfunction(f)):
+    names = set(inspect.get_annotations(owner))
+    for function in filter(inspect.isfunction, vars(owner).values()):
         for load, store in itertools.pairwise(dis.get_instructions(function)):
             # From Python 3.13, one instruction may load two variables.
             loaded = load.argval[-1:] if isinstance(load.argval, tuple) else (load.argval,)
