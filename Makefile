@@ -3,13 +3,18 @@ PYTHON ?= python3
 COMMIT ?= HEAD
 UV := $(or $(shell command -v uv),.tools/bin/uv)
 BIN := .venv/bin
+CODEX := 0.177.3
+GEMINI := 0.72.0
+# Without Node.js 20 and npm, the tests of these two clients are skipped, except in CI.
+HAS_NODE := $(shell node -e 'process.exit(+(parseInt(process.versions.node) < 20))' 2>/dev/null && command -v npm)
+CLIENTS := $(if $(HAS_NODE),.clients/codex-$(CODEX)-gemini-$(GEMINI))
 
 .PHONY: demo test lint bench freeze pins
 
 demo: .venv/.runtime
 	$(BIN)/handoff demo
 
-test: .venv/.dev
+test: .venv/.dev $(CLIENTS)
 	$(BIN)/python -m scripts.warm
 	$(BIN)/pytest -n auto --dist worksteal
 
@@ -19,7 +24,7 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/.dev
+bench: .venv/.dev $(CLIENTS)
 	$(BIN)/python -m benchmarks
 
 freeze: .venv/.dev
@@ -41,4 +46,10 @@ pins: $(UV)
 
 .venv/.dev: .venv/.runtime
 	$(UV) pip install --python .venv --compile-bytecode -c constraints.txt --group dev
+	@touch $@
+
+.clients/codex-%:
+	rm -rf .clients
+	npm install --prefix .clients --no-save --no-package-lock --no-audit --no-fund --ignore-scripts \
+		@openai/codex@$(CODEX) @google/gemini-cli@$(GEMINI)
 	@touch $@
