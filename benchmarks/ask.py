@@ -14,11 +14,11 @@ from pathlib import Path
 import networkx
 
 from benchmarks import shop_history
-from handoff_tui import model
+from handoff_tui.clients import model
 from handoff_tui.errors import HandoffError
 from handoff_tui.hub import control
-from handoff_tui.hub.client import HubClient
 from handoff_tui.project import Project
+from handoff_tui.protocol.client import HubClient
 
 QUESTIONS = [
     json.loads(line)

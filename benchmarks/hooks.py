@@ -16,10 +16,11 @@ from benchmarks import big_graph
 from benchmarks.scratch import scratch_world
 from benchmarks.table import Row, median_ms, p99_ms
 from handoff_hooks.relay import Event
+from handoff_tui.clients.claude.actor import Actor
+from handoff_tui.clients.programs import hook_command
 from handoff_tui.database.connection import Database
 from handoff_tui.graph import schema
 from handoff_tui.hub import control
-from handoff_tui.install.plugin import hook_command
 from tests.support.world import BIN, git
 
 _BARE = [sys.executable, "-I", "-S", "-c", ""]
@@ -172,6 +173,7 @@ def memory():
         figures = f"hub {hub:.0f} MB, database {database:.0f} MB"
         yield Row(f"Memory at {edges:,} edges, model loaded", figures, hub + database, 550, "MB")
         session = world.session("further")
+        Actor.connect(session)  # a process of its own, as the client starts it
         waiter = session.wait()
         session.use("catch_up")
         server, waiting = (

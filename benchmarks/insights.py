@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from benchmarks import big_graph
 from benchmarks.scratch import scratch_world
 from benchmarks.table import HEADER, Row, median_ms
-from handoff_tui.graph import ties
+from handoff_tui.graph import insight_reads
 from tests.support.graph import opened_store
 
 _DEADLINE_MS = 500
@@ -24,7 +24,7 @@ def measure(edges):
     with scratch_world() as world:
         real = big_graph.fill(world, edges)
         with opened_store(world) as store:  # the part that insights read is linked to entities
-            store.set_meta(knowledge_seq=max(store.seq - ties.RECENT, 0))
+            store.set_meta(knowledge_seq=max(store.seq - insight_reads.RECENT, 0))
         session = world.session("frontend")
         world.hub.call("search", query="cart")  # loads the embedding model
 

@@ -7,7 +7,7 @@ import json
 import sys
 
 from benchmarks.relevance_cases import DECISIONS, TUNED_ON
-from handoff_tui.memory.embeddings import DEFAULT_MODEL, Embedder, library_runtime, onnx_runtime
+from handoff_tui.search.embeddings import DEFAULT_MODEL, Embedder, library_runtime, onnx_runtime
 
 AGREEMENT = 0.9999
 

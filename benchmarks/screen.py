@@ -19,7 +19,7 @@ import psutil
 from benchmarks import big_graph, hooks
 from benchmarks.scratch import scratch_world
 from benchmarks.table import Row, median_ms, p99_ms
-from handoff_tui.install import claude
+from handoff_tui.clients.claude import installing
 from tests.support.world import BIN
 from tests.ui.driver import opened as piloted
 
@@ -71,7 +71,7 @@ class Terminal:
 
 
 def opened(world, command=(BIN / "handoff",)):
-    claude.install(world.project)
+    installing.install(world.project)
     return contextlib.closing(Terminal(world, command))
 
 

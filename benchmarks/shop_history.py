@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from handoff_tui.demo.actor import Actor
-from handoff_tui.hub.client import HubClient
+from handoff_tui.clients.claude.actor import Actor
 from handoff_tui.project import Project
+from handoff_tui.protocol.client import HubClient
 
 
 def play(root: Path) -> list[Actor]:

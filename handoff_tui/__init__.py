@@ -1,3 +1,9 @@
-"""Shared memory for Claude Code sessions. Hooks import this file, so it stays empty."""
+"""Shared memory for coding sessions. Hooks import this file, so it stays light."""
 
-__version__ = "0.1.0"
+import sys
+
+from handoff_tui import moved
+
+__version__ = "0.2.0"
+
+sys.meta_path.insert(0, moved.Finder())

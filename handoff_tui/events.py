@@ -3,7 +3,7 @@
 import hashlib
 import time
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 Origin = Literal["person", "command", "peer", "system"]
 State = Literal["working", "idle", "waiting", "paused", "ended"]
@@ -64,6 +64,8 @@ class Prompted(Event):
     origin: Origin
     wake: bool = False
     """handoff's own waiter caused this prompt."""
+    other_ids: tuple[str, ...] = ()
+    """From a transcript: the ids that its hook may have given it instead."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -71,6 +73,8 @@ class Stopped(Event):
     outcome: str
     continued: bool = False
     """A hook already prolonged or started this turn."""
+    reminded: bool = False
+    """These words answer handoff's reminder, so they are not the request's outcome."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -119,3 +123,17 @@ class ToolFinished(ToolEvent):
     changes: tuple[Change, ...] = ()
     sent: tuple[str, str] | None = None
     """Recipient and text of a message that the client delivered by itself."""
+    inferred: bool = False
+    """The changes were found by comparing the working tree."""
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        return (self.read,) if self.read else ()
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class OwnToolCalled(ToolEvent):
+    """A call to one of handoff's tools that succeeded; `tool` is its bare name."""
+
+    arguments: dict[str, Any]
+    reply: str

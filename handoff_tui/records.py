@@ -1,19 +1,31 @@
-"""The five kinds of record, as they are written, read and sent between processes."""
+"""The kinds of record, as they are written, read and sent between processes."""
 
-import re
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 Kind = Literal["request", "edit", "decision", "need", "message"]
 
-REF_LETTERS: dict[Kind, str] = {
-    "request": "r",
-    "edit": "e",
-    "decision": "d",
-    "need": "n",
-    "message": "m",
+
+class KindInfo(NamedTuple):
+    label: str
+    """Of its nodes in the graph."""
+    letter: str
+    """Its refs start with this."""
+    glyph: str
+    colour: str
+
+
+KINDS: dict[Kind, KindInfo] = {
+    "request": KindInfo("Request", "r", "›", "bold"),
+    "edit": KindInfo("Edit", "e", "✎", "dim"),
+    "decision": KindInfo("Decision", "d", "◆", "green"),
+    "need": KindInfo("Need", "n", "▲", "yellow"),
+    "message": KindInfo("Message", "m", "✉", "blue"),
 }
-DECISION_REF = re.compile(r"\bd\d+\b")
+"""The one table of the kinds of record. A kind's key is also the noun for it."""
+REF_LETTERS = {kind: info.letter for kind, info in KINDS.items()}
+
 PERSON = "you"
 COORDINATOR = "coordinator"
 
@@ -36,6 +48,10 @@ class Record:
     request: str = ""
     """The id of the request behind this record; for a machine's prompt, the person's last one."""
     imported: bool = False
+    agent: str = ""
+    """The subagent that wrote a decision, if one did."""
+    first_ref: str = ""
+    """For a decision or need from a transcript: its ref in the graph that first recorded it."""
     subkind: str = ""
     """The node's own `kind`. For a decision: decision or convention. For a message: message,
     resolution, or from the coordinator notice, overlap, topic, branch or digest."""
@@ -88,7 +104,7 @@ class Record:
         return self.valid_to is not None or self.closed_at is not None
 
     @classmethod
-    def from_json(cls, data: dict[str, Any]) -> "Record":
+    def from_json(cls, data: Mapping[str, Any]) -> "Record":
         known = {key: value for key, value in data.items() if key in cls.__dataclass_fields__}
         known.update({key: tuple(value) for key, value in known.items() if isinstance(value, list)})
         return cls(**known)

@@ -1,5 +1,6 @@
 """Settings: defaults, then one TOML file, then `HANDOFF_*` variables."""
 
+import contextlib
 import math
 import os
 from collections.abc import Mapping
@@ -70,6 +71,7 @@ class Settings(NamedTuple):
 
 
 _DEFAULTS = Settings()._asdict()
+_OF_THE_PROCESS = {"db_url", "embedding_model", "idle_minutes", "frozen_seconds"}
 _SWITCHES = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(
     ("0", "false", "no", "off"), False
 )
@@ -113,6 +115,30 @@ def with_variables(settings: Settings, variables: Mapping[str, str]) -> Settings
         if (value := variables.get(variable := f"HANDOFF_{name.upper()}"))
     }
     return settings._replace(**values) if values else settings
+
+
+class Current:
+    """The hub's settings, which follow the file."""
+
+    def __init__(self) -> None:
+        self.now = load()
+
+    def refresh(self) -> None:
+        with contextlib.suppress(HandoffError):  # a half-typed file; commands and `doctor` say so
+            self.now = load()
+
+    def of(self, variables: Mapping[str, str]) -> Settings:
+        """For a session or a caller that has these variables."""
+        try:
+            return with_variables(self.now, variables)
+        except HandoffError:
+            return self.now
+
+
+def drop_personal_variables() -> None:
+    """For a hub that a session started: that session's settings are its own."""
+    for name in _DEFAULTS.keys() - _OF_THE_PROCESS:
+        os.environ.pop(f"HANDOFF_{name.upper()}", None)
 
 
 def _convert(name: str, value: object, where: str) -> Any:

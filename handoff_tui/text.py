@@ -2,6 +2,10 @@
 
 import re
 
+from handoff_tui.errors import HandoffError
+
+_QUERY_LIMIT = 8_000
+
 # C0 and C1 controls but tab and newline, and the marks that reorder text on screen.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -27,3 +31,10 @@ def age(milliseconds: int) -> str:
         if seconds >= size:
             return f"{seconds // size}{unit}"
     return f"{seconds}s"
+
+
+def check_query(text: str) -> None:
+    if len(text) > _QUERY_LIMIT:
+        raise HandoffError(
+            f"That has {len(text):,} characters and the limit is {_QUERY_LIMIT:,}. Use fewer words."
+        )

@@ -13,7 +13,7 @@ import resvg_py
 
 from handoff_tui.demo import shop
 from handoff_tui.demo.story import Story
-from handoff_tui.hub.client import HubClient
+from handoff_tui.protocol.client import HubClient
 from handoff_tui.settings import Settings
 from handoff_tui.ui.app import HandoffApp
 

@@ -41,7 +41,9 @@ need_minutes = 10
 ```
 
 A variable named `HANDOFF_` and the setting in capitals overrides the file. The hub keeps the
-variables that it was started with; a session's own apply to its budgets, holds and reminders.
+variables of the command that started it. A session's own apply to it alone, but for `db_url`,
+`embedding_model`, `idle_minutes` and `frozen_seconds` when it starts the hub. So put what concerns
+the whole project, such as `retention_days`, in the file.
 
 | Setting | Default | Meaning |
 |---|---|---|

@@ -2,8 +2,8 @@
 
 import sys
 
-from handoff_tui.capture import redact
-from handoff_tui.memory import embeddings
+from handoff_tui.redaction import redact
+from handoff_tui.search import embeddings
 
 redact.warm()
 if not embeddings.load(embeddings.DEFAULT_MODEL, download=True):

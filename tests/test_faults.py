@@ -15,7 +15,8 @@ import redis
 from benchmarks.faults import storm
 from handoff_tui.database import repair
 from handoff_tui.graph import schema
-from handoff_tui.hub import control, wire
+from handoff_tui.hub import control
+from handoff_tui.protocol import wire
 from tests.support.graph import opened_store
 from tests.support.waiting import gone, until
 

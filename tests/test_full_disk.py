@@ -10,7 +10,8 @@ from benchmarks import faults
 from handoff_hooks.relay import Event
 from handoff_tui import locate
 from handoff_tui.database import log_files, repair
-from handoff_tui.hub import control, wire
+from handoff_tui.hub import control
+from handoff_tui.protocol import wire
 from tests.support.waiting import until
 
 

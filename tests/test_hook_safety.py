@@ -1,5 +1,6 @@
 """A hook never blocks or breaks the session, whatever it is given and whatever state we are in."""
 
+import contextlib
 import json
 import os
 import signal
@@ -7,13 +8,16 @@ import socket
 import subprocess
 import sys
 import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from handoff_tui.capture import payloads
-from handoff_tui.hub import wire
+from handoff_tui.clients.claude import payloads
+from handoff_tui.clients.programs import hook_command
+from handoff_tui.protocol import wire
 from tests.support.waiting import until
 from tests.support.world import BIN
 
@@ -165,3 +169,46 @@ def test_each_entry_loads_only_what_it_needs(code, barred):
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     )
     assert not set(barred.split()) & set(loaded.stdout.split())
+
+
+def test_the_default_deadline_releases_a_session_from_a_hub_that_never_answers(world):
+    """The hub says `busy` for ever, so only the deadline can end the wait and leave the note."""
+    patience = []
+
+    def keep_busy(listener):
+        with listener.accept()[0] as peer, contextlib.suppress(OSError):
+            while True:
+                peer.sendall(wire.frame("busy"))
+                patience.append(time.sleep(0.05))
+
+    with socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(str(world.project.sockets / wire.SOCKET))
+        listener.listen()
+        threading.Thread(target=keep_busy, args=(listener,), daemon=True).start()
+        env = {name: value for name, value in os.environ.items() if name != "HANDOFF_HOOK_SECONDS"}
+        done = subprocess.run(
+            hook_command(), input=json.dumps(PROMPT), cwd=world.root, env=env, text=True, timeout=35
+        )
+
+    assert done.returncode == 0
+    assert len(patience) <= 25  # a slow machine sends fewer, never more
+
+
+def test_a_start_waits_for_the_model_beside_the_lane(world, tmp_path):
+    """The model's file is a pipe that nobody writes to, so its loading never ends."""
+    world.run("decide", "Use gRPC", "--reason", "we need streaming")
+    world.run("stop")
+    (tmp_path / "model").mkdir()
+    os.mkfifo(tmp_path / "model" / "tokenizer.json")
+    world.configure(embedding_model=str(tmp_path / "model"))
+    busy = world.session("busy")
+    late = world.session("late", start=False)
+
+    with ThreadPoolExecutor() as pool:
+        starting = pool.submit(late.start)
+        until(lambda: "late" in world.roles())  # which passes through the lane
+        passed = not starting.done()
+        busy.prompt("Go on")
+
+    assert passed
+    assert "we need streaming" in starting.result()

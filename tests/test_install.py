@@ -6,8 +6,8 @@ import re
 import pytest
 
 from handoff_tui import settings
+from handoff_tui.clients.claude import installing, plugin
 from handoff_tui.errors import HandoffError
-from handoff_tui.install import claude, plugin
 from tests.support.world import World, git
 
 THEIRS = {
@@ -19,7 +19,7 @@ THEIRS = {
 
 @pytest.fixture
 def local(world):
-    path = claude.settings_path(world.project)
+    path = installing.settings_path(world.project)
     path.parent.mkdir()
     return path
 
@@ -44,13 +44,13 @@ def test_installing_twice_and_uninstalling_leaves_their_settings_and_their_link(
     target = tmp_path / "dotfiles.json"
     target.write_text("\ufeff" + json.dumps(THEIRS, indent=4).replace("\n", "\r\n"))
     local.symlink_to(target)
-    claude.install(world.project)
+    installing.install(world.project)
     once = target.read_text()
-    claude.install(world.project)
+    installing.install(world.project)
 
     assert target.read_text() == once
     assert json.loads(once)["permissions"]["allow"] == ["Bash(ls:*)", plugin.TOOL_RULE]
-    assert claude.uninstall(world.project)
+    assert installing.uninstall(world.project)
     assert local.is_symlink()
     assert json.loads(target.read_text()) == THEIRS
 
@@ -112,7 +112,7 @@ def test_settings_as_people_write_them(world, monkeypatch):
 def test_uninstalling_restores_what_git_excludes(world):
     exclude = world.root / ".git" / "info" / "exclude"
     exclude.write_text("theirs")
-    claude.install(world.project)
-    claude.uninstall(world.project)
+    installing.install(world.project)
+    installing.uninstall(world.project)
 
     assert exclude.read_text() == "theirs"

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from handoff_tui.errors import HandoffError
-from handoff_tui.hub import wire
+from handoff_tui.protocol import wire
 from tests.support.world import BIN
 
 MEGABYTE = 1 << 20

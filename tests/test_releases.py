@@ -13,11 +13,6 @@ from scripts.freezing.sandbox import Sandbox
 from tests.support.waiting import gone, until
 
 RELEASES = sorted(path for path in (Path(__file__).parent / "releases").iterdir() if path.is_dir())
-# Real breaks in today's code. Remove each with its fix, and add none.
-STILL_TO_MEND = (
-    "handoff_tui.database.repair:mend is gone",
-    "handoff_tui.ui.state:Team moved `_colours`:",
-)
 pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 
 
@@ -77,8 +72,6 @@ def lost_data(export, sandbox):
 
 def test_every_name_imports_and_takes_the_same_calls(release, sandbox):
     faults = sandbox.inspect("names.py", "check", str(release / "names.json"))
-    if faults and all(fault.startswith(STILL_TO_MEND) for fault in faults):
-        pytest.xfail("; ".join(faults))
     require_none(faults, release)
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from handoff_tui import tmux as panes
 from handoff_tui.errors import HandoffError
+from handoff_tui.panes import tmux as panes
 from tests.support.client import Pane, Tmux
 from tests.support.waiting import gone, until
 from tests.support.world import BIN, git

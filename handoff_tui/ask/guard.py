@@ -7,7 +7,7 @@ from typing import Any
 import redis
 from falkordb.query_result import QueryResult
 
-from handoff_tui.ask import screening, values
+from handoff_tui.ask import json_values, screening
 from handoff_tui.ask.screening import Query, QueryError
 from handoff_tui.ask.watched import Watch
 from handoff_tui.database.connection import Database
@@ -43,7 +43,7 @@ def run(db: Database, settings: Settings, typed: str) -> Result:
     header, rows, statistics = reply
     result = QueryResult(db.graph, [header, rows[:most], statistics])
     columns = [name for _, name in result.header]
-    return Result(columns, values.plain(result.result_set), len(rows) > most, round(ms, 1))
+    return Result(columns, json_values.plain(result.result_set), len(rows) > most, round(ms, 1))
 
 
 def plan(db: Database, settings: Settings, typed: str) -> list[str]:

@@ -3,7 +3,7 @@
 import time
 
 from handoff_tui.events import now
-from handoff_tui.graph import shape
+from handoff_tui.graph import description
 from handoff_tui.graph.store import Store
 from handoff_tui.settings import Settings
 
@@ -58,16 +58,16 @@ def guide(store: Store, settings: Settings) -> str:
             f"({time.strftime('%A %Y-%m-%d %H:%M %z')}).",
             "\n## Nodes",
             "A Request, Edit, Decision, Need or Message also has the label Record and "
-            f"{', '.join(shape.RECORD.split())}. ref is short, like d12: return it, so that "
+            f"{', '.join(description.RECORD.split())}. ref is short, like d12: return it, so that "
             "answers can cite it. author and recipient are a Role's id. A property that does "
             "not apply is null.",
             *(
                 f"- {label.name} ({label.count:,}): {', '.join(label.properties)}. {label.note}"
-                for label in shape.labels(store)
+                for label in description.labels(store)
             ),
             f"Role names, in lower case: {', '.join(role.name for role in roles) or 'none yet'}.",
             "\n## Edges",
-            *(f"(:{start})-[:{kind}]->(:{end})" for start, kind, end in shape.edges(store)),
+            *(f"(:{start})-[:{kind}]->(:{end})" for start, kind, end in description.edges(store)),
             "A FACT stands while valid_to IS NULL; its source is a record's id.",
             "\n## Where FalkorDB differs",
             *(f"- {trap}" for trap in TRAPS.values()),

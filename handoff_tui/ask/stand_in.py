@@ -4,19 +4,20 @@ import json
 import re
 import time
 
-from handoff_tui.ask.answer import Answer, listing
+from handoff_tui.ask.result import Answer, listing
+from handoff_tui.clients.model import TEXT, Model, list_of, object_of
+from handoff_tui.clients.model_replies import Malformed, NoModel
 from handoff_tui.events import FAR_FUTURE, now
-from handoff_tui.graph import history, reads
+from handoff_tui.graph import as_of, reads
 from handoff_tui.graph.store import Role, Store
-from handoff_tui.model import TEXT, Malformed, Model, NoModel, list_of, object_of
 from handoff_tui.records import Record
+from handoff_tui.refs import named_in, pattern
 from handoff_tui.text import one_line
 
 _BUDGET = 40_000
 _FIELD = 1_500
 _SHOWN_WITHOUT_MODEL = 8
-_CITED = re.compile(r"[\[(]((?:[rednm]\d+[,; ]*)+)[\])]")
-_REF = re.compile(r"[rednm]\d+")
+_CITED = re.compile(rf"[\[(]((?:{pattern()}[,; ]*)+)[\])]")
 _SYSTEM = (
     "You stand in for a coding session that is not running. Answer the question briefly, from "
     "its records alone. Cite each record that you rely on by its ref, in brackets like [d12], and "
@@ -49,7 +50,7 @@ def answer(store: Store, model: Model, role: Role, question: str, hits: list[Rec
             answer=f"{text}\n{listing(shown)}", via="records", sources=shown, note=str(error)
         )
     claimed = " ".join([*reply["citations"], *_CITED.findall(reply["answer"])]).lower()
-    refs = dict.fromkeys(_REF.findall(claimed))
+    refs = dict.fromkeys(named_in(claimed))
     sources = [given[ref] for ref in refs if ref in given]
     if not sources:
         return Answer(answer=unknown, via="stand-in")
@@ -68,7 +69,7 @@ def _history(store: Store, role: Role, hits: list[Record]) -> dict[str, Record]:
         *hits,
         *filter(None, replaced),
         *reads.by_ids(store, {hit.request for hit in hits}),
-        *history.standing(store, "decision", FAR_FUTURE, role.id, 20),
+        *as_of.standing(store, "decision", FAR_FUTURE, role.id, 20),
         *reads.open_needs(store, recipient=role.id)[:10],
         *reversed(reads.log(store, 20, before=now() + 1, author=role.id)),
     )

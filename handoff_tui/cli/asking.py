@@ -4,10 +4,11 @@ import sys
 
 import click
 
-from handoff_tui import model
 from handoff_tui.cli.caller import hub
 from handoff_tui.cli.common import TEXT_ARGUMENTS, free_text, json_option, say, say_json
 from handoff_tui.cli.querying import show_rows
+from handoff_tui.clients import model
+from handoff_tui.protocol import asking_calls
 from handoff_tui.text import count
 
 
@@ -19,14 +20,11 @@ from handoff_tui.text import count
 def ask(question: tuple[str, ...], role: str, saved: bool, as_json: bool) -> None:
     """Answer a plain question from the graph, showing the Cypher and the rows."""
     if saved:
-        questions = hub().call("saved_questions")
+        questions = hub().run(asking_calls.saved_questions())
         return say_json(questions) if as_json else say("\n".join(questions))
-    found = hub().call(
-        "ask",
-        question=free_text(question),
-        role=role,
-        environment=model.environment(),
-        on_progress=_show_step,
+    found = hub().run(
+        asking_calls.ask(question=free_text(question), role=role, environment=model.environment()),
+        _show_step,
     )
     if as_json:
         if found["note"]:

@@ -3,13 +3,13 @@
 import os
 
 from handoff_tui import settings
-from handoff_tui.hub.client import HubClient
+from handoff_tui.clients import surroundings
 from handoff_tui.project import Project
+from handoff_tui.protocol.client import HubClient
 
 
 def hub() -> HubClient:
     """Calls come from the person, unless this runs inside a session's shell."""
     settings.load()  # a running hub ignores a broken file, so say it here
-    session = os.environ.get("CLAUDE_CODE_SESSION_ID", "")
-    inside = session or os.environ.get("CLAUDECODE")
-    return HubClient(Project.find(), {"session": session, "pid": os.getppid()} if inside else {})
+    clues = {"session": surroundings.session_id(os.environ), "pid": os.getppid()}
+    return HubClient(Project.find(), clues if surroundings.is_in_session(os.environ) else {})

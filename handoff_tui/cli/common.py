@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from handoff_tui.protocol.writing_calls import Noted
 from handoff_tui.text import printable
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -23,11 +24,12 @@ def say_json(value: object) -> None:
     click.echo(json.dumps(value))
 
 
-def report(result: dict[str, Any], as_json: bool) -> None:
+def report(result: Noted, as_json: bool) -> None:
     """The answer of a method that writes."""
     if as_json:
-        records = [result["record"]] if "record" in result else result.get("records", [])
-        say_json(result | {key: records[0][key] for key in ("id", "ref") if records})
+        whole: dict[str, Any] = dict(result)
+        records = [whole["record"]] if "record" in whole else whole.get("records", [])
+        say_json(whole | {key: records[0][key] for key in ("id", "ref") if records})
     else:
         say(result["note"])
 

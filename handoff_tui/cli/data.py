@@ -1,15 +1,15 @@
 """Commands for the person's data: `export`, `forget` and `size`."""
 
 import sys
-from typing import Any
 
 import click
 
 from handoff_tui import moments
 from handoff_tui.cli.caller import hub
 from handoff_tui.cli.common import json_option, say, say_json
-from handoff_tui.cli.history import summary
+from handoff_tui.cli.listing import summary
 from handoff_tui.errors import HandoffError
+from handoff_tui.protocol import archiving_calls
 from handoff_tui.records import Record
 from handoff_tui.text import count, one_line
 
@@ -18,11 +18,11 @@ from handoff_tui.text import count, one_line
 def export() -> None:
     """Write the whole graph to stdout as JSON Lines. `handoff import FILE` restores it."""
     client, written = hub(), 0
-    say_json(client.call("export_header"))
+    say_json(client.run(archiving_calls.export_header()))
     for part in ("nodes", "records", "edges"):
-        start = 0
+        start: int | None = 0
         while start is not None:
-            page = client.call("export_page", part=part, start=start)
+            page = client.run(archiving_calls.export_page(part=part, start=start))
             for line in page["lines"]:
                 say_json(line)
             written, start = written + len(page["lines"]), page["next"]
@@ -52,13 +52,9 @@ def forget(
         raise HandoffError(
             "Say what to forget: --text, --role or --before with a value, or --all alone."
         )
-    conditions: dict[str, Any] = {
-        "text": text or "",
-        "role": role or "",
-        "before": moments.parse(before or ""),
-    }
+    text, role, until = text or "", role or "", moments.parse(before or "")
     client = hub()
-    plan = client.call("plan_forgetting", **conditions)
+    plan = client.run(archiving_calls.plan_forgetting(text=text, role=role, before=until))
     if not as_json:
         _show(plan, hide=bool(text))
     if any(plan["counts"].values()) and not yes:
@@ -67,14 +63,18 @@ def forget(
         click.confirm("Remove them for good?", abort=True, err=True)
     elif not yes:
         return say_json({"removed": 0, "counts": plan["counts"], "caveat": ""}) if as_json else None
-    result = client.call("forget", through=plan["through"], **conditions)
+    result = client.run(
+        archiving_calls.forget(through=plan["through"], text=text, role=role, before=until)
+    )
     if as_json:
-        return say_json(result | {"counts": plan["counts"]})
-    say(f"Removed {count(result['removed'], 'record')}. Claude Code's transcripts are untouched.")
+        return say_json({**result, "counts": plan["counts"]})
+    say(
+        f"Removed {count(result['removed'], 'record')}. The clients' own transcripts are untouched."
+    )
     return say(result["caveat"], fg="yellow") if result["caveat"] else None
 
 
-def _show(plan: dict[str, Any], *, hide: bool) -> None:
+def _show(plan: archiving_calls.Plan, *, hide: bool) -> None:
     counted = [count(number, kind) for kind, number in plan["counts"].items() if number]
     if not counted:
         say("No record matches.")
@@ -90,7 +90,7 @@ def _show(plan: dict[str, Any], *, hide: bool) -> None:
 @json_option
 def size(as_json: bool) -> None:
     """Report how much is stored."""
-    report = hub().call("size")
+    report = hub().run(archiving_calls.size())
     if as_json:
         return say_json(report)
     elsewhere = "; the graph is on an external server" if report["external"] else ""

@@ -1,12 +1,12 @@
 """Commands for decisions and conventions."""
 
 import os
-from typing import Any
 
 import click
 
 from handoff_tui.cli.caller import hub
 from handoff_tui.cli.common import TEXT_ARGUMENTS, free_text, json_option, report, say, say_json
+from handoff_tui.protocol import reading_calls, writing_calls
 
 replaces_option = click.option(
     "--replaces", default="", metavar="REF", help="The one it overturns."
@@ -29,12 +29,14 @@ def decide(
     as_json: bool,
 ) -> None:
     """Record a decision with its reason."""
-    parameters: dict[str, Any] = {
-        "topic": topic,
-        "files": [os.path.abspath(f) for f in files],
-        "replaces": replaces,
-    }
-    report(hub().call("decide", text=free_text(text), reason=reason, **parameters), as_json)
+    request = writing_calls.decide(
+        text=free_text(text),
+        reason=reason,
+        topic=topic,
+        files=[os.path.abspath(file) for file in files],
+        replaces=replaces,
+    )
+    report(hub().run(request), as_json)
 
 
 @click.command(context_settings=TEXT_ARGUMENTS)
@@ -43,7 +45,7 @@ def decide(
 @json_option
 def retract(ref: str, why: tuple[str, ...], as_json: bool) -> None:
     """Withdraw a decision or convention."""
-    report(hub().call("retract", ref=ref, why=free_text(why)), as_json)
+    report(hub().run(writing_calls.retract(ref=ref, why=free_text(why))), as_json)
 
 
 @click.group(invoke_without_command=True)
@@ -54,7 +56,7 @@ def conventions(context: click.Context, role: str, as_json: bool) -> None:
     """List the standing rules, or add one."""
     if context.invoked_subcommand:
         return
-    standing = hub().call("conventions", role=role)
+    standing = hub().run(reading_calls.conventions(role=role))
     if as_json:
         say_json(standing)
     elif not standing:
@@ -72,13 +74,10 @@ def conventions(context: click.Context, role: str, as_json: bool) -> None:
 @json_option
 def add(rule: tuple[str, ...], role: str, reason: str, replaces: str, as_json: bool) -> None:
     """Set a rule that sessions are given at their start."""
-    parameters: dict[str, Any] = {
-        "convention": True,
-        "role": role,
-        "reason": reason,
-        "replaces": replaces,
-    }
-    report(hub().call("decide", text=free_text(rule), **parameters), as_json)
+    request = writing_calls.decide(
+        text=free_text(rule), reason=reason, convention=True, role=role, replaces=replaces
+    )
+    report(hub().run(request), as_json)
 
 
 conventions.add_command(retract)

@@ -2,17 +2,19 @@
 
 import sys
 import time
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import click
 
-from handoff_tui.capture.transcript_rows import projects_folder
 from handoff_tui.cli.caller import hub
 from handoff_tui.cli.common import json_option, say, say_json
+from handoff_tui.clients import known
 from handoff_tui.errors import HandoffError
-from handoff_tui.hub.client import HubClient
-from handoff_tui.records import REF_LETTERS
+from handoff_tui.protocol import archiving_calls
+from handoff_tui.protocol.client import HubClient
+from handoff_tui.records import KINDS
 from handoff_tui.text import count, printable
 
 _BAR_WIDTH = 24
@@ -28,7 +30,7 @@ def import_(paths: tuple[Path, ...], revive: bool, as_json: bool) -> None:
 
     It is safe to interrupt and to repeat: nothing is added twice.
     """
-    from handoff_tui.capture.exports import is_export
+    from handoff_tui.archive.exports import is_export
 
     for path in paths:
         if not (path.is_file() or path.is_dir()):
@@ -39,12 +41,13 @@ def import_(paths: tuple[Path, ...], revive: bool, as_json: bool) -> None:
     named = [path for path in paths if path.resolve() not in exports]
     files = [str(path.resolve()) for path in named] if paths else past_sessions(client)
     result = import_transcripts(client, files, quiet=as_json or not files)
-    for key, number in (item for counts in restored for item in counts.items()):
-        result[key] = result.get(key, 0) + number
     if as_json:
-        say_json(result)
+        whole: dict[str, Any] = dict(result)
+        for key, number in (item for counts in restored for item in counts.items()):
+            whole[key] = whole.get(key, 0) + number
+        say_json(whole)
     elif not files and not paths:
-        say(f"No transcripts of this project are under {projects_folder()}.")
+        say(f"No transcripts of this project are under {known.DEFAULT.transcripts_folder()}.")
         say("To import some from elsewhere, name them: handoff import PATH")
     if result["failed"]:
         raise HandoffError("\n".join(result["failed"]))
@@ -55,34 +58,38 @@ def import_(paths: tuple[Path, ...], revive: bool, as_json: bool) -> None:
 def _restore(client: HubClient, path: Path, *, revive: bool, quiet: bool) -> dict[str, int]:
     progress = Progress()
     try:
-        counts = client.call("restore", path=str(path), revive=revive, on_progress=progress.show)
+        counts = client.run(archiving_calls.restore(path=str(path), revive=revive), progress.show)
     finally:
         progress.clear()
     if not quiet:
-        kinds = ("session", *REF_LETTERS)
-        added = [count(counts[f"{kind}s"], kind) for kind in kinds if counts[f"{kind}s"]]
-        say(f"Restored {', '.join(added) or 'nothing new'} from {path.name}.")
+        say(f"Restored {_added(counts) or 'nothing new'} from {path.name}.")
     if counts["forgotten"]:
         _warn(f"Left out {count(counts['forgotten'], 'forgotten record')}; --revive restores them.")
     return dict(counts)
 
 
 def past_sessions(client: HubClient) -> list[str]:
-    return list(client.call("find_transcripts", folder=str(projects_folder().absolute())))
+    return list(
+        client.run(
+            archiving_calls.find_transcripts(
+                folder=str(known.DEFAULT.transcripts_folder().absolute())
+            )
+        )
+    )
 
 
-def import_transcripts(client: HubClient, files: list[str], *, quiet: bool = False) -> Any:
+def import_transcripts(
+    client: HubClient, files: list[str], *, quiet: bool = False
+) -> archiving_calls.Imported:
     """Import with progress on stderr, and unless `quiet` say what was added."""
     progress = Progress()
     try:
-        result = client.call("import_transcripts", paths=files, on_progress=progress.show)
+        result = client.run(archiving_calls.import_transcripts(paths=files), progress.show)
     finally:
         progress.clear()
     if result["transcripts"] and not quiet:
-        kinds = ("session", "request", "edit", "decision", "message")
-        added = [count(result[f"{kind}s"], kind) for kind in kinds if result[f"{kind}s"]]
         read = count(result["transcripts"], "transcript")
-        say(f"Read {read}. Added {', '.join(added) or 'nothing'}.")
+        say(f"Read {read}. Added {_added(result) or 'nothing'}.")
         if result["already_there"]:
             say(f"Already there: {count(result['already_there'], 'record')}.")
     if result["damaged_lines"]:
@@ -92,6 +99,11 @@ def import_transcripts(client: HubClient, files: list[str], *, quiet: bool = Fal
     if result["transcripts"] and not result["by_meaning"]:
         _warn("The embedding model is not available, so search goes by words until it is.")
     return result
+
+
+def _added(counts: Mapping[str, Any]) -> str:
+    kinds = ("session", *KINDS)
+    return ", ".join(count(counts[f"{kind}s"], kind) for kind in kinds if counts.get(f"{kind}s"))
 
 
 class Progress:

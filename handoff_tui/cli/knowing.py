@@ -2,10 +2,13 @@
 
 import click
 
-from handoff_tui import model
 from handoff_tui.cli.caller import hub
-from handoff_tui.cli.common import json_option, say, say_json
-from handoff_tui.memory import insights_wording, knowledge_wording
+from handoff_tui.cli.common import json_option, report, say, say_json
+from handoff_tui.clients import model
+from handoff_tui.knowledge import entity_wording, insights_wording
+from handoff_tui.protocol import knowing_calls
+from handoff_tui.protocol.calls import Request
+from handoff_tui.protocol.writing_calls import Noted
 
 
 @click.command()
@@ -28,20 +31,22 @@ def knowledge(
     """List the entities and facts, or show one entity with its history and records."""
     if sum(map(bool, (name or kind, merge, split is not None, extract))) > 1:
         raise click.UsageError("Give one of NAME or --type, --merge, --split and --extract.")
+    request: Request[Noted] | None = None
     if merge:
-        found = hub().call("merge_entities", name=merge[0], other=merge[1])
+        request = knowing_calls.merge_entities(name=merge[0], other=merge[1])
     elif split is not None:
-        found = hub().call("split_entity", name=split)
-    elif extract:
-        found = hub().call("extract_knowledge", environment=model.environment())
+        request = knowing_calls.split_entity(name=split)
+    if request:
+        return report(hub().run(request), as_json)
+    if extract:
+        extracted = hub().run(knowing_calls.extract_knowledge(environment=model.environment()))
+        report(extracted, as_json)
+        budget = extracted["budget"]
     else:
-        found = hub().call("knowledge", name=" ".join(name), type=kind, limit=limit)
-    if as_json:
-        return say_json(found)
-    say(found.get("note") or "\n".join(knowledge_wording.lines(found)))
-    if "budget" in found and not name:
-        say(knowledge_wording.budget(found["budget"]), dim=True)
-    return None
+        found = hub().run(knowing_calls.knowledge(name=" ".join(name), type=kind, limit=limit))
+        say_json(found) if as_json else say("\n".join(entity_wording.lines(found)))
+        budget = found["budget"]
+    return None if as_json or name else say(entity_wording.budget(budget), dim=True)
 
 
 @click.command()
@@ -51,7 +56,7 @@ def insights(things: tuple[str, ...], as_json: bool) -> None:
     """Show what the graph's shape says, or how two roles, files, refs or entities connect."""
     if len(things) not in (0, 2):
         raise click.UsageError("Name two things or none. Put a name with spaces in quotes.")
-    found = hub().call("insights", between=things)
+    found = hub().run(knowing_calls.insights(between=things))
     if as_json:
         return say_json(found)
     for line in insights_wording.lines(found):

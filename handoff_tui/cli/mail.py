@@ -12,6 +12,7 @@ from handoff_tui.cli.common import (
     say,
     say_json,
 )
+from handoff_tui.protocol import writing_calls
 
 
 @click.command(context_settings=TEXT_ARGUMENTS)
@@ -23,7 +24,7 @@ def send(role: str, text: tuple[str, ...], as_json: bool) -> None:
 
     ROLE may be `all`. A TEXT of `-` is read from stdin.
     """
-    report(hub().call("send", role=role, text=free_text(text)), as_json)
+    report(hub().run(writing_calls.send(role=role, text=free_text(text))), as_json)
 
 
 @click.command(context_settings=TEXT_ARGUMENTS)
@@ -32,7 +33,7 @@ def send(role: str, text: tuple[str, ...], as_json: bool) -> None:
 @json_option
 def need(role: str, text: tuple[str, ...], as_json: bool) -> None:
     """Ask a role for something, which stays open until resolved."""
-    report(hub().call("need", role=role, text=free_text(text)), as_json)
+    report(hub().run(writing_calls.need(role=role, text=free_text(text))), as_json)
 
 
 @click.command(context_settings=TEXT_ARGUMENTS)
@@ -49,14 +50,14 @@ def need(role: str, text: tuple[str, ...], as_json: bool) -> None:
 @json_option
 def resolve(ref: str, how: tuple[str, ...], status: str, as_json: bool) -> None:
     """Close a need, and tell whoever raised it."""
-    report(hub().call("resolve", ref=ref, how=free_text(how), status=status), as_json)
+    report(hub().run(writing_calls.resolve(ref=ref, how=free_text(how), status=status)), as_json)
 
 
 @click.command()
 @json_option
 def inbox(as_json: bool) -> None:
     """Read the messages, notices and digests that wait for you."""
-    mail = hub().call("take_own_mail")
+    mail = hub().run(writing_calls.take_own_mail())
     if as_json:
         return say_json(mail)
     for record in mail:
@@ -70,4 +71,4 @@ def inbox(as_json: bool) -> None:
 @json_option
 def wakes(action: str, as_json: bool) -> None:
     """Pause or resume all waking of idle sessions."""
-    report(hub().call("pause_wakes", paused=action == "pause"), as_json)
+    report(hub().run(writing_calls.pause_wakes(paused=action == "pause")), as_json)

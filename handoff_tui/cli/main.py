@@ -5,6 +5,7 @@ import sys
 
 from handoff_tui.cli.caller import hub
 from handoff_tui.errors import HandoffError
+from handoff_tui.protocol import writing_calls
 from handoff_tui.text import printable
 
 
@@ -16,7 +17,7 @@ def main() -> None:
         match arguments:
             # Loading Click would add a quarter to the time that a wake takes.
             case ["send", role, _, *_] if not has_options:
-                sent = hub().call("send", role=role, text=" ".join(arguments[2:]))
+                sent = hub().run(writing_calls.send(role=role, text=" ".join(arguments[2:])))
                 print(printable(sent["note"]), flush=True)
             case _:
                 from handoff_tui.cli.commands import handoff

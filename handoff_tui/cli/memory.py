@@ -5,6 +5,7 @@ import click
 from handoff_tui import moments
 from handoff_tui.cli.caller import hub
 from handoff_tui.cli.common import clock, json_option, say, say_json
+from handoff_tui.protocol import knowing_calls
 
 _VIEWS = {
     "working": "what each session is on, and what waits for it",
@@ -32,7 +33,7 @@ _VIEWS = {
 def memory(view: str | None, role: str, at: str, limit: int, as_json: bool) -> None:
     """Show one of the six kinds of memory, or all of them."""
     then = moments.parse(at, end_of_day=True)
-    views = hub().call("memory", view=view or "", role=role, at=then, limit=limit)
+    views = hub().run(knowing_calls.memory(view=view or "", role=role, at=then, limit=limit))
     if as_json:
         say_json(views)
         return

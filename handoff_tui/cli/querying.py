@@ -5,6 +5,7 @@ import click
 from handoff_tui.ask import tables
 from handoff_tui.cli.caller import hub
 from handoff_tui.cli.common import TEXT_ARGUMENTS, free_text, json_option, say, say_json
+from handoff_tui.protocol import asking_calls
 from handoff_tui.text import count
 
 
@@ -15,10 +16,12 @@ from handoff_tui.text import count
 @json_option
 def cypher(query: tuple[str, ...], plan: bool, guide: bool, as_json: bool) -> None:
     """Run a read-only Cypher query on the graph. `-` reads it from stdin."""
-    if guide or plan:
-        text = hub().call("graph_guide") if guide else hub().call("plan", query=free_text(query))
-        return say_json(text) if as_json else say(text if guide else "\n".join(text))
-    result = hub().call("cypher", query=free_text(query))
+    if guide:
+        return (say_json if as_json else say)(hub().run(asking_calls.graph_guide()))
+    if plan:
+        steps = hub().run(asking_calls.plan(query=free_text(query)))
+        return say_json(steps) if as_json else say("\n".join(steps))
+    result = hub().run(asking_calls.cypher(query=free_text(query)))
     columns, rows = result["columns"], result["rows"]
     if as_json:
         say_json([dict(zip(columns, row, strict=True)) for row in rows])

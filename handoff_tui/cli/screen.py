@@ -7,10 +7,11 @@ import click
 
 from handoff_tui import locate, settings
 from handoff_tui.cli.common import say
+from handoff_tui.clients import known
 from handoff_tui.errors import HandoffError
-from handoff_tui.hub.client import HubClient
-from handoff_tui.install import claude
 from handoff_tui.project import Project
+from handoff_tui.protocol import reading_calls
+from handoff_tui.protocol.client import HubClient
 
 
 def open_screen() -> None:
@@ -21,7 +22,7 @@ def open_screen() -> None:
         )
     chosen, folder = settings.load(), Path.cwd()
     is_project = bool(locate.find_checkout(str(folder)))
-    ready = is_project and claude.is_installed(Project.find())
+    ready = is_project and known.DEFAULT.is_installed(Project.find())
     if not ready and click.confirm("handoff is not set up here. Set it up now?", is_project):
         _set_up(Project.find_or_make(folder))
         ready = True
@@ -44,7 +45,7 @@ def up(roles: tuple[str, ...], worktrees: bool, detach: bool) -> None:
 
     Run again, it starts whatever is missing and attaches.
     """
-    from handoff_tui import tmux
+    from handoff_tui.panes import tmux
 
     tmux.check()
     names = [tmux.role_name(name) for role in roles for name in role.split(",") if name]
@@ -53,9 +54,9 @@ def up(roles: tuple[str, ...], worktrees: bool, detach: bool) -> None:
         raise HandoffError(f"One window holds at most {tmux.MOST_ROLES} roles. Name fewer.")
     if not names and not tmux.is_up(project):
         raise HandoffError("Name the roles to start, such as `handoff up frontend backend`.")
-    if not claude.is_installed(project):
+    if not known.DEFAULT.is_installed(project):
         _set_up(project)
-    team = HubClient(project).call("status")["roles"]
+    team = HubClient(project).run(reading_calls.status())["roles"]
     running = [role["name"] for role in team if role["name"] in names and role["state"] != "ended"]
     if running:
         say(f"Already running: {', '.join(running)}.")

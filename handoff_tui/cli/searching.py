@@ -3,15 +3,15 @@
 import os
 import sys
 from collections.abc import Iterator
-from typing import Any
 
 import click
 
 from handoff_tui import moments
 from handoff_tui.cli.caller import hub
 from handoff_tui.cli.common import TEXT_ARGUMENTS, json_option, say, say_json
-from handoff_tui.memory import answers
-from handoff_tui.records import REF_LETTERS
+from handoff_tui.history import answers
+from handoff_tui.protocol import searching_calls
+from handoff_tui.records import REF_LETTERS, Kind
 
 _TIME = "Such as 2026-03-14, '2026-03-14 15:30', yesterday or 3d."
 
@@ -37,22 +37,21 @@ def search(
     query: tuple[str, ...],
     limit: int,
     role: str,
-    kinds: tuple[str, ...],
+    kinds: tuple[Kind, ...],
     file: str,
     since: str,
     until: str,
     as_json: bool,
 ) -> None:
     """Search all records by meaning and by words. `-` reads one query per line."""
-    times: dict[str, Any] = {
-        "since": moments.parse(since),
-        "until": moments.parse(until, end_of_day=True),
-    }
+    first, last = moments.parse(since), moments.parse(until, end_of_day=True)
     file = os.path.abspath(file) if os.path.exists(file) else file
     client, said = hub(), ""
     for text in _lines() if query == ("-",) else [" ".join(query)]:
-        found = client.call(
-            "search", query=text, limit=limit, role=role, kinds=kinds, file=file, **times
+        found = client.run(
+            searching_calls.search(
+                query=text, limit=limit, role=role, kinds=kinds, file=file, since=first, until=last
+            )
         )
         if found["note"] and not said:
             click.echo(said := found["note"], err=True)
@@ -75,7 +74,7 @@ def search(
 @json_option
 def why(path: str, limit: int, as_json: bool) -> None:
     """Show who changed a file or wrote a line, and why."""
-    found = hub().call("why", path=path, cwd=os.getcwd(), limit=limit)
+    found = hub().run(searching_calls.why(path=path, cwd=os.getcwd(), limit=limit))
     return say_json(found) if as_json else _show(answers.why(found))
 
 
@@ -86,7 +85,7 @@ def why(path: str, limit: int, as_json: bool) -> None:
 def timeline(topic: tuple[str, ...], at: str, as_json: bool) -> None:
     """Show what was decided on a topic, what replaced it and why."""
     moment = moments.parse(at, end_of_day=True)
-    found = hub().call("timeline", topic=" ".join(topic), at=moment)
+    found = hub().run(searching_calls.timeline(topic=" ".join(topic), at=moment))
     return say_json(found) if as_json else _show(answers.timeline(found, moment))
 
 

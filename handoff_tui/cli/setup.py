@@ -18,11 +18,12 @@ from handoff_tui.cli.caller import hub
 from handoff_tui.cli.common import json_option, say, say_json
 from handoff_tui.errors import HandoffError
 from handoff_tui.project import Project
+from handoff_tui.protocol import reading_calls
 from handoff_tui.text import count
 
 _MARKS = {"ok": ("ok", "green"), "note": ("note", "yellow"), "problem": ("PROBLEM", "red")}
 _FETCH = (
-    "import sys; from handoff_tui.memory import embeddings; "
+    "import sys; from handoff_tui.search import embeddings; "
     "sys.exit(not embeddings.load(sys.argv[1], download=True))"
 )
 _FETCH_SECONDS = 300
@@ -43,17 +44,17 @@ def init(import_history: bool | None) -> None:
 
 
 def set_up(project: Project, import_history: bool | None = None) -> None:
-    from handoff_tui.install import claude
+    from handoff_tui.clients import known
 
     model = settings.load().embedding_model
-    with _step(f"Adding the Claude Code plugin to {project.name}"):
-        claude.install(project)
+    with _step(f"Adding the {known.DEFAULT.title} plugin to {project.name}"):
+        known.DEFAULT.install(project)
     with _step("Fetching the embedding model (90 MB, once)") as notes:
         if not _fetch(model):
             notes.append("not available. Search goes by words until `handoff init` runs online")
     with _step("Warming up the hooks, the secret scanner and the database"):
         _compile()
-        hub().call("health")
+        hub().run(reading_calls.health())
     _offer_import(import_history)
 
 
@@ -102,11 +103,11 @@ def _offer_import(wanted: bool | None) -> None:
 @click.command()
 def uninstall() -> None:
     """Take handoff out of this repository's Claude Code settings. Its records are kept."""
+    from handoff_tui.clients import known
     from handoff_tui.hub import control
-    from handoff_tui.install import claude
 
     project = Project.find()
-    was_installed = claude.uninstall(project)
+    was_installed = known.DEFAULT.uninstall(project)
     control.stop(project)
     say("Removed the plugin." if was_installed else "The plugin was not installed here.")
     say("Sessions that are running keep it until you restart them.")

@@ -1,21 +1,25 @@
 """What a session or the person writes on purpose: decisions, conventions, needs and messages."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from handoff_tui.capture.intake import written
 from handoff_tui.coordination import coordinator, roles, wording
 from handoff_tui.coordination.mailbox import Mailbox
+from handoff_tui.coordination.roster import Team
 from handoff_tui.errors import HandoffError
 from handoff_tui.events import derive_id, now
 from handoff_tui.graph import reads, writes
 from handoff_tui.graph.store import Role, Store
+from handoff_tui.project import Project
 from handoff_tui.records import Kind, Record
+from handoff_tui.redaction.intake import written
 from handoff_tui.text import one_line
 
 _TOPIC_LIMIT = 200
-_NEED_ENDINGS = ("resolved", "declined", "withdrawn")
+_FILES_LIMIT = 200
+_PATH_LIMIT = 1_000
+NEED_ENDINGS = ("resolved", "declined", "withdrawn")
 
 
 @dataclass(frozen=True)
@@ -66,15 +70,13 @@ def decide(
         text,
         subkind="convention" if convention else "decision",
         reason=reason,
-        topic=topic or (old.topic if old else ""),
-        files=tuple(dict.fromkeys(files)) or (old.files if old else ()),
-        replaces=old.id if old else "",
-        recipient=roles.address(store, role).id
-        if for_one
-        else old.recipient
-        if old and not role
-        else "",
+        topic=topic,
+        files=tuple(dict.fromkeys(files)),
+        recipient=roles.address(store, role).id if for_one else "",
+        agent=author.agent,
     )
+    if old:
+        draft = in_place_of(old, draft, for_all=bool(role) and not for_one)
     (decision,) = writes.add(store, [draft])
     if old:
         coordinator.drop_rivalries(mailbox, old)
@@ -82,6 +84,34 @@ def decide(
     if not convention:
         coordinator.note_rival_decisions(mailbox, decision)
     return decision
+
+
+def in_place_of(old: Record, new: Record, *, for_all: bool) -> Record:
+    """A replacement keeps what it does not give anew."""
+    return replace(
+        new,
+        replaces=old.id,
+        subkind="convention" if old.subkind == "convention" else new.subkind,
+        topic=new.topic or old.topic,
+        files=new.files or old.files,
+        recipient="" if for_all else new.recipient or old.recipient,
+    )
+
+
+def stored_paths(project: Project, files: Sequence[str], folder: str) -> list[str]:
+    if len(files) > _FILES_LIMIT or any(len(path) > _PATH_LIMIT or "\0" in path for path in files):
+        raise HandoffError(
+            f"Name at most {_FILES_LIMIT} files, each by its path. Nothing was stored."
+        )
+    return [project.relative(written(path, "path"), folder) for path in files if path.strip()]
+
+
+def addressees(team: Team, author: Author, name: str) -> list[str]:
+    if roles.normalise(name) != roles.EVERYONE:
+        return [name]
+    if names := [m.name for m in team.members.values() if m.session.role != author.role.id]:
+        return names
+    raise HandoffError("No other session is running. Name a role, and the message waits.")
 
 
 def _retract_first_try(mailbox: Mailbox, author: Author, decision: Record) -> None:
@@ -118,9 +148,9 @@ def raise_need(mailbox: Mailbox, author: Author, name: str, text: str) -> Record
 
 def close_need(mailbox: Mailbox, author: Author, ref: str, how: str, status: str) -> Record:
     store = mailbox.store
-    if status not in _NEED_ENDINGS:
+    if status not in NEED_ENDINGS:
         raise HandoffError(
-            f"A need ends as {', '.join(_NEED_ENDINGS)}, not {one_line(status, 20)!r}."
+            f"A need ends as {', '.join(NEED_ENDINGS)}, not {one_line(status, 20)!r}."
         )
     need, how = reads.by_ref(store, ref, "need"), written(how, "resolution")
     name = author.role.name

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
+from handoff_tui.clients import known
 from handoff_tui.coordination import news, wording
 from handoff_tui.coordination.mailbox import Mailbox
-from handoff_tui.coordination.team import Member, Team
-from handoff_tui.coordination.telling import CLIENT_LIMIT, Telling
+from handoff_tui.coordination.roster import Member, Team
+from handoff_tui.coordination.telling import Telling
 from handoff_tui.events import WRITTEN_TEXT_LIMIT, now
 from handoff_tui.graph import learned, reads, sessions
 from handoff_tui.graph.store import Role
@@ -16,6 +17,7 @@ _DECISIONS_AT_START = 8
 _UNASKED_DECISIONS = 3
 _FILES_LOOKED_UP = 30
 _TEAMMATES_SHOWN = 10
+_ROLES_AT_A_READ = 5
 _DAY = 86_400_000
 
 
@@ -24,12 +26,12 @@ def at_start(team: Team, member: Member, budget: int) -> Telling:
     telling = Telling(member, "start", budget, cursor=store.seq)
     telling.heading = f"[handoff] Your role is {member.name}. {wording.FRAME}"
     telling.add(_teammates(team, member))
-    rules = news.add_decisions(telling, reads.conventions(store, session.role))
+    rules = news.add_whole(telling, reads.conventions(store, session.role))
     _add_unfinished_work(telling)
     corrections = news.add_corrections(telling)
     needs = news.add_needs(telling, reads.open_needs(store, recipient=session.role))
     standing = [d for d in _weightiest_decisions(member) if not telling.knows(d)]
-    decisions = news.add_decisions(telling, standing[:_DECISIONS_AT_START])
+    decisions = news.add_whole(telling, standing[:_DECISIONS_AT_START])
     decisions += len(standing[_DECISIONS_AT_START:])
     if member.files:  # it was resumed or compacted
         edits = _add_changes(telling, only=member.files)
@@ -52,18 +54,18 @@ def at_prompt(
     store, session = member.store, member.session
     telling = Telling(member, "prompt", budget, cursor=store.seq)
     messages = news.add_messages(telling, mailbox)
-    corrections = news.add_corrections(telling)
+    corrections = news.add_owed(telling)
     needs = news.add_needs(telling, reads.open_needs(store, recipient=session.role))
-    rules = news.add_decisions(telling, reads.conventions(store, session.role))
+    rules = news.add_whole(telling, reads.conventions(store, session.role))
     edits, fresh = 0, []
     if session.cursor < store.seq:
         edits = _add_changes(telling, only=member.files)
         fresh = learned.new_decisions(store, session.role, session.cursor)
     on_its_files = [d for d in fresh if member.files.intersection(d.files)]
     wanted = [d for d in (*on_its_files, *relevant()) if d.recipient in ("", session.role)]
-    news.add_decisions(telling, wanted)
+    news.add_whole(telling, wanted)
     if len(unasked := [d for d in fresh if not telling.knows(d)]) <= _UNASKED_DECISIONS:
-        news.add_decisions(telling, unasked)
+        news.add_whole(telling, unasked)
     decisions = len({d.id for d in (*fresh, *wanted) if not telling.knows(d)})
     news.close_with_rest(
         telling,
@@ -80,20 +82,24 @@ def at_prompt(
 def after_tool(member: Member, mailbox: Mailbox, agent: str, read: str, budget: int) -> Telling:
     telling = Telling(member, "read" if read else "tool", budget, agent)
     news.add_messages(telling, mailbox)
+    news.add_owed(telling)
     news.add_needs(telling, [r for r in news.pending_mail(telling, mailbox) if r.kind == "need"])
     if read:
-        for edit in news.untold_changes(telling, read, since=now() - 30 * _DAY)[:3]:
-            news.add_change(telling, edit)
-        news.add_decisions(telling, reads.decisions_on(member.store, [read], 3))
+        edits = news.untold_changes(telling, read, since=now() - 30 * _DAY)
+        left = sum(not news.add_change(telling, edit) for edit in edits[:_ROLES_AT_A_READ])
+        named = reads.decisions_on(member.store, [read], 3)
+        news.add_whole(telling, named + reads.decisions_shaping(member.store, read, 2))
+        if telling.lines:
+            news.close_with_rest(telling, edit=left + len(edits[_ROLES_AT_A_READ:]))
     return telling
 
 
 def on_request(member: Member, mailbox: Mailbox, agent: str, about: Role | None) -> Telling:
     """`catch_up`: all that briefings left out, or one role's recent work. Calling again goes on."""
     store, session = member.store, member.session
-    telling = Telling(member, "catch_up", CLIENT_LIMIT, agent)
+    telling = Telling(member, "catch_up", known.named(session.client).context_limit, agent)
     messages = news.add_messages(telling, mailbox)
-    corrections = 0 if agent else news.add_corrections(telling)
+    corrections = news.add_owed(telling)
     needs = 0
     for record in reads.open_needs(store, recipient=session.role):
         if about and record.author != about.id:
@@ -107,9 +113,9 @@ def on_request(member: Member, mailbox: Mailbox, agent: str, about: Role | None)
         _add_work_of(telling, about)
         standing = [d for d in standing if d.author == about.id]
         for record in standing[:3]:  # asked for by name, so worth repeating
-            telling.add(wording.decision(record, 2_000), record)
+            telling.add(wording.whole(record), record)
     standing = [d for d in standing if d.recipient in ("", session.role)]
-    decisions = news.add_decisions(telling, standing, 2_000)
+    decisions = news.add_whole(telling, standing)
     edits = _add_changes(telling, after=0, by=about)
     news.close_with_rest(
         telling,
@@ -153,7 +159,7 @@ def _teammates(team: Team, member: Member) -> str:
         place = (
             "in this checkout" if shared else f"in a worktree on {session.branch or 'no branch'}"
         )
-        described.append(f"{other.name} ({session.state}, {place})")
+        described.append(f"{wording.who(other.name)} ({session.state}, {place})")
     if len(others) > len(described):
         described.append(f"{len(others) - len(described)} more")
     return f"Also here: {'; '.join(described)}." if others else "No other session is running now."
@@ -167,14 +173,19 @@ def _add_unfinished_work(telling: Telling) -> None:
     # After compaction the last request matters even if its turn has ended.
     if request and (not request.outcome or (last is session and session.epoch)):
         paths = reads.paths_edited_for(store, [request.id])
-        edited = f" Files changed for it: {one_line(', '.join(paths), 300)}." if paths else ""
-        outcome = one_line(request.outcome, 300)
-        state = f' You closed with: "{outcome}".' if outcome else " It is unfinished."
-        text = one_line(request.text, 500)
-        telling.add(f'Your last request ({request.ref}): "{text}".{state}{edited}')
+        edited = (
+            f" Files changed for it: {one_line(', '.join(map(wording.name, paths)), 300)}."
+            if paths
+            else ""
+        )
+        outcome = wording.quoted(request.outcome, 300)
+        state = f" You closed with: {outcome}." if request.outcome else " It is unfinished."
+        text = wording.quoted(request.text, 500)
+        telling.add(f"Your last request ({request.ref}): {text}.{state}{edited}")
     for record in reads.open_needs(store, author=session.role)[-3:]:
         telling.add(
-            f"You are waiting on {record.to} for {record.ref}: {one_line(record.text, 150)}"
+            f"You are waiting on {wording.who(record.to)} for {record.ref}: "
+            f"{wording.quoted(record.text, 150)}"
         )
 
 

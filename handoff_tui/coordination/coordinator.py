@@ -1,24 +1,29 @@
 """The coordinator's rules. A notice's id derives from its cause, so none is ever sent twice."""
 
 from collections import Counter
+from collections.abc import Mapping
 
 from handoff_tui.coordination import roles, wording
-from handoff_tui.coordination.guards import BRANCH_NOTICE
 from handoff_tui.coordination.mailbox import Mailbox, notice_id
-from handoff_tui.coordination.team import Member
+from handoff_tui.coordination.nudges import BRANCH_NOTICE
+from handoff_tui.coordination.roster import Member
 from handoff_tui.graph import reads
-from handoff_tui.memory.reasons import reason_for
+from handoff_tui.history.reasons import reason_for
 from handoff_tui.records import PERSON, Record
 from handoff_tui.settings import Settings
-from handoff_tui.text import age, count, one_line
+from handoff_tui.text import age, count
 
 _MINUTE = 60_000
 _OVERLAPS_QUEUED = 5
 
 
-def remind_of_needs(mailbox: Mailbox, settings: Settings, at: int) -> bool:
-    sent = False
+def remind_of_needs(
+    mailbox: Mailbox, settings: Settings, at: int, own: Mapping[str, Settings] | None = None
+) -> bool:
+    """`own` has the settings of the roles that are running, by id."""
+    sent, common = False, settings
     for need in reads.open_needs(mailbox.store):
+        settings = (own or {}).get(need.recipient, common)
         overdue = at - need.at - settings.need_minutes * _MINUTE
         waiting = mailbox.waiting_for(need.recipient)
         # One reminder at a time: an absent role should not come back to a pile of them.
@@ -31,7 +36,7 @@ def remind_of_needs(mailbox: Mailbox, settings: Settings, at: int) -> bool:
             continue
         text = (
             f"{need.ref} from {wording.who(need.role)} has been open for {age(at - need.at)}: "
-            f'"{one_line(need.text, 300)}". Call resolve_need when it is done, or to decline it.'
+            f"{wording.quoted(need.text, 300)}. Call resolve_need when it is done, or to decline."
         )
         once = ("need", need.id, str(round_number)) if earlier else first
         notice = mailbox.notify(
@@ -62,10 +67,10 @@ def note_overlap(mailbox: Mailbox, edit: Record, settings: Settings) -> None:
             request, decisions = reason_for(store, theirs)
             standing = [d for d in decisions if not d.closed][:1]
             parts = [
-                f"You and {theirs.role} both edited {one_line(edit.path, 200)}.",
+                f"You and {wording.who(theirs.role)} both edited {wording.name(edit.path)}.",
                 wording.change(theirs, mine.branch, mine.worktree),
                 wording.request(request, with_outcome=not decisions) if request else "",
-                *(f"Why: {wording.decision(d)}" for d in standing),
+                *(f"Why: {wording.whole(d)}" for d in standing),
             ]
             mailbox.notify(
                 mine.author,
@@ -87,8 +92,8 @@ def note_rival_decisions(mailbox: Mailbox, decision: Record) -> None:
             mailbox.notify(
                 mine.author,
                 f"You and {wording.who(theirs.role)} both hold a decision on "
-                f'"{one_line(decision.topic, 80)}": '
-                f"your {mine.ref}, and {wording.decision(theirs)} "
+                f"{wording.quoted(decision.topic, 80)}: "
+                f"your {mine.ref}, and {wording.whole(theirs)} "
                 "If they conflict, agree on one and replace the other.",
                 once=("topic", mine.id, theirs.id),
                 cites=(theirs.id,),

@@ -36,7 +36,7 @@ class Mailbox:
         self._queued.get(record.recipient, {}).pop(record.id, None)
 
     def drop(self, notices: list[Record]) -> None:
-        """They stopped being true before they were delivered."""
+        """No session need hear them: they stopped being true, or the person has read them."""
         if notices:
             learned.mark_delivered(self.store, [record.id for record in notices])
         for record in notices:

@@ -6,7 +6,8 @@ from handoff_tui.coordination import wording
 from handoff_tui.coordination.mailbox import Mailbox
 from handoff_tui.coordination.telling import Telling
 from handoff_tui.graph import learned, reads
-from handoff_tui.memory.reasons import reason_for
+from handoff_tui.history.reasons import reason_for
+from handoff_tui.protocol import topics
 from handoff_tui.records import Record
 from handoff_tui.text import count
 
@@ -37,6 +38,19 @@ def add_corrections(telling: Telling) -> int:
     return left
 
 
+def add_owed(telling: Telling) -> int:
+    """Corrections, and what its subagents decided. It asks the graph only if there may be any."""
+    member = telling.member
+    stamp = member.store.stamp("decision", topics.CLOSINGS)
+    if telling.agent or stamp == member.decided_stamp:
+        return 0
+    if left := add_corrections(telling):
+        return left
+    if not add_whole(telling, learned.by_subagents(member.store, member.session.id)):
+        telling.decided_stamp = stamp
+    return 0
+
+
 def add_needs(telling: Telling, needs: Iterable[Record]) -> int:
     left = 0
     for record in needs:
@@ -47,6 +61,10 @@ def add_needs(telling: Telling, needs: Iterable[Record]) -> int:
         elif record.queued:
             telling.mail.append(record)
     return left
+
+
+def add_whole(telling: Telling, decisions: Iterable[Record]) -> int:
+    return add_decisions(telling, decisions, wording.WHOLE)
 
 
 def add_decisions(telling: Telling, decisions: Iterable[Record], limit: int = 300) -> int:
@@ -62,14 +80,18 @@ def add_change(telling: Telling, edit: Record) -> bool:
     session = telling.member.session
     request, decisions = reason_for(telling.member.store, edit)
     standing = [d for d in decisions if not d.closed][:2]
+    # Its last edit may have been a trifle, which leaves the reason for the earlier ones standing.
+    shaping = reads.decisions_shaping(telling.member.store, edit.path, 2, edit.author)
+    earlier = [d for d in shaping if d not in standing and not telling.knows(d)]
     parts = [wording.change(edit, session.branch, session.worktree)]
     if request:
         parts.append(wording.request(request, with_outcome=not decisions))
     parts += [
-        f"Why: {d.ref}, above." if d.id in telling.lessons else f"Why: {wording.decision(d)}"
+        f"Why: {d.ref}, above." if d.id in telling.lessons else f"Why: {wording.whole(d)}"
         for d in standing
     ]
-    return telling.add(" ".join(filter(None, parts)), edit, *standing)
+    parts += [f"Earlier, for this file: {wording.whole(d)}" for d in earlier]
+    return telling.add(" ".join(filter(None, parts)), edit, *standing, *earlier)
 
 
 def untold_changes(telling: Telling, path: str, since: int = 0) -> list[Record]:

@@ -7,16 +7,17 @@ from dataclasses import replace
 
 from rapidfuzz.distance import OSA
 
-from handoff_tui.capture.redact import redact
 from handoff_tui.errors import HandoffError
 from handoff_tui.events import derive_id
 from handoff_tui.graph import sessions
 from handoff_tui.graph.store import Role, Store
 from handoff_tui.records import COORDINATOR, PERSON
+from handoff_tui.redaction.redact import redact
 from handoff_tui.text import one_line
 
 EVERYONE = "all"
-RESERVED = (PERSON, COORDINATOR, EVERYONE)
+_THE_PERSON = (PERSON, "person", "the-person")  # briefings call them "the person"
+RESERVED = (*_THE_PERSON, COORDINATOR, EVERYONE)
 _NAME_LIMIT = 40
 _COLOURS = "amber azure coral ebony hazel indigo ivory jade lilac olive ruby sable scarlet teal"
 _ANIMALS = "badger crane falcon gecko heron ibis koala lynx marten newt otter puffin raven wren"
@@ -39,7 +40,10 @@ def ensure(store: Store, name: str, *, named: bool = True, seen: bool = True) ->
     if role and (role.seen or not seen):
         return role
     name = normalise(name)
-    role = Role(derive_id("role", name), name, named=named, seen=seen)
+    # Mail may already wait for it, perhaps under an earlier name.
+    role = (
+        replace(role, seen=True) if role else Role(derive_id("role", name), name, [], named, seen)
+    )
     sessions.save_role(store, role)
     return role
 
@@ -48,6 +52,11 @@ def require(store: Store, name: str) -> Role:
     if role := find(store, name):
         return role
     raise HandoffError(f"There is no role {one_line(name, _NAME_LIMIT)!r}. {known_names(store)}")
+
+
+def id_of(store: Store, name: str) -> str:
+    """For a filter, in which no name means every role."""
+    return require(store, name).id if name else ""
 
 
 def made_up_name(store: Store, session: str) -> str:
@@ -73,7 +82,7 @@ def address(store: Store, name: str) -> Role:
         raise HandoffError(f"{one_line(name, 40)!r} is not one role. {known_names(store)}")
     if role := find(store, wanted):
         return role
-    if wanted in (PERSON, "person", "the-person"):  # briefings call them "the person"
+    if wanted in _THE_PERSON:
         return ensure(store, PERSON)
     for role in store.roles.values():
         if role.seen and role.name != PERSON and _near(wanted, role.name):

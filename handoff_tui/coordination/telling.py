@@ -1,17 +1,16 @@
 """One briefing while it is put together, and what follows once the session has it."""
 
-from dataclasses import dataclass, field
+from bisect import bisect
+from dataclasses import dataclass, field, replace
 
-from handoff_tui.capture.payloads import Reply
+from handoff_tui.clients import known
+from handoff_tui.clients.interface import Client, Reply
 from handoff_tui.coordination import wording
 from handoff_tui.coordination.mailbox import Mailbox
-from handoff_tui.coordination.team import Member
+from handoff_tui.coordination.roster import Member
 from handoff_tui.events import derive_id, now
 from handoff_tui.graph import learned
 from handoff_tui.records import Record
-
-CLIENT_LIMIT = 10_000
-"""Past this the client swaps the text for a preview and a file path."""
 
 _CLOSING_ROOM = 160
 _QUOTING = ("overlap", "topic")  # notices that tell the records they cite
@@ -33,33 +32,58 @@ class Telling:
     hold: bool = False
     _spent: int = 0
     _size: int = 0
+    decided_stamp: int | None = None
+    """Set if it has all the corrections and subagents' decisions that were due."""
+    _part: tuple[str, int] | None = None
+
+    @property
+    def client(self) -> Client:
+        return known.named(self.member.session.client)
 
     def knows(self, record: Record) -> bool:
         if record.id in self.lessons or record.id in self.member.known_to(self.agent):
             return True
         session = self.member.session
-        # A session knows its own words, until compaction takes them.
-        return record.session == session.id and not (self.agent or session.epoch)
+        # A session knows its own words, until compaction takes them, but not its subagents'.
+        return record.session == session.id and record.agent == self.agent and not session.epoch
 
     def add(self, line: str, *records: Record, via: str = "") -> bool:
         """Add the line if it fits, and note the records as told."""
-        size, fixed = _width(line) + 3, len(self.heading) + _CLOSING_ROOM
-        if fixed + self._spent + size > self.budget or fixed + self._size + size > CLIENT_LIMIT:
+        size, fixed = self.client.width(line) + 3, len(self.heading) + _CLOSING_ROOM
+        if (
+            fixed + self._spent + size > self.budget
+            or fixed + self._size + size > self.client.context_limit
+        ):
             return False
         self._spent += size
         self._append(line, size, records, via)
         return True
 
     def add_mail(self, line: str, record: Record) -> bool:
-        """Mail is outside the budget. The first always goes, so that none is stuck for ever."""
-        size = _width(line) + 3
-        if self.mail and len(self.heading) + _CLOSING_ROOM + self._size + size > CLIENT_LIMIT:
+        """Mail is outside the budget. What is too long for any briefing comes in parts."""
+        if begun := self.member.told_of.get(record.id, 0):
+            line = "continued: " + wording.message(replace(record, text=record.text[begun:]))
+        size = self.client.width(line) + 3
+        room = self.client.context_limit - len(self.heading) - _CLOSING_ROOM - self._size
+        if size > room:
+            if not self.lines:
+                self._add_part(record, begun, room)
             return False
         self._append(line, size, (record,), "")
         self.mail.append(record)
         if record.subkind in _QUOTING:
             self.lessons = dict.fromkeys(record.cites, self.via) | self.lessons
         return True
+
+    def _add_part(self, record: Record, begun: int, room: int) -> None:
+        def line(end: int) -> str:
+            part = wording.message(replace(record, text=record.text[begun:end]))
+            return f"{'continued: ' if begun else ''}{part} The rest of it comes next."
+
+        ends = range(begun, len(record.text))
+        end = begun + bisect(ends, room - 3, key=lambda end: self.client.width(line(end))) - 1
+        self._append(line(end), room, (), "")
+        self._part = record.id, end
 
     def close(self, line: str) -> None:
         self.lines.append(line[: _CLOSING_ROOM - 1])
@@ -86,6 +110,10 @@ class Telling:
         member.taking.difference_update(self.lessons)
         before = session.cursor
         session.cursor = max(before, self.cursor or 0)
+        if self.decided_stamp is not None:
+            member.decided_stamp = self.decided_stamp
+        if self._part:
+            member.told_of[self._part[0]] = self._part[1]
         if self.agent or not self.lines:
             return member.save()
         at, delivered = now(), [record.id for record in self.mail]
@@ -100,6 +128,7 @@ class Telling:
         member.rung.update(delivered)
         for record in self.mail:
             mailbox.remove(record)
+            member.told_of.pop(record.id, None)
         return member.save()
 
     def _append(self, line: str, size: int, records: tuple[Record, ...], via: str) -> None:
@@ -117,8 +146,3 @@ def withdraw_unconfirmed(member: Member, mailbox: Mailbox) -> None:
         session.unconfirmed = []
         member.forget_cached()
         mailbox.reload()
-
-
-def _width(text: str) -> int:
-    """The client counts UTF-16 units."""
-    return len(text.encode("utf-16-le", "replace")) // 2

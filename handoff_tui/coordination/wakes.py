@@ -4,7 +4,7 @@ import time
 
 from handoff_tui.coordination import roles
 from handoff_tui.coordination.mailbox import Mailbox
-from handoff_tui.coordination.team import Member
+from handoff_tui.coordination.roster import Member
 from handoff_tui.events import now
 from handoff_tui.records import PERSON, Record
 from handoff_tui.settings import Settings

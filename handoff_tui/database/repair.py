@@ -86,6 +86,13 @@ def drop_fatal(logs: Path, loads: Callable[[], bool]) -> None:
     _report(data, loss, copy)
 
 
+def mend(folder: Path, server: str, loads: Callable[[], bool]) -> None:
+    """Both kinds of repair, as release 0.1 offered them. `server` is no longer needed."""
+    drop_broken(folder / "appendonlydir")
+    if not loads():
+        drop_fatal(folder / "appendonlydir", loads)
+
+
 def note(data: Path, line: str) -> None:
     log.warning("%s", line)
     with contextlib.suppress(OSError), (data / REPORT).open("a") as file:

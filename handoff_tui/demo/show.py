@@ -4,14 +4,16 @@ import contextlib
 import threading
 import time
 from collections.abc import Callable
+from typing import Any
 
 from handoff_tui import settings
+from handoff_tui.clients import known
 from handoff_tui.demo import shop
 from handoff_tui.demo.story import Stopped, Story
 from handoff_tui.errors import HandoffError
-from handoff_tui.hub.client import HubClient
-from handoff_tui.install import claude
 from handoff_tui.project import Project
+from handoff_tui.protocol import reading_calls, searching_calls, showing_calls
+from handoff_tui.protocol.client import HubClient
 
 Say = Callable[[str], object]
 
@@ -67,12 +69,12 @@ def headless(say: Say) -> None:
 
 
 def live(say: Say) -> None:
-    from handoff_tui import tmux
+    from handoff_tui.panes import tmux
 
     tmux.check()
     with shop.temporary() as project:
-        claude.install(project)
-        HubClient(project).call("health")
+        known.DEFAULT.install(project)
+        HubClient(project).run(reading_calls.health())
         options = {
             role: ["--permission-mode", "acceptEdits", task] for role, task in _TASKS.items()
         }
@@ -84,14 +86,14 @@ def live(say: Say) -> None:
             else:
                 tmux.attach(place)
         finally:
-            pids = [role["pid"] for role in HubClient(project).call("status")["roles"]]
+            pids = [role["pid"] for role in HubClient(project).run(reading_calls.status())["roles"]]
             tmux.down(project)
             _wait_for(pids)
     say("The demo has ended, and its repository is removed.")
 
 
 def _wait_until_closed(project: Project) -> None:
-    from handoff_tui import tmux
+    from handoff_tui.panes import tmux
 
     with contextlib.suppress(KeyboardInterrupt):
         while tmux.is_up(project):
@@ -106,14 +108,17 @@ def _wait_for(pids: list[int]) -> None:
 
 
 def _checks(hub: HubClient) -> dict[str, bool]:
+    def handoffs(view: str) -> list[Any]:
+        return hub.run(showing_calls.handoffs(view=view))
+
     learned = {
         (lesson["learner"], lesson["record"]["ref"], lesson["via"])
-        for lesson in hub.call("handoffs", view="learned")
+        for lesson in handoffs("learned")
     }
-    needs = {need["ref"]: need["status"] for need in hub.call("handoffs", view="needs")}
-    noticed = {m["to"] for m in hub.call("handoffs", view="messages") if m["subkind"] == "overlap"}
-    states = {role["name"]: role["state"] for role in hub.call("status")["roles"]}
-    why = hub.call("why", path="api/products.py")["edits"]
+    needs = {need["ref"]: need["status"] for need in handoffs("needs")}
+    noticed = {m["to"] for m in handoffs("messages") if m["subkind"] == "overlap"}
+    states = {role["name"]: role["state"] for role in hub.run(reading_calls.status())["roles"]}
+    why = hub.run(searching_calls.why(path="api/products.py"))["edits"]
     return {
         "frontend learned backend's decision": ("frontend", "d1", "prompt") in learned,
         "one need is resolved and one is open": needs == {"n1": "resolved", "n2": "open"},

@@ -4,10 +4,11 @@ import subprocess
 import threading
 from collections.abc import Callable
 
-from handoff_tui.demo.actor import Actor
+from handoff_tui.clients.claude.actor import Actor
 from handoff_tui.errors import HandoffError
-from handoff_tui.hub.client import HubClient
 from handoff_tui.project import Project
+from handoff_tui.protocol import reading_calls
+from handoff_tui.protocol.client import HubClient
 
 ROLES = ("frontend", "backend", "deploy")
 CENTS = "floats drift: 0.1 + 0.2 put a cart total off by a cent"
@@ -51,7 +52,7 @@ class Story:
         self._scene(
             "Three scripted sessions share one repository. Hooks, tools and graph are real."
         )
-        self.hub.call("status")
+        self.hub.run(reading_calls.status())
         for actor in self.actors:
             actor.start()
             actor.connect()

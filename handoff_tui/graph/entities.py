@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from handoff_tui.events import derive_id
-from handoff_tui.graph.spellings import entity_key, entity_stem
+from handoff_tui.graph.entity_keys import entity_key, entity_stem
 from handoff_tui.graph.store import Store
 
 RULE_TYPES = ("identifier", "topic")

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from handoff_tui.events import derive_id
 from handoff_tui.graph import entities
 from handoff_tui.graph.store import Store
-from handoff_tui.records import COORDINATOR
+from handoff_tui.records import COORDINATOR, KINDS
 
 _WINDOW = 2_000  # a long read would hold up the next write, and with it a hook
 # A replaced decision's `closed_why` is only a copy of its successor's reason, which is swept.
@@ -83,6 +83,18 @@ def briefings(store: Store) -> Iterator[list[Any]]:
 
 def delete_records(store: Store, ids: Sequence[str]) -> None:
     store.db.write("UNWIND $ids AS id MATCH (n:Record {id: id}) DETACH DELETE n", ids=list(ids))
+
+
+def remember_closed(store: Store, ids: Sequence[str]) -> None:
+    """Before they expire: an import that brings one back must not make it stand again."""
+    store.db.write(
+        "UNWIND $ids AS id MATCH (n:Record {id: id}) "
+        "WITH n, coalesce(n.valid_to, n.closed_at) AS at WHERE at IS NOT NULL "
+        "OPTIONAL MATCH (n)<-[:SUPERSEDES]-(new) MERGE (c:Closing {id: n.id}) "
+        "SET c.ref = '', c.at = at, c.how = coalesce(n.closed_how, n.status), c.why = '', "
+        "c.session = coalesce(n.closed_in, ''), c.by = coalesce(new.id, '')",
+        ids=list(ids),
+    )
 
 
 def blank_requests(store: Store, ids: Sequence[str]) -> None:
@@ -164,6 +176,7 @@ SWEEPS = (
     "MATCH (e:Entity) WHERE indegree(e) = 0 AND outdegree(e, 'FACT') = 0 DETACH DELETE e",
     entities.DROP_UNUSED_NAMES,
     "MATCH (f:File) WHERE indegree(f) = 0 DELETE f",
+    "MATCH (c:Closing) SET c.why = ''",
 )
 """Queries that remove what only deleted records held up. Each can run by itself."""
 
@@ -184,7 +197,7 @@ def delete_empty_sessions(store: Store, selection: Selection, live: Sequence[str
 
 def counts(store: Store) -> dict[str, int]:
     """How many nodes of each label there are, and `edges`."""
-    labels = ("Request", "Edit", "Decision", "Need", "Message", "Session", "Briefing", "Entity")
+    labels = (*(info.label for info in KINDS.values()), "Session", "Briefing", "Entity")
     found = {name: store.db.read(f"MATCH (n:{name}) RETURN count(n)")[0][0] for name in labels}
     return found | {"edges": store.db.read("MATCH ()-[e]->() RETURN count(e)")[0][0]}
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from handoff_tui.graph import reads
 from handoff_tui.graph.sessions import Session
 from handoff_tui.graph.store import Store
+from handoff_tui.protocol import topics
 from handoff_tui.records import Record
 
 NEWS_WINDOW = 10_000
@@ -37,6 +38,7 @@ def save(
         briefing=briefing,
         lessons=list(lessons),
     )
+    store.touch(topics.BRIEFINGS, *([topics.MAIL] if briefing["mail"] else []))
 
 
 def withdraw(store: Store, session: Session) -> int:
@@ -51,6 +53,7 @@ def withdraw(store: Store, session: Session) -> int:
         session=session.id,
         ids=session.unconfirmed,
     )
+    store.touch(topics.EVERYTHING)
     return int(store.db.read("MATCH (s:Session {id: $id}) RETURN s.cursor", id=session.id)[0][0])
 
 
@@ -59,6 +62,7 @@ def mark_delivered(store: Store, ids: Sequence[str]) -> None:
     store.db.write(
         f"UNWIND $ids AS id MATCH (n:Record {{id: id}}) {_set_queued(False)}", ids=list(ids)
     )
+    store.touch(topics.MAIL)
 
 
 def _set_queued(queued: bool) -> str:
@@ -97,6 +101,19 @@ def note_lookup(store: Store, session: Session, decisions: Sequence[Record], at:
     )
 
 
+def decisions_worded(store: Store, texts: Sequence[str]) -> list[Record]:
+    match = (
+        "MATCH (n:Decision) WHERE n.valid_to IS NULL AND (n.text IN $texts OR n.reason IN $texts)"
+    )
+    return store.records(match, texts=[text for text in texts if text])
+
+
+def by_subagents(store: Store, session: str) -> list[Record]:
+    """The standing decisions that the session's subagents recorded."""
+    match = "MATCH (n:Decision {session: $id}) WHERE n.agent IS NOT NULL AND n.valid_to IS NULL"
+    return store.records(match, "ORDER BY n.seq DESC LIMIT 20", id=session)
+
+
 def inherit(store: Store, fork: Session, parent: str) -> None:
     """A fork starts with its parent's context, so it is owed the same corrections."""
     store.db.write(
@@ -117,7 +134,8 @@ def uncorrected(store: Store, session: str) -> list[Record]:
     rows = store.db.read(
         f"MATCH (:Session {{id: $id}})-[l:LEARNED]->(n:Decision) WHERE {closed} "
         "RETURN n.id AS id, l.via AS via UNION ALL "
-        f"MATCH (n:Decision {{session: $id}}) WHERE {closed} RETURN n.id AS id, '' AS via",
+        f"MATCH (n:Decision {{session: $id}}) WHERE {closed} AND n.agent IS NULL "
+        "RETURN n.id AS id, '' AS via",
         id=session,
     )
     corrected = {decision for decision, via in rows if via == "correction"}

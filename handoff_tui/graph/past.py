@@ -2,12 +2,71 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
-from handoff_tui.graph import entities
+from handoff_tui.graph import entities, reads
 from handoff_tui.graph.store import Store, columns
-from handoff_tui.records import Record
+from handoff_tui.protocol import topics
+from handoff_tui.records import KINDS, Record
+from handoff_tui.refs import Ref, kind_of
 
 _MOST_DECISIONS = 200
+
+
+class Closing(NamedTuple):
+    """A transcript's word that a decision or need was closed."""
+
+    id: str
+    ref: str
+    """Its subject's, in the graph of that day."""
+    at: int
+    how: str
+    why: str
+    session: str
+    by: str
+    """The id of the decision that replaced it, or of the request that met the need."""
+
+
+def once_called(store: Store, closing: Closing, *, ours: bool) -> Record | None:
+    """The closing's subject. `ours` says that its session ran on this graph, with these refs."""
+    kind = kind_of(closing.ref) or "decision"
+    found = store.records(
+        f"MATCH (n:{KINDS[kind].label}) WHERE n.at <= $at AND n.id <> $by AND (n.first_ref = $ref "
+        "OR ($ours AND n.ref = $ref AND n.imported IS NULL))",
+        "ORDER BY n.at DESC LIMIT 1",
+        at=closing.at,
+        by=closing.by,
+        ref=closing.ref,
+        ours=ours,
+    )
+    return next(iter(found), None)
+
+
+def keep_closing(store: Store, closing: Closing) -> None:
+    store.db.write("MERGE (c:Closing {id: $row.id}) SET c += $row", row=closing._asdict())
+
+
+def take_closings(store: Store, record: Record) -> list[Closing]:
+    """Those that waited for this record. Retention leaves one under a closed record's own id."""
+    match = "MATCH (c:Closing) WHERE c.id = $id OR (c.ref = $ref AND c.at >= $at)"
+    given = {"id": record.id, "ref": record.first_ref, "at": record.at}
+    rows = store.db.write(f"{match} WITH c, properties(c) AS row DELETE c RETURN row", **given)
+    return sorted((Closing(**row) for (row,) in rows), key=lambda closing: closing.at)[:1]
+
+
+def supersede(store: Store, old: str, new: str) -> None:
+    store.db.write(
+        "MATCH (old:Decision {id: $old}) SET old.closed_how = 'replaced' WITH old "
+        "MATCH (new:Decision {id: $new}) SET new.replaces = $old MERGE (new)-[:SUPERSEDES]->(old)",
+        old=old,
+        new=new,
+    )
+
+
+def said_already(store: Store, draft: Record) -> bool:
+    """The hub recorded this call under another id, because the client did not give its own."""
+    same = reads.by_refs(store, [draft.first_ref])
+    return any(r.text == draft.text and not r.first_ref for r in same)
 
 
 def fill_outcomes(store: Store, outcomes: Sequence[tuple[str, str, str]]) -> None:
@@ -17,6 +76,7 @@ def fill_outcomes(store: Store, outcomes: Sequence[tuple[str, str, str]]) -> Non
         "WHERE r.session = row[0] AND r.outcome = '' SET r.outcome = row[2], r.stale = true",
         rows=list(outcomes),
     )
+    store.touch(topics.OUTCOMES)
 
 
 def turns_without_outcome(store: Store, turns: Sequence[str]) -> set[str]:
@@ -95,6 +155,6 @@ def decisions_numbered(store: Store, numbers: range) -> list[tuple[Record, list[
     rows = store.db.read(
         "UNWIND $refs AS ref MATCH (n:Record {ref: ref}) WITH n WHERE n.valid_to IS NULL "
         f"RETURN {columns()}, n.vector",
-        refs=[f"d{number}" for number in numbers],
+        refs=[str(Ref("decision", number)) for number in numbers],
     )
     return [(store.record(values), vector) for values, vector in rows]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from handoff_tui import refs as ref_parser
 from handoff_tui.errors import HandoffError
 from handoff_tui.events import derive_id
 from handoff_tui.graph.store import Store
@@ -21,8 +22,8 @@ def by_id(store: Store, record_id: str) -> Record | None:
 
 
 def by_ref(store: Store, ref: str, kind: Kind | None = None) -> Record:
-    typed = ref.strip().strip("#[]()").lower()
-    found = store.records("MATCH (n:Record {ref: $ref})", ref=typed[:40])
+    typed = ref_parser.as_stored(ref)
+    found = store.records("MATCH (n:Record {ref: $ref})", ref=typed)
     if not found:
         raise HandoffError(
             f"There is no {kind or 'record'} {one_line(ref, 40)!r}. Refs look like "
@@ -50,7 +51,7 @@ def latest(store: Store, kind: Kind, limit: int) -> list[Record]:
     """The last records written of one kind, newest first."""
     last = store.last_number(kind)
     numbers = range(last, max(last - limit, 0), -1)
-    return by_refs(store, (f"{REF_LETTERS[kind]}{number}" for number in numbers))
+    return by_refs(store, (str(ref_parser.Ref(kind, number)) for number in numbers))
 
 
 def log(
@@ -127,6 +128,19 @@ def decisions_on(store: Store, paths: Iterable[str], limit: int = 20) -> list[Re
     )
 
 
+def decisions_shaping(store: Store, path: str, limit: int, author: str = "") -> list[Record]:
+    """The standing decisions, naming no other file, of the requests that changed this one."""
+    return store.records(
+        "MATCH (:File {path: $path})<-[:TOUCHED]-()<-[:CAUSED]-(r) WITH DISTINCT r "
+        "MATCH (r)-[:LED_TO]->(n:Decision) WHERE n.valid_to IS NULL AND $author IN ['', n.author] "
+        "AND (n.files IS NULL OR $path IN n.files)",
+        "ORDER BY n.seq DESC LIMIT $limit",
+        path=path,
+        author=author,
+        limit=limit,
+    )
+
+
 def decisions_behind(store: Store, edit: Record) -> list[Record]:
     """Decisions made for the edit's request, or by its author about its file; closed ones too."""
     same_request = store.records(
@@ -148,11 +162,13 @@ def decisions_behind(store: Store, edit: Record) -> list[Record]:
 
 
 def edits_by_others(store: Store, path: str, role: str, since: int) -> list[Record]:
-    """The latest live edits to a file by any other role, newest first."""
+    """The latest live edits to a file by each other role, newest first. A busy one hides none."""
     return store.records(
         "MATCH (:File {path: $path})<-[:TOUCHED]-(n) WITH n "
-        "WHERE n.at >= $since AND n.author <> $role AND n.imported IS NULL",
-        "ORDER BY n.seq DESC LIMIT 12",
+        "WHERE n.at >= $since AND n.author <> $role AND n.imported IS NULL "
+        "WITH n ORDER BY n.seq DESC WITH n.author AS author, n.worktree AS worktree, "
+        "n.inferred AS inferred, collect(n)[..3] AS latest UNWIND latest AS n",
+        "ORDER BY n.seq DESC LIMIT 150",
         path=path,
         role=role,
         since=since,

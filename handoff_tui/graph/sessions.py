@@ -5,6 +5,7 @@ from typing import Any
 
 from handoff_tui.events import State
 from handoff_tui.graph.store import Role, Store
+from handoff_tui.protocol import topics
 
 
 @dataclass
@@ -51,6 +52,8 @@ class Session:
     wakes: int = 0
     reminded_at: int = 0
     reminded_turn: str = ""
+    unheard_turns: list[str] = field(default_factory=list)
+    """Recent turns whose prompt no hook reported in time."""
 
 
 _FIELDS = [f.name for f in fields(Session)]
@@ -58,7 +61,9 @@ _FIELDS = [f.name for f in fields(Session)]
 
 def save_role(store: Store, role: Role) -> None:
     store.db.write("MERGE (r:Role {id: $role.id}) SET r += $role", role=asdict(role))
+    renamed = store.name_of(role.id) not in ("", role.name)
     store.roles = store.roles | {role.id: role}  # a new dict: other threads iterate the old one
+    store.touch(topics.EVERYTHING if renamed else topics.ROLES)
 
 
 def merge_role(store: Store, unseen: Role, into: Role) -> None:
@@ -85,10 +90,13 @@ def create(store: Store, session: Session, continues: str = "") -> None:
         values=values_of(session),
         continues=continues,
     )
+    store.touch(topics.ROLES)
 
 
 def update(store: Store, session: str, changes: dict[str, Any]) -> None:
     store.db.write("MATCH (s:Session {id: $id}) SET s += $changes", id=session, changes=changes)
+    if "ended_at" in changes:
+        store.touch(topics.ROLES)
 
 
 def values_of(session: Session) -> dict[str, Any]:

@@ -1,13 +1,16 @@
 """The open graph, with the little that every read and write needs at hand."""
 
+import threading
+from collections import Counter
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from handoff_tui import refs
 from handoff_tui.database.connection import Database, Rows
 from handoff_tui.graph import schema
-from handoff_tui.records import REF_LETTERS, Kind, Record
+from handoff_tui.protocol import topics
+from handoff_tui.records import Kind, Record
 
-_KINDS = {letter: kind for kind, letter in REF_LETTERS.items()}
 _NOT_READ = ("kind", "role", "to", "patch")
 _READ = [f.name for f in fields(Record) if f.name not in _NOT_READ]
 
@@ -33,6 +36,9 @@ class Store:
 
     def __init__(self, db: Database, project_id: str) -> None:
         self.db = db
+        self.touches: Counter[str] = Counter()
+        """How often each topic has changed. It is replaced, never changed in place."""
+        self._touching = threading.Lock()
         schema.migrate(db, project_id)
         self.reload()
 
@@ -40,6 +46,16 @@ class Store:
         self.meta: dict[str, Any] = dict(self.db.read("MATCH (m:Meta) RETURN properties(m)")[0][0])
         rows = self.db.read("MATCH (r:Role) RETURN r.id, r.name, r.aliases, r.named, r.seen")
         self.roles = {row[0]: Role(*row) for row in rows}
+        self.touch(topics.EVERYTHING)
+
+    def touch(self, *changed: str) -> None:
+        """After a write: what screens and caches must look at again."""
+        with self._touching:
+            self.touches = self.touches + Counter(changed)
+
+    def stamp(self, *watched: str) -> int:
+        """Rises whenever one of the topics is touched."""
+        return sum(self.touches[topic] for topic in (topics.EVERYTHING, *watched))
 
     @property
     def seq(self) -> int:
@@ -63,7 +79,9 @@ class Store:
             if value is not None
         }
         role, to = self.name_of(given.get("author", "")), self.name_of(given.get("recipient", ""))
-        return Record(kind=_KINDS[given["ref"][0]], role=role, to=to, **given)
+        kind = refs.kind_of(given["ref"])
+        assert kind, "every stored ref has a kind"
+        return Record(kind=kind, role=role, to=to, **given)
 
     def records(self, match: str, tail: str = "", /, **parameters: object) -> list[Record]:
         """The records that the query's first part binds to `n`; `tail` may order and limit."""

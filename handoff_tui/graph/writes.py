@@ -6,9 +6,11 @@ from typing import Any
 
 from handoff_tui.events import derive_id
 from handoff_tui.graph import entities, facts
-from handoff_tui.graph.spellings import entity_key
+from handoff_tui.graph.entity_keys import entity_key
 from handoff_tui.graph.store import Store
-from handoff_tui.records import REF_LETTERS, Kind, Record
+from handoff_tui.protocol import topics
+from handoff_tui.records import KINDS, Kind, Record
+from handoff_tui.refs import Ref
 
 _DEFAULTS = {f.name: f.default for f in fields(Record) if f.name not in ("kind", "role", "to")}
 _ALWAYS = {"request": ("outcome",), "edit": ("inferred", "patch"), "decision": ("reason",)}
@@ -46,7 +48,7 @@ _LINKS: dict[Kind, str] = {
 _CREATE = {
     kind: "MATCH (m:Meta) SET m += $counters WITH m UNWIND $items AS item "
     "OPTIONAL MATCH (old:Record {id: item.row.id}) WITH item, item.row AS row, old "
-    f"WHERE old IS NULL CREATE (n:{kind.title()}:Record) SET n = row "
+    f"WHERE old IS NULL CREATE (n:{KINDS[kind].label}:Record) SET n = row "
     + links.replace("WITH n, row", "WITH n, row, item")
     for kind, links in _LINKS.items()
 }
@@ -69,7 +71,7 @@ def add(store: Store, drafts: Sequence[Record]) -> list[Record]:
             counter = f"last_{draft.kind}"
             counters[counter] = counters.get(counter, store.last_number(draft.kind)) + 1
             counters["seq"] += 1
-            ref = f"{REF_LETTERS[draft.kind]}{counters[counter]}"
+            ref = str(Ref(draft.kind, counters[counter]))
             names = store.name_of(draft.author), store.name_of(draft.recipient)
             added.append(replace(draft, ref=ref, seq=counters["seq"], role=names[0], to=names[1]))
     about = entities.ensure(store, {r.topic: "topic" for r in added if r.topic.strip()})
@@ -79,7 +81,9 @@ def add(store: Store, drafts: Sequence[Record]) -> list[Record]:
                 store.db.write(query, items=items, counters=counters)
     finally:
         store.meta |= counters  # a write that seemed to fail may have used its numbers
-    facts.close_with_sources(store, [record.replaces for record in added if record.replaces])
+    replaced = [record.replaces for record in added if record.replaces]
+    facts.close_with_sources(store, replaced)
+    store.touch(*{record.kind for record in added}, *([topics.CLOSINGS] if replaced else []))
     return added
 
 
@@ -103,8 +107,8 @@ def _item(record: Record, about: dict[str, entities.Entity]) -> dict[str, Any]:
         return {"row": row}
     topic = about.get(record.topic)
     closing = _closing(record.at, record.role, record.session, "replaced", record.reason)
-    topics = [{"id": topic.id, "key": entity_key(record.topic)}] if topic else []
-    return {"row": row, "files": record.files, "topics": topics, "closing": closing}
+    about_it = [{"id": topic.id, "key": entity_key(record.topic)}] if topic else []
+    return {"row": row, "files": record.files, "topics": about_it, "closing": closing}
 
 
 def _closing(at: int, role: str, session: str, how: str, why: str) -> dict[str, Any]:
@@ -124,6 +128,7 @@ def retract(store: Store, decision: str, *, at: int, role: str, session: str, wh
         closing=_closing(at, role, session, "retracted", why),
     )
     facts.close_with_sources(store, [decision])
+    store.touch(topics.CLOSINGS)
 
 
 def close_need(
@@ -141,6 +146,7 @@ def close_need(
         role=role,
         request=request,
     )
+    store.touch(topics.CLOSINGS)
 
 
 def set_outcome(store: Store, session: str, turn: str, outcome: str) -> None:
@@ -152,6 +158,7 @@ def set_outcome(store: Store, session: str, turn: str, outcome: str) -> None:
         session=session,
         outcome=outcome,
     )
+    store.touch(topics.OUTCOMES)
 
 
 def add_reads(store: Store, reads: Sequence[tuple[str, str]]) -> None:
@@ -184,4 +191,6 @@ def fill_unseen_requests(store: Store, drafts: Sequence[Record]) -> list[str]:
             for blank, d in first.items()
         ],
     )
+    if rows:
+        store.touch(topics.EVERYTHING)
     return [row[0] for row in rows]

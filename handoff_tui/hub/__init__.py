@@ -1,1 +1,1 @@
-"""The project's background process, and its client."""
+"""The project's background process: its socket, its lane and its jobs."""

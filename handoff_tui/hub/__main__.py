@@ -14,8 +14,8 @@ from pathlib import Path
 
 from handoff_tui import locate
 from handoff_tui.database import space
-from handoff_tui.hub import wire
 from handoff_tui.project import Project
+from handoff_tui.protocol import wire
 
 
 def main(folder: str) -> None:

@@ -8,8 +8,8 @@ import psutil
 
 from handoff_tui import locate
 from handoff_tui.database.embedded import EmbeddedServer
-from handoff_tui.hub import wire
 from handoff_tui.project import Project
+from handoff_tui.protocol import wire
 
 _PATIENCE_SECONDS = 20
 _EXIT_SECONDS = 2

@@ -1,55 +1,54 @@
-"""The hub's parts, and the one thread that may change them."""
+"""The one place that builds the hub's parts, and passes each what it needs."""
 
-import contextlib
-import logging
 import threading
 import time
-from collections import OrderedDict
 from collections.abc import Callable
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor
 from typing import Any, ParamSpec, TypeVar
 
 from handoff_tui import events, settings
-from handoff_tui.capture import redact
-from handoff_tui.coordination import wakes
+from handoff_tui.archive.forgetting import Forgetting
 from handoff_tui.coordination.mailbox import Mailbox
-from handoff_tui.coordination.team import Team
+from handoff_tui.coordination.overview import Overview
+from handoff_tui.coordination.roster import Team
+from handoff_tui.coordination.waiters import Waiters
 from handoff_tui.database import repair
 from handoff_tui.database.connection import Database
 from handoff_tui.errors import HandoffError
 from handoff_tui.graph import reads
 from handoff_tui.graph.store import Store
-from handoff_tui.memory.indexing import Indexer
-from handoff_tui.memory.relevance import Relevance
+from handoff_tui.knowledge.insight_finder import InsightFinder
+from handoff_tui.knowledge.learner import Learner
+from handoff_tui.lane import Lane
 from handoff_tui.project import Project
+from handoff_tui.recording.backlog import Backlog
+from handoff_tui.recording.callers import Callers
+from handoff_tui.recording.checkouts import Checkouts
+from handoff_tui.recording.live import LiveRecorder
+from handoff_tui.recording.queued_prompts import QueuedPrompts
+from handoff_tui.recording.reactions import Reactions
+from handoff_tui.recording.recorder import Recorder
+from handoff_tui.recording.shell_edits import ShellEdits
+from handoff_tui.redaction import redact
+from handoff_tui.search.indexing import Indexer
+from handoff_tui.search.meaning import Meaning
+from handoff_tui.search.relevance import Relevance
+from handoff_tui.search.searcher import Searcher
 
 P = ParamSpec("P")
 T = TypeVar("T")
-log = logging.getLogger(__name__)
-
-Ring = Callable[[str], None]
-"""Lets a waiter go: with text it wakes its session, with none it just leaves."""
 
 
 class Hub:
-    """Hooks and writes run one after another on the lane, so the state here needs no locks."""
+    """Made on the lane. Only `hub/` sees it: a feature gets the parts that it needs."""
 
     def __init__(self, project: Project, lane: Executor, changed: Callable[[], None]) -> None:
-        self.project = project
-        self.lane = lane
-        self.beside_lane = ThreadPoolExecutor(1, "beside")
+        self.project, self.lane, self.lane_work = project, lane, Lane(lane)
         self.changed = changed
-        """Tells every screen to look again. Any thread may call it."""
+        """Tells every screen to look at what was touched. Any thread may call it."""
         self.stopping = threading.Event()
-        self.waiters: dict[str, Ring] = {}
-        self.tool_calls: OrderedDict[str, events.ToolStarting] = OrderedDict()
-        """Recent calls by id: an MCP request carries that id, and no session."""
-        self.behind: set[str] = set()
-        """Transcripts that may hold what hooks missed."""
+        self.current = settings.Current()
         self._parts: dict[Any, Any] = {}
-        self._parts_lock = threading.RLock()
-        self._lane_thread = threading.current_thread()
-        self.settings = settings.load()
         warming = threading.Thread(target=redact.warm, daemon=True)
         warming.start()
         self.db = Database(project, self.settings.db_url)
@@ -59,17 +58,67 @@ class Hub:
             self.db.close()
             raise
         self._report_repair()
-        self.team = Team(self.store)
-        self.mailbox = Mailbox(self.store)
-        self.indexer = Indexer(self.store)
-        self.relevance = Relevance(self.indexer)
+        self._build()
         # A session's start can wait for the redactor; its first prompt cannot.
         warming.join(timeout=1)
+
+    def _build(self) -> None:
+        store, project, lane, current = self.store, self.project, self.lane_work, self.current
+        changed, stopping = self.changed, self.stopping
+
+        self.indexer = Indexer(store)
+        self.relevance = Relevance(self.indexer)
+        self.meaning = Meaning(self.indexer, self.relevance, current)
+        self.searcher = Searcher(project, self.indexer, self.relevance, self.meaning, stopping)
+        self.learner = Learner(self.indexer, lane, current, changed, stopping)
+        self.insights = InsightFinder(store, project)
+
+        self.team = Team(store)
+        self.mailbox = Mailbox(store)
+        self.waiters = Waiters(self.team, self.mailbox, current, changed)
+        self.overview = Overview(self.team, self.mailbox, self.waiters, lane)
+
+        self.recorder = Recorder(store, project, self.team)
+        self.live = LiveRecorder(self.recorder, self.mailbox, current)
+        self.shell = ShellEdits(self.live, lane, current, changed)
+        self.callers = Callers(self.recorder)
+        self.backlog = Backlog(self.recorder, lane, changed, stopping)
+        self.reactions = Reactions(
+            team=self.team,
+            mailbox=self.mailbox,
+            waiters=self.waiters,
+            recorder=self.recorder,
+            live=self.live,
+            queued=QueuedPrompts(store),
+            shell=self.shell,
+            checkouts=Checkouts(project, self.mailbox, changed),
+            callers=self.callers,
+            backlog=self.backlog,
+            relevance=self.relevance,
+            settings=current,
+            changed=changed,
+        )
+
+        self.forgetting = Forgetting(project, self.indexer, self.team, lane, self.reload)
+
+    @property
+    def settings(self) -> settings.Settings:
+        return self.current.now
 
     @property
     def is_outdated(self) -> bool:
         """A repair took records from under what is kept here, so a new hub must take over."""
         return bool(self.db.server and self.db.server.was_repaired)
+
+    def on_lane(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        return self.lane_work(function, *args, **kwargs)
+
+    def reload(self) -> None:
+        """On the lane, after the graph was changed wholesale."""
+        for part in (self.store, self.team, self.mailbox, self.relevance, self.insights):
+            part.reload()
+        self.callers.tool_calls.clear()
+        self.changed()
 
     def _report_repair(self) -> None:
         if self.db.server and self.db.server.was_repaired:
@@ -78,40 +127,29 @@ class Hub:
                 at = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(last.at / 1000))
                 repair.note(self.project.data, f"The last record kept is {last.ref}, of {at}.")
 
-    def on_lane(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-        if threading.current_thread() is self._lane_thread:
-            return function(*args, **kwargs)
-        return self.lane.submit(function, *args, **kwargs).result()
+    # The rest is only for programs written against release 0.1.
+
+    @property
+    def behind(self) -> Backlog:
+        return self.backlog
+
+    @property
+    def beside_lane(self) -> Executor:
+        return self.relevance.beside
+
+    @property
+    def tool_calls(self) -> dict[str, events.ToolStarting]:
+        return self.callers.tool_calls
 
     def part(self, make: "Callable[[Hub], T]") -> T:
-        """The one instance of a feature's own state, made on first use. Making it must be quick."""
-        with self._parts_lock:
-            if make not in self._parts:
-                self._parts[make] = make(self)
-            instance: T = self._parts[make]
-            return instance
-
-    def reload(self) -> None:
-        """On the lane, after the graph was changed wholesale."""
-        self.store.reload()
-        self.team = Team(self.store)
-        self.mailbox.reload()
-        self.relevance = Relevance(self.indexer)
-        self.changed()
+        instance: T = self._parts.get(make) or self._parts.setdefault(make, make(self))
+        return instance
 
     def refresh_settings(self) -> None:
-        with contextlib.suppress(HandoffError):  # a half-typed file; commands and `doctor` say so
-            self.settings = settings.load()
+        self.current.refresh()
 
     def ring_waiters(self) -> None:
-        for session in list(self.waiters):
-            member = self.team.members.get(session)
-            before = member.not_woken if member else ""
-            if member and (mail := wakes.reason_to_wake(member, self.mailbox, self.settings)):
-                self.waiters.pop(session)(f"{mail.ref} from {mail.role}. It is attached.")
-            if member and member.not_woken != before:
-                self.changed()
+        self.waiters.ring()
 
     def dismiss_waiter(self, session: str) -> None:
-        if ring := self.waiters.pop(session, None):
-            ring("")
+        self.waiters.dismiss(session)

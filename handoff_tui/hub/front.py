@@ -8,23 +8,26 @@ import json
 import logging
 import os
 import traceback
+from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from handoff_tui import __version__
-from handoff_tui.capture import payloads
-from handoff_tui.capture.redact import redact
+from handoff_tui.clients import known
+from handoff_tui.coordination import lookups
 from handoff_tui.errors import HandoffError
 from handoff_tui.events import now
-from handoff_tui.hub import hooks, wire
-from handoff_tui.hub.core import Hub, Ring
+from handoff_tui.graph import learned
+from handoff_tui.hub.core import Hub
 from handoff_tui.hub.registry import METHODS, Call
-from handoff_tui.hub.shell_edits import ShellEdits
+from handoff_tui.protocol import wire
+from handoff_tui.redaction.redact import redact
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
 _BUSY_SECONDS = 2
+_MODEL_SECONDS = 1.5
 _FRAME_LIMIT = wire.PAYLOAD_LIMIT + (1 << 20)
 
 
@@ -110,7 +113,7 @@ class Front:
         if kind == "wait":
             return await self._wait(hub, peer, body)
         if kind == "watch":
-            return await self._watch(peer)
+            return await self._watch(hub, peer)
         self.calls += 1
         try:
             return await (self._hook if kind == "hook" else self._call)(hub, peer, body)
@@ -118,7 +121,9 @@ class Front:
             self.calls -= 1
 
     async def _hook(self, hub: Hub, peer: Peer, body: bytes) -> None:
-        answer = await self._on_lane(hooks.handle, hub, *_unpack(body))
+        answer = await self._on_lane(hub.reactions.handle, *_unpack(body))
+        if answer.is_start and hub.store.last_number("decision"):
+            await self._loop.run_in_executor(self._pool, hub.meaning.embedder, _MODEL_SECONDS)
         peer.send("reply", answer.output.encode())
         if telling := answer.telling:
             passed_on = (await peer.receive())[0] == "done"
@@ -128,28 +133,32 @@ class Front:
             peer.send("done")
             self.changed()
         if hub.mailbox.has_any:
-            self.lane.submit(hub.ring_waiters)
+            self.lane.submit(hub.waiters.ring)
 
     async def _wait(self, hub: Hub, peer: Peer, body: bytes) -> None:
-        _, payload, at = _unpack(body)
-        if not (event := payloads.parse(payload, at)[1]):
+        variables, payload, at = _unpack(body)
+        if not (event := known.of_hook(variables).parse(payload, at)[1]):
             return peer.send("leave")
 
         def ring(text: str) -> None:
             peer.send_from_thread("ring" if text else "leave", text.encode())
 
-        await self._on_lane(_add_waiter, hub, event.session, ring)
+        if member := hub.team.members.get(event.session):
+            member.variables = variables  # a restarted hub has had no hook from it yet
+        await self._on_lane(hub.waiters.arm, event.session, ring)
         await peer.receive()
-        return await self._on_lane(_remove_waiter, hub, event.session, ring)
+        return await self._on_lane(hub.waiters.disarm, event.session, ring)
 
-    async def _watch(self, peer: Peer) -> None:
+    async def _watch(self, hub: Hub, peer: Peer) -> None:
         changed, gone = asyncio.Event(), asyncio.ensure_future(peer.receive())
         gone.add_done_callback(lambda _: changed.set())
         self._watchers.add(changed)
+        seen: Counter[str] = Counter()
         try:
             while not gone.done():
                 changed.clear()
-                peer.send("changed")
+                before, seen = seen, hub.store.touches
+                peer.send("changed", _json(list(seen - before)))
                 await asyncio.sleep(0.05)  # a burst of events is one change
                 await peer.patiently(asyncio.ensure_future(changed.wait()))
         finally:
@@ -185,7 +194,7 @@ def _run(hub: Hub, call: Call, name: str, parameters: dict[str, Any]) -> bytes:
         raise HandoffError(
             "The running hub uses another database than HANDOFF_DB_URL. Run `handoff stop` first."
         )
-    hub.project.follow_move(call.caller.get("folder", ""))
+    hub.project.follow_move(call.folder)
     try:
         method = METHODS[name]
         inspect.signature(method.function).bind(hub, call, **parameters)
@@ -196,23 +205,22 @@ def _run(hub: Hub, call: Call, name: str, parameters: dict[str, Any]) -> bytes:
     if method.on_lane:
         result = hub.on_lane(method.function, hub, call, **parameters)
     else:
-        hub.on_lane(hub.part, ShellEdits).settle()  # so that it sees all that hooks have reported
+        hub.on_lane(lambda: None)  # so that it sees all that hooks have reported
+        hub.shell.settle()
         result = method.function(hub, call, **parameters)
+    if method.shows and call.caller.keys() & {"session", "is_tool"}:
+        _note_lookups(hub, call, result, by_text=method.shows == "rows")
     if method.writes:
-        hub.lane.submit(hub.ring_waiters)
+        hub.lane.submit(hub.waiters.ring)
         hub.changed()
     return _json(result)
 
 
-def _add_waiter(hub: Hub, session: str, ring: Ring) -> None:
-    hub.dismiss_waiter(session)
-    hub.waiters[session] = ring
-    hub.ring_waiters()
-
-
-def _remove_waiter(hub: Hub, session: str, ring: Ring) -> None:
-    if hub.waiters.get(session) is ring:
-        del hub.waiters[session]
+def _note_lookups(hub: Hub, call: Call, reply: object, *, by_text: bool) -> None:
+    if shown := lookups.shown_in(hub.store, reply, by_text=by_text):
+        author, member = hub.on_lane(hub.callers.identify, call.caller)
+        if member and not author.agent:
+            hub.on_lane(learned.note_lookup, hub.store, member.session, shown, now())
 
 
 def _unpack(body: bytes) -> tuple[dict[str, str], bytes, int]:

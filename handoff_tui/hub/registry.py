@@ -3,9 +3,17 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Concatenate, Literal, NamedTuple, ParamSpec, TypeVar
+
+from handoff_tui.hub.core import Hub
+from handoff_tui.protocol.calls import Declared
 
 F = TypeVar("F", bound=Callable[..., Any])
+P = ParamSpec("P")
+R = TypeVar("R")
+
+Shows = Literal["", "records", "rows"]
+"""What a method shows its caller, who is owed corrections for it. Rows may lack refs."""
 
 
 @dataclass
@@ -16,11 +24,22 @@ class Call:
     cancelled: threading.Event = field(default_factory=threading.Event)
     """Set when the caller hangs up."""
 
+    @property
+    def folder(self) -> str:
+        """The root of the caller's worktree."""
+        return str(self.caller.get("folder", ""))
+
+    @property
+    def variables(self) -> dict[str, str]:
+        """The caller's own `HANDOFF_*`."""
+        return dict(self.caller.get("variables", {}))
+
 
 class Method(NamedTuple):
     function: Callable[..., Any]
     on_lane: bool
     writes: bool
+    shows: Shows = ""
 
 
 class Job(NamedTuple):
@@ -33,7 +52,16 @@ METHODS: dict[str, Method] = {}
 JOBS: list[Job] = []
 
 
-def method(*, on_lane: bool = False, writes: bool = False) -> Callable[[F], F]:
+def serves(
+    declared: Declared[P, R], *, on_lane: bool = False, writes: bool = False, shows: Shows = ""
+) -> Callable[[Callable[Concatenate[Hub, Call, P], R]], Callable[Concatenate[Hub, Call, P], R]]:
+    """`method`, for a function that mypy holds to its declaration in `protocol/`."""
+    return method(on_lane=on_lane, writes=writes, shows=shows, name=declared.name)
+
+
+def method(
+    *, on_lane: bool = False, writes: bool = False, shows: Shows = "", name: str = ""
+) -> Callable[[F], F]:
     """Offer `function(hub, call, **parameters)` under its own name. It returns JSON or dataclasses.
 
     Only quick work belongs on the lane, where hooks wait behind it. Off the lane a method may
@@ -41,7 +69,7 @@ def method(*, on_lane: bool = False, writes: bool = False) -> Callable[[F], F]:
     """
 
     def register(function: F) -> F:
-        METHODS[function.__name__] = Method(function, on_lane, writes)
+        METHODS[name or function.__name__] = Method(function, on_lane, writes, shows)
         return function
 
     return register

@@ -17,11 +17,14 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import handoff_tui
-from handoff_tui.hub import methods, wire
+from handoff_tui import settings
+from handoff_tui.clients import surroundings
+from handoff_tui.hub import methods
 from handoff_tui.hub.core import Hub
 from handoff_tui.hub.front import Front, explain
 from handoff_tui.hub.registry import JOBS, Job
 from handoff_tui.project import Project
+from handoff_tui.protocol import wire
 
 log = logging.getLogger(__name__)
 _FAILED_HUB_SECONDS = 10  # it lingers, or every hook would pay for starting another
@@ -35,6 +38,8 @@ def serve(project: Project, listener: socket.socket, lock: int) -> None:
     logging.basicConfig(handlers=[handler], level=logging.WARNING, format="%(asctime)s %(message)s")
     logging.getLogger("handoff_tui").setLevel(logging.INFO)
     logging.raiseExceptions = False
+    if surroundings.is_in_session(os.environ):
+        settings.drop_personal_variables()
     sys.setswitchinterval(0.0005)  # hooks must not wait behind background threads for the GIL
     try:
         asyncio.new_event_loop().run_until_complete(_run(project, listener, lock))

@@ -12,13 +12,15 @@ from typing import Literal
 import psutil
 
 from handoff_tui import locate, settings
+from handoff_tui.clients import known
+from handoff_tui.clients.programs import hook_command
 from handoff_tui.database import repair, space
 from handoff_tui.database.embedded import EmbeddedServer
 from handoff_tui.errors import HandoffError
-from handoff_tui.hub import control, wire
-from handoff_tui.hub.client import HubClient
-from handoff_tui.install import claude, plugin
+from handoff_tui.hub import control
 from handoff_tui.project import Project
+from handoff_tui.protocol import reading_calls, wire
+from handoff_tui.protocol.client import HubClient
 from handoff_tui.text import count
 
 _LOW_SPACE = 100 << 20
@@ -55,26 +57,12 @@ def _settings(project: Project) -> Findings:
 
 
 def _plugin(project: Project) -> Findings:
-    if not claude.is_installed(project):
-        yield "problem", "not installed in this project", "Run `handoff init`."
-        return
-    for name, content in plugin.files().items():
-        if locate.read(str(plugin.folder() / name)) != json.dumps(content, indent=2):
-            yield "problem", "its files are missing or from another install", "Run `handoff init`."
-            return
-    if claude.read_settings(project).get("disableAllHooks"):
-        yield (
-            "problem",
-            "hooks are turned off",
-            f"Remove `disableAllHooks` from {claude.settings_path(project)}.",
-        )
-        return
-    yield "ok", f"enabled in {claude.settings_path(project)}"
+    yield from known.DEFAULT.examine(project)
 
 
 def _programs(project: Project) -> Findings:
     uses = {
-        "claude": "sessions and `ask`",
+        known.DEFAULT.name: "sessions and `ask`",
         "git": "shell edits",
         "tmux": "`up` and jumping to panes",
     }
@@ -118,12 +106,12 @@ def _hub(project: Project) -> Findings:
             )
             return
     client = HubClient(project)
-    status = client.call("status")
-    if stopped := status.get("recording_stopped"):  # an older hub may be running
+    status = client.run(reading_calls.status())
+    if stopped := status["recording_stopped"]:
         cause, _, remedy = stopped.rpartition(". ")
         yield "problem", f"recording has stopped. {cause}.", remedy
         return
-    health = client.call("health")
+    health = client.run(reading_calls.health())
     database_name = (
         f"database {health['database_pid']}" if health["database_pid"] else "an external database"
     )
@@ -146,7 +134,7 @@ def _hub(project: Project) -> Findings:
 def _lost_its_server(pid: int) -> bool:
     try:
         client = psutil.Process(pid)
-        is_client = pid and "claude" in client.exe()
+        is_client = pid and known.DEFAULT.name in client.exe()
         return bool(is_client) and all("handoff_mcp" not in c.cmdline() for c in client.children())
     except psutil.Error:
         return False
@@ -155,7 +143,7 @@ def _lost_its_server(pid: int) -> bool:
 def _hook(project: Project) -> Findings:
     payload = json.dumps({"hook_event_name": "Doctor", "cwd": str(project.worktree)})
     started = time.perf_counter()
-    done = subprocess.run(plugin.hook_command(), input=payload, capture_output=True, text=True)
+    done = subprocess.run(hook_command(), input=payload, capture_output=True, text=True)
     if done.returncode or done.stderr:
         yield (
             "problem",
@@ -180,7 +168,7 @@ def _repairs(project: Project) -> Findings:
 
 
 def _model(project: Project) -> Findings:
-    from handoff_tui.memory import embeddings
+    from handoff_tui.search import embeddings
 
     name = settings.load().embedding_model
     if embeddings.load(name, download=False):

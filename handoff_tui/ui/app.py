@@ -16,7 +16,8 @@ from textual.widgets import Label
 
 from handoff_tui.errors import HandoffError
 from handoff_tui.events import now
-from handoff_tui.hub.client import HubClient
+from handoff_tui.protocol import showing_calls
+from handoff_tui.protocol.client import HubClient
 from handoff_tui.settings import Settings
 from handoff_tui.ui import keys, opening, themes
 from handoff_tui.ui.desk import Desk, Open, Query, ShowInGraph
@@ -141,9 +142,9 @@ class HandoffApp(App[None]):
         await self.main.action_page(page)
 
     def _changed(self) -> None:
-        self.desk.link.fetch(self, "overview", self._take, self._lost)
+        self.desk.link.get(self, showing_calls.overview(), self._take, self._lost)
 
-    def _take(self, overview: dict[str, Any]) -> None:
+    def _take(self, overview: showing_calls.Overview) -> None:
         team = self.desk.team
         team.update(overview)
         if self.main.top.lost:

@@ -7,7 +7,7 @@ from handoff_tui.ui.desk import Desk
 
 
 def copy(app: App[None], desk: Desk, text: str) -> None:
-    from handoff_tui import tmux
+    from handoff_tui.panes import tmux
 
     if not text:
         return desk.complain("Nothing is selected.")

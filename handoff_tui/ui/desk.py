@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 from textual.message import Message
 
-from handoff_tui.hub.shapes import TOLD, Briefing, Entry, Node, Tie
 from handoff_tui.project import Project
+from handoff_tui.protocol.shapes import TOLD, Briefing, Entry, Node, Tie
+from handoff_tui.protocol.writing_calls import Noted
 from handoff_tui.records import COORDINATOR, PERSON, REF_LETTERS, Record
 from handoff_tui.ui.link import Link
 from handoff_tui.ui.questions import Questions
@@ -23,7 +23,7 @@ class Desk:
     say: Callable[[str], None]
     complain: Callable[[str], None]
 
-    def report(self, result: dict[str, Any]) -> None:
+    def report(self, result: Noted) -> None:
         """The answer of a method that writes."""
         self.say(result["note"])
 

@@ -10,6 +10,8 @@ from textual.containers import VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Input, Label
 
+from handoff_tui.protocol.calls import Request
+from handoff_tui.protocol.writing_calls import Noted
 from handoff_tui.ui import clipboard, keys
 from handoff_tui.ui.desk import Desk, ShowInGraph, text_of
 from handoff_tui.ui.drawing.sheet import MUTED, Sheet, press
@@ -74,6 +76,10 @@ class Reader(ModalScreen[None]):
             sheet.add(("Loading…", MUTED))
 
 
+Filled = Callable[[dict[str, str]], Request[Noted]]
+"""Makes the request from a form's answers."""
+
+
 class Question(NamedTuple):
     name: str
     """The hub method's parameter."""
@@ -92,7 +98,7 @@ class Form(ModalScreen[None]):
     AUTO_FOCUS = "Input"
 
     def __init__(
-        self, desk: Desk, title: str, method: str, questions: list[Question], **fixed: Any
+        self, desk: Desk, title: str, method: str | Filled, questions: list[Question], **fixed: Any
     ) -> None:
         super().__init__()
         self.desk, self._title, self._method, self._fixed = desk, title, method, fixed
@@ -114,9 +120,11 @@ class Form(ModalScreen[None]):
         elif not self._sending:
             self._sending = True
             answers = {str(field.id): field.value for field in fields}
-            self.desk.link.call(self._method, self._saved, self._refused, **answers, **self._fixed)
+            named = self._method
+            request = named(answers) if callable(named) else Request(named, answers | self._fixed)
+            self.desk.link.run(request, self._saved, self._refused)
 
-    def _saved(self, result: dict[str, Any]) -> None:
+    def _saved(self, result: Noted) -> None:
         if self.is_active:
             self.dismiss()
         self.desk.report(result)

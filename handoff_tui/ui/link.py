@@ -2,15 +2,19 @@
 
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from handoff_tui.errors import HandoffError
-from handoff_tui.hub.client import HubClient
+from handoff_tui.protocol import topics
+from handoff_tui.protocol.calls import Request
+from handoff_tui.protocol.client import HubClient
 from handoff_tui.text import printable
 from handoff_tui.ui.keyboard import Typing
 
+R = TypeVar("R")
 Done = Callable[[Any], object]
 Failed = Callable[[str], object]
 
@@ -34,6 +38,7 @@ class Link:
         self._refreshing = False
         self._next: dict[object, _Fetch | None] = {}
         self._closed = threading.Event()
+        self._touches: Counter[str] = Counter()
 
     def work(self, job: Callable[[], Any], done: Done, failed: Failed | None = None) -> None:
         self._start(job, done, failed or self._complain, self._refreshing)
@@ -58,6 +63,25 @@ class Link:
         self.running += 1
         # Not Textual's workers: quitting would wait for a call to a frozen hub.
         threading.Thread(target=run, daemon=True).start()
+
+    def run(
+        self, request: Request[R], done: Callable[[R], object], failed: Failed | None = None
+    ) -> None:
+        self.call(request.method, done, failed, **request.parameters)
+
+    def get(
+        self,
+        slot: object,
+        request: Request[R],
+        done: Callable[[R], object],
+        failed: Failed | None = None,
+    ) -> None:
+        """`fetch`, with the request and the reply checked by mypy."""
+        self.fetch(slot, request.method, done, failed, **request.parameters)
+
+    def touched(self, *watched: str) -> int:
+        """A number that rises whenever a change touches one of the topics."""
+        return sum(self._touches[topic] for topic in (topics.EVERYTHING, *watched))
 
     def call(self, method: str, done: Done, failed: Failed | None = None, /, **given: Any) -> None:
         self.work(lambda: self.client.call(method, **given), done, failed)
@@ -92,7 +116,8 @@ class Link:
             failures = 0
             while not self._closed.is_set():
                 try:
-                    for _ in self.client.watch():
+                    for touched in self.client.changes():
+                        self._touches.update(touched)
                         failures = 0
                         self.later(self._handle, changed, True)
                         time.sleep(_REFRESH_SECONDS)

@@ -12,8 +12,9 @@ from textual.widgets import Input, Label
 
 from handoff_tui import moments
 from handoff_tui.errors import HandoffError
-from handoff_tui.hub.shapes import Node
-from handoff_tui.ui import clipboard, commands, keys, opening, panes
+from handoff_tui.protocol import writing_calls
+from handoff_tui.protocol.shapes import Node
+from handoff_tui.ui import clipboard, command_line, keys, opening, pane_actions
 from handoff_tui.ui.desk import Desk, Open, Prompt, ShowInGraph, role_of, text_of
 from handoff_tui.ui.drawing.sheet import KEY, MUTED
 from handoff_tui.ui.pages.home import HomePage
@@ -34,7 +35,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.page: Page = self.home
         self.pages: dict[str, Page] = {"home": self.home}
         self.top, self.bottom = TopBar(desk.project.name, desk.team), BottomBar()
-        self.line = Line(partial(commands.complete, desk.team), id="line")
+        self.line = Line(partial(command_line.complete, desk.team), id="line")
         self.notice = Label(id="notice", markup=False)
         self._notice_timer: Timer | None = None
         self._before_line: Any = None
@@ -92,7 +93,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
 
     def on_line_left(self, event: Line.Left) -> None:
         if event.line is self.line:
-            if commands.name_in(self.line.take()) == "filter":
+            if command_line.name_in(self.line.take()) == "filter":
                 self.command_filter("")
             self._close_line()
         else:
@@ -116,13 +117,10 @@ class MainScreen(Screen[None], inherit_bindings=False):
             self._refused(typed, str(error))
 
     async def _run(self, typed: str) -> None:
-        name, given = commands.parse(typed)
+        name, given = command_line.parse(typed)
         self.say("")
-        method = commands.COMMANDS[name].method
-        if name == "all":
-            method, given = "send", given | {"role": "all"}
-        if method:
-            self.desk.link.call(method, self.desk.report, partial(self._refused, typed), **given)
+        if request := command_line.request_for(name, given):
+            self.desk.link.run(request, self.desk.report, partial(self._refused, typed))
         elif pending := getattr(self, f"command_{name}")(**given):
             await pending
 
@@ -140,12 +138,12 @@ class MainScreen(Screen[None], inherit_bindings=False):
         bar, typed = self.bottom, self.line.value
         bar.keys, bar.choices = keys.KEYS[str(self.page.id)] + keys.KEYS["everywhere"], []
         if self.has_class("typing"):
-            bar.keys, name = keys.KEYS["typing"], commands.name_in(typed)
+            bar.keys, name = keys.KEYS["typing"], command_line.name_in(typed)
             words = [line.split()[-1] for line in self.line.complete(typed)]
             if words:
                 bar.choices = [("tab ", KEY), "  ".join(words)]
-            elif command := commands.COMMANDS.get(name):
-                bar.choices = [(commands.usage(name), KEY), (f"  {command.help}", MUTED)]
+            elif command := command_line.COMMANDS.get(name):
+                bar.choices = [(command_line.usage(name), KEY), (f"  {command.help}", MUTED)]
         elif self.page.only:
             bar.choices = [(f" / {self.page.only} ", "reverse yellow"), (" esc", KEY), " clears"]
         bar.redraw()
@@ -176,7 +174,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.page.go_to_time(moment)
 
     def command_start(self, name: str) -> None:
-        panes.start(self.desk, name)
+        pane_actions.start(self.desk, name)
 
     def command_quit(self) -> None:
         self.app.exit()
@@ -201,7 +199,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
             self.app.push_screen(opening.cypher_behind(self.desk, *self.page.source()))
 
     def action_go_to_pane(self) -> None:
-        panes.go_to(self.app, self.desk, self._role())
+        pane_actions.go_to(self.app, self.desk, self._role())
 
     def action_preview(self) -> None:
         role = self._role()
@@ -217,7 +215,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         await self.action_page("home")
         view.select_where(lambda spot: spot.key == role.id)
         if role.pane:
-            return panes.go_to(self.app, self.desk, role)
+            return pane_actions.go_to(self.app, self.desk, role)
         return self.desk.say(f"{role.name} waits in its own terminal: {role.detail}")
 
     def action_inbox(self) -> None:
@@ -231,10 +229,10 @@ class MainScreen(Screen[None], inherit_bindings=False):
 
     def action_pause_wakes(self) -> None:
         paused = not self.desk.team.wakes_paused
-        self.desk.link.call("pause_wakes", self.desk.report, paused=paused)
+        self.desk.link.run(writing_calls.pause_wakes(paused=paused), self.desk.report)
 
     def action_help(self) -> None:
-        usages = {commands.usage(name): c.help for name, c in commands.COMMANDS.items()}
+        usages = {command_line.usage(name): c.help for name, c in command_line.COMMANDS.items()}
         self.app.push_screen(opening.help_for(self.desk, str(self.page.id), usages))
 
     def action_next_pane(self) -> None:

@@ -2,19 +2,23 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from rich.text import Text
 
-from handoff_tui.hub.shapes import Briefing, Entry, Node, Tie
+from handoff_tui.protocol import searching_calls, showing_calls, writing_calls
+from handoff_tui.protocol.calls import Packed, Request
+from handoff_tui.protocol.shapes import Briefing, Entry, Node, Tie
 from handoff_tui.records import Record
 from handoff_tui.ui import keys
 from handoff_tui.ui.desk import Desk, Query, ref_of, role_of
 from handoff_tui.ui.dialogs import Reader
-from handoff_tui.ui.drawing import records
+from handoff_tui.ui.drawing import record_lines
 from handoff_tui.ui.drawing.marks import MOODS, name
 from handoff_tui.ui.drawing.sheet import KEY, MUTED, Sheet, fit
 from handoff_tui.ui.state import Role
+
+R = TypeVar("R")
 
 _TIES = {
     "message": "Messages from {0} to {1}",
@@ -23,29 +27,32 @@ _TIES = {
 
 
 def reader_for(desk: Desk, subject: object) -> Reader | None:
-    def reader(
-        title: str, draw: Callable[[Sheet, Any], object], method: str, **given: Any
-    ) -> Reader:
-        load = partial(desk.link.client.call, method, **given)
-        return Reader(desk, title, draw, load, subject=subject)
+    def reader(title: str, draw: Callable[[Sheet, R], object], request: Request[R]) -> Reader:
+        return Reader(desk, title, draw, partial(desk.link.client.run, request), subject=subject)
 
     team = desk.team
     if ref := ref_of(subject):
         return reader(
-            ref, lambda s, shown: records.whole(s, team, shown), "record_in_full", ref=ref
+            ref,
+            lambda s, shown: record_lines.whole(s, team, shown),
+            showing_calls.record_in_full(ref=ref),
         )
     match subject:
         case Role():
             return preview(desk, subject)
         case Tie():
             title = _TIES[subject.kind].format(subject.source, subject.target)
-            return reader(title, partial(_listing, desk), "records_by_ref", refs=subject.refs)
+            return reader(
+                title, partial(_listing, desk), showing_calls.records_by_ref(refs=subject.refs)
+            )
         case Node(label="Role" | "Session") if role := team.find(role_of(subject)):
             return preview(desk, role)
         case Node(label="File"):
             return why(desk, subject.key)
         case Briefing(id=key) | Entry(key=key) | Node(label="Briefing", key=key):
-            return reader("Briefing", partial(_briefing, desk), "briefing_text", briefing=key)
+            return reader(
+                "Briefing", partial(_briefing, desk), showing_calls.briefing_text(briefing=key)
+            )
         case dict():
             return Reader(desk, "Row", lambda sheet, _: _row(sheet, subject))
     return None
@@ -53,7 +60,7 @@ def reader_for(desk: Desk, subject: object) -> Reader | None:
 
 def preview(desk: Desk, role: Role) -> Reader:
     def capture() -> str:
-        from handoff_tui import tmux
+        from handoff_tui.panes import tmux
 
         here = role.live and role.pane
         return tmux.capture(role.tmux_socket, role.pane) if here else ""
@@ -86,36 +93,38 @@ def preview(desk: Desk, role: Role) -> Reader:
 
 def inbox(desk: Desk) -> Reader:
     def load() -> Any:
-        desk.link.client.call("take_own_mail")
-        return desk.link.client.call("mail_for_person")
+        desk.link.client.run(writing_calls.take_own_mail())
+        return desk.link.client.run(showing_calls.mail_for_person())
 
     return Reader(desk, "Your mail", partial(_listing, desk, empty="Nobody has written."), load)
 
 
 def search(desk: Desk, query: str) -> Reader:
-    def draw(sheet: Sheet, found: dict[str, Any]) -> None:
+    def draw(sheet: Sheet, found: searching_calls.Found) -> None:
         if found["note"]:
             sheet.paragraph((found["note"], "yellow"))
         _listing(desk, sheet, found["hits"], empty="Nothing matches.")
 
-    load = partial(desk.link.client.call, "search", query=query, limit=30)
+    load = partial(desk.link.client.run, searching_calls.search(query=query, limit=30))
     return Reader(desk, f"Search: {query}", draw, load)
 
 
 def why(desk: Desk, path: str) -> Reader:
-    def draw(sheet: Sheet, found: dict[str, Any]) -> None:
+    def draw(sheet: Sheet, found: searching_calls.Why) -> None:
         for each in found["edits"]:
             sheet.gap()
             edit = Record.from_json(each["edit"])
-            records.item(sheet, desk.team, edit)
+            record_lines.item(sheet, desk.team, edit)
             for reason in filter(None, [each["request"], *each["decisions"][:3]]):
-                records.related(sheet, Record.from_json(reason), indent=2)
-        records.listing(sheet, desk.team, map(Record.from_json, found["decisions"]))
+                record_lines.related(sheet, Record.from_json(reason), indent=2)
+        record_lines.listing(sheet, desk.team, map(Record.from_json, found["decisions"]))
         if found["note"]:
             sheet.gap()
             sheet.paragraph((found["note"], MUTED))
 
-    return Reader(desk, f"Why {path}", draw, partial(desk.link.client.call, "why", path=path))
+    return Reader(
+        desk, f"Why {path}", draw, partial(desk.link.client.run, searching_calls.why(path=path))
+    )
 
 
 def cypher_behind(desk: Desk, method: str, parameters: dict[str, Any]) -> Reader:
@@ -129,7 +138,9 @@ def cypher_behind(desk: Desk, method: str, parameters: dict[str, Any]) -> Reader
             sheet.paragraph(code.cypher(query), most=14)
             sheet.mark(query, Query(query), start)
 
-    load = partial(desk.link.client.call, "queries_behind", name=method, parameters=parameters)
+    load = partial(
+        desk.link.client.run, showing_calls.queries_behind(name=method, parameters=parameters)
+    )
     return Reader(desk, "Cypher", draw, load)
 
 
@@ -152,14 +163,14 @@ def help_for(desk: Desk, page: str, commands: dict[str, str]) -> Reader:
     return Reader(desk, "Help", draw)
 
 
-def _listing(desk: Desk, sheet: Sheet, found: list[dict[str, Any]], empty: str = "") -> None:
-    records.listing(sheet, desk.team, map(Record.from_json, found))
+def _listing(desk: Desk, sheet: Sheet, found: list[Packed[Record]], empty: str = "") -> None:
+    record_lines.listing(sheet, desk.team, map(Record.from_json, found))
     if not found:
         sheet.hint(empty or "These records are no longer stored.")
 
 
-def _briefing(desk: Desk, sheet: Sheet, told: dict[str, Any]) -> None:
-    records.briefing(sheet, desk.team, Briefing.from_json(told))
+def _briefing(desk: Desk, sheet: Sheet, told: Packed[Briefing]) -> None:
+    record_lines.briefing(sheet, desk.team, Briefing.from_json(told))
 
 
 def _row(sheet: Sheet, row: dict[str, str]) -> None:

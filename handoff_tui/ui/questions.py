@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from handoff_tui.hub.client import HubClient
+from handoff_tui.protocol import asking_calls
+from handoff_tui.protocol.client import HubClient
 from handoff_tui.records import Record
 from handoff_tui.ui.link import Link, harmless
 
@@ -50,7 +51,7 @@ class Questions:
             self._tell()
 
         if not self.saved:
-            self._link.fetch(self, "saved_questions", take)
+            self._link.get(self, asking_calls.saved_questions(), take)
 
     def complete(self, typed: str) -> list[str]:
         ready = (re.split(r"\b[A-Z]{4,}\b", question)[0] for question in self.saved)
@@ -70,16 +71,18 @@ class Questions:
         self.history = [*(e for e in self.history[-_KEPT:] if e.question != question), exchange]
         self.show(exchange)
 
-        def run() -> Any:
+        def run() -> asking_calls.Rows | asking_calls.Answered:
             if is_cypher:
-                return client.call("cypher", query=question)
-            from handoff_tui.model import environment
+                return client.run(asking_calls.cypher(query=question))
+            from handoff_tui.clients.model import environment
 
             role, _, rest = (
                 question[1:].partition(" ") if question[0] == "@" else ("", "", question)
             )
-            given = {"question": rest, "role": role.rstrip(":,"), "environment": environment()}
-            return client.call("ask", on_progress=progress, **given)
+            return client.run(
+                asking_calls.ask(question=rest, role=role.rstrip(":,"), environment=environment()),
+                progress,
+            )
 
         def progress(step: dict[str, str]) -> None:
             self._link.later(self._progressed, exchange, harmless(step))

@@ -3,10 +3,10 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
 
 from handoff_tui.events import now
-from handoff_tui.hub.shapes import Shape, Tie
+from handoff_tui.protocol.shapes import Shape, Tie
+from handoff_tui.protocol.showing_calls import Overview
 from handoff_tui.records import COORDINATOR, PERSON, Record
 from handoff_tui.text import age
 
@@ -51,20 +51,20 @@ class Team:
     records: int = 0
     open_needs: int = 0
     wakes_paused: bool = False
-    recording_stopped: str = ""
+    recording_stopped: str = field(default="", kw_only=True)
     _colours: dict[str, str] = field(default_factory=dict)
 
-    def update(self, overview: dict[str, Any]) -> None:
+    def update(self, overview: Overview) -> None:
         self.known = True
         self.roles = [Role.from_json(role) for role in overview["roles"]]
         self.ties = [Tie.from_json(tie) for tie in overview["ties"]]
         self.needs, self.mail, self.decisions = (
-            [Record.from_json(record) for record in overview[name]]
-            for name in ("needs", "mail", "decisions")
+            [Record.from_json(record) for record in records]
+            for records in (overview["needs"], overview["mail"], overview["decisions"])
         )
         self.records, self.open_needs = overview["records"], overview["open_needs"]
         self.wakes_paused = overview["wakes_paused"]
-        self.recording_stopped = overview.get("recording_stopped", "")
+        self.recording_stopped = overview["recording_stopped"]
         for role in self.roles:
             self.colour(role.name)
         order = list(self._colours)  # as first seen: a restarted hub must not shuffle the cards

@@ -8,7 +8,8 @@ import os
 import sys
 
 from handoff_hooks.relay import DEADLINE_SECONDS, Event
-from handoff_tui.hub import wire
+from handoff_tui.clients import surroundings
+from handoff_tui.protocol import wire
 
 WAKE = 2
 _INPUT_SECONDS = 2
@@ -28,6 +29,7 @@ def _run(waiting: bool) -> int:
     payload = sys.stdin.buffer.read(wire.PAYLOAD_LIMIT + 1)
     while len(payload) > wire.PAYLOAD_LIMIT and sys.stdin.buffer.read(1 << 20):
         pass  # the client would report a broken pipe
+    os.environ[surroundings.IN_SESSION] = "1"
     event = Event(payload, os.environ)
     if waiting:
         from handoff_hooks.waiter import wait

@@ -4,7 +4,8 @@ import os
 import time
 
 from handoff_tui import locate
-from handoff_tui.hub import wire
+from handoff_tui.clients import surroundings
+from handoff_tui.protocol import wire
 
 TYPE_CHECKING = False  # `typing` alone would take as long as the rest of the hook
 if TYPE_CHECKING:
@@ -12,7 +13,6 @@ if TYPE_CHECKING:
 
 DEADLINE_SECONDS = 0.5
 _START_DEADLINE_SECONDS = 5.0
-_VARIABLES = ("HANDOFF_", "TMUX", "CLAUDE_PID", "CLAUDE_PROJECT_DIR", "CLAUDE_CODE_ENTRYPOINT")
 _NOTES_LIMIT = 4 << 20
 
 
@@ -30,7 +30,7 @@ class Event:
         """Whether the event is one to record, in a project."""
         if not self.payload.strip() or self.variables.get("HANDOFF_NESTED"):
             return False
-        for folder in (self.variables.get("CLAUDE_PROJECT_DIR"), self.field("cwd"), "."):
+        for folder in (surroundings.project_folder(self.variables), self.field("cwd"), "."):
             if folder and os.path.isdir(folder):
                 if not (checkout := locate.find_checkout(folder)):
                     return False
@@ -61,7 +61,7 @@ class Event:
         return True
 
     def body(self) -> bytes:
-        wanted = (*_VARIABLES, "CLAUDE_CODE_SESSION_ATTENDED")
+        wanted = surroundings.FOR_THE_HUB
         pairs = [f"{k}={v}" for k, v in self.variables.items() if k.startswith(wanted)]
         return os.fsencode("\0".join([str(self.at), *pairs])) + b"\0\0" + self.payload
 

@@ -5,7 +5,8 @@ import time
 
 from handoff_hooks.relay import Event
 from handoff_tui import locate
-from handoff_tui.hub import wire
+from handoff_tui.clients import surroundings
+from handoff_tui.protocol import wire
 
 _RETRY_SECONDS = 0.2
 _CHECK_SECONDS = 2
@@ -16,10 +17,8 @@ def wait(event: Event) -> bytes:
 
     It never starts a hub, so `handoff stop` stops; whoever sends mail starts one.
     """
-    variables = event.variables
-    headless = variables.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
     # A waiter would hold up a headless run until its timeout.
-    if headless or variables.get("CLAUDE_CODE_SESSION_ATTENDED") == "0" or not event.locate():
+    if surroundings.is_headless(event.variables) or not event.locate():
         return b""
     parent, claim = os.getppid(), _claim(event)
 
@@ -48,7 +47,7 @@ def wait(event: Event) -> bytes:
 def _claim(event: Event) -> str:
     """Put this pid in the client's file. Older waiters see that and leave, even with no hub."""
     folder = locate.private_folder(os.path.join(locate.private_folder(event.data), wire.WAITERS))
-    client = event.variables.get("CLAUDE_PID") or event.field("session_id")
+    client = surroundings.client_pid(event.variables) or event.field("session_id")
     path = os.path.join(folder, "".join(filter(str.isalnum, client))[:100] or "unknown")
     with open(path, "w") as file:
         file.write(str(os.getpid()))

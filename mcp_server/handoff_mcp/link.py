@@ -1,18 +1,20 @@
 """The way from a tool to the hub."""
 
-import functools
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 
+from handoff_tui.clients import surroundings
 from handoff_tui.errors import HandoffError
-from handoff_tui.hub.client import HubClient
 from handoff_tui.project import Project
-from handoff_tui.records import DECISION_REF
+from handoff_tui.protocol.calls import Request
+from handoff_tui.protocol.client import HubClient
+
+R = TypeVar("R")
 
 
 def client_for(context: Context) -> HubClient:
@@ -20,30 +22,29 @@ def client_for(context: Context) -> HubClient:
     meta = context.request_context.meta or {}
     caller = {
         "is_tool": True,
-        "tool_call": meta.get("claudecode/toolUseId", ""),
-        "session": os.environ.get("CLAUDE_CODE_SESSION_ID", ""),
+        "tool_call": surroundings.tool_call(meta),
+        "session": surroundings.session_id(os.environ),
         "role": os.environ.get("HANDOFF_ROLE", ""),
         "pid": os.getppid(),
         "server": os.getpid(),
     }
-    return HubClient(Project.find(Path(os.environ.get("CLAUDE_PROJECT_DIR") or ".")), caller)
+    return HubClient(Project.find(Path(surroundings.project_folder(os.environ) or ".")), caller)
 
 
-def call(context: Context, method: str, /, **parameters: Any) -> Any:
+def run(context: Context, request: Request[R]) -> R:
     try:
-        return client_for(context).call(method, **parameters)
+        return client_for(context).run(request)
     except HandoffError as error:
         raise ToolError(str(error)) from error
 
 
+# The rest is only for programs written against release 0.1.
+
+
+def call(context: Context, method: str, /, **parameters: Any) -> Any:
+    return run(context, Request(method, parameters))
+
+
 def noting_decisions(tool: Callable[..., str]) -> Callable[..., str]:
-    """Let the hub know which decisions the tool's answer quotes, so that it can correct them."""
-
-    @functools.wraps(tool)
-    def noted(context: Context, **arguments: Any) -> str:
-        answer = tool(context, **arguments)
-        if DECISION_REF.search(answer):
-            call(context, "looked_up", answer=answer)
-        return answer
-
-    return noted
+    """The hub now sees for itself which decisions its replies quote."""
+    return tool

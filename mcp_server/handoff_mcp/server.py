@@ -2,6 +2,7 @@
 
 import asyncio
 import importlib
+import os
 import pkgutil
 from typing import Any
 
@@ -11,18 +12,17 @@ from mcp.types import CallToolResult, TextContent, Tool
 from pydantic import ValidationError
 
 from handoff_mcp import tool_events, tools
-from handoff_mcp.link import noting_decisions
 from handoff_tui import __version__
-from handoff_tui.install.plugin import EVENT_TOOL
+from handoff_tui.clients import surroundings
+from handoff_tui.clients.programs import EVENT_TOOL
 
 INSTRUCTIONS = (
-    "Other Claude Code sessions work on this repository, each as a role. They see your diffs, "
+    "Other coding sessions work on this repository, each as a role. They see your diffs, "
     "never your reasons. Without being asked: call record_decision when you settle something "
     "others depend on; record_need when another role must do something for you; resolve_need "
     "when you have met one. Call why before undoing code you did not write, and search before "
     "deciding what may be decided already. News arrives by itself, marked [handoff]: do not poll."
 )
-_QUOTE_DECISIONS = ("record_decision", "search", "why", "timeline", "memory")
 _ALWAYS_LOADED = ("record_decision", "record_need", "resolve_need", "send_message")
 
 
@@ -48,14 +48,14 @@ def build() -> Server:
     server = Server("handoff", instructions=INSTRUCTIONS, version=__version__, log_level="ERROR")
     for module in pkgutil.iter_modules(tools.__path__):
         for tool in importlib.import_module(f"{tools.__name__}.{module.name}").TOOLS:
-            meta = {"anthropic/alwaysLoad": True} if tool.__name__ in _ALWAYS_LOADED else None
+            meta = surroundings.tool_meta(always_loaded=tool.__name__ in _ALWAYS_LOADED)
             description = " ".join(tool.__doc__.split())
-            served = noting_decisions(tool) if tool.__name__ in _QUOTE_DECISIONS else tool
-            server.add_tool(served, description=description, meta=meta, structured_output=False)
+            server.add_tool(tool, description=description, meta=meta, structured_output=False)
     return server
 
 
 def main() -> None:
+    os.environ[surroundings.IN_SESSION] = "1"
     build().run()
 
 

@@ -5,10 +5,10 @@ The client calls a tool that is not listed to the model, with the payload's fiel
 
 import contextlib
 import json
-import os
 from typing import Any
 
 from handoff_hooks.relay import Event
+from handoff_tui.clients import surroundings
 
 
 def relay(arguments: dict[str, Any]) -> str:
@@ -22,7 +22,7 @@ def relay(arguments: dict[str, Any]) -> str:
                 payload.setdefault(outer, {})[inner] = value
             else:
                 payload[outer] = value
-    variables = os.environ | {"CLAUDE_PID": str(os.getppid())}
+    variables = surroundings.of_server()
     output: list[bytes] = []
     with contextlib.suppress(Exception):  # an error here would show in the person's session
         Event(json.dumps(payload).encode(), variables).relay(output.append)

@@ -35,6 +35,7 @@ def commands(command: click.Command, path: str) -> dict[str, str]:
 def hub() -> dict[str, Any]:
     """Each method's parameters, and the kinds of edge that the graph is meant to have."""
     from handoff_tui.graph.shape import EDGES
+
     from handoff_tui.hub import methods, registry
 
     for module in pkgutil.iter_modules(methods.__path__):

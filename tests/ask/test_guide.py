@@ -4,7 +4,7 @@ from falkordb import FalkorDB
 
 from handoff_tui.ask.guide import EXAMPLES, TRAPS
 from handoff_tui.errors import HandoffError
-from handoff_tui.graph import shape
+from handoff_tui.graph import description
 
 ENDS = "MATCH (a:N {n: 1}), (b:N {n: 3}) "
 BOTH = "WITH [(a)-[:R]->(x) | x.n] AS p, [(a)<-[:S]-({0}) | {0}.n] AS q RETURN [p, q]"
@@ -77,10 +77,10 @@ def test_the_guide_is_true_of_a_real_graph(shop):
     guide = session.use("graph_guide")
     for title, cypher in EXAMPLES.items():
         assert cypher in guide and shop.hub.call("cypher", query=cypher)["rows"], title
-    for label, (properties, _) in shape.NODES.items():
+    for label, (properties, _) in description.NODES.items():
         real = {key for (key,) in shop.query(f"MATCH (n:{label}) UNWIND keys(n) AS k RETURN k")}
         assert set(properties.split()) <= real, label
-    told = {(start, kind.split()[0], end) for start, kind, end in shape.EDGES}
+    told = {(start, kind.split()[0], end) for start, kind, end in description.EDGES}
     for starts, kind, ends in shop.query(
         "MATCH (a)-[e]->(b) WHERE NOT b:Briefing RETURN DISTINCT labels(a), type(e), labels(b)"
     ):

@@ -4,8 +4,9 @@ import subprocess
 
 import pytest
 
-from handoff_tui import model
-from handoff_tui.model import TEXT, Model, ModelError, NoModel, object_of
+from handoff_tui.clients import model
+from handoff_tui.clients.model import TEXT, Model, object_of
+from handoff_tui.clients.model_replies import ModelError, NoModel
 from tests.support.endpoint import say
 from tests.support.models import StubClaude
 from tests.support.waiting import gone, until

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from handoff_tui.capture.redact import redact
+from handoff_tui.redaction.redact import redact
 from tests.capture import more_secret_wordings, secret_wordings, third_secret_wordings
 
 WORDINGS = secret_wordings.with_secrets() + more_secret_wordings.with_secrets()
@@ -102,5 +102,5 @@ def test_nul_and_lone_surrogates_hide_nothing():
 
 
 def test_importing_does_not_load_the_scanner():
-    code = "import sys, handoff_tui.capture.redact; sys.exit('kingfisher_sdk' in sys.modules)"
+    code = "import sys, handoff_tui.redaction.redact; sys.exit('kingfisher_sdk' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from handoff_tui import events
-from handoff_tui.capture import payloads, transcripts
-from handoff_tui.capture.transcript_rows import Rows, Unreadable, with_subagents
+from handoff_tui.clients.claude import payloads, transcripts
+from handoff_tui.clients.claude.transcript_rows import Rows, Unreadable, with_subagents
 from tests.support.transcripts import Transcript
 
 NOTIFICATION = "<task-notification>\n<summary>Build done</summary>\n</task-notification>"

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from handoff_tui.capture.transcript_rows import folder_name
+from handoff_tui.clients.claude.transcript_rows import folder_name
 from handoff_tui.errors import HandoffError
-from handoff_tui.hub.client import HubClient
+from handoff_tui.protocol.client import HubClient
 from tests.support.endpoint import say, use, use_handoff
 from tests.support.transcripts import Transcript
 from tests.support.waiting import until

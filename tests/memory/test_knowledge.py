@@ -3,8 +3,8 @@ import json
 import pytest
 
 from handoff_tui.errors import HandoffError
-from handoff_tui.graph.spellings import entity_stem
-from handoff_tui.memory.knowledge_names import named_in
+from handoff_tui.graph.entity_keys import entity_stem
+from handoff_tui.knowledge.naming import named_in
 from handoff_tui.records import Record
 from tests.support.models import StubClaude, reply
 from tests.support.waiting import until

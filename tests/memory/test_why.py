@@ -4,8 +4,9 @@ from itertools import pairwise
 from hypothesis import given
 from hypothesis import strategies as st
 
-from handoff_tui.capture.tools import changes_of, diff
-from handoff_tui.memory.blame import author_of
+from handoff_tui.clients.claude.tools import changes_of
+from handoff_tui.history.blame import author_of
+from handoff_tui.patches import diff
 from handoff_tui.records import Record
 
 

@@ -8,10 +8,12 @@ import uuid
 from pathlib import Path
 
 from handoff_tui import locate
-from handoff_tui.demo.actor import Actor
+from handoff_tui.clients.claude.actor import Actor
+from handoff_tui.clients.claude.plugin import TOOL_RULE
 from handoff_tui.hub import control
-from handoff_tui.hub.client import HubClient
 from handoff_tui.project import Project
+from handoff_tui.protocol.client import HubClient
+from tests.support.servers import ForkedServer
 
 BIN = Path(sys.executable).parent
 
@@ -93,16 +95,20 @@ class World:
 
 
 class Session(Actor):
-    """Hooks are real processes. Tool calls skip the MCP server's second of start-up."""
+    """Each event takes the route that `init` installs: a process, or the MCP server."""
 
     def __init__(self, name, folder, variables):
         super().__init__(name, folder, variables)
         self.variables.pop("HANDOFF_SCRIPTED")
 
+    def connect(self):
+        self._server = self._server or ForkedServer(self._environment())
+        return self._server
+
     def call(self, method, agent="", **parameters):
         """Call a hub method as this session's tool would."""
         call = f"toolu_{uuid.uuid4().hex}"
-        self.hook("PreToolUse", agent, tool_name="mcp__handoff__tool", tool_use_id=call)
+        self.hook("PreToolUse", agent, tool_name=f"{TOOL_RULE}__tool", tool_use_id=call)
         caller = {"is_tool": True, "tool_call": call, "session": self.id}
         return HubClient(Project.find(self.folder), caller).call(method, **parameters)
 

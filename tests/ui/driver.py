@@ -7,7 +7,7 @@ import time
 from textual import events
 from textual.keys import key_to_character
 
-from handoff_tui.hub.client import HubClient
+from handoff_tui.protocol.client import HubClient
 from handoff_tui.settings import Settings
 from handoff_tui.ui.app import HandoffApp
 from tests.ui.shop import NOW

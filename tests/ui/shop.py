@@ -3,7 +3,7 @@
 import contextlib
 import os
 
-from handoff_tui.coordination import roles, team
+from handoff_tui.coordination import roles, roster
 from handoff_tui.database.connection import Database
 from handoff_tui.graph import learned, sessions, writes
 from handoff_tui.graph.store import Store
@@ -26,7 +26,7 @@ class History:
             state_at=ago(minutes),
             last_at=ago(minutes),
             pid=os.getpid(),
-            pid_started=team._started(os.getpid()),
+            pid_started=roster._started(os.getpid()),
             **more,
         )
         sessions.create(self.store, session)

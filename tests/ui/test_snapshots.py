@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from handoff_tui.ui import commands, keys
+from handoff_tui.ui import command_line, keys
 from tests.support.world import World, make_repository
 from tests.ui import shop
 from tests.ui.driver import Driver, make_app
@@ -49,5 +49,5 @@ def test_page(still_shop, snap_compare, page, size):
 def test_the_docs_list_every_key_and_command():
     docs = (Path(__file__).parents[2] / "docs" / "screen.md").read_text()
     assert keys.as_markdown() in docs, f"Put this table in docs/screen.md:\n{keys.as_markdown()}"
-    for name, command in commands.COMMANDS.items():
-        assert f"| `{commands.usage(name)}` | {command.help} |" in docs
+    for name, command in command_line.COMMANDS.items():
+        assert f"| `{command_line.usage(name)}` | {command.help} |" in docs

@@ -1,88 +1,41 @@
-"""The knowledge graph's background work, and methods to explore and correct it."""
+"""Methods for entities and facts, insights and the six memories, and their background work."""
 
-import contextlib
-import time
-from typing import Any
+from collections.abc import Sequence
 
-from handoff_tui import model
-from handoff_tui.database.connection import DatabaseUnavailable
-from handoff_tui.errors import HandoffError
+from handoff_tui.coordination import roles
 from handoff_tui.events import now
-from handoff_tui.graph import knowledge as stored
 from handoff_tui.hub.core import Hub
-from handoff_tui.hub.learner import BATCH, Learner
 from handoff_tui.hub.methods.asking import model_for
-from handoff_tui.hub.registry import Call, job, method
-from handoff_tui.memory import knowledge as known
+from handoff_tui.hub.registry import Call, job, serves
+from handoff_tui.knowledge import browsing, linking, memories
+from handoff_tui.protocol import knowing_calls as calls
+from handoff_tui.protocol import topics
+from handoff_tui.protocol.writing_calls import Noted
 from handoff_tui.text import count
-
-_FRESHEN_SECONDS = 2
-_MOST = 1_000
-_LONGEST_WAIT = 30 * 60_000  # for a batch to fill, since a call costs much the same however full
-_REST_AFTER_FAILURE_SECONDS = 1_800
 
 
 @job(seconds=1)
 def link_entities(hub: Hub) -> None:
-    """Search comes first: during an import, this waits until words are indexed."""
-    learner = hub.part(Learner)
-    while not hub.stopping.is_set() and hub.store.seq - hub.indexer.worded < BATCH:
-        started = time.monotonic()
-        if not learner.read_some():
-            return
-        hub.stopping.wait(time.monotonic() - started)
+    hub.learner.link_backlog()
 
 
 @job(seconds=1)
 def extract_facts(hub: Hub) -> None:
-    """It has no caller, so it uses the login of whichever process started the hub."""
-    learner = hub.part(Learner)
-    if not hub.settings.knowledge_model or not learner.calls_left:
-        return
-    waiting, settings = learner.waiting(), hub.settings
-    if len(waiting) < BATCH and not (waiting and waiting[0].at < now() - _LONGEST_WAIT):
-        hub.stopping.wait(30)
-        return
-    try:
-        learner.extract_batch(
-            model.Model(
-                model.environment(), settings.model, settings.model_seconds, hub.stopping.is_set
-            )
-        )
-    except HandoffError:
-        hub.stopping.wait(_REST_AFTER_FAILURE_SECONDS)  # `status` shows why
+    hub.learner.extract_when_due()
 
 
-@method()
+@serves(calls.knowledge, shows="records")
 def knowledge(
     hub: Hub, call: Call, *, name: str = "", type: str = "", limit: int = 40
-) -> dict[str, Any]:
-    """The entities named most and their standing facts; or one, with its history and records."""
-    store, limit = hub.store, max(min(limit, _MOST), 1)
-    freshen(hub)
-    found: dict[str, Any] = {"types": {}, "records": [], "budget": hub.part(Learner).budget()}
-    if not name.strip():
-        types, kind = stored.types(store), type.strip().lower()
-        if kind and kind not in types:
-            raise HandoffError(f"No entity has that type. Use one of: {', '.join(types)}.")
-        entities = stored.most_named(store, kind, limit)
-        facts = stored.facts_about(store, [entity["id"] for entity in entities], limit)
-        return found | {"entities": entities, "facts": facts, "types": types}
-    entity = known.require(store, name)
-    about = {"id": entity.id, "name": entity.names[0], "type": entity.type}
-    more = {"aliases": entity.names[1:], "records": stored.count_records(store, entity.id)}
-    return found | {
-        "entities": [about | more],
-        "facts": stored.facts_about(store, [entity.id], limit, closed_too=True),
-        "records": stored.records_naming(store, [entity.id], limit),
-    }
+) -> calls.Known:
+    hub.learner.freshen()
+    return browsing.known(hub.store, name, type, limit, hub.learner.budget())
 
 
-@method(writes=True)
-def extract_knowledge(hub: Hub, call: Call, *, environment: dict[str, str]) -> dict[str, Any]:
-    """Now, on the caller's login, whether or not it is switched on for the background."""
-    learner, records = hub.part(Learner), 0
-    freshen(hub)
+@serves(calls.extract_knowledge, writes=True)
+def extract_knowledge(hub: Hub, call: Call, *, environment: dict[str, str]) -> calls.Extracted:
+    learner, records = hub.learner, 0
+    learner.freshen()
     while read := learner.extract_batch(model_for(hub, call, environment)):
         call.progress({"done": (records := records + read)})
     note = f"The model read {count(records, 'record')}."
@@ -91,28 +44,41 @@ def extract_knowledge(hub: Hub, call: Call, *, environment: dict[str, str]) -> d
     return {"read": records, "more": left, "budget": learner.budget(), "note": note}
 
 
-@method(writes=True)
-def merge_entities(hub: Hub, call: Call, *, name: str, other: str) -> dict[str, str]:
+@serves(calls.merge_entities, writes=True)
+def merge_entities(hub: Hub, call: Call, *, name: str, other: str) -> Noted:
     def merge() -> str:
-        kept, gone = known.require(hub.store, name), known.require(hub.store, other)
+        kept, gone = linking.require(hub.store, name), linking.require(hub.store, other)
         if kept.id == gone.id:
             return "They are one entity already."
-        known.merge(hub.store, kept, gone)
+        linking.merge(hub.store, kept, gone)
+        hub.store.touch(topics.KNOWLEDGE)
         return f"{gone.names[0]} is now a name of {kept.names[0]}. `--split` undoes that."
 
-    freshen(hub)
+    hub.learner.freshen()
     return {"note": hub.on_lane(merge)}
 
 
-@method(on_lane=True, writes=True)
-def split_entity(hub: Hub, call: Call, *, name: str) -> dict[str, str]:
-    rest, fresh = known.split(hub.store, name)
+@serves(calls.split_entity, on_lane=True, writes=True)
+def split_entity(hub: Hub, call: Call, *, name: str) -> Noted:
+    rest, fresh = linking.split(hub.store, name)
+    hub.store.touch(topics.KNOWLEDGE)
     return {"note": f"{fresh.names[0]} is apart from {rest.names[0]}, with its records and facts."}
 
 
-def freshen(hub: Hub) -> None:
-    """Link what was recorded a moment ago. A backlog is left to the background."""
-    deadline = time.monotonic() + _FRESHEN_SECONDS
-    with contextlib.suppress(DatabaseUnavailable):  # a full disk must not stop a read
-        while time.monotonic() < deadline and hub.part(Learner).read_some():
-            pass
+@serves(calls.insights, shows="records")
+def insights(hub: Hub, call: Call, *, between: Sequence[str] = ()) -> calls.Insights:
+    hub.learner.freshen()
+    if between:
+        named = [roles.find(hub.store, name) for name in between]
+        found, note = [hub.insights.between(between, named, call.folder)], ""
+    else:
+        found, note = hub.insights.standing_out()
+    return {"insights": [insight.as_reply() for insight in found], "note": note}
+
+
+@serves(calls.memory, shows="records")
+def memory(
+    hub: Hub, call: Call, *, view: str = "", role: str = "", at: int = 0, limit: int = 50
+) -> dict[str, list[calls.Remembered]]:
+    scope = memories.Scope(at or now(), roles.id_of(hub.store, role), limit, not at)
+    return memories.recall(hub.store, view, scope)

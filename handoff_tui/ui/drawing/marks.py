@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from handoff_tui.records import COORDINATOR, Record
+from handoff_tui import refs
+from handoff_tui.records import COORDINATOR, KINDS, Record
 from handoff_tui.ui.drawing.sheet import MUTED
 from handoff_tui.ui.state import Team
 
@@ -25,12 +26,8 @@ class Mood(NamedTuple):
     colour: str
 
 
-MARKS = {
-    "request": Mark("›", "bold"),
-    "edit": Mark("✎", MUTED),
-    "decision": Mark("◆", "green"),
-    "need": Mark("▲", "yellow"),
-    "message": Mark("✉", "blue"),
+MARKS: dict[str, Mark] = {
+    **{kind: Mark(info.glyph, info.colour) for kind, info in KINDS.items()},
     "notice": Mark("⚑", "yellow"),
     "resolution": Mark("✓", "green"),
     "told": Mark("↙", "bright_green"),
@@ -88,7 +85,7 @@ def standing(record: Record) -> tuple[str, str]:
 def with_names(team: Team, sentence: str) -> Text:
     """A sentence from the hub, with its roles and refs picked out."""
     text = Text(sentence)
-    text.highlight_regex(r"\b[redmn]\d+\b", MUTED)
+    text.highlight_regex(refs.ANY, MUTED)
     for role in team.roles:
         text.highlight_regex(
             rf"(?<![\w/-]){re.escape(role.name)}(?![\w/-])", name(team, role.name)[1]

@@ -1,7 +1,6 @@
 """Ask: a question, the Cypher that answers it, and the rows."""
 
 from functools import partial
-from typing import Any
 
 from rich.text import Text
 from textual import events
@@ -9,11 +8,13 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.widgets import TextArea
 
+from handoff_tui.protocol import asking_calls
+from handoff_tui.protocol.calls import Request
 from handoff_tui.text import printable
 from handoff_tui.ui import clipboard, keys
 from handoff_tui.ui.desk import Desk, Open
 from handoff_tui.ui.dialogs import Reader
-from handoff_tui.ui.drawing import answers, code
+from handoff_tui.ui.drawing import code, exchanges
 from handoff_tui.ui.drawing.sheet import MUTED, Sheet, flat, press
 from handoff_tui.ui.pages.page import Page
 from handoff_tui.ui.questions import Exchange
@@ -57,8 +58,8 @@ class AskPage(Page):
         self.questions.listeners.append(self._redraw)
         self._redraw()
 
-    def source(self) -> tuple[str, dict[str, Any]]:
-        return "saved_questions", {}
+    def request(self) -> Request[object]:
+        return asking_calls.saved_questions()
 
     def reload(self) -> None:
         self.questions.load_saved()
@@ -111,7 +112,7 @@ class AskPage(Page):
                 sheet.paragraph((name, "bold"), "  ", code.cypher(detail), lead=lead)
 
         if query := self._query():
-            load = partial(self.desk.link.client.call, "plan", query=query)
+            load = partial(self.desk.link.client.run, asking_calls.plan(query=query))
             self.app.push_screen(Reader(self.desk, "Plan", draw, load))
 
     def action_copy_cypher(self) -> None:
@@ -146,7 +147,7 @@ class AskPage(Page):
         said = exchange and (exchange.answer or exchange.error or exchange.step)
         self.set_class(bool(cypher) and not said, "bare")
         self.rows.border_title = Text("Rows" if cypher else "Sources")
-        self.rows.border_subtitle = Text(answers.summary(exchange) if exchange else "", MUTED)
+        self.rows.border_subtitle = Text(exchanges.summary(exchange) if exchange else "", MUTED)
         self.answer.redraw(afresh=True)
         self.rows.redraw(afresh=True)
 
@@ -174,8 +175,8 @@ class AskPage(Page):
             )
         if exchange.question != exchange.cypher and self.screen.has_class("tall"):
             sheet.paragraph((flat(exchange.question), "bold"))
-        return answers.words(sheet, exchange)
+        return exchanges.words(sheet, exchange)
 
     def _draw_rows(self, sheet: Sheet) -> None:
         if self.questions.current:
-            answers.table(sheet, self.desk.team, self.questions.current)
+            exchanges.table(sheet, self.desk.team, self.questions.current)

@@ -1,13 +1,15 @@
 """Graph: walk from node to node, browse the knowledge graph, and read the insights."""
 
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from rich.text import Text
 
-from handoff_tui.hub.shapes import TOLD, Briefing, Entry, Node
+from handoff_tui.protocol import knowing_calls, showing_calls
+from handoff_tui.protocol.calls import Request
+from handoff_tui.protocol.shapes import TOLD, Briefing, Entry, Node
 from handoff_tui.ui import keys
 from handoff_tui.ui.desk import Desk, Open, ref_of, role_of
-from handoff_tui.ui.drawing import graph, knowledge
+from handoff_tui.ui.drawing import concepts, neighbourhood
 from handoff_tui.ui.drawing.sheet import MUTED, Sheet, fit, press
 from handoff_tui.ui.pages.page import Browser
 
@@ -40,11 +42,13 @@ class GraphPage(Browser):
         self._limit = _AT_FIRST
         self._centre: Node | None = None
 
-    def source(self) -> tuple[str, dict[str, Any]]:
-        if self.view != "neighbourhood":
-            return self.view, {}
-        place = {"label": self.trail[-1].label, "key": self.trail[-1].key} if self.trail else {}
-        return self.view, {"limit": self._limit, **place}
+    def request(self) -> Request[object]:
+        if self.view == "knowledge":
+            return knowing_calls.knowledge()
+        if self.view == "insights":
+            return knowing_calls.insights()
+        label, key = (self.trail[-1].label, self.trail[-1].key) if self.trail else ("", "")
+        return showing_calls.neighbourhood(label=label, key=key, limit=self._limit)
 
     def visit(self, node: Node) -> None:
         if self.trail[-1:] != [node]:
@@ -60,14 +64,14 @@ class GraphPage(Browser):
         self.trail[-1:] = [centre]  # from now on a newer decision must not move the view
         if not before or before.key != centre.key:
             self.main.redraw()
-            self.main.select_where(lambda spot: spot.key == graph.CENTRE)
+            self.main.select_where(lambda spot: spot.key == neighbourhood.CENTRE)
 
     def on_resize(self) -> None:
         self.main.call_after_refresh(self.main.redraw)  # the drawing is centred in the height
 
     def on_open(self, event: Open) -> None:
         subject, walking = event.subject, self.view == "neighbourhood"
-        if isinstance(subject, graph.More):
+        if isinstance(subject, neighbourhood.More):
             self._limit = min(self._limit * 4, _MOST)
             self.reload()
         elif isinstance(subject, Node) and not (walking and subject == self._centre):
@@ -89,19 +93,19 @@ class GraphPage(Browser):
             return sheet.hint("The graph is empty.", "It grows as sessions work.")
         team, height = self.desk.team, self.main.size.height
         if self.view == "knowledge":
-            return knowledge.entities(sheet, self.found, self.matches)
+            return concepts.entities(sheet, self.found, self.matches)
         if self.view == "insights":
-            return knowledge.insights(sheet, team, self.found, self.matches)
+            return concepts.insights(sheet, team, self.found, self.matches)
         if height > 10:
-            steps = [graph.caption(team, node) for node in self.trail[-4:]]
+            steps = [neighbourhood.caption(team, node) for node in self.trail[-4:]]
             for step in steps:
                 step.truncate(max(sheet.width // len(steps) - 3, 8), overflow="ellipsis")
             sheet.head = [fit(sheet.width, Text.assemble((" › ", MUTED)).join(steps)), Text()]
-        return graph.draw(sheet, team, self.found, height - len(sheet.head), self.only)
+        return neighbourhood.draw(sheet, team, self.found, height - len(sheet.head), self.only)
 
     def draw_other(self, sheet: Sheet, subject: object) -> None:
-        if isinstance(subject, Node | graph.More):
-            sheet.paragraph(graph.caption(self.desk.team, subject))
+        if isinstance(subject, Node | neighbourhood.More):
+            sheet.paragraph(neighbourhood.caption(self.desk.team, subject))
             sheet.paragraph(
                 press("enter", "goes there." if isinstance(subject, Node) else "shows more.")
             )

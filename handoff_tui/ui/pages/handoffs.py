@@ -1,16 +1,19 @@
 """Hand-offs: what passed between roles, and exactly what each session was told."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from rich.text import Text
 
-from handoff_tui.hub.shapes import Briefing
+from handoff_tui.protocol import showing_calls, topics
+from handoff_tui.protocol.calls import Request
+from handoff_tui.protocol.shapes import Briefing
 from handoff_tui.records import Record
 from handoff_tui.text import count
 from handoff_tui.ui import keys
-from handoff_tui.ui.drawing import records
+from handoff_tui.ui.drawing import record_lines
 from handoff_tui.ui.drawing.marks import HOW_TOLD, MARKS, name
 from handoff_tui.ui.drawing.sheet import MUTED, Part, Sheet, flat, press, spread
 from handoff_tui.ui.pages.page import Browser
@@ -35,8 +38,12 @@ class HandoffsPage(Browser):
         "told": "Briefings",
     }
 
-    def source(self) -> tuple[str, dict[str, Any]]:
-        return "handoffs", {"view": self.view}
+    def request(self) -> Request[object]:
+        return showing_calls.handoffs(view=self.view)
+
+    def watched(self) -> Iterable[str]:
+        kind = {"needs": "need", "messages": "message"}.get(self.view, topics.BRIEFINGS)
+        return kind, topics.CLOSINGS, topics.MAIL
 
     def tick(self) -> None:
         if self.view == "needs" and self.desk.team.now() // 1000 % 10 == 0:
@@ -65,7 +72,7 @@ class HandoffsPage(Browser):
             sheet.add(spread(sheet.width, [line], [(team.when(lesson["at"]), MUTED)]))
             if via == "correction":
                 record = replace(record, reason=record.closed_why)
-            records.gist(sheet, record, 2)
+            record_lines.gist(sheet, record, 2)
             sheet.mark(f"{lesson['learner']} {record.ref} {lesson['at']}", record, start)
 
     def _needs(self, sheet: Sheet) -> None:
@@ -74,7 +81,7 @@ class HandoffsPage(Browser):
             if group := [need for need in needs if need.closed == closed]:
                 sheet.heading(title)
             for need in group:
-                records.item(sheet, self.desk.team, need)
+                record_lines.item(sheet, self.desk.team, need)
 
     def _conversations(self, sheet: Sheet) -> None:
         team, pairs = self.desk.team, defaultdict(list)
@@ -83,7 +90,7 @@ class HandoffsPage(Browser):
         for (one, other), messages in pairs.items():
             sheet.heading(Text.assemble(name(team, one), (" and ", MUTED), name(team, other)))
             for message in reversed(messages):
-                records.item(sheet, team, message)
+                record_lines.item(sheet, team, message)
 
     def _briefings(self, sheet: Sheet) -> None:
         team = self.desk.team

@@ -1,13 +1,13 @@
 """Home: the team, the log, what needs the person, and a place to ask."""
 
-from typing import Any
-
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
+from handoff_tui.protocol import showing_calls
+from handoff_tui.protocol.calls import Request
 from handoff_tui.ui import keys
 from handoff_tui.ui.desk import Desk
-from handoff_tui.ui.drawing import records
+from handoff_tui.ui.drawing import record_lines
 from handoff_tui.ui.drawing.marks import name
 from handoff_tui.ui.drawing.sheet import MUTED, Sheet, flat, press, spread
 from handoff_tui.ui.pages.page import Page
@@ -31,8 +31,12 @@ class HomePage(Page):
         yield Vertical(self.team_view, self.log_view, id="left")
         yield Vertical(self.standing, self.ask_pane, id="right")
 
-    def source(self) -> tuple[str, dict[str, Any]]:
-        return ("log_page", {"only": self.only}) if self.log_view.has_focus else ("overview", {})
+    def request(self) -> Request[object]:
+        return (
+            showing_calls.log_page(only=self.only)
+            if self.log_view.has_focus
+            else showing_calls.overview()
+        )
 
     def reload(self) -> None:
         self.team_view.redraw()
@@ -68,6 +72,6 @@ class HomePage(Page):
             if found:
                 sheet.heading(title)
             for record in found:
-                records.item(sheet, team, record)
+                record_lines.item(sheet, team, record)
         if not sheet.lines:
             sheet.paragraph(("Open needs, decisions and your mail appear here.", MUTED))

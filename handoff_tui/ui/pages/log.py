@@ -1,10 +1,10 @@
 """Log: all that has happened, a column for each role."""
 
-from typing import Any
-
 from textual.app import ComposeResult
 
-from handoff_tui.hub.shapes import Entry
+from handoff_tui.protocol import showing_calls
+from handoff_tui.protocol.calls import Request
+from handoff_tui.protocol.shapes import Entry
 from handoff_tui.ui import keys
 from handoff_tui.ui.desk import Desk
 from handoff_tui.ui.pages.page import Page
@@ -23,8 +23,8 @@ class LogPage(Page):
     def compose(self) -> ComposeResult:
         yield self.log_view
 
-    def source(self) -> tuple[str, dict[str, Any]]:
-        return "log_page", {"only": self.only}
+    def request(self) -> Request[object]:
+        return showing_calls.log_page(only=self.only)
 
     def reload(self) -> None:
         self.log_view.reload()

@@ -1,15 +1,18 @@
 """Memory: the six views, now or as they stood, and the place to change decisions."""
 
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from rich.text import Text
 
+from handoff_tui.protocol import knowing_calls, showing_calls, topics, writing_calls
+from handoff_tui.protocol.calls import Request
 from handoff_tui.records import Record
 from handoff_tui.ui import keys
 from handoff_tui.ui.desk import Desk
 from handoff_tui.ui.dialogs import Form, Question
-from handoff_tui.ui.drawing import records
+from handoff_tui.ui.drawing import record_lines
 from handoff_tui.ui.drawing.marks import mark_of, with_names
 from handoff_tui.ui.drawing.sheet import FAINT, MUTED, Sheet, fit, press, spread
 from handoff_tui.ui.pages.page import Browser
@@ -38,14 +41,23 @@ class MemoryPage(Browser):
         self.view = "semantic"
         self.at = 0
         """0 is now."""
+        self._moments_stamp = -1
         self._moments: list[int] = []
 
-    def source(self) -> tuple[str, dict[str, Any]]:
-        return "memory", {"view": self.view, "at": self.at, "limit": 150}
+    def request(self) -> Request[object]:
+        return knowing_calls.memory(view=self.view, at=self.at, limit=150)
 
     def reload(self) -> None:
         super().reload()
-        self.desk.link.fetch("moments", "turning_points", self._take_moments)
+        stamp = self.desk.link.touched("decision", "need", topics.CLOSINGS)
+        if stamp != self._moments_stamp:
+            self._moments_stamp = stamp
+            self.desk.link.get("moments", showing_calls.turning_points(), self._take_moments)
+
+    def watched(self) -> Iterable[str]:
+        if self.view in ("procedural", "temporal", "semantic"):
+            return "decision", topics.CLOSINGS, topics.KNOWLEDGE
+        return super().watched()
 
     def go_to_time(self, at: int) -> None:
         self.at = at if at < self.desk.team.now() - 1000 or at in self._moments else 0
@@ -72,20 +84,43 @@ class MemoryPage(Browser):
             else Question("topic", "Topic, in a word or two"),
         ]
         title = "New convention" if convention else "New decision"
-        self.app.push_screen(Form(self.desk, title, "decide", questions, convention=convention))
+
+        def filled(given: dict[str, str]) -> Request[writing_calls.Decided]:
+            return writing_calls.decide(
+                text=given["text"],
+                reason=given["reason"],
+                topic=given.get("topic", ""),
+                role=given.get("role", ""),
+                convention=convention,
+            )
+
+        self.app.push_screen(Form(self.desk, title, filled, questions))
         self.at = 0
         self.show("procedural" if convention else "semantic")
 
     def action_replace(self) -> None:
         if old := self._standing():
             questions = [Question("text", "What holds now", old.text), Question("reason", "Why")]
-            form = Form(self.desk, f"Replace {old.ref}", "decide", questions, replaces=old.ref)
+            form = Form(
+                self.desk,
+                f"Replace {old.ref}",
+                lambda a: writing_calls.decide(
+                    text=a["text"], reason=a["reason"], replaces=old.ref
+                ),
+                questions,
+            )
             self.app.push_screen(form)
 
     def action_retract(self) -> None:
         if old := self._standing():
             why = [Question("why", f"Why is “{old.text[:200]}” wrong?")]
-            self.app.push_screen(Form(self.desk, f"Retract {old.ref}", "retract", why, ref=old.ref))
+            form = Form(
+                self.desk,
+                f"Retract {old.ref}",
+                lambda a: writing_calls.retract(ref=old.ref, why=a["why"]),
+                why,
+            )
+            self.app.push_screen(form)
 
     def draw(self, sheet: Sheet) -> None:
         team, items = self.desk.team, self.found.get(self.view, [])
@@ -103,7 +138,7 @@ class MemoryPage(Browser):
                 and self.view in ("semantic", "procedural")
                 and record.text[:30] in item["text"]
             ):
-                records.item(sheet, team, self._as_it_stood(record), most=3)
+                record_lines.item(sheet, team, self._as_it_stood(record), most=3)
                 continue
             start, text = len(sheet.lines), with_names(team, item["text"])
             glyph = mark_of(record.kind if record else "").part

@@ -1,15 +1,19 @@
 """What the screen asks of a page, and the list with a preview that several pages are."""
 
+from collections.abc import Iterable
 from typing import Any, ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Container
 
-from handoff_tui.hub.shapes import Briefing
+from handoff_tui import refs
+from handoff_tui.protocol import showing_calls, topics
+from handoff_tui.protocol.calls import Request
+from handoff_tui.protocol.shapes import Briefing
 from handoff_tui.records import Record
 from handoff_tui.ui.desk import Desk, Prompt, ref_of, role_of
-from handoff_tui.ui.drawing import records
+from handoff_tui.ui.drawing import record_lines
 from handoff_tui.ui.drawing.sheet import MUTED, Sheet
 from handoff_tui.ui.widgets.board import Board
 
@@ -29,9 +33,13 @@ class Page(Container):
         boards = (board for board in self.query(Board) if board.has_focus)
         return next(boards, self.main).subject
 
-    def source(self) -> tuple[str, dict[str, Any]]:
-        """The hub method that fills the page, and its parameters."""
+    def request(self) -> Request[object]:
+        """What fills the page."""
         raise NotImplementedError
+
+    def source(self) -> tuple[str, dict[str, Any]]:
+        request = self.request()
+        return request.method, request.parameters
 
     def reload(self) -> None:
         """Something has changed, or the page has come into view."""
@@ -59,7 +67,7 @@ class Page(Container):
 
     def action_answer(self) -> None:
         ref, role = ref_of(self.subject), role_of(self.subject)
-        if ref.startswith("n"):
+        if refs.kind_of(ref) == "need":
             self.post_message(Prompt(f"resolve {ref} "))
         elif role:
             self.post_message(Prompt(f"msg {role} "))
@@ -78,7 +86,8 @@ class Browser(Page):
         self.found: Any = None
         self.main = Board(self._draw_list, title=" ", id="list")
         self.detail = Board(self._draw_detail, title="Detail", id="detail")
-        self._whole: dict[str, Any] | None = None
+        self._whole: showing_calls.InFull | None = None
+        self._fetched: object = None
 
     def compose(self) -> ComposeResult:
         yield self.main
@@ -87,8 +96,16 @@ class Browser(Page):
     def draw(self, sheet: Sheet) -> None:
         raise NotImplementedError
 
+    def watched(self) -> Iterable[str]:
+        """The topics that can change what the view shows."""
+        return topics.ALL
+
     def reload(self) -> None:
         asked = self.source()
+        wanted = asked, self.desk.link.touched(*self.watched())
+        if wanted == self._fetched and self.found is not None:
+            return
+        self._fetched = wanted
 
         def loaded(found: Any) -> None:
             if asked == self.source() and (found or []) != self.found:
@@ -97,7 +114,7 @@ class Browser(Page):
                 self.arrived()
                 self._load_detail()
 
-        self.desk.link.fetch(self, asked[0], loaded, **asked[1])
+        self.desk.link.get(self, self.request(), loaded)
 
     def arrived(self) -> None:
         """New data has been drawn."""
@@ -119,14 +136,14 @@ class Browser(Page):
         self._load_detail()
 
     def _load_detail(self) -> None:
-        def loaded(whole: dict[str, Any] | None) -> None:
+        def loaded(whole: showing_calls.InFull | None) -> None:
             before, self._whole = self._whole, whole
             self.detail.redraw(
                 afresh=not (before and whole and before["record"] == whole["record"])
             )
 
         if (ref := ref_of(self.main.subject)) and self.detail.display:
-            self.desk.link.fetch(self.detail, "record_in_full", loaded, ref=ref)
+            self.desk.link.get(self.detail, showing_calls.record_in_full(ref=ref), loaded)
         else:
             loaded(None)
 
@@ -143,9 +160,9 @@ class Browser(Page):
     def _draw_detail(self, sheet: Sheet) -> None:
         subject = self.main.subject
         if isinstance(subject, Briefing):
-            records.briefing(sheet, self.desk.team, subject)
+            record_lines.briefing(sheet, self.desk.team, subject)
         elif self._whole and ref_of(subject):
-            records.whole(sheet, self.desk.team, self._whole)
+            record_lines.whole(sheet, self.desk.team, self._whole)
         else:
             self.draw_other(sheet, subject)
 

@@ -8,7 +8,7 @@ from textual.containers import Horizontal, Vertical
 from textual.widgets import Label
 
 from handoff_tui.ui.desk import Desk, Open
-from handoff_tui.ui.drawing import answers
+from handoff_tui.ui.drawing import exchanges
 from handoff_tui.ui.drawing.sheet import MUTED, Sheet, flat, press
 from handoff_tui.ui.widgets.board import Board
 from handoff_tui.ui.widgets.line import Line
@@ -70,11 +70,11 @@ class AskPane(Vertical):
         self.border_subtitle = press("6", "edit and rerun")
         if exchange.question != exchange.cypher:
             sheet.paragraph((flat(exchange.question), "bold"), most=2)
-        answers.words(sheet, exchange, most=6)
+        exchanges.words(sheet, exchange, most=6)
         if exchange.cypher:
             sheet.gap()
             sheet.paragraph(code.cypher(code.by_clause(exchange.cypher)), most=7)
         if exchange.columns:
             sheet.gap()
-            answers.table(sheet, self.desk.team, exchange, most=4)
-        sheet.add((answers.summary(exchange), MUTED))
+            exchanges.table(sheet, self.desk.team, exchange, most=4)
+        sheet.add((exchanges.summary(exchange), MUTED))

@@ -1,13 +1,13 @@
 """The live log. It holds a window of entries, so memory stays flat however far one scrolls."""
 
-from typing import Any
-
 from rich.text import Text
 from textual import events
 
-from handoff_tui.hub.shapes import Entry
+from handoff_tui.events import FAR_FUTURE
+from handoff_tui.protocol import showing_calls, topics
+from handoff_tui.protocol.shapes import TOLD, Entry
 from handoff_tui.ui.desk import Desk
-from handoff_tui.ui.drawing import log
+from handoff_tui.ui.drawing import log_columns
 from handoff_tui.ui.drawing.sheet import MUTED, Sheet, Spot, press
 from handoff_tui.ui.widgets.board import Board
 
@@ -28,13 +28,42 @@ class LogView(Board):
         self._seen = 0
         self._state = Text()
         self._names: list[str] = []
+        self._whole_as_of: tuple[int, int] | None = None
+        self._added = (0, 0)
         self._epoch = 0
         """Rises with each jump, so that an answer meant for the place before is dropped."""
 
     def reload(self) -> None:
         if self.following:
-            self._load(older=True, replace=True)
+            self._catch_up()
         self.show_state()
+
+    def _catch_up(self) -> None:
+        """Fetch only what was added, unless what is held may have changed too."""
+        link, records = self.desk.link, self.desk.team.records
+        whole = self._epoch, link.touched(topics.CLOSINGS)
+        added = records, link.touched(topics.BRIEFINGS)
+        if whole != self._whole_as_of or not self.entries or (self.only and added != self._added):
+            self._load(older=True, replace=True)
+        elif added != self._added:
+            entries, before = self.entries, self._added
+            told = [entry.at for entry in entries if entry.kind == TOLD] or [entries[0].at]
+            at = max(told) if added[1] != before[1] else 0
+
+            def loaded(page: showing_calls.LogPage) -> None:
+                if page["more"]:
+                    self._load(older=True, replace=True)
+                elif whole[0] == self._epoch:
+                    self._added = added
+                    held = {entry.key: entry for entry in self.entries or ()}
+                    held |= {e.key: e for e in map(Entry.from_json, page["entries"])}
+                    latest = sorted(held.values(), key=lambda entry: (entry.at, entry.seq))
+                    more = self._more[True] or len(latest) > _PAGE
+                    self._take(latest[-_PAGE:], older=True, replace=True, more=more)
+
+            link.get(self, showing_calls.log_since(seq=before[0], at=at, limit=_PAGE), loaded)
+        elif self._names != self._role_names():
+            self.redraw()
 
     def follow(self, following: bool = True) -> None:
         if following != self.following:
@@ -100,20 +129,29 @@ class LogView(Board):
         return self._more[False] or self.desk.team.records > self._seen
 
     def _extend(self, spot: Spot) -> None:
-        records = [entry for entry in self.entries or () if entry.kind != "told"]
+        records = [entry for entry in self.entries or () if entry.kind != TOLD]
         if records and self._more[True] and spot.y < _NEAR_EDGE:
             self._load(older=True, at=records[0].at, seq=records[0].seq)
         elif records and self._has_newer() and len(self.sheet.lines) - spot.y < _NEAR_EDGE:
             self._load(older=False, at=records[-1].at, seq=records[-1].seq)
 
-    def _load(self, *, older: bool, replace: bool = False, **place: int) -> None:
-        epoch, seen = self._epoch, self.desk.team.records
+    def _load(
+        self,
+        *,
+        older: bool,
+        replace: bool = False,
+        at: int = FAR_FUTURE,
+        seq: int = showing_calls.AFTER_RECORDS,
+    ) -> None:
+        epoch, seen, link = self._epoch, self.desk.team.records, self.desk.link
+        as_of = (epoch, link.touched(topics.CLOSINGS)), (seen, link.touched(topics.BRIEFINGS))
 
-        def loaded(page: dict[str, Any]) -> None:
+        def loaded(page: showing_calls.LogPage) -> None:
             if epoch != self._epoch:
                 return None
             entries = [Entry.from_json(entry) for entry in page["entries"]]
-            if replace and place and not entries:  # a time beyond either end
+            self._whole_as_of, self._added = as_of
+            if replace and at != FAR_FUTURE and not entries:  # a time beyond either end
                 return self.jump(0) if older else self.follow()
             if self.following and entries == self.entries:
                 return self.redraw() if self._names != self._role_names() else None
@@ -121,8 +159,8 @@ class LogView(Board):
                 self._seen = seen
             return self._take(entries, older=older, replace=replace, more=page["more"])
 
-        given = {"older": older, "limit": _PAGE, "only": self.only, **place}
-        self.desk.link.fetch(self, "log_page", loaded, **given)
+        request = showing_calls.log_page(at=at, seq=seq, older=older, limit=_PAGE, only=self.only)
+        link.get(self, request, loaded)
 
     def _take(self, entries: list[Entry], *, older: bool, replace: bool, more: bool) -> None:
         held = {} if replace else {entry.key: entry for entry in self.entries or ()}
@@ -142,7 +180,7 @@ class LogView(Board):
     def _draw(self, sheet: Sheet) -> None:
         self._names = self._role_names()
         if self.entries:
-            log.draw(sheet, self.desk.team, self.entries, all_roles="@" not in self.only)
+            log_columns.draw(sheet, self.desk.team, self.entries, all_roles="@" not in self.only)
         elif self.only:
             sheet.hint("Nothing matches.", "Filter by words, @role and is:decision.")
         elif self.entries is not None:

@@ -1,7 +1,7 @@
 """The team's pane."""
 
 from handoff_tui.ui.desk import Desk
-from handoff_tui.ui.drawing import team
+from handoff_tui.ui.drawing import cards
 from handoff_tui.ui.drawing.sheet import Sheet, Spot
 from handoff_tui.ui.widgets.board import Board
 
@@ -11,7 +11,7 @@ class TeamView(Board):
         super().__init__(self._draw, title="Team", id="team")
         self.team = desk.team
         self.only = ""
-        self.border_subtitle = team.legend()
+        self.border_subtitle = cards.legend()
         self._ages: list[str] = []
 
     def tick(self) -> bool:
@@ -36,4 +36,4 @@ class TeamView(Board):
 
     def _draw(self, sheet: Sheet) -> None:
         self._ages = self._ages_now()
-        team.draw(sheet, self.team, self.spot.key if self.spot else "", self.only.lower())
+        cards.draw(sheet, self.team, self.spot.key if self.spot else "", self.only.lower())

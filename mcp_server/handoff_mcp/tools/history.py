@@ -1,17 +1,21 @@
 """Tools for asking what happened, and why."""
 
+from typing import cast
+
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 
-from handoff_mcp.link import call
+from handoff_mcp.link import run
 from handoff_tui import moments
 from handoff_tui.errors import HandoffError
-from handoff_tui.memory import answers
+from handoff_tui.history import answers
+from handoff_tui.protocol import searching_calls
+from handoff_tui.records import Kind
 
 
 def why(context: Context, path: str) -> str:
     """Who changed a file and why. With path:line, the edit that wrote that line."""
-    return "\n".join(answers.why(call(context, "why", path=path, limit=8)))
+    return "\n".join(answers.why(run(context, searching_calls.why(path=path, limit=8))))
 
 
 def search(
@@ -25,16 +29,23 @@ def search(
 ) -> str:
     """Search all sessions' history by meaning. kind: request, edit, decision, need or message.
     Times: 2026-03-14 or 3d."""
-    only = {"role": role, "kinds": [kind] if kind else [], "file": file}
-    times = {"since": _moment(since, end_of_day=False), "until": _moment(until, end_of_day=True)}
-    found = call(context, "search", query=query, limit=8, **only, **times)
+    request = searching_calls.search(
+        query=query,
+        limit=8,
+        role=role,
+        kinds=[cast(Kind, kind)] if kind else [],  # the hub names the kinds if it is none
+        file=file,
+        since=_moment(since, end_of_day=False),
+        until=_moment(until, end_of_day=True),
+    )
+    found = run(context, request)
     return "\n".join([*answers.search(found), found["note"]]).strip()
 
 
 def timeline(context: Context, topic: str, at: str = "") -> str:
     """Decisions on a topic, what replaced them and why. at: what stood at that time."""
     moment = _moment(at, end_of_day=True)
-    found = call(context, "timeline", topic=topic, at=moment)
+    found = run(context, searching_calls.timeline(topic=topic, at=moment))
     left = [f"{len(found) - 12} older ones are not shown."] if len(found) > 12 else []
     return "\n".join(left + answers.timeline(found[-12:], moment))
 

@@ -4,7 +4,8 @@ from typing import Literal
 
 from mcp.server.mcpserver import Context
 
-from handoff_mcp.link import call
+from handoff_mcp.link import run
+from handoff_tui.protocol import reading_calls, writing_calls
 
 
 def record_decision(
@@ -17,13 +18,17 @@ def record_decision(
 ) -> str:
     """Record a choice others must follow (API shape, format, name, library) and why, at once.
     topic: 1-3 words. replaces: ref of the decision it overturns, like d12."""
-    parameters = {"topic": topic, "files": files or [], "replaces": replaces or ""}
-    return str(call(context, "decide", text=decision, reason=reason, **parameters)["note"])
+    return run(
+        context,
+        writing_calls.decide(
+            text=decision, reason=reason, topic=topic, files=files or [], replaces=replaces or ""
+        ),
+    )["note"]
 
 
 def record_need(context: Context, role: str, need: str) -> str:
     """Ask another role for work you depend on. It is woken, and you are told when it is done."""
-    return str(call(context, "need", role=role, text=need)["note"])
+    return run(context, writing_calls.need(role=role, text=need))["note"]
 
 
 def resolve_need(
@@ -33,30 +38,34 @@ def resolve_need(
     status: Literal["resolved", "declined", "withdrawn"] = "resolved",
 ) -> str:
     """Close a need (ref like n7) and say how it was met."""
-    return str(call(context, "resolve", ref=ref, how=how, status=status)["note"])
+    return run(context, writing_calls.resolve(ref=ref, how=how, status=status))["note"]
 
 
 def send_message(context: Context, role: str, text: str) -> str:
     """Message a role ("all": every session, "you": the person). It wakes them: send no thanks."""
-    return str(call(context, "send", role=role, text=text)["note"])
+    return run(context, writing_calls.send(role=role, text=text))["note"]
 
 
 def catch_up(context: Context, role: str | None = None) -> str:
     """What you have not been told: mail, needs, decisions, changes. With role: that role's work."""
-    return str(call(context, "catch_up", role=role or ""))
+    return run(context, reading_calls.catch_up(role=role or ""))
 
 
 def retract_decision(context: Context, ref: str, reason: str) -> str:
     """Withdraw a decision or convention that was wrong."""
-    return str(call(context, "retract", ref=ref, why=reason)["note"])
+    return run(context, writing_calls.retract(ref=ref, why=reason))["note"]
 
 
 def record_convention(
     context: Context, rule: str, reason: str = "", role: str = "", replaces: str = ""
 ) -> str:
     """Set a standing rule for every session, or for one role."""
-    parameters = {"convention": True, "role": role, "replaces": replaces}
-    return str(call(context, "decide", text=rule, reason=reason, **parameters)["note"])
+    return run(
+        context,
+        writing_calls.decide(
+            text=rule, reason=reason, convention=True, role=role, replaces=replaces
+        ),
+    )["note"]
 
 
 TOOLS = [

@@ -1,0 +1,138 @@
+"""Removing records with all that was made from them, in steps small enough for hooks to pass."""
+
+import shutil
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from handoff_tui.coordination.roster import Team
+from handoff_tui.database import repair
+from handoff_tui.events import now
+from handoff_tui.graph import erasing, reads
+from handoff_tui.graph.erasing import Doomed, Selection
+from handoff_tui.graph.store import Store
+from handoff_tui.lane import Lane
+from handoff_tui.project import Project
+from handoff_tui.protocol.archiving_calls import Forgotten, Plan
+from handoff_tui.protocol.calls import pack_all
+from handoff_tui.records import KINDS
+from handoff_tui.refs import kind_of, named_in
+from handoff_tui.search.indexing import Indexer
+
+_AT_ONCE = 200
+_DAY = 86_400_000
+_SAMPLE = 8
+_ON_A_SHARED_SERVER = (
+    "It is gone from the graph, but handoff does not administer this server. The text stays in "
+    "the server's logs, snapshots and backups until its administrator runs BGREWRITEAOF, "
+    "BGSAVE and SLOWLOG RESET, and clears the backups."
+)
+_UNLINK_SECONDS = 5
+
+
+class Forgetting:
+    def __init__(
+        self, project: Project, indexer: Indexer, team: Team, lane: Lane, reload: Callable[[], None]
+    ) -> None:
+        """`reload` makes every part read the graph again."""
+        self._project, self._store, self._indexer = project, indexer.store, indexer
+        self._team, self._lane, self._reload = team, lane, reload
+
+    def plan(self, selection: Selection) -> Plan:
+        doomed = erasing.selected(self._store, selection)
+        kinds = Counter(kind_of(record.ref) for record in doomed)
+        sample = reads.by_ids(self._store, [record.id for record in doomed[-_SAMPLE:]])
+        counts = {str(kind): kinds[kind] for kind in KINDS}
+        return {"through": selection.through, "counts": counts, "sample": pack_all(sample)}
+
+    def forget(self, selection: Selection) -> Forgotten:
+        doomed = erasing.selected(self._store, selection)
+        with self._store.db.using_reserve():
+            self.erase(selection, doomed, for_good=True)
+            self.purge_files()
+        caveat = "" if self._store.db.server else _ON_A_SHARED_SERVER
+        return {"removed": len(doomed), "caveat": caveat}
+
+    def expire(self, days: float) -> None:
+        before = max(now() - int(days * _DAY), 1)
+        selection = Selection(self._store.seq, before=before, spare_standing=True)
+        if doomed := erasing.selected(self._store, selection):
+            self.erase(selection, doomed, for_good=False)
+            self._store.db.rewrite_log()
+
+    def erase(self, selection: Selection, doomed: Sequence[Doomed], *, for_good: bool) -> None:
+        """`for_good` leaves a mark that keeps imports from adding the records again."""
+        ids, refs = [record.id for record in doomed], {record.ref for record in doomed}
+        with self._indexer.paused():  # else it could write back words that it had just read
+            if not selection.text:
+                refs |= self._lane(erasing.scrub_closing_words, self._store, selection)
+            self._in_steps(erasing.mark_forgotten, ids if for_good else [])
+            self._in_steps(erasing.remember_closed, [] if for_good else ids)
+            # The copies go first: if this is cut short, the records lead a second try to them.
+            self._erase_copies(selection, refs, for_good=for_good)
+            self._in_steps(
+                erasing.drop_gist_vectors, sorted({r.session for r in doomed if for_good})
+            )
+            self._in_steps(erasing.delete_records, ids[::-1])
+            if for_good:  # a session may have been told of them meanwhile
+                self._erase_copies(selection, refs, for_good=True)
+            self.sweep()
+            self._lane(self._finish, selection)
+
+    def _erase_copies(self, selection: Selection, refs: set[str], *, for_good: bool) -> None:
+        """Whatever handoff quotes, it names by ref. The refs of the copies are added to `refs`."""
+        notices: list[str] = []
+        wakes: list[str] = []
+        for record_id, ref, text in erasing.quoting_records(self._store) if for_good else ():
+            if ref not in refs and not refs.isdisjoint(named_in(text)):
+                (wakes if kind_of(ref) == "request" else notices).append(record_id)
+                refs.add(ref)
+        briefings = [
+            briefing
+            for briefing, text, at, role in erasing.briefings(self._store)
+            if (for_good and not refs.isdisjoint(named_in(text)))
+            or _meets(selection, text, at, role)
+        ]
+        self._in_steps(erasing.mark_forgotten, notices + briefings if for_good else [])
+        self._in_steps(erasing.delete_briefings, briefings)
+        self._in_steps(erasing.blank_requests, wakes)
+        self._in_steps(erasing.delete_records, notices)
+
+    def sweep(self) -> None:
+        for query in erasing.SWEEPS:
+            self._lane(self._store.db.write, query)
+
+    def purge_files(self) -> None:
+        """Deleted text stays in the database's log until that is rewritten, and in copies of it."""
+        self._store.db.clear_query_copies()
+        self._store.db.rewrite_log()
+        for copy in self._project.data.glob(repair.COPIES):
+            shutil.rmtree(copy)
+        for log in self._project.data.glob("*.log*"):
+            log.write_bytes(b"")
+        deadline = time.monotonic() + _UNLINK_SECONDS
+        while (
+            self._store.db.server
+            and self._store.db.server.keeps_old_logs()
+            and time.monotonic() < deadline
+        ):
+            time.sleep(0.02)
+
+    def _in_steps(self, write: Callable[[Store, Sequence[str]], None], ids: Sequence[str]) -> None:
+        for start in range(0, len(ids), _AT_ONCE):
+            self._lane(write, self._store, ids[start : start + _AT_ONCE])
+
+    def _finish(self, selection: Selection) -> None:
+        if selection.text:
+            erasing.scrub_names(self._store, selection.text)
+        else:
+            erasing.delete_empty_sessions(self._store, selection, list(self._team.members))
+        self._reload()
+
+
+def _meets(selection: Selection, text: str, at: int, role: str | None) -> bool:
+    return (
+        selection.text.lower() in text.lower()
+        and selection.role in ("", role)
+        and (not selection.before or at < selection.before)
+    )

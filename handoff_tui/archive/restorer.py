@@ -1,0 +1,114 @@
+"""Adding an export to a graph. An empty one ends up the same; in any other, refs may move up."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import groupby, islice
+from typing import Any
+
+from handoff_tui import refs
+from handoff_tui.coordination import roles
+from handoff_tui.graph import export_lines
+from handoff_tui.graph.export_lines import KEYS, RECORD_LABELS, Line
+from handoff_tui.graph.store import Store
+from handoff_tui.lane import Lane
+from handoff_tui.redaction.redact import redact
+
+_AT_ONCE = 100
+CARRIED = ("digest_seq", "wakes_paused", "knowledge_links")
+"""The keys of `Meta` that an export takes along."""
+_FREE_TEXT = ("text", "outcome", "patch", "reason", "resolution", "closed_why", "doing", "detail")
+_ROLE_IDS = ("author", "recipient", "role")
+
+
+class Restorer:
+    def __init__(self, store: Store, lane: Lane, *, revive: bool) -> None:
+        self.store, self._lane, self._revive = store, lane, revive
+        self.into_empty = not store.seq
+        self.added: Counter[str] = Counter()
+        self.known = 0
+        self.forgotten = 0
+        self._role_ids: dict[str, str] = {}
+
+    def run(self, lines: Iterable[Line]) -> Iterator[int]:
+        """Yields the size of each batch; stopping there loses nothing, and a rerun goes on."""
+        stream = iter(lines)
+        while batch := list(islice(stream, _AT_ONCE)):
+            nodes = [self._prepared(line) for line in batch if "node" in line]
+            if nodes:
+                self._lane(self._add_nodes, nodes)
+            edges = sorted((self._rewired(line) for line in batch if "edge" in line), key=_shape)
+            for shape, group in groupby(edges, _shape):
+                self._lane(export_lines.add_edges, self.store, *shape, list(group))
+            yield len(batch)
+
+    def carry_over(self, header: Line) -> None:
+        if self.into_empty and isinstance(meta := header.get("meta"), dict):
+            carried = {key: meta[key] for key in CARRIED if isinstance(meta.get(key), int)}
+            self._lane(self.store.set_meta, **carried)
+        elif not self.into_empty:  # the export may have brought facts or merged names
+            self._lane(self.store.set_meta, knowledge_links=True)
+
+    def _prepared(self, line: Line) -> tuple[str, Line]:
+        label, row = line["node"], dict(line["properties"])
+        row |= {name: redact(row[name]) for name in _FREE_TEXT if isinstance(row.get(name), str)}
+        if label == "Role" and (same := roles.find(self.store, row["name"])):
+            self._role_ids[row["id"]], row["id"] = same.id, same.id
+        if label == "Session" and row.get("state") != "ended":  # its process is not ours to watch
+            row |= {"state": "ended", "ended_at": row.get("last_at", 0), "in_turn": False}
+        if label in RECORD_LABELS and not self.into_empty:
+            row["imported"] = True  # so that it is not news to the sessions here
+        return label, row
+
+    def _add_nodes(self, nodes: list[tuple[str, Line]]) -> None:
+        store, fresh = self.store, self._not_there(nodes)
+        counters = {"seq": store.seq}
+        for label, row in fresh:
+            row |= {k: self._role_ids[row[k]] for k in _ROLE_IDS if row.get(k) in self._role_ids}
+            if label in RECORD_LABELS:
+                ref = refs.parse(row["ref"])
+                assert ref, "the export was checked"
+                counter = f"last_{ref.kind}"
+                last = counters.get(counter, int(store.meta.get(counter, 0)))
+                counters[counter] = max(last + 1, ref.number)
+                counters["seq"] = row["seq"] = max(counters["seq"] + 1, row["seq"])
+                row["ref"] = str(ref._replace(number=counters[counter]))
+            self.added[label.lower()] += 1
+        try:
+            for label in dict.fromkeys(label for label, _ in fresh):
+                export_lines.add_nodes(
+                    store, label, [row for each, row in fresh if each == label], counters
+                )
+        finally:
+            store.meta |= counters
+
+    def _not_there(self, nodes: list[tuple[str, Line]]) -> list[tuple[str, Line]]:
+        ids = [row["id"] for label, row in nodes if label in (*RECORD_LABELS, "Briefing")]
+        if self._revive:
+            export_lines.unmark_forgotten(self.store, ids)
+        gone = export_lines.present(self.store, "Forgotten", ids)
+        there = {
+            label: export_lines.present(
+                self.store, label, [r[KEYS[label]] for e, r in nodes if e == label]
+            )
+            for label in {label for label, _ in nodes}
+        }
+        fresh = []
+        for label, row in nodes:
+            if row[KEYS[label]] in there[label]:
+                self.known += label in RECORD_LABELS
+            elif row.get("id") not in gone:
+                there[label].add(row[KEYS[label]])
+                fresh.append((label, row))
+            elif label in RECORD_LABELS:
+                self.forgotten += 1
+        return fresh
+
+    def _rewired(self, line: Line) -> Line:
+        def end(label: str, key: str) -> list[str]:
+            return [label, self._role_ids.get(key, key) if label == "Role" else key]
+
+        return line | {"from": end(*line["from"]), "to": end(*line["to"])}
+
+
+def _shape(line: Line) -> tuple[Any, Any, Any]:
+    return line["edge"], line["from"][0], line["to"][0]

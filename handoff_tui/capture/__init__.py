@@ -1,1 +1,0 @@
-"""What a client reports, turned into events and cleared of secrets."""

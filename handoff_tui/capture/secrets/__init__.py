@@ -1,1 +1,0 @@
-"""Rules that find secrets. Each `find` takes a text and its lower case, and yields spans."""

@@ -1,0 +1,82 @@
+"""Commands that list and show records."""
+
+import click
+
+from handoff_tui.cli.caller import hub
+from handoff_tui.cli.common import clock, json_option, say, say_json
+from handoff_tui.protocol import reading_calls
+from handoff_tui.records import REF_LETTERS, Kind, Record
+from handoff_tui.text import one_line
+
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+
+
+@click.command()
+@click.option(
+    "--limit",
+    "-n",
+    type=click.IntRange(1, 100_000),
+    default=50,
+    show_default=True,
+    help="How many.",
+)
+@click.option("--role", default="", help="Only records by or for this role.")
+@click.option("--kind", type=click.Choice(list(REF_LETTERS)), help="Only this kind.")
+@json_option
+def log(limit: int, role: str, kind: Kind | None, as_json: bool) -> None:
+    """List the latest records, oldest first."""
+    found = hub().run(reading_calls.log(limit=limit, role=role, kind=kind))
+    if as_json:
+        return say_json(found)
+    records = [Record.from_json(each) for each in found]
+    width = max((len(record.role) for record in records), default=0)
+    for record in records:
+        say(f"{clock(record.at)}  {record.ref:<5} {record.role:<{width}}  {summary(record)}")
+    return None if records else say("Nothing is recorded yet. Start a session: claude -n backend")
+
+
+@click.command()
+@click.argument("ref")
+@json_option
+def show(ref: str, as_json: bool) -> None:
+    """Show one record whole, with the request and reason behind it."""
+    found = hub().run(reading_calls.show(ref=ref))
+    if as_json:
+        return say_json(found)
+    record = Record.from_json(found["record"])
+    say(
+        f"{record.ref}  {record.subkind or record.kind} by {record.role}, {clock(record.at)}",
+        bold=True,
+    )
+    say(record.text)
+    details = {
+        "For": record.to,
+        "Reason": record.reason,
+        "Files": ", ".join(record.files),
+        "Status": record.status,
+        "Resolution": record.resolution,
+        "Outcome": record.outcome,
+        f"{record.closed_how.title()} by {record.closed_by}": record.closed_why,
+    }
+    for label, value in details.items():
+        if value:
+            say(f"{label}: {value}")
+    for behind in map(Record.from_json, filter(None, [found["request"], *found["decisions"]])):
+        say(f"Behind it: {behind.ref} {summary(behind)}")
+    for line in record.patch.splitlines():
+        say(line, fg=_DIFF_COLOURS.get(line[:1]))
+    return None
+
+
+def summary(record: Record) -> str:
+    text = one_line(record.text, 200)
+    match record.kind:
+        case "request":
+            return f"request: {text or '(prompt not seen)'}"
+        case "edit":
+            return f"{record.op}: {text}{' (inferred)' if record.inferred else ''}"
+        case "decision":
+            closed = f" [{record.closed_how}]" if record.closed else ""
+            reason = f" Reason: {one_line(record.reason, 200)}" if record.reason else ""
+            return f"{record.subkind}{closed}: {text}{reason}"
+    return f"{record.kind} for {record.to or 'a subagent'} [{record.status}]: {text}"

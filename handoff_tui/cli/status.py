@@ -1,0 +1,70 @@
+"""Commands about the hub and the roles."""
+
+import click
+
+from handoff_tui.cli.caller import hub
+from handoff_tui.cli.common import json_option, report, say, say_json
+from handoff_tui.events import now
+from handoff_tui.knowledge import entity_wording
+from handoff_tui.project import Project
+from handoff_tui.protocol import reading_calls, writing_calls
+from handoff_tui.text import age, count, one_line
+
+_COLOURS = {"working": "green", "waiting": "yellow", "paused": "red"}
+
+
+@click.command()
+@json_option
+def status(as_json: bool) -> None:
+    """Show who is here, where, and what each is doing."""
+    state = hub().run(reading_calls.status())
+    if as_json:
+        return say_json(state)
+    database = state["database_pid"] or "external"
+    say(f"{state['project']}: hub {state['hub_pid']}, database {database}", bold=True)
+    say(f"{count(state['records'], 'record')}, {count(state['open_needs'], 'open need')}")
+    say(entity_wording.budget(state["knowledge"]), dim=True)
+    if state["recording_stopped"]:
+        say(f"Recording has stopped. {state['recording_stopped']}", fg="red")
+    if state["unread"]:
+        say(f"{count(state['unread'], 'message')} for you: `handoff inbox`", fg="yellow")
+    if state["repairs"]:
+        say("The database's log was damaged and repaired: `handoff doctor`", fg="yellow")
+    if state["wakes_paused"]:
+        say("Wakes are paused: `handoff wakes resume`", fg="yellow")
+    say()
+    for role in state["roles"]:
+        _show_role(role, max(len(each["name"]) for each in state["roles"]))
+    return None if state["roles"] else say("No session yet. Start one: claude -n backend")
+
+
+def _show_role(role: reading_calls.RoleState, width: int) -> None:
+    about = role["detail"] if role["state"] in ("waiting", "paused") else role["doing"]
+    line = f"{role['name']:<{width}}  {role['state']:<7} {age(now() - role['state_at']):>3}"
+    say(f"{line}  {one_line(about, 80)}".rstrip(), fg=_COLOURS.get(role["state"]))
+    notes = [role["worktree"] + (f" on {role['branch']}" if role["branch"] else "")]
+    notes.append(f"last active {age(now() - role['last_at'])} ago")
+    notes += [f"{role['queued']} queued"] if role["queued"] else []
+    say(f"{'':<{width}}  {', '.join(filter(None, [*notes, role['not_woken']]))}", dim=True)
+
+
+@click.command()
+@json_option
+def stop(as_json: bool) -> None:
+    """Stop the hub and its database. Whatever needs them starts them again."""
+    from handoff_tui.hub import control
+
+    hub_pid, database_pid = control.stop(Project.find())
+    if as_json:
+        say_json({"hub_pid": hub_pid, "database_pid": database_pid, "roles": []})
+    else:
+        say("Stopped." if hub_pid or database_pid else "Nothing was running.")
+
+
+@click.command()
+@click.argument("role")
+@click.argument("name")
+@json_option
+def rename(role: str, name: str, as_json: bool) -> None:
+    """Give a role another name. Its history and mail stay with it."""
+    report(hub().run(writing_calls.rename(role=role, name=name)), as_json)

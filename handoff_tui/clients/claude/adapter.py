@@ -1,0 +1,53 @@
+"""Claude Code behind the interface of `clients/interface.py`."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from handoff_tui.clients.claude import installing, payloads, plugin, transcript_rows, transcripts
+from handoff_tui.project import Project
+
+_OWN_WORKTREE = re.compile(r"^\.claude/worktrees/[^/]+/")
+
+
+class ClaudeCode:
+    name = "claude"
+    title = "Claude Code"
+    stored_as = payloads.STORED_AS
+    context_limit = payloads.CONTEXT_LIMIT
+
+    process_of = staticmethod(payloads.client_of)
+    parse = staticmethod(payloads.parse)
+    bare_event = staticmethod(payloads.bare_event)
+    render = staticmethod(payloads.render)
+
+    transcripts_folder = staticmethod(transcript_rows.projects_folder)
+    past_sessions = staticmethod(transcript_rows.past_sessions)
+    with_subagents = staticmethod(transcript_rows.with_subagents)
+
+    install = staticmethod(installing.install)
+    uninstall = staticmethod(installing.uninstall)
+    examine = staticmethod(installing.examine)
+    is_installed = staticmethod(installing.is_installed)
+
+    def width(self, text: str) -> int:
+        """It counts UTF-16 units."""
+        return len(text.encode("utf-16-le", "replace")) // 2
+
+    def open(self, path: Path) -> transcript_rows.Rows:
+        return transcript_rows.Rows(path)
+
+    def read(self, transcript: transcript_rows.Rows) -> transcripts.Events:
+        return transcripts.read(transcript)
+
+    def inside_checkout(self, path: str) -> str:
+        return _OWN_WORKTREE.sub("", path)
+
+    def renew(self, project: Project) -> None:
+        if installing.is_installed(project):
+            plugin.renew()
+
+    def launch(self, role: str, arguments: Sequence[str] = (), resume: str = "") -> list[str]:
+        # Settings alone would not load the plugin in a folder that is only now being trusted.
+        command = [self.name, "--plugin-dir", str(plugin.folder() / plugin.NAME), "-n", role]
+        return [*command, *(["--resume", resume] if resume else []), *arguments]

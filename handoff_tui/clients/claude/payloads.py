@@ -1,0 +1,131 @@
+"""Claude Code's hook protocol: payloads and variables in, replies out."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from handoff_tui import events
+from handoff_tui.clients.claude import prompts, tools
+from handoff_tui.clients.claude.variables import FOLDER, PID, is_headless
+from handoff_tui.clients.fields import ID_LIMIT, dict_of, dicts_of, id_in, path_in, text_of
+from handoff_tui.clients.interface import Process, Reply
+from handoff_tui.redaction.redact import redact
+
+STORED_AS = "claude-code"
+CONTEXT_LIMIT = 10_000
+"""Past this the client swaps the text for a preview and a file path."""
+_ASKS_THE_PERSON = ("AskUserQuestion", "ExitPlanMode")
+
+
+def client_of(variables: Mapping[str, str]) -> Process:
+    pid = variables.get(PID, "")
+    return Process(
+        pid=int(pid) if pid.isdecimal() and len(pid) < 10 else 0,
+        role=variables.get("HANDOFF_ROLE", ""),
+        folder=variables.get(FOLDER, ""),
+        pane=variables.get("TMUX_PANE", ""),
+        tmux_socket=variables.get("TMUX", "").rsplit(",", 2)[0],
+        headless=is_headless(variables),
+        client=STORED_AS,
+        scripted=bool(variables.get("HANDOFF_SCRIPTED")),
+    )
+
+
+def parse(payload: bytes, at: int) -> tuple[str, events.Event | None]:
+    """The client's name for the event, and the event unless it is unreadable or of no use."""
+    try:
+        data = dict_of(json.loads(payload.decode("utf-8-sig", "replace")))
+    except (ValueError, RecursionError):
+        return "", None
+    name = text_of(data.get("hook_event_name"))
+    common: dict[str, Any] = {
+        "session": id_in(data.get("session_id")),
+        "at": at,
+        "turn": id_in(data.get("prompt_id")),
+        "agent": id_in(data.get("agent_id")),
+        "cwd": path_in(data.get("cwd")),
+        "title": redact(text_of(data.get("session_title"))[:ID_LIMIT]),
+        "transcript": path_in(data.get("transcript_path")),
+    }
+    return name, _event(name, data, common) if common["session"] else None
+
+
+def bare_event(name: str, session: str, at: int) -> events.Event | None:
+    """An event of which only the name is known."""
+    return _event(name, {}, {"session": session, "at": at, "turn": ""})
+
+
+def render(name: str, reply: Reply) -> str:
+    if not reply.context:
+        return ""
+    specific = (
+        {"permissionDecision": "deny", "permissionDecisionReason": reply.context}
+        if reply.hold
+        else {"additionalContext": reply.context}
+    )
+    shown = {"systemMessage": reply.shown} if reply.shown else {}
+    return json.dumps({"hookSpecificOutput": {"hookEventName": name, **specific}, **shown})
+
+
+def _event(name: str, data: dict[str, Any], common: dict[str, Any]) -> events.Event | None:
+    match name:
+        case "SessionStart":
+            return events.Started(source=id_in(data.get("source")) or "startup", **common)
+        case "SessionEnd":
+            return events.Ended(reason=id_in(data.get("reason")), **common)
+        case "UserPromptSubmit":
+            common["turn"] = turn = common["turn"] or f"{common['session']}-{common['at']}"
+            prompt = prompts.classify(text_of(data.get("prompt")))
+            return events.Prompted(
+                id=prompts.request_id(turn, prompt), **prompt._asdict(), **common
+            )
+        case "Stop":
+            outcome = text_of(data.get("last_assistant_message"))
+            continued = data.get("stop_hook_active") is True
+            return events.Stopped(outcome=outcome, continued=continued, **common)
+        case "Interrupt":
+            return events.Paused(interrupted=True, why="interrupted", **common)
+        case "StopFailure":
+            why = text_of(data.get("last_assistant_message")) or "the model failed"
+            return events.Paused(interrupted=False, why=why, **common)
+        case "PermissionRequest":
+            return events.Waiting(question=_question(data), **common)
+        case "Notification" if data.get("notification_type") == "permission_prompt":
+            return events.Waiting(question="", **common)
+        case "PreToolUse" if data.get("tool_name") in _ASKS_THE_PERSON:
+            return events.Waiting(question=_question(data), **common)
+        case "PreToolUse" | "PostToolUse" | "PostToolUseFailure":
+            return _tool_event(name, data, common)
+        case "SubagentStart":
+            return events.Event(**common)
+    return None
+
+
+def _tool_event(name: str, data: dict[str, Any], common: dict[str, Any]) -> events.Event:
+    tool, arguments = id_in(data.get("tool_name")), dict_of(data.get("tool_input"))
+    path = path_in(tools.path_of(arguments))
+    call = id_in(data.get("tool_use_id")) or f"{common['session']}-{common['at']}"
+    command = text_of(arguments.get("command")) if tool == "Bash" else ""
+    common |= {"tool": tool, "call": call, "command": command}
+    if name == "PreToolUse":
+        return events.ToolStarting(will_edit=path if tool in tools.EDIT_TOOLS else "", **common)
+    if name == "PostToolUseFailure":
+        return events.ToolFinished(**common)
+    result = dict_of(data.get("tool_response"))
+    sent = text_of(arguments.get("to")), text_of(arguments.get("message"))
+    was_sent = tool == "SendMessage" and all(sent) and result.get("success") is not False
+    return events.ToolFinished(
+        read=path if tool == "Read" else "",
+        changes=tuple(c for c in tools.changes_of(tool, arguments, result) if path_in(c.path)),
+        sent=sent if was_sent else None,
+        **common,
+    )
+
+
+def _question(data: dict[str, Any]) -> str:
+    tool, arguments = text_of(data.get("tool_name")), dict_of(data.get("tool_input"))
+    if tool in _ASKS_THE_PERSON:
+        asked = [text_of(q.get("question")) for q in dicts_of(arguments.get("questions"))]
+        return " ".join(asked) or "It has a question or a plan for you"
+    subject = text_of(arguments.get("command")) or tools.path_of(arguments)
+    return f"Allow {tool}: {subject}" if subject else f"Allow {tool}?"

@@ -1,0 +1,116 @@
+"""The Claude Code plugin that `init` installs: its hooks and its MCP server."""
+
+import json
+import os
+import zlib
+from pathlib import Path
+from typing import Any
+
+from handoff_tui import __version__, locate
+from handoff_tui.clients.claude.prompts import WAKE_SUMMARY
+from handoff_tui.clients.programs import EVENT_TOOL, hook_command, server_command
+
+NAME = "handoff"
+MARKETPLACE_PREFIX = "handoff-local-"
+TOOL_RULE = f"mcp__plugin_{NAME}_{NAME}"
+
+_COMMAND_EVENTS = (
+    "SessionStart",
+    "UserPromptSubmit",
+    "Stop",
+    "StopFailure",
+    "Interrupt",
+    "PermissionRequest",
+    "Notification",
+    "SubagentStart",
+    "SessionEnd",
+)
+# No Stop follows Esc, and a waiter armed on Interrupt wakes nothing.
+_WAITER_EVENTS = ("SessionStart", "UserPromptSubmit", "Stop")
+_BEFORE_TOOLS = (
+    f"Edit|MultiEdit|Write|NotebookEdit|Bash|AskUserQuestion|ExitPlanMode|{TOOL_RULE}__.*"
+)
+_IDS = "hook_event_name session_id prompt_id agent_id cwd transcript_path tool_name tool_use_id"
+_SUBJECTS = "tool_input.file_path tool_input.notebook_path tool_input.command"
+_RESULTS = (
+    "tool_input.content tool_input.new_source tool_input.to tool_input.message tool_response.type "
+    "tool_response.old_source tool_response.success:json tool_response.structuredPatch:json "
+    "tool_response.bashEditDiff:json"
+)
+
+
+def folder() -> Path:
+    return Path(locate.home_folder(), "marketplace")
+
+
+def marketplace() -> str:
+    """The client keeps one path per marketplace name, so each handoff home has its own name."""
+    return f"{MARKETPLACE_PREFIX}{zlib.crc32(os.fsencode(folder())):08x}"
+
+
+def write() -> Path:
+    locate.private_folder(str(folder()))
+    for name, content in files().items():
+        path = folder() / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_name(f"{path.name}.{os.getpid()}")  # a client may be reading it
+        draft.write_text(json.dumps(content, indent=2) + "\n")
+        draft.replace(path)
+    return folder()
+
+
+def is_current() -> bool:
+    return all(
+        locate.read(str(folder() / name)) == json.dumps(content, indent=2)
+        for name, content in files().items()
+    )
+
+
+def renew() -> None:
+    """After an upgrade in place, or when the files are gone. Another install's are left alone."""
+    server = locate.read(str(folder() / NAME / ".mcp.json"))
+    if not is_current() and (not server or json.dumps(server_command()[0]) in server):
+        write()
+
+
+def files() -> dict[str, Any]:
+    about = {"name": NAME, "description": "Shared memory between Claude Code sessions"}
+    program, *arguments = server_command()
+    server = {"command": program, "args": arguments}
+    return {
+        ".claude-plugin/marketplace.json": {
+            "name": marketplace(),
+            "owner": {"name": NAME},
+            "plugins": [about | {"source": f"./{NAME}"}],
+        },
+        f"{NAME}/.claude-plugin/plugin.json": about | {"version": __version__},
+        f"{NAME}/.mcp.json": {"mcpServers": {NAME: server}},
+        f"{NAME}/hooks/hooks.json": {"hooks": _hooks()},
+    }
+
+
+def _hooks() -> dict[str, Any]:
+    program, *arguments = hook_command()
+    command = {"type": "command", "command": program, "args": arguments, "timeout": 10}
+    waiter = command | {"args": [*arguments, "wait"], "asyncRewake": True, "timeout": 2_000_000}
+    waiter |= {"rewakeMessage": "handoff has mail for you:", "rewakeSummary": WAKE_SUMMARY}
+    hooks: dict[str, Any] = {
+        event: [{"hooks": [command, waiter] if event in _WAITER_EVENTS else [command]}]
+        for event in _COMMAND_EVENTS
+    }
+    hooks["Notification"][0]["matcher"] = "permission_prompt"
+    before = _through_server(f"{_IDS} {_SUBJECTS} tool_input.questions:json")
+    hooks["PreToolUse"] = [{"matcher": _BEFORE_TOOLS, "hooks": [before]}]
+    hooks["PostToolUse"] = [{"hooks": [_through_server(f"{_IDS} {_SUBJECTS} {_RESULTS}")]}]
+    hooks["PostToolUseFailure"] = [{"hooks": [_through_server(f"{_IDS} {_SUBJECTS}")]}]
+    return hooks
+
+
+def _through_server(fields: str) -> dict[str, Any]:
+    return {
+        "type": "mcp_tool",
+        "server": f"plugin:{NAME}:{NAME}",
+        "tool": EVENT_TOOL,
+        "input": {field: "${" + field.removesuffix(":json") + "}" for field in fields.split()},
+        "timeout": 3,
+    }

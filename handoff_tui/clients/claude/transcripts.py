@@ -1,0 +1,158 @@
+"""A Claude Code transcript, from client 1.0 on, as the events that its hooks would have given."""
+
+from collections import deque
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Any
+
+from handoff_tui import events
+from handoff_tui.clients.claude import prompts, tools
+from handoff_tui.clients.claude.prompts import Prompt
+from handoff_tui.clients.claude.transcript_prompts import Queue, prompt_in, text_in
+from handoff_tui.clients.claude.transcript_rows import Row, Rows, modified
+from handoff_tui.clients.fields import dict_of, dicts_of, id_in, path_in, text_of
+from handoff_tui.events import OwnToolCalled
+
+_OWN_TOOLS = ("mcp__handoff__", "mcp__plugin_handoff_handoff__")
+Events = Iterator[events.Event]
+
+_TURNS_QUEUED = 10  # commands queued ahead of a prompt each take a turn
+_RECORDED_TOOLS = (*tools.EDIT_TOOLS, "Read", "Bash", "SendMessage")
+
+
+def read(rows: Rows) -> Events:
+    """Prompts, outcomes, reads, edits and messages in order. A subagent's may name no turn."""
+    reader = _Reader(rows)
+    for number, row in enumerate(rows):
+        yield from reader.take(row, number)
+    yield from reader.end_turn()
+
+
+class _Reader:
+    def __init__(self, rows: Rows) -> None:
+        self._session = rows.path.stem
+        self._transcript = str(rows.path)
+        self._at = int(modified(rows.path) * 1000)  # for rows that give no time
+        self._turn = self._cwd = self._branch = self._reminded = ""
+        self._calls: dict[str, tuple[str, dict[str, Any]]] = {}
+        self._queue = Queue()
+        self._closing: events.Stopped | None = None
+        self._closing_message = ""
+        self._recent_turns: deque[str] = deque(maxlen=_TURNS_QUEUED)
+
+    def take(self, row: Row, number: int) -> Iterator[events.Event]:
+        session = id_in(row.get("sessionId")) or self._session
+        if session != self._session:
+            yield from self.end_turn()
+            self._session, self._turn = session, ""
+        self._at = _time(row.get("timestamp")) or self._at
+        self._cwd = path_in(row.get("cwd")) or self._cwd
+        self._branch = id_in(row.get("gitBranch")) or self._branch
+        agent = (id_in(row.get("agentId")) or "subagent") if row.get("isSidechain") is True else ""
+        data, attachment = dict_of(row.get("data")), dict_of(row.get("attachment"))
+        if data.get("type") == "agent_progress":
+            row, agent = dict_of(data.get("message")), id_in(data.get("agentId")) or "subagent"
+        if row.get("type") == "assistant":
+            yield from self._assistant(row, agent)
+        elif row.get("type") == "user":
+            yield from self._user(row, agent, number)
+        elif row.get("type") == "queue-operation":
+            self._queue.apply(row)
+        elif attachment.get("hookEvent") == "Stop" and "[handoff]" in str(attachment):
+            yield from self.end_turn()
+            self._reminded = self._turn
+        elif attachment.get("type") == "queued_command" and not agent:
+            yield from map(self._prompted, filter(None, [self._queue.attach(attachment)]))
+
+    def end_turn(self) -> Iterator[events.Event]:
+        yield from map(self._prompted, self._queue.absorbed())
+        if self._closing:
+            yield self._closing
+        self._closing = None
+
+    def _assistant(self, row: Row, agent: str) -> Iterator[events.Event]:
+        message = dict_of(row.get("message"))
+        calls = [b for b in dicts_of(message.get("content")) if b.get("type") == "tool_use"]
+        for call in calls:
+            name = text_of(call.get("name"))
+            if name in _RECORDED_TOOLS or name.startswith(_OWN_TOOLS):
+                self._calls[id_in(call.get("id"))] = name, dict_of(call.get("input"))
+        if agent or row.get("isApiErrorMessage") or message.get("model") == "<synthetic>":
+            return
+        yield from map(self._prompted, self._queue.absorbed())
+        if calls or message.get("stop_reason") == "tool_use":
+            self._closing = None
+        elif words := text_in(message.get("content")):
+            # One reply is written as a row for each of its blocks.
+            if self._closing and self._closing_message == message.get("id"):
+                words = f"{self._closing.outcome}\n{words}"[: 2 * events.STORED_TEXT_LIMIT]
+            reminded = self._reminded == self._turn != ""
+            self._closing = events.Stopped(outcome=words, reminded=reminded, **self._common())
+            self._closing_message = text_of(message.get("id"))
+
+    def _user(self, row: Row, agent: str, number: int) -> Iterator[events.Event]:
+        blocks = dicts_of(dict_of(row.get("message")).get("content"))
+        results = [block for block in blocks if block.get("type") == "tool_result"]
+        turn = id_in(row.get("promptId"))
+        if results:
+            details = dict_of(row.get("toolUseResult")) if len(results) == 1 else {}
+            common = self._common() | {"agent": agent, "turn": turn or self._turn}
+            for result in results:
+                yield from self._finished(result, details, common)
+        elif not agent and (prompt := prompt_in(row)):
+            self._queue.opened_turn(prompt)
+            yield from self.end_turn()
+            self._turn = turn or id_in(row.get("uuid")) or f"{self._session}-{number}"
+            yield self._prompted(prompt)
+
+    def _finished(
+        self, result: Row, details: dict[str, Any], common: dict[str, Any]
+    ) -> Iterator[events.Event]:
+        call = id_in(result.get("tool_use_id"))
+        tool, arguments = self._calls.pop(call, ("", {}))
+        if not tool or result.get("is_error"):
+            return
+        if tool.startswith(_OWN_TOOLS):
+            name, reply = tool.rpartition("__")[2], text_in(result.get("content"))
+            yield OwnToolCalled(tool=name, call=call, arguments=arguments, reply=reply, **common)
+            return
+        sent = text_of(arguments.get("to")), text_of(arguments.get("message"))
+        was_sent = tool == "SendMessage" and all(sent) and details.get("success") is not False
+        read = path_in(tools.path_of(arguments)) if tool == "Read" else ""
+        changes = tuple(c for c in tools.changes_of(tool, arguments, details) if path_in(c.path))
+        if read or changes or was_sent:
+            yield events.ToolFinished(
+                tool=tool,
+                call=call,
+                read=read,
+                changes=changes,
+                sent=sent if was_sent else None,
+                **common,
+            )
+
+    def _prompted(self, prompt: Prompt) -> events.Prompted:
+        self._turn = self._turn or f"{self._session}-{self._at}"
+        request = prompts.request_id(self._turn, prompt)
+        # A queued prompt may open a later turn than the one in which its hook ran.
+        others = tuple(prompts.request_id(turn, prompt) for turn in self._recent_turns)
+        if self._turn not in self._recent_turns:
+            self._recent_turns.appendleft(self._turn)
+        return events.Prompted(id=request, other_ids=others, **prompt._asdict(), **self._common())
+
+    def _common(self) -> dict[str, Any]:
+        return {
+            "session": self._session,
+            "at": self._at,
+            "turn": self._turn,
+            "cwd": self._cwd,
+            "branch": self._branch,
+            "transcript": self._transcript,
+        }
+
+
+def _time(value: object) -> int:
+    try:
+        moment = datetime.fromisoformat(text_of(value))
+    except ValueError:
+        return 0
+    return round(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1000)

@@ -1,0 +1,133 @@
+"""The team at a glance. Each part is read again only after a change that touched it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from handoff_tui.coordination import roles
+from handoff_tui.coordination.mailbox import Mailbox
+from handoff_tui.coordination.roster import Team
+from handoff_tui.coordination.waiters import Waiters
+from handoff_tui.graph import log_reads, reads, sessions
+from handoff_tui.graph.sessions import Session
+from handoff_tui.graph.store import Store
+from handoff_tui.history.log_pages import passed_on
+from handoff_tui.lane import Lane
+from handoff_tui.protocol import topics
+from handoff_tui.protocol.reading_calls import RoleState
+from handoff_tui.protocol.shapes import Tie
+from handoff_tui.records import PERSON, Record
+
+T = TypeVar("T")
+
+_RECENT = 100
+
+
+class Overview:
+    """Off the lane."""
+
+    def __init__(self, team: Team, mailbox: Mailbox, waiters: Waiters, lane: Lane) -> None:
+        self._store, self._team, self._mailbox = team.store, team, mailbox
+        self._waiters, self._lane = waiters, lane
+        self._keeping = True
+        self._kept: dict[object, tuple[int, Any]] = {}
+
+    @contextmanager
+    def afresh(self) -> Iterator[None]:
+        """Meanwhile nothing is kept, so that every query is really made."""
+        self._keeping = False
+        try:
+            yield
+        finally:
+            self._keeping = True
+
+    def roles(self) -> list[RoleState]:
+        """Live roles in the order they came, then the ended ones that have a name."""
+        ended = self._read(sessions.last_of_named_roles, topics.ROLES)
+
+        def states() -> list[RoleState]:
+            live = [member.session for member in self._team.members.values()]
+            others = self._store.roles.keys() - {session.role for session in live}
+            return [self._state(s) for s in (*live, *(s for s in ended if s.role in others))]
+
+        return self._lane(states)
+
+    def persons_mail(self) -> list[Record]:
+        person = roles.find(self._store, PERSON)
+        return self._lane(self._mailbox.waiting_for, person.id) if person else []
+
+    def open_needs(self) -> list[Record]:
+        return self._read(reads.open_needs, "need", topics.CLOSINGS, topics.MAIL)
+
+    def decisions(self) -> list[Record]:
+        return self._read(_standing_decisions, "decision", topics.CLOSINGS)
+
+    def ties(self) -> list[Tie]:
+        needs = self.open_needs()[:_RECENT] + self._read(_closed_needs, topics.CLOSINGS)
+        return [
+            *(Tie("need", n.role, n.to, (n.ref,), n.at, int(not n.closed)) for n in needs),
+            *self._read(_message_ties, "message", topics.MAIL),
+            *self._read(_learned_ties, topics.BRIEFINGS),
+        ]
+
+    def _read(self, read: Callable[[Store], T], *watched: str) -> T:
+        stamp, kept = self._store.stamp(*watched), self._kept.get(read)
+        if not (kept and self._keeping) or kept[0] != stamp:
+            kept = self._kept[read] = stamp, read(self._store)
+        found: T = kept[1]
+        return found
+
+    def _state(self, session: Session) -> RoleState:
+        member = self._team.members.get(session.id)
+        return {
+            "id": session.role,
+            "name": self._store.name_of(session.role),
+            "session": session.id,
+            "client": session.client,
+            "state": session.state,
+            "state_at": session.state_at,
+            "detail": session.detail,
+            "doing": session.doing,
+            "last_at": session.last_at,
+            "branch": session.branch,
+            "worktree": session.worktree,
+            "pane": session.pane,
+            "tmux_socket": session.tmux_socket,
+            "headless": session.headless,
+            "scripted": session.scripted,
+            "pid": session.pid,
+            "queued": len(self._mailbox.waiting_for(session.role)),
+            "wakeable": session.id in self._waiters,
+            "not_woken": member.not_woken if member else "",
+        }
+
+
+def _standing_decisions(store: Store) -> list[Record]:
+    return [decision for decision in reads.latest(store, "decision", 12) if not decision.closed]
+
+
+def _closed_needs(store: Store) -> list[Record]:
+    return [need for need in reads.latest(store, "need", 5) if need.closed]
+
+
+def _message_ties(store: Store) -> list[Tie]:
+    pairs = defaultdict(list)
+    for message in reads.latest(store, "message", _RECENT):
+        if message.subkind != "resolution":  # the need's own edge shows that
+            pairs[message.role, message.to].append(message)
+    return [
+        Tie("message", *pair, tuple(m.ref for m in sent), sent[0].at, sum(m.queued for m in sent))
+        for pair, sent in pairs.items()
+    ]
+
+
+def _learned_ties(store: Store) -> list[Tie]:
+    pairs = defaultdict(list)
+    for lesson in log_reads.lessons(store, [row[0] for row in log_reads.briefings(store, _RECENT)]):
+        if passed_on(lesson):
+            pairs[store.name_of(lesson.author), store.name_of(lesson.learner)].append(lesson)
+    return [
+        Tie("learned", *pair, tuple(dict.fromkeys(x.ref for x in lessons)), lessons[0].at)
+        for pair, lessons in pairs.items()
+    ]

@@ -1,0 +1,57 @@
+"""What becomes of something that was just written, and the sentence that says so."""
+
+from collections.abc import Sequence
+
+from handoff_tui.coordination import roles, wording
+from handoff_tui.coordination.roster import Team
+from handoff_tui.coordination.waiters import Waiters
+from handoff_tui.protocol.writing_calls import Delivery
+from handoff_tui.records import PERSON, Record
+
+_FATES: dict[Delivery, str] = {
+    "unknown": "but no session has had that name yet. It waits until one starts.",
+    "ended": "whose session has ended. It waits until the role is running again.",
+    "working": "who is working and gets it after the current tool call.",
+    "waiting": "who is waiting for the person and gets it after that.",
+    "woken": "who is being woken.",
+    "prompt": "who gets it with the next prompt.",
+}
+
+
+def deliver(team: Team, waiters: Waiters, mail: Record) -> Delivery:
+    """On the lane: wake its recipient if that can be done, and say truthfully what happens."""
+    role, holder = team.store.roles[mail.recipient], team.holding(mail.recipient)
+    if role.name == PERSON:
+        return "screen"
+    if not holder:
+        return "ended" if role.seen else "unknown"
+    if mail.role == PERSON:
+        holder.session.wakes = 0
+        holder.save()
+    if holder.session.state in ("working", "waiting"):
+        return "working" if holder.session.state == "working" else "waiting"
+    could_ring = holder.session.id in waiters
+    waiters.ring()
+    return "woken" if could_ring and holder.session.id not in waiters else "prompt"
+
+
+def posted(team: Team, mail: Record, delivery: Delivery) -> str:
+    subject, holder = f"{mail.kind.title()} {mail.ref}", team.holding(mail.recipient)
+    if delivery == "screen":
+        return f"{subject} is on the person's screen."
+    more = f" {roles.known_names(team.store)}" if delivery == "unknown" else ""
+    if delivery == "prompt" and holder and holder.not_woken:
+        more = f" It is not woken: {holder.not_woken}."
+    return f"{subject} is queued for {team.store.name_of(mail.recipient)}, {_FATES[delivery]}{more}"
+
+
+def decided(decision: Record, old: Record | None, similar: Sequence[Record]) -> str:
+    note = f"Recorded {decision.subkind} {decision.ref}."
+    if old:
+        note += f" It replaces {old.ref}; every session that was told {old.ref} will be corrected."
+    if similar:
+        note += " It looks like what already stands:"
+        note += "".join(f"\n- {wording.decision(record, 200)}" for record in similar)
+        note += "\nIf it replaces one, retract that, "
+        note += f"or record it again with replaces={similar[0].ref}."
+    return note

@@ -1,0 +1,33 @@
+"""A repository's worktrees."""
+
+from pathlib import Path
+
+from handoff_tui.errors import HandoffError
+from handoff_tui.git import running
+from handoff_tui.project import Project
+from handoff_tui.text import one_line
+
+
+def roots(project: Project) -> list[Path]:
+    """The main checkout first. One that is gone counts while git remembers it."""
+    listing = running.output(project.root, "worktree", "list", "--porcelain")
+    others = [line[9:] for line in listing.splitlines() if line.startswith("worktree ")]
+    ours = [Path(root) for root in others if project.checkout_at(root) or not Path(root).exists()]
+    return [project.root, *ours]
+
+
+def for_role(project: Project, role: str) -> Path:
+    """A checkout beside the repository, on a branch named after the role."""
+    folder = project.root.with_name(f"{project.root.name}-worktrees") / role
+    if project.checkout_at(str(folder)) and folder.is_dir():
+        return folder
+    branch = f"handoff/{role}"
+    known = running.run(project.worktree, "rev-parse", "--verify", f"refs/heads/{branch}").ok
+    target = [branch] if known else ["-b", branch]
+    done = running.run(project.worktree, "worktree", "add", str(folder), *target, seconds=3600)
+    if not done.ok:
+        raise HandoffError(
+            f"git could not make a worktree for {role}: {one_line(done.errors, 300)} "
+            "Correct that, or leave out --worktrees."
+        )
+    return folder

@@ -1,0 +1,1 @@
+"""Why code is as it is: edits, reasons and timelines."""

@@ -1,0 +1,109 @@
+"""Methods that write: decisions, conventions, needs, messages and names."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from handoff_tui.coordination import authoring, receipts, roles, wording
+from handoff_tui.graph import reads
+from handoff_tui.hub.core import Hub
+from handoff_tui.hub.registry import Call, serves
+from handoff_tui.protocol import writing_calls as calls
+from handoff_tui.protocol.calls import Packed, pack, pack_all
+from handoff_tui.records import Record
+
+
+@serves(calls.decide, writes=True, shows="records")
+def decide(
+    hub: Hub,
+    call: Call,
+    *,
+    text: str,
+    reason: str,
+    topic: str = "",
+    files: Sequence[str] = (),
+    replaces: str = "",
+    convention: bool = False,
+    role: str = "",
+) -> calls.Decided:
+    def write() -> Record:
+        author, member = hub.callers.identify(call.caller)
+        folder = member.session.worktree if member else call.folder
+        decision = authoring.decide(
+            hub.mailbox,
+            author,
+            text=text,
+            reason=reason,
+            topic=topic,
+            files=authoring.stored_paths(hub.project, files, folder),
+            replaces=replaces,
+            convention=convention,
+            role=role,
+        )
+        if member:
+            member.known_to(author.agent).add(decision.id)
+        return decision
+
+    hub.meaning.embedder(patience=5)  # the first author waits for the model, so no prompt has to
+    decision = hub.on_lane(write)
+    alike = (*hub.relevance.resembling(decision), *reads.on_same_topic(hub.store, decision))
+    similar = list({record.id: record for record in alike}.values())[:3]
+    note = receipts.decided(decision, reads.by_id(hub.store, decision.replaces), similar)
+    return {"record": pack(decision), "similar": pack_all(similar), "note": note}
+
+
+@serves(calls.retract, on_lane=True, writes=True)
+def retract(hub: Hub, call: Call, *, ref: str, why: str) -> calls.Written:
+    record = authoring.retract(hub.mailbox, hub.callers.identify(call.caller)[0], ref, why)
+    note = f"Retracted {record.ref}. Every session that was told it will be corrected."
+    return {"record": pack(record), "note": note}
+
+
+@serves(calls.send, on_lane=True, writes=True)
+def send(hub: Hub, call: Call, *, role: str, text: str, reply_to: str = "") -> calls.Sent:
+    author, _ = hub.callers.identify(call.caller)
+    names = authoring.addressees(hub.team, author, role)
+    records = [authoring.send(hub.mailbox, author, name, text, reply_to) for name in names]
+    fates = [receipts.deliver(hub.team, hub.waiters, record) for record in records]
+    notes = (receipts.posted(hub.team, *each) for each in zip(records, fates, strict=True))
+    return {"records": pack_all(records), "deliveries": fates, "note": " ".join(notes)}
+
+
+@serves(calls.need, on_lane=True, writes=True)
+def need(hub: Hub, call: Call, *, role: str, text: str) -> calls.Raised:
+    record = authoring.raise_need(hub.mailbox, hub.callers.identify(call.caller)[0], role, text)
+    fate = receipts.deliver(hub.team, hub.waiters, record)
+    note = receipts.posted(hub.team, record, fate)
+    return {"record": pack(record), "delivery": fate, "note": note}
+
+
+@serves(calls.resolve, on_lane=True, writes=True)
+def resolve(hub: Hub, call: Call, *, ref: str, how: str, status: str = "resolved") -> calls.Written:
+    author, _ = hub.callers.identify(call.caller)
+    record = authoring.close_need(hub.mailbox, author, ref, how, status)
+    told = "" if record.author == author.role.id else f" {wording.who(record.role)} will be told."
+    return {"record": pack(record), "note": f"{record.ref} is {record.status}.{told}"}
+
+
+@serves(calls.rename, on_lane=True, writes=True)
+def rename(hub: Hub, call: Call, *, role: str, name: str) -> calls.Renamed:
+    old = roles.require(hub.store, role)
+    new = roles.rename(hub.store, old, name)
+    hub.mailbox.reload()
+    if new.name != old.name and hub.team.holding(new.id):
+        text = f"Your role is now called {new.name}."
+        hub.mailbox.notify(new.id, text, once=("rename", str(call.caller.get("call"))))
+    note = f"{old.name} is now {new.name}. The old name still reaches it."
+    return {"name": new.name, "note": note}
+
+
+@serves(calls.pause_wakes, on_lane=True, writes=True)
+def pause_wakes(hub: Hub, call: Call, *, paused: bool) -> calls.Paused:
+    hub.store.set_meta(wakes_paused=bool(paused))
+    state = "paused. Mail waits for each session's next prompt" if paused else "on"
+    return {"paused": bool(paused), "note": f"Wakes are {state}."}
+
+
+@serves(calls.take_own_mail, on_lane=True, writes=True)
+def take_own_mail(hub: Hub, call: Call) -> list[Packed[Record]]:
+    hub.mailbox.drop(mail := hub.overview.persons_mail())
+    return pack_all(replace(record, queued=False) for record in mail)

@@ -1,0 +1,1 @@
+"""Entities, facts, insights and the six memories."""

@@ -1,0 +1,45 @@
+"""The entities named most with their standing facts, or one with its history and records."""
+
+from dataclasses import asdict
+from typing import cast
+
+from handoff_tui.errors import HandoffError
+from handoff_tui.graph import knowledge_reads
+from handoff_tui.graph.store import Store
+from handoff_tui.knowledge import linking
+from handoff_tui.protocol.calls import pack_all
+from handoff_tui.protocol.knowing_calls import Entity, Fact, Known
+from handoff_tui.protocol.reading_calls import Budget
+
+_MOST = 1_000
+
+
+def known(store: Store, name: str, kind: str, limit: int, budget: Budget) -> Known:
+    limit, kind = max(min(limit, _MOST), 1), kind.strip().lower()
+    if is_one := bool(name.strip()):
+        types, entities = {}, [_described(store, name)]
+    else:
+        types = knowledge_reads.types(store)
+        if kind and kind not in types:
+            raise HandoffError(f"No entity has that type. Use one of: {', '.join(types)}.")
+        entities = knowledge_reads.most_named(store, kind, limit)
+    ids = [entity["id"] for entity in entities]
+    facts = knowledge_reads.facts_about(store, ids, limit, closed_too=is_one)
+    return {
+        "types": types,
+        "entities": entities,
+        "facts": [cast(Fact, asdict(fact)) for fact in facts],
+        "records": pack_all(knowledge_reads.records_naming(store, ids if is_one else [], limit)),
+        "budget": budget,
+    }
+
+
+def _described(store: Store, name: str) -> Entity:
+    entity = linking.require(store, name)
+    return {
+        "id": entity.id,
+        "name": entity.names[0],
+        "type": entity.type,
+        "aliases": entity.names[1:],
+        "records": knowledge_reads.count_records(store, entity.id),
+    }

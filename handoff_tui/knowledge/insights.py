@@ -1,0 +1,139 @@
+"""What the shape of recent work says, in sentences with their evidence."""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+from itertools import combinations
+from typing import Any, cast
+
+from handoff_tui.graph import analysis, insight_reads, reads
+from handoff_tui.graph.store import Store
+from handoff_tui.protocol import knowing_calls
+from handoff_tui.text import count, one_line
+
+_SHOWN = 3
+_EVIDENCE = 5
+_THINGS_PER_REQUEST = 8
+_MOST_PAIRS = 10_000
+
+
+@dataclass(frozen=True)
+class Insight:
+    kind: str
+    """entangled, leaned_on, theme, waited_on or connection."""
+    text: str
+    evidence: list[str]
+    roles: list[str] = field(default_factory=list)
+    refs: list[str] = field(default_factory=list)
+    things: list[str] = field(default_factory=list)
+    """Paths and entities' names."""
+
+    def as_reply(self) -> knowing_calls.Insight:
+        return cast(knowing_calls.Insight, asdict(self))
+
+
+def listed(names: Iterable[str], most: int = 6) -> str:
+    shown = [one_line(name, 80) for name in names]
+    if len(shown) > most:
+        shown[most - 1 :] = [f"{len(shown) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def entangled(store: Store, edits: list[list[Any]]) -> list[Insight]:
+    """Groups of roles joined, perhaps through others, by files that they both changed."""
+    editors: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for _, author, path, _ in edits:
+        editors[path][store.name_of(author)] += 1
+    shared = {path: roles for path, roles in editors.items() if len(roles) > 1}
+    pairs = [(("role", role), ("file", path)) for path, roles in shared.items() for role in roles]
+    found = []
+    for group in analysis.components(store.db, pairs):
+        roles = sorted(name for kind, name in group if kind == "role")
+        paths = [name for kind, name in group if kind == "file"]
+        paths.sort(key=lambda path: (-len(shared[path]), -shared[path].total(), path))
+        text = f"{listed(roles)} are entangled through {count(len(paths), 'shared file')}."
+        evidence = [
+            f"{path}: " + listed(f"{count(n, 'edit')} by {r}" for r, n in shared[path].items())
+            for path in paths[:_EVIDENCE]
+        ]
+        found.append(Insight("entangled", text, evidence, roles, things=paths[:_EVIDENCE]))
+    return sorted(found, key=lambda insight: (-len(insight.roles), insight.roles))[: 2 * _SHOWN]
+
+
+def leaned_on(store: Store, edits: list[list[Any]], needs: list[list[Any]]) -> list[Insight]:
+    """PageRank, over what each role read or changed next, was told, or had done for it."""
+    edges: list[tuple[str, str]] = []
+    uses: defaultdict[str, dict[tuple[str, str], str]] = defaultdict(dict)
+    changes: defaultdict[str, list[list[Any]]] = defaultdict(list)
+    for edit in edits:
+        changes[edit[2]].append(edit)
+    for verb, touches in (("read", insight_reads.reads(store)), ("went on with", edits)):
+        for seq, role, path, request in touches:
+            if before := bisect_left(changes[path], seq, key=lambda edit: edit[0]):
+                _, author, _, earlier = changes[path][before - 1]
+                if author != role and request and earlier:
+                    edges.append((request, earlier))
+                    uses[earlier][role, f"{verb} {path}"] = path
+    for ref, asker, _, _, request, helper in needs:
+        if request and asker != helper:
+            edges.append((asker, request))
+            uses[request][asker, f"had its need {ref} met by it"] = ""
+    for decision, author, request, files, told in insight_reads.standing_decisions(store):
+        if heirs := {u: p for u, p in uses[request].items() if p and (not files or p in files)}:
+            edges.append((request, decision))
+            uses[decision] |= heirs
+        for role in set(told) - {author}:
+            edges.append((role, decision))
+            uses[decision][role, "was told it"] = ""
+    scores = analysis.ranks(store.db, sorted(edges))
+    best = sorted((key for key in scores if uses[key]), key=lambda key: -scores[key])[: 4 * _SHOWN]
+    records = [record for record in reads.by_ids(store, best) if record.text]
+    found = []
+    for record in sorted(records, key=lambda r: (-round(scores[r.id], 6), -r.seq))[:_SHOWN]:
+        hows = sorted((store.name_of(role), how) for role, how in uses[record.id])
+        roles = sorted({role for role, _ in hows})
+        text = (
+            f"{listed(roles)} {'leans' if len(roles) == 1 else 'lean'} on {record.kind} "
+            f"{record.ref} of {record.role}: {one_line(record.text, 160)}"
+        )
+        evidence = [f"{role} {how}" for role, how in hows[:_EVIDENCE]]
+        found.append(Insight("leaned_on", text, evidence, roles, [record.ref]))
+    return found
+
+
+def themes(store: Store, edits: list[list[Any]]) -> list[Insight]:
+    """Communities of the files and entities that turn up in the same requests."""
+    things: defaultdict[str, dict[str, None]] = defaultdict(dict)
+    authors = {}
+    changed = ((request, path, author) for _, author, path, request in edits if request)
+    for request, name, author in (*insight_reads.things_named(store), *changed):
+        things[request][name], authors[request] = None, author
+    together = Counter(
+        pair
+        for names in things.values()
+        for pair in combinations(sorted([*names][:_THINGS_PER_REQUEST]), 2)
+    )
+    pairs = sorted(pair for pair, _ in together.most_common(_MOST_PAIRS))
+    groups = [group for group in analysis.communities(store.db, pairs) if len(group) > 1]
+    group_of = {name: number for number, group in enumerate(groups) for name in group}
+    requests: defaultdict[int, list[str]] = defaultdict(list)
+    for request, names in things.items():
+        if votes := Counter(group_of[name] for name in names if name in group_of):
+            requests[votes.most_common(1)[0][0]].append(request)
+    found = []
+    for number in sorted(requests, key=lambda number: -len(requests[number]))[: 2 * _SHOWN]:
+        if len(ids := requests[number]) < 2:
+            continue
+        uses = Counter(
+            name for request in ids for name in things[request] if name in groups[number]
+        )
+        ranked = sorted(uses, key=lambda name: (-uses[name], name))
+        roles = sorted({store.name_of(authors[request]) for request in ids})
+        examples = sorted(reads.by_ids(store, ids[-_SHOWN:]), key=lambda record: record.seq)
+        text = f"One theme is {listed(ranked, 5)}: {count(len(ids), 'request')} of {listed(roles)}."
+        evidence = [f"{record.ref} {one_line(record.text, 120)}" for record in examples]
+        found.append(
+            Insight("theme", text, evidence, roles, [r.ref for r in examples], ranked[:20])
+        )
+    return found

@@ -1,1 +1,0 @@
-"""Finding what was recorded: search, reasons, knowledge and insights."""

@@ -1,0 +1,1 @@
+"""Sessions and the screen in tmux."""

@@ -1,0 +1,101 @@
+"""Methods that show the team and its records."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, TypedDict
+
+from handoff_tui.protocol.calls import Declared, Packed
+
+if TYPE_CHECKING:
+    from handoff_tui.records import Kind, Record
+
+
+class RoleState(TypedDict):
+    id: str
+    name: str
+    session: str
+    client: str
+    state: str
+    state_at: int
+    detail: str
+    doing: str
+    last_at: int
+    branch: str
+    worktree: str
+    pane: str
+    tmux_socket: str
+    headless: bool
+    scripted: bool
+    pid: int
+    queued: int
+    wakeable: bool
+    not_woken: str
+
+
+class Budget(TypedDict):
+    enabled: bool
+    calls_today: int
+    calls_per_day: int
+    problem: str
+
+
+class Status(TypedDict):
+    project: str
+    root: str
+    version: str
+    hub_pid: int
+    database_pid: int | None
+    roles: list[RoleState]
+    records: int
+    open_needs: int
+    unread: int
+    repairs: list[str]
+    recording_stopped: str
+    """The cause and the remedy, if it has."""
+    wakes_paused: bool
+    knowledge: Budget
+
+
+class Health(TypedDict):
+    hub_pid: int
+    database_pid: int | None
+    ahead: int
+
+
+class Shown(TypedDict):
+    record: Packed[Record]
+    request: Packed[Record] | None
+    decisions: list[Packed[Record]]
+
+
+@Declared
+def status() -> Status: ...
+
+
+@Declared
+def health() -> Health:
+    """For `doctor`. It writes, since a full disk lets reads through."""
+
+
+@Declared
+def log(
+    *, limit: int = 50, before: int = 0, role: str = "", kind: Kind | None = None
+) -> list[Packed[Record]]: ...
+
+
+@Declared
+def show(*, ref: str) -> Shown:
+    """One record whole, with the request and the decisions behind it."""
+
+
+@Declared
+def conventions(*, role: str = "") -> list[Packed[Record]]: ...
+
+
+@Declared
+def catch_up(*, role: str = "") -> str: ...
+
+
+@Declared
+def looked_up(*, answer: str) -> None:
+    """For the MCP servers of release 0.1, which report what a tool's answer quoted."""

@@ -1,0 +1,18 @@
+"""What a change can touch, beside the team's states. Adding a record touches its kind."""
+
+from handoff_tui.records import KINDS
+
+BRIEFINGS = "briefing"
+OUTCOMES = "outcome"
+MAIL = "mail"
+"""Something was delivered, or queued again."""
+CLOSINGS = "closing"
+"""A decision or a need was closed."""
+KNOWLEDGE = "knowledge"
+ROLES = "role"
+"""A role came or went."""
+EVERYTHING = "everything"
+"""What was there may have changed too, as after `forget` or `rename`."""
+
+RECORDS = frozenset(KINDS)
+ALL = RECORDS | {BRIEFINGS, OUTCOMES, MAIL, CLOSINGS, KNOWLEDGE, ROLES}

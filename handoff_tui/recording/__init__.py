@@ -1,0 +1,1 @@
+"""Events become records, on one path for hooks, catch-up and import."""

@@ -1,0 +1,212 @@
+"""What is done with each event from a live session, and what it is answered. All on the lane."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+
+from handoff_tui import events
+from handoff_tui.clients import known
+from handoff_tui.clients.interface import Reply
+from handoff_tui.coordination import briefing, nudges
+from handoff_tui.coordination.mailbox import Mailbox
+from handoff_tui.coordination.roster import Member, Team
+from handoff_tui.coordination.telling import Telling, withdraw_unconfirmed
+from handoff_tui.coordination.waiters import Waiters
+from handoff_tui.recording.backlog import Backlog
+from handoff_tui.recording.callers import Callers
+from handoff_tui.recording.checkouts import Checkouts
+from handoff_tui.recording.live import LiveRecorder
+from handoff_tui.recording.queued_prompts import QueuedPrompts
+from handoff_tui.recording.recorder import Recorder
+from handoff_tui.recording.shell_edits import ShellEdits
+from handoff_tui.redaction.intake import captured
+from handoff_tui.search.relevance import Relevance
+from handoff_tui.settings import Current, Settings
+from handoff_tui.text import one_line
+
+
+@dataclass(frozen=True)
+class Answer:
+    output: str = ""
+    telling: Telling | None = None
+    """To commit once the hook has passed the output on, or else to release."""
+    is_start: bool = False
+    """A start can wait for the embedding model, off the lane; a prompt cannot."""
+
+
+@dataclass(kw_only=True)
+class Reactions:
+    team: Team
+    mailbox: Mailbox
+    waiters: Waiters
+    recorder: Recorder
+    live: LiveRecorder
+    queued: QueuedPrompts
+    shell: ShellEdits
+    checkouts: Checkouts
+    callers: Callers
+    backlog: Backlog
+    relevance: Relevance
+    settings: Current
+    changed: Callable[[], None]
+
+    def handle(self, variables: Mapping[str, str], payload: bytes, at: int) -> Answer:
+        client = known.of_hook(variables)
+        name, event = client.parse(payload, at)
+        if event is None:
+            return Answer()
+        process = client.process_of(variables)
+        self.recorder.project.follow_move(event.cwd or process.folder)
+        before = self.team.members.get(event.session)
+        since = before.session.last_at if before else at
+        member = self.team.admit(event, process)
+        member.variables = variables
+        try:
+            self.checkouts.follow(member, event, process.folder)
+            self.queued.follow(member.session, event)
+            said = self._react(member, event, self.settings.of(variables), since)
+        finally:
+            member.save()
+            self.changed()
+        is_start = isinstance(event, events.Started)
+        if not isinstance(said, Telling):
+            return Answer(client.render(name, Reply(said or "")))
+        if not said.lines:
+            said.commit(self.mailbox)
+            return Answer(is_start=is_start)
+        said.reserve()
+        return Answer(client.render(name, said.reply()), said, is_start)
+
+    def end_session(self, member: Member, at: int, why: str) -> None:
+        if why == "killed":
+            withdraw_unconfirmed(member, self.mailbox)
+        self.backlog.add(member.session.transcript)
+        self.team.end(member, at, why)
+        self.waiters.dismiss(member.session.id)
+        self.changed()
+
+    def missed(self, name: str, session: str, at: int) -> None:
+        """Bring a session's state up to an event that its hook could only leave a note of."""
+        member = self.team.members.get(session)
+        if member and at > member.session.last_at:
+            event = known.named(member.session.client).bare_event(name, session, at)
+            if isinstance(event, events.Ended | events.Stopped | events.Paused):
+                self._react(member, event, self.settings.now._replace(remind_decisions=False), at)
+                member.save()
+                self.changed()
+
+    def watch_sessions(self, at: int) -> None:
+        """What no hook reports: a client that was killed, or a branch switched from outside."""
+        for member in self.team.dead(at):
+            if member.session.pid_started or member.session.id not in self.waiters:
+                self.end_session(member, at, "killed")
+        for member in self.team.members.values():
+            if member.session.state != "working":  # else its own command may be the one switching
+                self.checkouts.follow_branch(member, at)
+        self.waiters.ring()
+
+    def _react(
+        self, member: Member, event: events.Event, chosen: Settings, since: int
+    ) -> Telling | str | None:
+        session = member.session
+        match event:
+            case events.Started():
+                if event.source == "compact":
+                    session.epoch += 1
+                    member.forget_cached()
+                if chosen.shell_edits:
+                    self.shell.watch(session.worktree, event.at)
+                return briefing.at_start(self.team, member, chosen.start_budget)
+            case events.Prompted():
+                return self._prompted(member, event, chosen)
+            case events.ToolStarting():
+                return self._tool_starting(member, event, chosen)
+            case events.ToolFinished():
+                return self._tool_finished(member, event, chosen, since)
+            case events.Waiting():
+                asked = one_line(captured(event.question, 400), 200)
+                earlier = session.detail if session.state == "waiting" else ""
+                _set_state(member, "waiting", event, asked or earlier or "It needs your permission")
+            case events.Stopped() if not event.agent:
+                reminded = event.continued and session.reminded_turn == (event.turn or session.turn)
+                self.live.record(member, replace(event, reminded=reminded))
+                self._end_turn(member, event)
+                _set_state(member, "idle", event)
+                return nudges.reminder(member, event, chosen)
+            case events.Paused():
+                if event.interrupted:
+                    withdraw_unconfirmed(member, self.mailbox)
+                self._end_turn(member, event)
+                _set_state(member, "paused", event, one_line(captured(event.why, 400), 200))
+            case events.Ended():
+                self.shell.turn_over(event)
+                self.end_session(member, event.at, event.reason)
+            case _ if event.agent:
+                self.recorder.request_for(session, event)
+        return None
+
+    def _prompted(self, member: Member, event: events.Prompted, chosen: Settings) -> Telling:
+        session = member.session
+        if event.turn != session.turn:
+            session.unconfirmed = []
+        asks = event.origin != "system" or event.wake
+        if event.wake:
+            mail = self.mailbox.waiting_for(session.role)[:5]
+            gist = "; ".join(f"{r.ref} from {r.role}: {one_line(r.text, 200)}" for r in mail)
+            event = replace(event, text=f"Woken by {gist}") if gist else replace(event, wake=False)
+        # Embedding takes as long as all the rest, so it runs beside it.
+        relevant = self.relevance.begin(event.text if asks else "", frozenset(member.files))
+        self.live.record(member, event)
+        session.in_turn, member.ringing_until = True, 0.0
+        _set_state(member, "working", event)
+        if event.origin in ("person", "command"):
+            session.wakes = 0
+        member.save()
+        return briefing.at_prompt(member, self.mailbox, relevant.result, chosen.prompt_budget)
+
+    def _tool_starting(
+        self, member: Member, event: events.ToolStarting, chosen: Settings
+    ) -> Telling | None:
+        _note_activity(member, event)
+        self.callers.note(event)
+        if event.command or event.will_edit:
+            self.shell.starting(member, event, event.will_edit)
+        if not event.will_edit:
+            return None
+        path = self.recorder.path_of(member.session, event, event.will_edit)
+        checkout = self.recorder.checkout_of(member.session, event.will_edit, event.cwd)
+        root = checkout.root if checkout else ""
+        return nudges.before_edit(member, self.mailbox, event, path, root, chosen)
+
+    def _tool_finished(
+        self, member: Member, event: events.ToolFinished, chosen: Settings, since: int
+    ) -> Telling | None:
+        _note_activity(member, event)
+        if event.command:
+            self.shell.finished(member, event, since)
+            event = replace(event, changes=())
+        batch = self.live.record(member, event)
+        for edit in (record for record in batch.drafts if record.kind == "edit"):
+            self.shell.edited(event, edit.worktree, edit.path)
+        if member.session.state == "ended":
+            return None
+        read = min((path for _, path in batch.reads), default="")
+        return briefing.after_tool(member, self.mailbox, event.agent, read, chosen.prompt_budget)
+
+    def _end_turn(self, member: Member, event: events.Event) -> None:
+        member.session.in_turn, member.session.unconfirmed, member.ringing_until = False, [], 0.0
+        self.shell.turn_over(event)
+
+
+def _note_activity(member: Member, event: events.ToolEvent) -> None:
+    """A background subagent may work on, or ask for permission, while its parent is idle."""
+    session = member.session
+    if not event.agent:
+        session.in_turn, session.unconfirmed = True, []
+    answered = session.state == "waiting" and isinstance(event, events.ToolFinished)
+    if answered or not event.agent:
+        _set_state(member, "working" if session.in_turn else "idle", event)
+
+
+def _set_state(member: Member, state: events.State, event: events.Event, detail: str = "") -> None:
+    if member.session.state != "ended":
+        member.set_state(state, event.at, detail)

@@ -1,0 +1,221 @@
+"""The one path from events to records, for hooks, catch-up and import.
+
+`take` notes what an event comes to, `drafts` redacts what is new, and `keep` writes it. A hook
+does all three on the lane. A transcript does the first two beside it, many events at a time.
+"""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from handoff_tui import events, locate
+from handoff_tui.clients import known
+from handoff_tui.coordination import roles
+from handoff_tui.coordination.roster import Team
+from handoff_tui.events import derive_id
+from handoff_tui.git.head import branch_of, commit_of
+from handoff_tui.graph import erasing, past, reads, writes
+from handoff_tui.graph.sessions import Session
+from handoff_tui.graph.store import Store
+from handoff_tui.project import Project
+from handoff_tui.recording import drafts, replayed
+from handoff_tui.records import Record
+from handoff_tui.redaction.intake import captured
+from handoff_tui.text import one_line
+
+_AGENTS_KEPT = 30
+
+
+@dataclass
+class Batch:
+    """What some events come to. Redacting is slow, so a draft is made only if its id is new."""
+
+    live: bool
+    makers: dict[str, Callable[[], Record]] = field(default_factory=dict)
+    reads: set[tuple[str, str]] = field(default_factory=set)
+    """Pairs of a request's id and a path."""
+    outcomes: dict[tuple[str, str], str] = field(default_factory=dict)
+    """By session and turn."""
+    closings: list[past.Closing] = field(default_factory=list)
+    drafts: list[Record] = field(default_factory=list)
+    known: int = 0
+
+
+class Recorder:
+    """A `Session` is the place that its events have reached: the turn, the request, the subagents.
+
+    Hooks pass the live one. A transcript passes a blank one of its own, which is never stored.
+    """
+
+    def __init__(self, store: Store, project: Project, team: Team) -> None:
+        self.store, self.project, self.team = store, project, team
+
+    def record(self, session: Session, event: events.Event, request: str = "") -> Batch:
+        """On the lane, a hook's event. The batch's drafts are then the records that were added."""
+        batch = Batch(live=True)
+        self.take(batch, session, event, request)
+        self.draft(batch)
+        batch.drafts = self.keep(batch)
+        return batch
+
+    def take(self, batch: Batch, session: Session, event: events.Event, request: str = "") -> None:
+        match event:
+            case events.Prompted():
+                self._prompted(batch, session, event)
+            case events.ToolFinished() if event.reads or event.changes or event.sent:
+                request = request or self.request_for(session, event, live=batch.live)
+                self._finished(batch, session, event, request)
+            case events.OwnToolCalled():
+                request = self.request_for(session, event, live=batch.live)
+                call = replayed.Call(self.store, event, request)
+                batch.makers |= call.makers(lambda path: self.path_of(session, event, path))
+                batch.closings += call.closings()
+            case events.Stopped() if event.outcome and not (event.agent or event.reminded):
+                batch.outcomes[session.id, event.turn or session.turn] = event.outcome
+
+    def draft(self, batch: Batch) -> None:
+        there = set() if batch.live else writes.known_ids(self.store, list(batch.makers))
+        batch.drafts = [make() for key, make in batch.makers.items() if key not in there]
+        batch.known = len(there)
+        if not batch.live:  # what a hook recorded is left as it is
+            turns = {draft.turn for draft in batch.drafts}
+            turns |= past.turns_without_outcome(self.store, [turn for _, turn in batch.outcomes])
+            batch.outcomes = {key: text for key, text in batch.outcomes.items() if key[1] in turns}
+            marks = writes.known_ids(self.store, [erasing.file_mark(p) for _, p in batch.reads])
+            batch.reads = {read for read in batch.reads if erasing.file_mark(read[1]) not in marks}
+        batch.outcomes = {key: captured(text) for key, text in batch.outcomes.items()}
+        batch.drafts = [
+            replace(draft, outcome=batch.outcomes.get((draft.session, draft.turn), ""))
+            for draft in batch.drafts
+        ]
+
+    def keep(self, batch: Batch) -> list[Record]:
+        """On the lane. Returns the records that were added."""
+        authored = [draft for draft in batch.drafts if draft.first_ref]
+        added = self._fill_blanks(batch)
+        added += writes.add(self.store, [draft for draft in batch.drafts if not draft.first_ref])
+        added += replayed.keep(self.store, authored, batch.closings)
+        if batch.live:
+            for (session, turn), text in batch.outcomes.items():
+                writes.set_outcome(self.store, session, turn, text)
+        elif batch.outcomes:
+            past.fill_outcomes(self.store, [(*key, text) for key, text in batch.outcomes.items()])
+        if batch.reads:
+            writes.add_reads(self.store, sorted(batch.reads))
+        return added
+
+    def request_for(self, session: Session, event: events.Event, *, live: bool = True) -> str:
+        """The request that an event belongs to. A subagent keeps the one that started it."""
+        for agent, started_by in session.agents:
+            if agent == event.agent:
+                return started_by
+        request = session.request
+        if not request or (event.turn and event.turn != session.turn):
+            request = self._request_in_turn(session, event, live) or (
+                self._blank_request(session, event)
+                if live
+                else request or past.request_before(self.store, session.id, event.at)
+            )
+        if event.agent:
+            session.agents = [*session.agents[-_AGENTS_KEPT:], [event.agent, request]]
+        return request
+
+    def path_of(self, session: Session, event: events.Event, path: str) -> str:
+        """As the graph has it. It may come from another machine, or a worktree that is gone."""
+        root, cwd = session.worktree.replace("\\", "/"), event.cwd.replace("\\", "/")
+        path = (path.replace("\\", "/") if "\\" in event.cwd else path).replace("\0", "")
+        inside = known.named(session.client).inside_checkout
+        if not self.project.checkout_at(os.path.dirname(os.path.join(cwd, path))):
+            for folder in (root, cwd):
+                if folder and path.startswith(f"{folder}/"):
+                    return inside(os.path.normpath(path[len(folder) + 1 :]))
+        return inside(self.project.relative(path, cwd))
+
+    def checkout_of(self, session: Session, path: str, cwd: str) -> locate.Checkout | None:
+        folder = os.path.dirname(os.path.join(cwd or session.worktree, path))
+        return self.project.checkout_at(folder) or self.project.checkout_at(session.worktree)
+
+    def _prompted(self, batch: Batch, session: Session, event: events.Prompted) -> None:
+        by_machine = event.origin == "system"
+        behind = session.intent if by_machine and not event.wake else ""
+        batch.makers[event.id] = lambda: replace(
+            drafts.request_record(event, session.role), request=behind
+        )
+        was_blank = session.request == writes.unseen_request_id(session.id, event.turn)
+        if was_blank or not by_machine or event.turn != session.turn:
+            # A machine's prompt in mid-turn does not take over the turn's edits.
+            session.request = event.id
+            session.intent = behind or event.id
+        session.turn = event.turn
+
+    def _finished(
+        self, batch: Batch, session: Session, event: events.ToolFinished, request: str
+    ) -> None:
+        paths = (self.path_of(session, event, path) for path in event.reads)
+        batch.reads.update((request, path) for path in paths if not os.path.isabs(path))
+
+        def edit(change: events.Change) -> Callable[[], Record]:
+            return lambda: self._edit(batch.live, session, event, change, request)
+
+        batch.makers |= {derive_id("edit", event.call, c.path): edit(c) for c in event.changes}
+        if event.sent:
+            key = derive_id("message", event.call)
+            batch.makers[key] = lambda: self._native_message(session, event, request)
+
+    def _edit(
+        self,
+        live: bool,
+        session: Session,
+        event: events.ToolFinished,
+        change: events.Change,
+        request: str,
+    ) -> Record:
+        path = self.path_of(session, event, change.path)
+        draft = drafts.edit_record(event, change, path=path, author=session.role, request=request)
+        checkout = self.checkout_of(session, change.path, event.cwd)
+        if checkout and live:
+            draft = replace(draft, branch=branch_of(checkout), head=commit_of(checkout))
+        return replace(draft, worktree=checkout.root if checkout else "", inferred=event.inferred)
+
+    def _native_message(self, session: Session, event: events.ToolFinished, request: str) -> Record:
+        """The client has delivered it, so it is only written down."""
+        name, text = event.sent or ("", "")
+        name = name.partition(" [")[0]  # the client may add the session's short id
+        live = [member.session for member in list(self.team.members.values())]
+        role = roles.find(self.store, name)
+        to = next((each.role for each in live if each.title == name), role.id if role else "")
+        return drafts.native_message_record(
+            event, text, author=session.role, recipient=to, request=request
+        )
+
+    def _request_in_turn(self, session: Session, event: events.Event, live: bool) -> str:
+        found = reads.requests_in_turn(self.store, session.id, event.turn) if event.turn else []
+        found = [request for request in found if live or request.at <= event.at]
+        asked = [request for request in found if request.origin != "system"] or found
+        return asked[-1].id if asked else ""
+
+    def _blank_request(self, session: Session, event: events.Event) -> str:
+        blank = drafts.blank_request(event, session.role)
+        writes.add(self.store, [blank])
+        if not event.agent:
+            session.turn, session.request = event.turn, blank.id
+            session.unheard_turns = [*session.unheard_turns[-_AGENTS_KEPT:], event.turn]
+        return blank.id
+
+    def _fill_blanks(self, batch: Batch) -> list[Record]:
+        """A prompt takes the place of the blank that has held its turn's edits."""
+        requests = {draft.id: draft for draft in batch.drafts if draft.kind == "request"}
+        members = {key: self.team.members.get(draft.session) for key, draft in requests.items()}
+        if batch.live:  # it is seldom so, and asking the graph would delay every prompt
+            requests = {
+                key: draft
+                for key, draft in requests.items()
+                if (member := members[key]) and draft.turn in member.session.unheard_turns
+            }
+        filled = writes.fill_unseen_requests(self.store, [*requests.values()]) if requests else []
+        for key in filled:
+            if (member := members[key]) and member.session.turn == requests[key].turn:
+                member.session.request = member.session.intent = key
+                member.session.doing = one_line(requests[key].text, 200)
+                member.save()
+        return [requests[key] for key in filled]

@@ -1,0 +1,1 @@
+"""The gate that text passes before it is stored."""

@@ -1,0 +1,89 @@
+"""The `:` line: its commands, and their completion."""
+
+import difflib
+from typing import NamedTuple
+
+from handoff_tui.errors import HandoffError
+from handoff_tui.protocol import writing_calls
+from handoff_tui.protocol.calls import Request
+from handoff_tui.records import KINDS
+from handoff_tui.text import one_line
+from handoff_tui.ui.state import Team
+
+
+class Command(NamedTuple):
+    parameters: tuple[str, ...]
+    """The last takes the rest of the line. One in lower case may be left out."""
+    help: str
+    method: str = ""
+    """The hub method that gets them. Without one, the screen has a `command_NAME`."""
+
+
+COMMANDS = {
+    "msg": Command(("ROLE", "TEXT"), "Message a role, and wake it", "send"),
+    "all": Command(("TEXT",), "Message every running session", "send"),
+    "need": Command(("ROLE", "TEXT"), "Ask a role for work, and track it", "need"),
+    "resolve": Command(("REF", "HOW"), "Close a need", "resolve"),
+    "ask": Command(("QUESTION",), "Ask the graph, in words or in Cypher"),
+    "why": Command(("PATH",), "Who changed a file or PATH:LINE, and why"),
+    "search": Command(("QUERY",), "Search all records by meaning"),
+    "open": Command(("REF",), "Open a record, such as d12"),
+    "filter": Command(("words",), "Filter this page; the log also takes @role and is:kind"),
+    "at": Command(("time",), "Go to a time in the log or memory: 14:30, 2h, yesterday"),
+    "rename": Command(("ROLE", "NAME"), "Give a role another name", "rename"),
+    "start": Command(("NAME",), "Start a new role in tmux"),
+    "quit": Command((), "Quit; the sessions go on"),
+}
+_SHORT = {"m": "msg", "send": "msg", "message": "msg", "q": "quit", "a": "ask", "s": "search"}
+
+
+def usage(name: str) -> str:
+    words = (word if word.isupper() else f"[{word.upper()}]" for word in COMMANDS[name].parameters)
+    return " ".join([name, *words])
+
+
+def name_in(line: str) -> str:
+    word = next(iter(line.lstrip(": ").lower().split()), "")
+    return _SHORT.get(word, word)
+
+
+def parse(line: str) -> tuple[str, dict[str, str]]:
+    name = name_in(line)
+    if name not in COMMANDS:
+        close = difflib.get_close_matches(name, COMMANDS, n=1)
+        hint = f"Did you mean `{close[0]}`?" if close else f"Use {', '.join(COMMANDS)}."
+        raise HandoffError(f"There is no command {one_line(name, 20)!r}. {hint}")
+    wanted = COMMANDS[name].parameters
+    given = line.lstrip(": ").split(maxsplit=len(wanted))[1:]
+    if len(given) < sum(word.isupper() for word in wanted):
+        raise HandoffError(f"Write it like: {usage(name)}")
+    return name, dict(zip(map(str.lower, wanted), [*given, ""], strict=False))
+
+
+def request_for(name: str, given: dict[str, str]) -> Request[writing_calls.Noted] | None:
+    match COMMANDS[name].method:
+        case "send":
+            return writing_calls.send(role=given.get("role", "all"), text=given["text"])
+        case "need":
+            return writing_calls.need(role=given["role"], text=given["text"])
+        case "resolve":
+            return writing_calls.resolve(ref=given["ref"], how=given["how"])
+        case "rename":
+            return writing_calls.rename(role=given["role"], name=given["name"])
+    return None
+
+
+def complete(team: Team, line: str) -> list[str]:
+    """The lines that this one could become by finishing its last word."""
+    head, space, begun = line.rpartition(" ")
+    name, words = name_in(line), list(COMMANDS)
+    if space:
+        first = name in COMMANDS and len(head.split()) == 1 and COMMANDS[name].parameters[:1]
+        words = []
+        if first == ("ROLE",):
+            words = [role.name for role in team.roles] + ["all"] * (name == "msg")
+        elif first == ("REF",):
+            words = [record.ref for record in team.needs + team.decisions * (name == "open")]
+        elif name == "filter" and begun:
+            words = [f"@{role.name}" for role in team.roles] + [f"is:{kind}" for kind in KINDS]
+    return [f"{head}{space}{word} " for word in words if word.startswith(begun.lower())]

@@ -1,0 +1,128 @@
+"""The log: a column for each role, lined up by time."""
+
+import time
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from rich.cells import cell_len
+from rich.text import Text
+
+from handoff_tui import refs
+from handoff_tui.protocol.shapes import TOLD, Entry
+from handoff_tui.records import COORDINATOR, PERSON
+from handoff_tui.text import age
+from handoff_tui.ui.drawing.marks import mark_of, name
+from handoff_tui.ui.drawing.sheet import FAINT, MUTED, Part, Sheet, Spot, fit
+from handoff_tui.ui.state import Team
+
+_NARROWEST = 14
+_ONE_MOMENT = 5_000  # entries this close in time may share a line
+_IDLE = 5 * 60_000
+_BAR = ("│ ", FAINT)
+_KEPT = 1_024  # a refresh draws mostly the same entries as the last
+_TOLD_AS = {"correction": "corrected on ", "hold": "edit held for "}
+
+
+def draw(sheet: Sheet, team: Team, entries: Sequence[Entry], *, all_roles: bool = True) -> None:
+    clock = "%H:%M:%S" if sheet.width >= 90 else "%H:%M"
+    gutter = len(time.strftime(clock)) + 1
+    columns = _columns(team, entries, (sheet.width - gutter) // _NARROWEST, all_roles)
+    width = (sheet.width - gutter) // max(len(columns), 1)
+    names = _padded_names(team, set(map(column_of, entries)), sheet.width // 4)
+    if columns:
+        titles = (fit(width, _BAR, name(team, role)) for role in columns)
+        sheet.head = [fit(sheet.width, " " * gutter, *titles)]
+    empty, before, shown = fit(width, _BAR), 0, ""
+    for row in _rows(entries, columns) if columns else ([entry] for entry in entries):
+        if fold := _fold(team, before, row[0].at):
+            sheet.add((f" {fold} ".center(sheet.width, "·"), MUTED))
+        stamp = time.strftime(clock, time.localtime(row[0].at / 1000))
+        lead = (stamp.ljust(gutter), FAINT if stamp == shown and not fold else MUTED)
+        before, shown, y = row[-1].at, stamp, len(sheet.lines)
+        if not columns:
+            sheet.lines.append(_named_line(lead, names[column_of(row[0])], row[0]))
+            sheet.mark(row[0].key, row[0], y)
+            continue
+        cells = [empty] * len(columns)
+        for entry in row:
+            place = columns.index(column_of(entry))
+            cells[place] = _column_cell(width, entry)
+            sheet.spots.append(Spot(entry.key, entry, y, gutter + place * width + 1, width - 1))
+        sheet.lines.append(Text.assemble(lead, *cells))
+
+
+def _padded_names(team: Team, roles: set[str], most: int) -> dict[str, tuple[str, str]]:
+    width = min(max(map(cell_len, roles)), most)
+    return {role: (fit(width, role).plain, name(team, role)[1]) for role in roles}
+
+
+@lru_cache(_KEPT)
+def _named_line(lead: tuple[str, str], who: tuple[str, str], entry: Entry) -> Text:
+    """Not cut to the width: the board does that, for the few lines that are seen."""
+    return Text.assemble(lead, who, " ", *_cell(entry))
+
+
+@lru_cache(_KEPT)
+def _column_cell(width: int, entry: Entry) -> Text:
+    return fit(width - 1, _BAR, *_cell(entry)).append(" ")
+
+
+def column_of(entry: Entry) -> str:
+    """The person and the coordinator are no sessions: what they send is in its reader's column."""
+    return entry.to if entry.to and entry.role in (PERSON, COORDINATOR) else entry.role
+
+
+def _columns(team: Team, entries: Sequence[Entry], room: int, all_roles: bool) -> list[str]:
+    """No columns when they would be too narrow to read: then each line names its role."""
+    active = {column_of(entry) for entry in entries}
+    order = [r.name for r in team.roles if r.name in active or (r.live and all_roles)]
+    order += sorted(active - set(order))
+    for columns in (order, [role for role in order if role in active]):
+        if len(columns) <= room:
+            return columns
+    return []
+
+
+def _rows(entries: Sequence[Entry], columns: list[str]) -> Iterator[list[Entry]]:
+    """A line takes only entries that lie further right, so reading order is the order in time."""
+    row: list[Entry] = []
+    for entry in entries:
+        if row and (
+            entry.at // _ONE_MOMENT != row[0].at // _ONE_MOMENT
+            or columns.index(column_of(entry)) <= columns.index(column_of(row[-1]))
+        ):
+            yield row
+            row = []
+        row.append(entry)
+    yield row
+
+
+def _fold(team: Team, before: int, at: int) -> str:
+    day = time.localtime(at / 1000)
+    new_day = day[:3] != time.localtime((before or team.now()) / 1000)[:3]
+    idle = f"{age(at - before)} idle" if before and at - before >= _IDLE else ""
+    return " · ".join(filter(None, [idle, time.strftime("%a %d %b %Y", day) * new_day]))
+
+
+def _cell(entry: Entry) -> list[Part]:
+    mark = mark_of(entry.kind, entry.role, entry.detail)
+    if entry.kind == TOLD:
+        ref, _, gist = entry.text.partition(" ")
+        verb = _TOLD_AS.get(
+            entry.detail, "learned " if refs.kind_of(ref) in ("decision", "edit") else "got "
+        )
+        return [mark.part, (f"{verb}{ref} ", mark.colour), (gist, MUTED)]
+    if entry.kind == "request":
+        if entry.detail in ("person", "command"):
+            return [mark.part, (entry.text, "bold")]
+        return [(f"{mark.glyph} {entry.text or 'a prompt that was not seen'}", MUTED)]
+    if entry.kind == "edit":
+        return [mark.part, (entry.text, "strike" if entry.detail == "delete" else "none")]
+    if entry.kind == "decision":
+        text = (entry.text, "dim strike" if entry.closed else mark.colour)
+        return [mark.part, (f"{entry.key} ", MUTED), text]
+    if entry.role == COORDINATOR or entry.detail == "resolution":
+        return [mark.part, (entry.text, mark.colour)]
+    who = "from you" if entry.role == PERSON else f"→ {entry.to}"
+    ref = f"{entry.key} " if entry.kind == "need" else ""
+    return [mark.part, (ref, MUTED), (f"{who}: ", mark.colour), entry.text]

@@ -1,0 +1,109 @@
+"""Records: in a list, and whole."""
+
+from collections.abc import Iterable
+
+from rich.text import Text
+
+from handoff_tui.protocol.shapes import Briefing
+from handoff_tui.protocol.showing_calls import InFull
+from handoff_tui.records import Record
+from handoff_tui.text import count
+from handoff_tui.ui.drawing.marks import HOW_TOLD, between, mark_of, name, standing
+from handoff_tui.ui.drawing.sheet import MUTED, Part, Sheet, flat, spread
+from handoff_tui.ui.state import Team
+
+
+def item(sheet: Sheet, team: Team, record: Record, *, most: int = 2, top: Part = "") -> None:
+    """Who and when, the text, and a decision's reason, as one spot."""
+    start = len(sheet.lines)
+    mark = mark_of(record.kind, record.role, record.subkind)
+    who = top or between(team, record.role, record.to)
+    moment = team.age(record.at) if record.status == "open" else team.when(record.at)
+    right = [standing(record), (f" {moment}", MUTED)]
+    sheet.add(spread(sheet.width, [mark.part, (f"{record.ref} ", MUTED), who], right))
+    gist(sheet, record, most)
+    sheet.mark(f"{record.ref} {top}", record, start)
+
+
+def gist(sheet: Sheet, record: Record, most: int) -> None:
+    sheet.paragraph((flat(record.text), _style(record)), lead="  ", most=most)
+    because = f"{record.closed_how} because" if record.reason == record.closed_why else "because"
+    for word, text in ((because, record.reason), (record.status, record.resolution)):
+        if text:
+            sheet.paragraph((f"{word} ", "dim italic"), (flat(text), MUTED), lead="  ", most=most)
+
+
+def listing(sheet: Sheet, team: Team, records: Iterable[Record]) -> None:
+    for record in records:
+        sheet.gap()
+        item(sheet, team, record, most=3)
+
+
+def whole(sheet: Sheet, team: Team, shown: InFull) -> None:
+    """What the hub's `record_in_full` returns."""
+    record = Record.from_json(shown["record"])
+    mark = mark_of(record.kind, record.role, record.subkind)
+    kind = record.subkind or record.kind
+    who = between(team, record.role, record.to)
+    left: list[Part] = [mark.part, (f"{kind} {record.ref}  ", mark.colour), who]
+    sheet.add(spread(sheet.width, left, [standing(record), (f" {team.when(record.at)}", MUTED)]))
+    sheet.gap()
+    sheet.paragraph((record.text, _style(record, "bold" if len(record.text) < 300 else "none")))
+    facts = [record.op, record.branch and f"on {record.branch}", record.inferred and "inferred"]
+    facts += [record.topic and f"topic: {record.topic}", record.imported and "imported"]
+    if any(facts):
+        sheet.paragraph((" · ".join(str(fact) for fact in facts if fact), MUTED))
+    closing = f"{(record.closed_how or record.status).title()} by {record.closed_by}"
+    for title, text in (
+        ("Reason", record.reason),
+        ("Outcome", record.outcome),
+        (closing, record.closed_why or record.resolution),
+        ("Files", "\n".join(record.files or shown["paths"])),
+    ):
+        if text:
+            sheet.heading(title)
+            sheet.paragraph(text)
+    for title, others in (
+        ("Why", shown["decisions"]),
+        ("Replaces", [shown["replaces"]]),
+        ("What stands now", [shown["successor"]]),
+        ("Refers to", shown["cites"]),
+        ("Request", [shown["request"]]),
+    ):
+        if found := [Record.from_json(each) for each in others if each and each["text"]]:
+            sheet.heading(title)
+            for other in found:
+                related(sheet, other)
+    if record.patch:
+        from handoff_tui.ui.drawing import code  # Pygments is slow to load
+
+        sheet.heading("Diff")
+        code.diff(sheet, record.path, record.patch)
+    if shown["learners"]:
+        sheet.heading("Who was told")
+    for role, at, via in shown["learners"]:
+        sheet.add((f"{team.when(at)} ", MUTED), name(team, role), f" {HOW_TOLD.get(via, via)}")
+
+
+def briefing(sheet: Sheet, team: Team, told: Briefing) -> None:
+    how = f" was told this {HOW_TOLD.get(told.via, told.via)}"
+    sheet.paragraph(name(team, told.role), how, (f"  {team.when(told.at)}", MUTED))
+    if told.withdrawn:
+        sheet.paragraph(("Withdrawn: the turn was interrupted before the model saw it.", "red"))
+    sheet.heading((count(told.size, "character"), MUTED))
+    for line in told.text.split("\n"):
+        text = Text(line.removeprefix("- "), MUTED if line.startswith("[handoff]") else "")
+        text.highlight_regex(r"\b[redmn]\d+\b", "bold blue")
+        sheet.paragraph(text, lead="- " if line.startswith("- ") else "")
+
+
+def related(sheet: Sheet, record: Record, indent: int = 0) -> None:
+    lead = Text.assemble(" " * indent, mark_of(record.kind).part, (f"{record.ref} ", MUTED))
+    sheet.paragraph((record.text, _style(record)), lead=lead, most=12)
+    for word, text in (("because", record.reason), ("outcome", record.outcome)):
+        if text:
+            sheet.paragraph((f"{word} ", "dim italic"), text, lead=" " * lead.cell_len, most=12)
+
+
+def _style(record: Record, otherwise: str = "none") -> str:
+    return "dim strike" if record.closed_how else otherwise
