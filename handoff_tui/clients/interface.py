@@ -59,6 +59,10 @@ class Client(Protocol):
     """Its `Session.client`."""
     context_limit: int
     """The most that one reply may tell the model, as `width` counts."""
+    login_variables: tuple[str, ...]
+    """How the names start that say who is logged in, and where. `up` hands these to its panes."""
+    ends_on: int
+    """The signal on which it saves the conversation and exits. A key could answer a question."""
 
     def width(self, text: str) -> int: ...
 

@@ -1,6 +1,7 @@
 """Claude Code behind the interface of `clients/interface.py`."""
 
 import re
+import signal
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -15,6 +16,12 @@ class ClaudeCode:
     title = "Claude Code"
     stored_as = payloads.STORED_AS
     context_limit = payloads.CONTEXT_LIMIT
+    login_variables: tuple[str, ...] = (
+        *("CLAUDE_CONFIG_DIR", "CLAUDE_CODE_USE_", "CLAUDE_CODE_SKIP_", "CLAUDE_CODE_OAUTH_"),
+        *("CLAUDE_CODE_CLIENT_", "CLAUDE_CODE_API_KEY_", "CLAUDE_CODE_PROXY_", "ANTHROPIC_"),
+        *("AWS_", "AZURE_", "GOOGLE_", "GCLOUD_", "CLOUDSDK_", "CLOUD_ML_", "VERTEX_"),
+    )
+    ends_on: int = signal.SIGTERM
 
     process_of = staticmethod(payloads.client_of)
     parse = staticmethod(payloads.parse)
