@@ -1,0 +1,198 @@
+"""How well each passage answers a request: by its own words and meaning, by those of its turn,
+by what the best matches have in common, and by whether it explains anything."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from handoff_tui.memory.embeddings import Vectors
+from handoff_tui.passages.index import SOURCES, Index, Rows
+from handoff_tui.passages.queries import Query
+
+Scores = NDArray[np.float32]
+
+# Fitted to probes by logistic regression, and rounded. 0.1 doubles a passage's odds.
+_WORDS = 0.2
+_TURN_WORDS = 0.27
+_BEST_OF_TURN = 0.5
+_LIKENESS = 1.3
+_ECHO = 0.25
+_PER_CUE = 0.075
+_COMMITTED = 0.14
+_OPEN = -0.15
+_LATE = -0.05
+_EDITED = 0.17
+_AFFECTS = 0.06
+
+# These bounds keep the cost nearly the same in any size of history.
+_BY_WORDS = 80
+_BY_MEANING = 120
+_TURNS_OPENED = 6
+_FROM_TURNS = 100
+_LEADERS = 12
+_KEPT = 60
+
+_USUAL_LENGTH = 18
+_USUAL_RARE_TERMS = 3
+_UNRELATED = 0.4  # the cosine of two passages that share only their project
+
+
+@dataclass(frozen=True)
+class Ties:
+    """What ties passages to one file."""
+
+    passages: Sequence[int] = ()
+    """The numbers of those that affect it."""
+    requests: Mapping[str, int] = field(default_factory=dict)
+    """Those that edited it, each with how many files it edited."""
+    sessions: Sequence[str] = ()
+    """Those that edited it: the reason is often given some turns before or after the edit."""
+    name: Sequence[int] = ()
+    """The hash of its name as a term."""
+
+
+@dataclass(frozen=True)
+class Ranked:
+    """The best candidates as columns, in order."""
+
+    rows: Rows
+    scores: Scores
+    turn_match: Scores
+    """How well the best passage of each one's turn matches."""
+    alike: Scores
+    """A matrix of how much each two resemble each other."""
+    closeness: float | None
+    """The best cosine to the request; None when going by words alone."""
+    words: float
+    """The best match of words: about 1 for three rare ones."""
+
+
+def rank(index: Index, query: Query, session: str = "", ties: Ties | None = None) -> Ranked:
+    """The words of `session` itself are left out. With `ties`, so is all that has none."""
+    among = index.standing & (index.session != index.sessions.get(session, -1))
+    tie = _tie_strengths(index, ties) if ties else None
+    if tie is not None:
+        among &= tie >= 0
+    all_words, all_turn_words = _word_scores(index, query.hashes)
+    rows = _best(all_words * among, _BY_WORDS)
+    if query.vector is not None:
+        rows = np.union1d(rows, index.nearest(query.vector, among, _BY_MEANING))
+    vectors = index.vectors(rows)
+    # The why often shares no word with the request, but stands beside a what that does.
+    first = _closeness(vectors, query) + all_words[rows] / 2 + all_turn_words[index.turn[rows]] / 4
+    more = _rest_of_turns(index, rows[np.argsort(-first)], among)
+    rows, vectors = np.concatenate([rows, more]), np.concatenate([vectors, index.vectors(more)])
+
+    turns, closeness = index.turn[rows], _closeness(vectors, query)
+    words, turn_words = all_words[rows], all_turn_words[turns]
+    has_meaning = bool(closeness.any())
+    if not has_meaning:
+        closeness, vectors = words, index.term_vectors(rows)
+    match = closeness + words / 2
+    best_of_turn = np.zeros(len(index.turns), np.float32)
+    np.maximum.at(best_of_turn, turns, match)
+    scores = _WORDS * words + _TURN_WORDS * turn_words + _BEST_OF_TURN * best_of_turn[turns]
+    scores += _LIKENESS * _likeness(vectors, match + turn_words / 4) + _worth(index, rows)
+    if tie is not None:
+        scores += tie[rows]
+
+    kept = np.argsort(-scores, kind="stable")[:_KEPT]
+    rows, alike = rows[kept], vectors[kept] @ vectors[kept].T
+    scores = scores[kept] + _ECHO * _echoes(index, rows, alike)
+    order = np.argsort(-scores, kind="stable")
+    return Ranked(
+        rows[order],
+        scores[order],
+        best_of_turn[index.turn[rows[order]]],
+        alike[np.ix_(order, order)],
+        float(closeness.max()) if has_meaning else None,
+        float(words.max(initial=0)),
+    )
+
+
+def _word_scores(index: Index, hashes: list[int]) -> tuple[Scores, Scores]:
+    """BM25 for each passage and for each turn, scaled so that long requests gain only a little."""
+    words = np.zeros(len(index.at), np.float32)
+    turn_words = np.zeros(len(index.turn_sizes), np.float32)
+    usual = index.count / max(np.count_nonzero(index.turn_sizes), 1)
+    damping = 1.2 * (0.25 + 0.75 * index.turn_sizes / max(usual, 1))
+    total = 0.0
+    for rows in filter(len, index.holders(hashes)):
+        rarity = _rarity(len(rows), index.count)
+        total += rarity
+        words[rows] += rarity
+        counts = np.bincount(index.turn[rows], minlength=len(turn_words)).astype(np.float32)
+        turn_words += rarity * counts / (counts + damping)
+    scale = 2.2 / (_USUAL_RARE_TERMS * _rarity(0.5, index.count) * max(total, 0.1)) ** 0.5
+    words *= scale / (1.48 + np.float32(0.72 / _USUAL_LENGTH) * index.length)
+    return words, turn_words * scale
+
+
+def _rarity(holders: float, among: int) -> float:
+    return float(np.log(1 + (max(among - holders, 0) + 0.5) / (holders + 0.5)))
+
+
+def _closeness(vectors: Vectors, query: Query) -> Scores:
+    if query.vector is None or vectors.shape[1] < len(query.vector):
+        return np.zeros(len(vectors), np.float32)
+    return vectors[:, : len(query.vector)] @ query.vector
+
+
+def _rest_of_turns(index: Index, best_first: Rows, among: NDArray[np.bool_]) -> Rows:
+    wanted = np.zeros(len(among), bool)
+    for turn in list(dict.fromkeys(index.turn[best_first].tolist()))[:_TURNS_OPENED]:
+        wanted |= index.turn == turn
+    wanted[best_first] = False
+    rows = np.flatnonzero(wanted & among)
+    return rows[np.argsort(-_worth(index, rows), kind="stable")[:_FROM_TURNS]]
+
+
+def _likeness(vectors: Vectors, scores: Scores) -> Scores:
+    """Closeness to the best matches, in whose words the history speaks of the matter."""
+    leaders = np.argsort(-scores)[:_LEADERS]
+    shares = np.exp(8 * (scores[leaders] - scores.max(initial=0)))
+    shares /= max(shares.sum(), 1e-9)
+    # Being like every candidate proves nothing, and nor does being like itself.
+    common = 0.8 * vectors.sum(axis=0) / max(len(vectors), _KEPT)
+    likeness = vectors @ (shares @ vectors[leaders] - common)
+    likeness[leaders] -= 0.4 * shares
+    return np.asarray(likeness)
+
+
+def _echoes(index: Index, rows: Rows, alike: Scores) -> Scores:
+    """What a session settles it says again: in a comment, a commit and its closing words."""
+    session, at = index.session[rows], index.at[rows]
+    again = (session[:, None] == session) & (at[:, None] != at)
+    return np.asarray((alike * again).max(axis=1, initial=_UNRELATED) - _UNRELATED)
+
+
+def _worth(index: Index, rows: Rows) -> Scores:
+    """Whatever the request: a reason beats a report, and what was committed beats an offer."""
+    source = index.source[rows]
+    worth = _PER_CUE * np.minimum(index.reasons[rows], 3)
+    worth += _COMMITTED * (source == SOURCES.index("commit"))
+    worth += _OPEN * (index.open[rows] & (source != SOURCES.index("prompt")))
+    return np.asarray(worth + _LATE * np.log1p(index.place[rows] // 2), np.float32)
+
+
+def _tie_strengths(index: Index, ties: Ties) -> Scores:
+    """Less than 0 for a passage that has no tie."""
+    by_turn = np.zeros(len(index.turns), np.float32)
+    for request, files in ties.requests.items():
+        if request in index.turns:
+            by_turn[index.turns[request]] = _EDITED / files**0.5
+    tie = by_turn.take(index.turn)
+    tie[[number for number in ties.passages if number < len(tie)]] += _AFFECTS
+    edited = np.zeros(len(index.sessions), bool)
+    edited[[index.sessions[s] for s in ties.sessions if s in index.sessions]] = True
+    tied = edited.take(index.session) | (tie > 0)
+    for rows in index.holders(list(ties.name)):
+        tied[rows] = True
+    return np.asarray(tie - ~tied)
+
+
+def _best(scores: Scores, most: int) -> Rows:
+    rows = np.flatnonzero(scores > 0.25 * scores.max())
+    return rows if len(rows) <= most else rows[np.argpartition(-scores[rows], most)[:most]]
