@@ -78,6 +78,15 @@ class Stopped(Event):
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
+class Remarked(Event):
+    """What the model told the person in mid-turn, never its thinking. Only transcripts have it."""
+
+    text: str
+    is_plan: bool = False
+    """A plan that the person accepted."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Paused(Event):
     """The turn ended early: by Esc, or because the model failed."""
 
@@ -125,6 +134,8 @@ class ToolFinished(ToolEvent):
     """Recipient and text of a message that the client delivered by itself."""
     inferred: bool = False
     """The changes were found by comparing the working tree."""
+    failed: bool = False
+    """Transcripts leave such calls out. They give every other `command`, for what it committed."""
 
     @property
     def reads(self) -> tuple[str, ...]:

@@ -8,7 +8,8 @@ _REASONS = [
     for cue in (
         r"\b(?:because|since|otherwise|therefore|hence|due to|why|reason|in order to|so(?! far))\b",
         r"\b(?:instead|rather than|deliberate|intentional|on purpose|by design|trade-?off)",
-        r"\b(?:must|never|always|cannot|can't|shouldn't|should not|don't|do not|has to|have to|would)\b",
+        r"\b(?:must|never|always|cannot|can't|shouldn't|should not|don't|do not"
+        r"|has to|have to|would)\b",
         r"\b(?:avoid|prevent|ensur|guarante|preserv|protect|keeps?\b|stays?\b|contract|convention)",
         r"\b(?:previously|used to|was|were|no longer)\b",
         r"\b(?:break|broke|silent|regress|race|racy|flak|leak|hangs?\b|hanging|wast|wrong|bug|crash"

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from handoff_tui.memory.embeddings import Vectors
 from handoff_tui.passages import packing
+from handoff_tui.search.embeddings import Vectors
 
 Rows = NDArray[np.intp]
 

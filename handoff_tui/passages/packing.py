@@ -11,9 +11,9 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from handoff_tui.memory.embeddings import Vectors
-from handoff_tui.memory.terms import terms
 from handoff_tui.passages import cues
+from handoff_tui.search.embeddings import Vectors
+from handoff_tui.search.terms import terms
 
 Bytes = NDArray[np.uint8]
 Hashes = NDArray[np.uint32]

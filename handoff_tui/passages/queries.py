@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from handoff_tui.memory.embeddings import Vectors
-from handoff_tui.memory.relevance import _SMALL_TALK as SMALL_TALK
-from handoff_tui.memory.terms import terms
 from handoff_tui.passages.packing import hashed
+from handoff_tui.search.embeddings import Vectors
+from handoff_tui.search.relevance import _SMALL_TALK as SMALL_TALK
+from handoff_tui.search.terms import terms
 
 _WORDED_CHARACTERS = 3_000
 _MOST_TERMS = 32

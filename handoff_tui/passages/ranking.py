@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from handoff_tui.memory.embeddings import Vectors
 from handoff_tui.passages.index import SOURCES, Index, Rows
 from handoff_tui.passages.queries import Query
+from handoff_tui.search.embeddings import Vectors
 
 Scores = NDArray[np.float32]
 
@@ -94,7 +94,9 @@ def rank(index: Index, query: Query, session: str = "", ties: Ties | None = None
     best_of_turn = np.zeros(len(index.turns), np.float32)
     np.maximum.at(best_of_turn, turns, match)
     scores = _WORDS * words + _TURN_WORDS * turn_words + _BEST_OF_TURN * best_of_turn[turns]
-    scores += _LIKENESS * _likeness(vectors, match + turn_words / 4) + _worth(index, rows)
+    scores += _LIKENESS * _likeness(vectors, np.asarray(match + turn_words / 4)) + _worth(
+        index, rows
+    )
     if tie is not None:
         scores += tie[rows]
 
@@ -116,7 +118,7 @@ def _word_scores(index: Index, hashes: list[int]) -> tuple[Scores, Scores]:
     """BM25 for each passage and for each turn, scaled so that long requests gain only a little."""
     words = np.zeros(len(index.at), np.float32)
     turn_words = np.zeros(len(index.turn_sizes), np.float32)
-    usual = index.count / max(np.count_nonzero(index.turn_sizes), 1)
+    usual = index.count / max(int(np.count_nonzero(index.turn_sizes)), 1)
     damping = 1.2 * (0.25 + 0.75 * index.turn_sizes / max(usual, 1))
     total = 0.0
     for rows in filter(len, index.holders(hashes)):

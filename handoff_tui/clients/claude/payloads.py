@@ -110,7 +110,7 @@ def _tool_event(name: str, data: dict[str, Any], common: dict[str, Any]) -> even
     if name == "PreToolUse":
         return events.ToolStarting(will_edit=path if tool in tools.EDIT_TOOLS else "", **common)
     if name == "PostToolUseFailure":
-        return events.ToolFinished(**common)
+        return events.ToolFinished(failed=True, **common)
     result = dict_of(data.get("tool_response"))
     sent = text_of(arguments.get("to")), text_of(arguments.get("message"))
     was_sent = tool == "SendMessage" and all(sent) and result.get("success") is not False

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -17,7 +18,7 @@ _OWN_TOOLS = ("mcp__handoff__", "mcp__plugin_handoff_handoff__")
 Events = Iterator[events.Event]
 
 _TURNS_QUEUED = 10  # commands queued ahead of a prompt each take a turn
-_RECORDED_TOOLS = (*tools.EDIT_TOOLS, "Read", "Bash", "SendMessage")
+_RECORDED_TOOLS = (*tools.EDIT_TOOLS, "Read", "Bash", "SendMessage", "ExitPlanMode")
 
 
 def read(rows: Rows) -> Events:
@@ -80,9 +81,15 @@ class _Reader:
         if agent or row.get("isApiErrorMessage") or message.get("model") == "<synthetic>":
             return
         yield from map(self._prompted, self._queue.absorbed())
+        words = text_in(message.get("content"))
         if calls or message.get("stop_reason") == "tool_use":
+            if self._closing:  # the turn went on, so they were not its last words
+                remark = events.Remarked(text=self._closing.outcome, **self._common())
+                yield replace(remark, at=self._closing.at)
+            if words:
+                yield events.Remarked(text=words, **self._common())
             self._closing = None
-        elif words := text_in(message.get("content")):
+        elif words:
             # One reply is written as a row for each of its blocks.
             if self._closing and self._closing_message == message.get("id"):
                 words = f"{self._closing.outcome}\n{words}"[: 2 * events.STORED_TEXT_LIMIT]
@@ -116,14 +123,20 @@ class _Reader:
             name, reply = tool.rpartition("__")[2], text_in(result.get("content"))
             yield OwnToolCalled(tool=name, call=call, arguments=arguments, reply=reply, **common)
             return
+        if tool == "ExitPlanMode":
+            if plan := text_of(details.get("plan")) or text_of(arguments.get("plan")):
+                yield events.Remarked(text=plan, is_plan=True, **common)
+            return
+        command = text_of(arguments.get("command")) if tool == "Bash" else ""
         sent = text_of(arguments.get("to")), text_of(arguments.get("message"))
         was_sent = tool == "SendMessage" and all(sent) and details.get("success") is not False
         read = path_in(tools.path_of(arguments)) if tool == "Read" else ""
         changes = tuple(c for c in tools.changes_of(tool, arguments, details) if path_in(c.path))
-        if read or changes or was_sent:
+        if read or changes or was_sent or command:
             yield events.ToolFinished(
                 tool=tool,
                 call=call,
+                command=command,
                 read=read,
                 changes=changes,
                 sent=sent if was_sent else None,
