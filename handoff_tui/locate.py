@@ -22,6 +22,25 @@ class Checkout:
 
 
 def find_checkout(folder: str) -> Checkout | None:
+    """A submodule belongs to the project around it, unless it is a project itself."""
+    checkout = _nearest(folder)
+    if checkout and not os.path.exists(checkout.marker):
+        outer = _nearest(os.path.dirname(checkout.root))
+        if outer and outer.root != checkout.root:
+            line = f"path = {os.path.relpath(checkout.root, outer.root)}\n"
+            if line in read(os.path.join(outer.root, ".gitmodules")).replace("\r", "") + "\n":
+                project = find_checkout(outer.root)
+                return project if project and os.path.exists(project.marker) else checkout
+    return checkout
+
+
+def find_repository(folder: str) -> Checkout | None:
+    """The innermost git checkout, which may be a submodule."""
+    checkout = _nearest(folder)
+    return checkout if checkout and checkout.git_dir else None
+
+
+def _nearest(folder: str) -> Checkout | None:
     folder = os.path.realpath(folder)
     while True:
         git_dir = _git_dir(folder)

@@ -122,6 +122,7 @@ NAMES = {
     "hub.methods.knowing": {_OLD: "freshen"},
     "hub.methods.memory": {"hub.methods.knowing": "memory"},
     "hub.methods.querying": {"hub.methods.asking": "cypher plan"},
+    "hub.methods.searching": {"hub.methods.following": "why"},
     "hub.methods.reading": {_OLD: "team_view"},
     "hub.recorder": {
         _OLD: "record_request follow_queue request_for record_read record_edits "

@@ -1,5 +1,6 @@
 """A project: a repository with all its worktrees, and the files that handoff keeps for it."""
 
+import contextlib
 import os
 import time
 from functools import lru_cache
@@ -7,6 +8,8 @@ from pathlib import Path
 
 from handoff_tui import locate
 from handoff_tui.errors import HandoffError
+
+_CHECKOUTS = "checkouts"
 
 
 class Project:
@@ -23,6 +26,7 @@ class Project:
                 )
             self.data = Path(locate.private_folder(data))
             self.sockets = Path(locate.private_folder(locate.socket_folder(str(self.data))))
+            self._note_checkout()
         except OSError as error:
             raise HandoffError(
                 f"Cannot keep this project's data: {error}. "
@@ -41,6 +45,8 @@ class Project:
 
     @classmethod
     def find_or_make(cls, folder: Path) -> "Project":
+        if repository := locate.find_repository(str(folder)):  # which may be a submodule
+            return cls(repository)
         if not locate.find_checkout(str(folder)):
             marker = folder / locate.FOLDER_MARKER
             marker.parent.mkdir(exist_ok=True)
@@ -53,6 +59,15 @@ class Project:
             checkout = locate.find_checkout(folder)
             if checkout and locate.read(checkout.marker).startswith(self.id):
                 self._place(checkout)
+
+    def checkouts_seen(self) -> list[str]:
+        """Wherever a command has run, though the repository may have moved since."""
+        return locate.read(str(self.data / _CHECKOUTS)).splitlines()
+
+    def _note_checkout(self) -> None:
+        if str(self.worktree) not in self.checkouts_seen():
+            with contextlib.suppress(OSError), open(self.data / _CHECKOUTS, "ab") as file:
+                file.write(os.fsencode(f"{self.worktree}\n"))
 
     def _place(self, checkout: locate.Checkout) -> None:
         self.marker = checkout.marker

@@ -68,6 +68,7 @@ class Record:
     patch: str = ""
     """Large, so only reads that say so fill it in."""
     branch: str = ""
+    """Decisions and needs have it too, and `head`. A convention holds on every branch."""
     worktree: str = ""
     head: str = ""
     inferred: bool = False
@@ -98,6 +99,19 @@ class Record:
     via: str = ""
     cites: tuple[str, ...] = ()
     reply_to: str = ""
+
+    # Whatever has a branch
+    dropped_at: int | None = None
+    """When its branch was found deleted, with its changes nowhere."""
+    elsewhere: str | None = None
+    """For one reader, and never stored: the branch that has it while theirs does not."""
+
+    @property
+    def whereabouts(self) -> str:
+        """Nothing for what is plain fact to the reader."""
+        if self.dropped_at:
+            return f"tried on {self.branch}, never merged"
+        return f"on branch {self.elsewhere}" if self.elsewhere else ""
 
     @property
     def closed(self) -> bool:

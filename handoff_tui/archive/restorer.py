@@ -16,7 +16,10 @@ from handoff_tui.redaction.redact import redact
 _AT_ONCE = 100
 CARRIED = ("digest_seq", "wakes_paused", "knowledge_links")
 """The keys of `Meta` that an export takes along."""
-_FREE_TEXT = ("text", "outcome", "patch", "reason", "resolution", "closed_why", "doing", "detail")
+_FREE_TEXT = (
+    *("text", "outcome", "patch", "reason", "resolution", "closed_why", "doing", "detail"),
+    "subject",
+)
 _ROLE_IDS = ("author", "recipient", "role")
 
 

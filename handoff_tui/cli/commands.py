@@ -27,6 +27,7 @@ COMMANDS = {
     "show": "listing",
     "search": "searching",
     "why": "searching",
+    "pr": "searching",
     "timeline": "searching",
     "ask": "asking",
     "cypher": "querying",

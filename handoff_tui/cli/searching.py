@@ -1,4 +1,4 @@
-"""Commands that ask the history: search, why and timeline."""
+"""Commands that ask the history: search, why, pr and timeline."""
 
 import os
 import sys
@@ -62,7 +62,7 @@ def search(
 
 
 @click.command()
-@click.argument("path", metavar="PATH[:LINE]")
+@click.argument("path", metavar="WHAT")
 @click.option(
     "--limit",
     "-n",
@@ -73,9 +73,24 @@ def search(
 )
 @json_option
 def why(path: str, limit: int, as_json: bool) -> None:
-    """Show who changed a file or wrote a line, and why."""
+    """Show who wrote some code or made a commit, and why.
+
+    WHAT is PATH, PATH:LINE, PATH:A-B, PATH:NAME (a function or class), a folder, a commit or A..B.
+    """
     found = hub().run(searching_calls.why(path=path, cwd=os.getcwd(), limit=limit))
     return say_json(found) if as_json else _show(answers.why(found))
+
+
+@click.command()
+@click.argument("base", default="")
+@json_option
+def pr(base: str, as_json: bool) -> None:
+    """Print this branch's description for a pull request into BASE, or the main branch.
+
+    It is Markdown: handoff pr | gh pr create --title TITLE --body-file -
+    """
+    found = hub().run(searching_calls.pull_request(base=base))
+    return say_json(found) if as_json else say(found["markdown"].rstrip())
 
 
 @click.command()

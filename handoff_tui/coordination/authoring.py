@@ -30,8 +30,12 @@ class Author:
     session: str = ""
     request: str = ""
     agent: str = ""
+    branch: str = ""
+    head: str = ""
 
     def draft(self, kind: Kind, text: str, *salt: str, **fields: Any) -> Record:
+        if kind == "need" or fields.get("subkind") == "decision":
+            fields |= {"branch": self.branch, "head": self.head}
         return Record(
             id=derive_id(kind, self.call, *salt),
             kind=kind,

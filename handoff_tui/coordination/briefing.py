@@ -113,7 +113,7 @@ def on_request(member: Member, mailbox: Mailbox, agent: str, about: Role | None)
         _add_work_of(telling, about)
         standing = [d for d in standing if d.author == about.id]
         for record in standing[:3]:  # asked for by name, so worth repeating
-            telling.add(wording.whole(record), record)
+            telling.add(wording.whole(member.placed(record)), record)
     standing = [d for d in standing if d.recipient in ("", session.role)]
     decisions = news.add_whole(telling, standing)
     edits = _add_changes(telling, after=0, by=about)
@@ -156,9 +156,8 @@ def _teammates(team: Team, member: Member) -> str:
     for other in others[:_TEAMMATES_SHOWN]:
         session = other.session
         shared = session.worktree == member.session.worktree
-        place = (
-            "in this checkout" if shared else f"in a worktree on {session.branch or 'no branch'}"
-        )
+        apart = f"in {wording.checkout(session.worktree)} on {session.branch or 'no branch'}"
+        place = "in this checkout" if shared else apart
         described.append(f"{wording.who(other.name)} ({session.state}, {place})")
     if len(others) > len(described):
         described.append(f"{len(others) - len(described)} more")
@@ -199,7 +198,7 @@ def _weightiest_decisions(member: Member) -> list[Record]:
     found |= {d.id: d for d in reads.decisions_on(store, sorted(files)[:200])}
     return sorted(
         (d for d in found.values() if d.subkind == "decision"),
-        key=lambda d: (d.request not in owed, files.isdisjoint(d.files), -d.at),
+        key=lambda d: (bool(d.dropped_at), d.request not in owed, files.isdisjoint(d.files), -d.at),
     )
 
 

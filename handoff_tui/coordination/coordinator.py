@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from functools import partial
 
 from handoff_tui.coordination import roles, wording
 from handoff_tui.coordination.mailbox import Mailbox, notice_id
@@ -9,6 +10,7 @@ from handoff_tui.coordination.nudges import BRANCH_NOTICE
 from handoff_tui.coordination.roster import Member
 from handoff_tui.graph import reads
 from handoff_tui.history.reasons import reason_for
+from handoff_tui.history.standing import Standing
 from handoff_tui.records import PERSON, Record
 from handoff_tui.settings import Settings
 from handoff_tui.text import age, count
@@ -46,12 +48,15 @@ def remind_of_needs(
     return sent
 
 
-def note_overlap(mailbox: Mailbox, edit: Record, settings: Settings) -> None:
+def note_overlap(
+    mailbox: Mailbox, edit: Record, settings: Settings, branches: Standing | None = None
+) -> None:
     """Two roles edited one file: tell both, with each other's reason, once per period."""
     store, period = mailbox.store, max(int(settings.overlap_minutes * _MINUTE), 1)
     others: dict[str, Record] = {}
     for other in reads.edits_by_others(store, edit.path, edit.author, edit.at - period):
-        others.setdefault(other.author, other)
+        if not other.dropped_at:
+            others.setdefault(other.author, other)
     for other in others.values():
         for mine, theirs in ((edit, other), (other, edit)):
             subject, number = ("overlap", edit.path, theirs.author), edit.at // period
@@ -66,6 +71,9 @@ def note_overlap(mailbox: Mailbox, edit: Record, settings: Settings) -> None:
                 continue
             request, decisions = reason_for(store, theirs)
             standing = [d for d in decisions if not d.closed][:1]
+            if branches:
+                placed = partial(branches.seen_from, mine.worktree, mine.branch)
+                theirs, standing = placed(theirs), [*map(placed, standing)]
             parts = [
                 f"You and {wording.who(theirs.role)} both edited {wording.name(edit.path)}.",
                 wording.change(theirs, mine.branch, mine.worktree),

@@ -1,8 +1,9 @@
 """The parts that briefings are made of. Each adds what the session does not know, while it fits."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
-from handoff_tui.coordination import wording
+from handoff_tui.coordination import branch_news, wording
 from handoff_tui.coordination.mailbox import Mailbox
 from handoff_tui.coordination.telling import Telling
 from handoff_tui.graph import learned, reads
@@ -35,7 +36,7 @@ def add_corrections(telling: Telling) -> int:
             new = reads.successor(member.store, old)
             told = (old, new) if new and not new.closed else (old,)
             left += not telling.add(wording.correction(old, new), *told, via="correction")
-    return left
+    return left + branch_news.add_corrections(telling)
 
 
 def add_owed(telling: Telling) -> int:
@@ -52,11 +53,15 @@ def add_owed(telling: Telling) -> int:
 
 
 def add_needs(telling: Telling, needs: Iterable[Record]) -> int:
-    left = 0
+    member, left = telling.member, 0
     for record in needs:
-        if record.id in telling.member.told:
+        if record.id in member.told:
             continue
-        if not telling.add(wording.need(record), record):
+        # Between two sessions on the main branch, the branch goes without saying.
+        is_plain = record.branch == member.session.branch == member.standing.base
+        if not telling.add(
+            wording.need(replace(record, branch="") if is_plain else record), record
+        ):
             left += 1
         elif record.queued:
             telling.mail.append(record)
@@ -69,7 +74,7 @@ def add_whole(telling: Telling, decisions: Iterable[Record]) -> int:
 
 def add_decisions(telling: Telling, decisions: Iterable[Record], limit: int = 300) -> int:
     return sum(
-        not telling.add(wording.decision(record, limit), record)
+        not telling.add(wording.decision(telling.member.placed(record), limit), record)
         for record in decisions
         if not telling.knows(record)
     )
@@ -77,20 +82,20 @@ def add_decisions(telling: Telling, decisions: Iterable[Record], limit: int = 30
 
 def add_change(telling: Telling, edit: Record) -> bool:
     """Who changed a file, with the request and the standing decisions behind it."""
-    session = telling.member.session
+    session, placed = telling.member.session, telling.member.placed
     request, decisions = reason_for(telling.member.store, edit)
     standing = [d for d in decisions if not d.closed][:2]
     # Its last edit may have been a trifle, which leaves the reason for the earlier ones standing.
     shaping = reads.decisions_shaping(telling.member.store, edit.path, 2, edit.author)
     earlier = [d for d in shaping if d not in standing and not telling.knows(d)]
-    parts = [wording.change(edit, session.branch, session.worktree)]
+    parts = [wording.change(placed(edit), session.branch, session.worktree)]
     if request:
         parts.append(wording.request(request, with_outcome=not decisions))
     parts += [
-        f"Why: {d.ref}, above." if d.id in telling.lessons else f"Why: {wording.whole(d)}"
+        f"Why: {d.ref}, above." if d.id in telling.lessons else f"Why: {wording.whole(placed(d))}"
         for d in standing
     ]
-    parts += [f"Earlier, for this file: {wording.whole(d)}" for d in earlier]
+    parts += [f"Earlier, for this file: {wording.whole(placed(d))}" for d in earlier]
     return telling.add(" ".join(filter(None, parts)), edit, *standing, *earlier)
 
 

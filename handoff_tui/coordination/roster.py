@@ -12,6 +12,8 @@ from handoff_tui.coordination import roles
 from handoff_tui.graph import learned, sessions
 from handoff_tui.graph.sessions import Session
 from handoff_tui.graph.store import Role, Store
+from handoff_tui.history.standing import Standing
+from handoff_tui.records import Record
 
 _CLEAR_MILLISECONDS = 30_000
 _UNWATCHED_MILLISECONDS = 3_600_000
@@ -38,6 +40,8 @@ class Member:
         """`Store.stamp` of decisions when it last heard all that it was owed of them."""
         self.not_woken = ""
         """Why mail that would wake it is waiting."""
+        self.standing = Standing(store)
+        """The branches as of its last hook."""
         self._saved = sessions.values_of(session)
 
     @property
@@ -52,6 +56,10 @@ class Member:
     def files(self) -> set[str]:
         """The files it has read or edited."""
         return sessions.files_seen(self.store, self.session.id)
+
+    def placed(self, record: Record) -> Record:
+        """The record as it stands to this session's checkout."""
+        return self.standing.seen_from(self.session.worktree, self.session.branch, record)
 
     def known_to(self, agent: str) -> set[str]:
         """A subagent has a context of its own."""

@@ -10,6 +10,7 @@ from handoff_tui.coordination.mailbox import Mailbox
 from handoff_tui.coordination.roster import Member
 from handoff_tui.events import derive_id, now
 from handoff_tui.graph import learned
+from handoff_tui.graph.branches import DROPPED
 from handoff_tui.records import Record
 
 _CLOSING_ROOM = 160
@@ -135,7 +136,8 @@ class Telling:
         self._size += size
         self.lines.append(f"- {line}")
         for position, record in enumerate(records):
-            self.lessons.setdefault(record.id, via if via and not position else self.via)
+            usual = DROPPED if record.dropped_at else self.via
+            self.lessons.setdefault(record.id, via if via and not position else usual)
 
 
 def withdraw_unconfirmed(member: Member, mailbox: Mailbox) -> None:

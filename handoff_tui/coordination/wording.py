@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
+from dataclasses import replace
 
 from handoff_tui import refs
 from handoff_tui.events import now
+from handoff_tui.git.head import is_main_checkout
 from handoff_tui.records import COORDINATOR, PERSON, Record
 from handoff_tui.text import age, one_line, printable
 
@@ -58,7 +60,19 @@ def decision(record: Record, limit: int = 300) -> str:
     scope = f" for {who(record.to)}" if record.to else ""
     label = f"convention{scope}" if record.subkind == "convention" else "decision"
     author = f"a subagent of {who(record.role)}" if record.agent else who(record.role)
-    return f"{record.ref} ({label} by {author}): {_ended(sentence(record.text, limit))}{reason}"
+    place = f", {whereabouts(record)}" if record.whereabouts else ""
+    text = _ended(sentence(record.text, limit))
+    return f"{record.ref} ({label} by {author}{place}): {text}{reason}"
+
+
+def whereabouts(record: Record) -> str:
+    """Its branch, unless the reader's has it too."""
+    elsewhere = record.elsewhere and name(record.elsewhere)
+    return replace(record, branch=name(record.branch), elsewhere=elsewhere).whereabouts
+
+
+def checkout(root: str) -> str:
+    return "the main checkout" if is_main_checkout(root) else "a worktree"
 
 
 def correction(old: Record, new: Record | None) -> str:
@@ -73,6 +87,8 @@ def correction(old: Record, new: Record | None) -> str:
 
 def need(record: Record, limit: int = 900) -> str:
     more = " (catch_up has it whole)" if len(" ".join(record.text.split())) > limit else ""
+    gone = ", which was never merged" if record.dropped_at else ""
+    more += f" It was raised on branch {name(record.branch)}{gone}." if record.branch else ""
     return (
         f"{record.ref} (need): {who(record.role)} needs from you: "
         f"{_ended(sentence(record.text, limit))}{more} "
@@ -91,11 +107,18 @@ def message(record: Record) -> str:
 
 def change(edit: Record, branch: str, worktree: str) -> str:
     """Who changed a file, for a session on the given branch and worktree."""
-    place = ""
-    if edit.worktree and worktree and edit.worktree != worktree:
-        place = f" in another worktree, on branch {name(edit.branch or 'none')}"
-    elif edit.branch and edit.branch != branch:
-        place = f" on branch {name(edit.branch)}"
+    if edit.elsewhere is None:
+        edit = replace(edit, elsewhere=edit.branch if edit.branch != branch else "")
+    place = f" {whereabouts(edit)}" if edit.elsewhere else ""
+    if edit.dropped_at:
+        place = f" ({whereabouts(edit)})"
+    elif (
+        edit.worktree
+        and worktree not in ("", edit.worktree)
+        and edit.branch in (branch, "", edit.elsewhere)
+    ):
+        other = "the main checkout" if is_main_checkout(edit.worktree) else "another worktree"
+        place = f" in {other}, on branch {name(edit.branch or 'none')}"
     verb = ("probably " if edit.inferred else "") + _VERBS.get(edit.op, "changed")
     when = age(now() - edit.at)
     return f"{edit.ref}: {who(edit.role)} {verb} {name(edit.path)}{place}, {when} ago."

@@ -1,10 +1,13 @@
 """Running git so that it is never in the way of the person's own."""
 
+import os
 import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
 _SECONDS = 60
+_CHECKING_OUT = {"worktree", "merge", "merge-tree"}
+_PLACES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 
 
 class Done(NamedTuple):
@@ -17,8 +20,16 @@ def run(folder: str | Path, *arguments: str, stdin: str = "", seconds: float = _
     """A git that is missing or too slow counts as one that failed."""
     # Without the flag, `git status` takes the index lock and can fail the session's own git.
     command = ["git", "--no-optional-locks", "-C", str(folder), *arguments]
+    # A process started from a git hook or alias inherits variables that would override `-C`.
+    variables = {name: value for name, value in os.environ.items() if name not in _PLACES}
+    if not _CHECKING_OUT.intersection(
+        arguments[:1]
+    ):  # reading a partial clone must not fetch into it
+        variables["GIT_NO_LAZY_FETCH"] = "1"
     try:
-        done = subprocess.run(command, input=stdin.encode(), capture_output=True, timeout=seconds)
+        done = subprocess.run(
+            command, input=stdin.encode(), capture_output=True, timeout=seconds, env=variables
+        )
     except (OSError, subprocess.TimeoutExpired) as error:
         return Done(False, "", str(error))
     output, errors = (data.decode(errors="replace") for data in (done.stdout, done.stderr))

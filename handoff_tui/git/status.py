@@ -3,25 +3,38 @@
 from pathlib import Path
 
 from handoff_tui import locate
-from handoff_tui.git.running import output
+from handoff_tui.git.running import output, run
 
 
 def head(root: str) -> str:
     return output(root, "rev-parse", "-q", "--verify", "HEAD").strip()
 
 
+def pinned(root: str, commit: str, submodule: str) -> str:
+    """The commit that a submodule had in one of its parent's."""
+    return output(root, "rev-parse", "-q", "--verify", f"{commit}:./{submodule}").strip()
+
+
 def dirty(root: str) -> dict[str, bool]:
-    """Each path that differs from HEAD, and whether HEAD lacks it."""
-    listing = output(root, "status", "--porcelain", "-z", "-uall", "--no-renames")
+    """Each path that differs from HEAD, and whether HEAD lacks it. A submodule is one path."""
+    options = ("--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=none")
+    listing = output(root, "status", *options)
     return {entry[3:]: entry[0] in "?A" for entry in listing.split("\0") if entry}
 
 
 def just_committed(root: str, before: str) -> dict[str, bool]:
-    """The same for a commit just made on top of `before`; nothing if HEAD moved another way."""
-    if not before or not output(root, "reflog", "-1", "--format=%gs").startswith("commit"):
+    """The same for commits just made on top of `before`; nothing if HEAD moved another way."""
+    if not output(root, "reflog", "-1", "--format=%gs").startswith("commit"):
         return {}
-    parts = output(root, "diff", "--name-status", "--no-renames", "-z", before, "HEAD").split("\0")
+    before = before or output(root, "hash-object", "-t", "tree", "--stdin").strip()
+    parts = output(root, "diff-tree", "-r", "--name-status", "-z", before, "HEAD").split("\0")
     return {path: status == "A" for status, path in zip(parts[::2], parts[1::2], strict=False)}
+
+
+def refusal(root: str) -> str:
+    """Why git will not work in the repository, in its own words; nothing if it will."""
+    done = run(root, "rev-parse", "--git-dir")
+    return "" if done.ok else done.errors
 
 
 def text_at(root: str, commit: str, path: str) -> str:

@@ -1,7 +1,9 @@
 """A repository's worktrees."""
 
+import os
 from pathlib import Path
 
+from handoff_tui import locate
 from handoff_tui.errors import HandoffError
 from handoff_tui.git import running
 from handoff_tui.project import Project
@@ -14,6 +16,15 @@ def roots(project: Project) -> list[Path]:
     others = [line[9:] for line in listing.splitlines() if line.startswith("worktree ")]
     ours = [Path(root) for root in others if project.checkout_at(root) or not Path(root).exists()]
     return [project.root, *ours]
+
+
+def without_main_checkout(project: Project) -> list[Path]:
+    """Those of a bare repository, which have no checkout above them; for any other, none."""
+    checkout = project.checkout_at(str(project.worktree))
+    common = locate.common_dir(checkout.git_dir) if checkout and checkout.git_dir else ""
+    if not common or os.path.basename(common) == ".git":
+        return []
+    return [root for root in dict.fromkeys(roots(project)) if (root / ".git").exists()]
 
 
 def for_role(project: Project, role: str) -> Path:

@@ -14,6 +14,7 @@ NODES = {
     "Request": ("outcome origin", "A prompt. origin: person, command, peer or system."),
     "Edit": ("path op tool patch branch inferred", "One change to one file."),
     "File": ("path", "Relative to the repository's root."),
+    "Commit": ("sha subject at", "Only those that hold a recorded edit."),
     "Decision": (
         "kind reason topic files valid_to closed_by closed_how closed_why",
         "kind: decision or convention. It stands while valid_to IS NULL. "
@@ -39,6 +40,8 @@ EDGES = (
     ("Session", "RECEIVED", "Request"),
     ("Request", "CAUSED", "Edit"),
     ("Edit", "TOUCHED", "File"),
+    ("Commit", "CONTAINS", "Edit"),
+    ("File", "RENAMED_TO", "File"),
     ("Request", "READ", "File"),
     ("Request", "LED_TO", "Decision"),
     ("Decision", "AFFECTS", "File"),
@@ -65,7 +68,7 @@ _BOOKKEEPING = SEARCH_PROPERTIES | frozenset(
     "cursor unconfirmed wakes reminded_at reminded_turn in_turn epoch queued closed_in "
     "unheard_turns".split()
 )
-_INTERNAL_LABELS = ("Meta", "Record", "Gist", "Briefing", "Forgotten", "Closing")
+_INTERNAL_LABELS = ("Meta", "Record", "Gist", "Briefing", "Forgotten", "Closing", "Branch")
 _SAMPLE = 200
 
 

@@ -131,6 +131,8 @@ def scrub_names(store: Store, text: str) -> None:
     has = "toLower({}) CONTAINS toLower($text)".format
     paths = store.db.read(f"MATCH (f:File) WHERE {has('f.path')} RETURN f.path", text=text)
     mark_forgotten(store, [file_mark(path) for (path,) in paths])
+    query = f"MATCH (c:Commit) WHERE {has('c.subject')} SET c.subject = '' RETURN c.sha"
+    mark_forgotten(store, [derive_id("commit", sha) for (sha,) in store.db.write(query, text=text)])
     queries = [f"MATCH (s:Session) WHERE {has(f's.{p}')} SET s.{p} = ''" for p in _SESSION_TEXTS]
     queries += [
         f"MATCH (f:File) WHERE {has('f.path')} DETACH DELETE f",
@@ -175,7 +177,13 @@ SWEEPS = (
     "WITH f, n WHERE n IS NULL DELETE f",
     "MATCH (e:Entity) WHERE indegree(e) = 0 AND outdegree(e, 'FACT') = 0 DETACH DELETE e",
     entities.DROP_UNUSED_NAMES,
-    "MATCH (f:File) WHERE indegree(f) = 0 DELETE f",
+    # A renamed file is held up by the records on its earlier names.
+    "MATCH (f:File) WHERE indegree(f) = indegree(f, 'RENAMED_TO') "
+    "OPTIONAL MATCH (f)<-[:RENAMED_TO*]-(old) WHERE indegree(old) > indegree(old, 'RENAMED_TO') "
+    "WITH f, count(old) AS held WHERE held = 0 DETACH DELETE f",
+    "MATCH (c:Commit) WHERE outdegree(c) = 0 DELETE c",
+    "MATCH (b:Branch) OPTIONAL MATCH (n:Record {branch: b.name}) "
+    "WITH b, count(n) AS held WHERE held = 0 DELETE b",
     "MATCH (c:Closing) SET c.why = ''",
 )
 """Queries that remove what only deleted records held up. Each can run by itself."""

@@ -11,7 +11,7 @@ Line = dict[str, Any]
 
 RECORD_LABELS = tuple(info.label for info in KINDS.values())
 KEYS = dict.fromkeys((*RECORD_LABELS, "Role", "Session", "Entity", "Briefing", "Forgotten"), "id")
-KEYS["File"] = "path"
+KEYS |= {"File": "path", "Commit": "sha"}
 """Each exported label, and the property that identifies its nodes."""
 
 _REBUILT = description.SEARCH_PROPERTIES | {"length", "unread"}
@@ -22,7 +22,7 @@ _EDGE_KEYS = {
     "FACT": ("relation", "source", "valid_from"),
     "MENTIONS": ("key",),
 }
-_KEY = "coalesce({0}.id, {0}.path)".format
+_KEY = "coalesce({0}.id, {0}.path, {0}.sha)".format
 _PROPERTIES = "[k IN keys(n) WHERE NOT k IN $rebuilt | [k, n[k]]]"
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from handoff_tui import refs as ref_parser
 from handoff_tui.errors import HandoffError
 from handoff_tui.events import derive_id
+from handoff_tui.graph import renames
 from handoff_tui.graph.store import Store
 from handoff_tui.records import COORDINATOR, REF_LETTERS, Kind, Record
 from handoff_tui.text import one_line
@@ -111,7 +112,7 @@ def successor(store: Store, decision: Record) -> Record | None:
 def on_same_topic(store: Store, decision: Record) -> list[Record]:
     return store.records(
         "MATCH (:Decision {id: $id})-[:ABOUT]->(:Entity)<-[:ABOUT]-(n:Decision) "
-        "WHERE n.id <> $id AND n.valid_to IS NULL",
+        "WHERE n.id <> $id AND n.valid_to IS NULL AND n.dropped_at IS NULL",
         "ORDER BY n.seq DESC LIMIT 20",
         id=decision.id,
     )
@@ -120,10 +121,9 @@ def on_same_topic(store: Store, decision: Record) -> list[Record]:
 def decisions_on(store: Store, paths: Iterable[str], limit: int = 20) -> list[Record]:
     """The standing decisions that affect any of the files, newest first."""
     return store.records(
-        "UNWIND $paths AS path MATCH (:File {path: path})<-[:AFFECTS]-(n:Decision) "
-        "WHERE n.valid_to IS NULL",
+        f"{renames.UNDER_ANY_NAME('AFFECTS')} AND n:Decision AND n.valid_to IS NULL",
         "ORDER BY n.seq DESC LIMIT $limit",
-        paths=list(paths),
+        names=renames.names(store, paths),
         limit=limit,
     )
 
@@ -131,11 +131,12 @@ def decisions_on(store: Store, paths: Iterable[str], limit: int = 20) -> list[Re
 def decisions_shaping(store: Store, path: str, limit: int, author: str = "") -> list[Record]:
     """The standing decisions, naming no other file, of the requests that changed this one."""
     return store.records(
-        "MATCH (:File {path: $path})<-[:TOUCHED]-()<-[:CAUSED]-(r) WITH DISTINCT r "
+        f"{renames.UNDER_ANY_NAME('TOUCHED')} WITH n AS e, name[0] AS path "
+        "MATCH (e)<-[:CAUSED]-(r) WITH DISTINCT r, path "
         "MATCH (r)-[:LED_TO]->(n:Decision) WHERE n.valid_to IS NULL AND $author IN ['', n.author] "
-        "AND (n.files IS NULL OR $path IN n.files)",
+        "AND (n.files IS NULL OR path IN n.files)",
         "ORDER BY n.seq DESC LIMIT $limit",
-        path=path,
+        names=renames.names(store, [path]),
         author=author,
         limit=limit,
     )
@@ -164,12 +165,12 @@ def decisions_behind(store: Store, edit: Record) -> list[Record]:
 def edits_by_others(store: Store, path: str, role: str, since: int) -> list[Record]:
     """The latest live edits to a file by each other role, newest first. A busy one hides none."""
     return store.records(
-        "MATCH (:File {path: $path})<-[:TOUCHED]-(n) WITH n "
-        "WHERE n.at >= $since AND n.author <> $role AND n.imported IS NULL "
+        f"{renames.UNDER_ANY_NAME('TOUCHED')} "
+        "AND n.at >= $since AND n.author <> $role AND n.imported IS NULL "
         "WITH n ORDER BY n.seq DESC WITH n.author AS author, n.worktree AS worktree, "
         "n.inferred AS inferred, collect(n)[..3] AS latest UNWIND latest AS n",
         "ORDER BY n.seq DESC LIMIT 150",
-        path=path,
+        names=renames.names(store, [path]),
         role=role,
         since=since,
     )

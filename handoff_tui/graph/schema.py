@@ -26,6 +26,12 @@ RANGE_INDEXES = {
     "Briefing": ("id", "at"),
     "Forgotten": ("id",),
 }
+_INDEXES_OF_FORMAT_2 = (
+    ("Record", "branch"),
+    ("Record", "dropped_at"),
+    ("Commit", "sha"),
+    ("Branch", "name"),
+)
 
 
 def _create_indexes(db: Database) -> None:
@@ -36,7 +42,24 @@ def _create_indexes(db: Database) -> None:
         create_index(db, statement)
 
 
-MIGRATIONS: list[Callable[[Database], None]] = [_create_indexes]
+def _to_format_2(db: Database) -> None:
+    for label, name in _INDEXES_OF_FORMAT_2:
+        create_index(db, f"CREATE INDEX FOR (n:{label}) ON (n.{name})")
+    await_indexes(db)
+    # A decision or need was made on the branch of its request's edits.
+    db.write(
+        "MATCH (n)<-[:LED_TO|RAISED]-(r:Request) WHERE n.branch IS NULL "
+        "AND coalesce(n.kind, '') <> 'convention' WITH n, r MATCH (r)-[:CAUSED]->(e) "
+        "WITH n, collect(DISTINCT e.branch) AS names WHERE size(names) = 1 SET n.branch = names[0]"
+    )
+    db.write(
+        "MATCH (e:Edit) WHERE e.imported IS NULL AND e.branch IS NOT NULL "
+        "WITH DISTINCT e.branch AS name MERGE (b:Branch {name: name}) "
+        "ON CREATE SET b.tip = '', b.landed = ''"
+    )
+
+
+MIGRATIONS: list[Callable[[Database], None]] = [_create_indexes, _to_format_2]
 """Step N takes the graph from version N to N + 1. A step may be cut short and run again."""
 
 

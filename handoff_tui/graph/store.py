@@ -11,7 +11,7 @@ from handoff_tui.graph import schema
 from handoff_tui.protocol import topics
 from handoff_tui.records import Kind, Record
 
-_NOT_READ = ("kind", "role", "to", "patch")
+_NOT_READ = ("kind", "role", "to", "patch", "elsewhere")
 _READ = [f.name for f in fields(Record) if f.name not in _NOT_READ]
 
 

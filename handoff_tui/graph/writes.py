@@ -12,7 +12,8 @@ from handoff_tui.protocol import topics
 from handoff_tui.records import KINDS, Kind, Record
 from handoff_tui.refs import Ref
 
-_DEFAULTS = {f.name: f.default for f in fields(Record) if f.name not in ("kind", "role", "to")}
+_NOT_STORED = ("kind", "role", "to", "elsewhere")
+_DEFAULTS = {f.name: f.default for f in fields(Record) if f.name not in _NOT_STORED}
 _ALWAYS = {"request": ("outcome",), "edit": ("inferred", "patch"), "decision": ("reason",)}
 
 

@@ -1,12 +1,14 @@
 """The answers of search, why and timeline in words, the same for a person and for a model."""
 
 import time
+from collections.abc import Sequence
 
 from handoff_tui.protocol.calls import Packed
-from handoff_tui.protocol.searching_calls import Found, Why
+from handoff_tui.protocol.searching_calls import Committed, Explained, Found, Why
 from handoff_tui.records import Record
 from handoff_tui.text import one_line
 
+_SPANS = 8
 _VERBS = {"create": "created", "delete": "deleted"}
 
 
@@ -19,10 +21,7 @@ def why(found: Why) -> list[str]:
     lines, told = [], set()
     for each in found["edits"]:
         edit = Record.from_json(each["edit"])
-        verb = f"wrote line {found['line']} of" if found["line"] else _VERBS.get(edit.op, "changed")
-        branch = f" on {edit.branch}" if edit.branch else ""
-        sure = "probably " if edit.inferred else ""
-        lines.append(f"{_head(edit)} {sure}{verb} {one_line(edit.path, 200)}{branch}")
+        lines.append(f"{_head(edit)} {deed(found, each)}")
         request = Record.from_json(each["request"]) if each["request"] else None
         if not request or not request.text:
             lines.append("  Its request is not known.")
@@ -44,14 +43,33 @@ def why(found: Why) -> list[str]:
                 lines += _reasons(decision)
     for decision in map(Record.from_json, found["decisions"]):
         lines += _hit(decision)
+    commits = [line for commit in found["commits"] for line in _commit(commit)]
+    lines = commits + lines if found["of"] == "commits" else lines + commits
     return [*lines, *filter(None, [found["note"]])]
+
+
+def deed(found: Why, each: Explained) -> str:
+    """What an edit did, such as `wrote lines 3-7 of cart.py`."""
+    edit = Record.from_json(each["edit"])
+    sure = "probably " if edit.inferred or not each["sure"] else ""
+    if not each["lines"]:
+        return f"{sure}{_VERBS.get(edit.op, 'changed')} {one_line(edit.path, 200)}{_place(edit)}"
+    then = f", then in {edit.path}" if edit.path != found["path"] and each["sure"] else ""
+    where = one_line(found["path"] + then, 300)
+    return f"{sure}wrote {lines_named(each['lines'])} of {where}{_place(edit)}"
+
+
+def lines_named(spans: Sequence[tuple[int, int]]) -> str:
+    named = [str(first) if first == last else f"{first}-{last}" for first, last in spans]
+    noun = "line" if len(named) == 1 and named[0].isdecimal() else "lines"
+    return f"{noun} {', '.join(named[:_SPANS])}{', …' * (len(named) > _SPANS)}"
 
 
 def timeline(found: list[Packed[Record]], at: int) -> list[str]:
     lines = []
     for each in found:
         decision = Record.from_json(each)
-        standing = "stood then" if at else decision.closed_how or "stands"
+        standing = "stood then" if at else decision.closed_how or decision.whereabouts or "stands"
         lines.append(f"{_head(decision)} [{standing}]: {one_line(decision.text, 600)}")
         if decision.reason:
             lines.append(f"  Reason: {one_line(decision.reason, 600)}")
@@ -82,7 +100,18 @@ def _reasons(decision: Record) -> list[str]:
 
 
 def _mark(record: Record) -> str:
-    return f" [{record.closed_how or record.status}]" if record.closed else ""
+    return f" [{record.closed_how or record.status}]" if record.closed else _place(record)
+
+
+def _place(record: Record) -> str:
+    return f" [{one_line(record.whereabouts, 120)}]" if record.whereabouts else ""
+
+
+def _commit(commit: Committed) -> list[str]:
+    lines = f" ({lines_named(commit['lines'])})" if commit["lines"] else ""
+    head = f"{commit['sha'][:7]}  {_time(commit['at'])}  {one_line(commit['author'], 60)}"
+    body = [f"  {one_line(commit['body'], 600)}"] if commit["body"] else []
+    return [f"{head} committed{lines}: {one_line(commit['subject'], 200)}", *body]
 
 
 def _head(record: Record) -> str:

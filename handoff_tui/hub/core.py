@@ -17,6 +17,7 @@ from handoff_tui.database.connection import Database
 from handoff_tui.errors import HandoffError
 from handoff_tui.graph import reads
 from handoff_tui.graph.store import Store
+from handoff_tui.history.following import Follower
 from handoff_tui.knowledge.insight_finder import InsightFinder
 from handoff_tui.knowledge.learner import Learner
 from handoff_tui.lane import Lane
@@ -73,6 +74,7 @@ class Hub:
         self.learner = Learner(self.indexer, lane, current, changed, stopping)
         self.insights = InsightFinder(store, project)
 
+        self.follower = Follower(store, project, changed, stopping)
         self.team = Team(store)
         self.mailbox = Mailbox(store)
         self.waiters = Waiters(self.team, self.mailbox, current, changed)
@@ -95,6 +97,7 @@ class Hub:
             callers=self.callers,
             backlog=self.backlog,
             relevance=self.relevance,
+            follower=self.follower,
             settings=current,
             changed=changed,
         )
@@ -117,6 +120,7 @@ class Hub:
         """On the lane, after the graph was changed wholesale."""
         for part in (self.store, self.team, self.mailbox, self.relevance, self.insights):
             part.reload()
+        self.follower.reload()
         self.callers.tool_calls.clear()
         self.changed()
 

@@ -22,6 +22,25 @@ class Explained(TypedDict):
     edit: Packed[Record]
     request: Packed[Record] | None
     decisions: list[Packed[Record]]
+    lines: list[tuple[int, int]]
+    """The first and last of each run of lines that it wrote, if lines were asked about."""
+    sure: bool
+    """False if it is named only because its session wrote most of the line's commit."""
+
+
+class Committed(TypedDict):
+    sha: str
+    subject: str
+    body: str
+    author: str
+    at: int
+    lines: list[tuple[int, int]]
+
+
+class Described(TypedDict):
+    branch: str
+    base: str
+    markdown: str
 
 
 class Why(TypedDict):
@@ -31,6 +50,10 @@ class Why(TypedDict):
     decisions: list[Packed[Record]]
     note: str
     """What is unknown."""
+    commits: list[Committed]
+    of: str
+    """What was asked about: file, folder, lines or commits."""
+    last_line: int | None
 
 
 @Declared
@@ -53,3 +76,8 @@ def timeline(*, topic: str, at: int = 0) -> list[Packed[Record]]:
 
 @Declared
 def why(*, path: str, cwd: str = "", limit: int = 10) -> Why: ...
+
+
+@Declared
+def pull_request(*, base: str = "") -> Described:
+    """For the branch of the caller's checkout."""

@@ -16,6 +16,7 @@ from handoff_tui.clients.interface import Process
 from handoff_tui.coordination import roles
 from handoff_tui.coordination.authoring import Author
 from handoff_tui.coordination.roster import Member
+from handoff_tui.git.head import branch_of, commit_of
 from handoff_tui.graph import sessions
 from handoff_tui.recording.recorder import Recorder
 from handoff_tui.records import PERSON
@@ -38,14 +39,20 @@ class Callers:
         call_id = str(clues.get("tool_call") or clues.get("call"))
         started = self.tool_calls.get(call_id)
         member = self._team.find(started.session) if started else self._member(clues)
+        folder = member.session.worktree if member else str(clues.get("folder", ""))
+        checkout = self._recorder.project.checkout_at(folder)
+        branch, head = (branch_of(checkout), commit_of(checkout)) if checkout else ("", "")
         if not member:
-            return Author(roles.ensure(self._store, PERSON), call_id), None
+            return Author(
+                roles.ensure(self._store, PERSON), call_id, branch=branch, head=head
+            ), None
         session = member.session
         request = session.request
         if started and (request or started.turn):
             request = self._recorder.request_for(session, started)
         role = self._store.roles[session.role]
-        return Author(role, call_id, session.id, request, started.agent if started else ""), member
+        agent = started.agent if started else ""
+        return Author(role, call_id, session.id, request, agent, branch, head), member
 
     def _member(self, clues: Mapping[str, Any]) -> Member | None:
         team, named = self._team, str(clues.get("session") or "")

@@ -15,6 +15,7 @@ from handoff_tui.graph.sessions import Session
 from handoff_tui.graph.store import Role
 from handoff_tui.lane import Lane
 from handoff_tui.protocol import topics
+from handoff_tui.recording.former_checkouts import FormerCheckouts
 from handoff_tui.recording.recorder import Batch, Recorder
 from handoff_tui.records import Record
 
@@ -32,6 +33,7 @@ class Importer:
         self.added: Counter[str] = Counter()
         self.known = 0
         self._roots: dict[str, str] = {}
+        self._former = FormerCheckouts(recorder.project, recorder.store)
 
     def run(self, rows: Transcript) -> Iterator[None]:
         """Yields after each batch; stopping there loses nothing."""
@@ -43,9 +45,10 @@ class Importer:
         while taken := list(islice(stream, _EVENTS_AT_ONCE)):
             batch = Batch(live=False)
             for event in self._with_hooks_ids(taken):
+                self._former.learn(event)
                 self._recorder.take(batch, self._place(event), event)
             self._recorder.draft(batch)
-            batch.drafts = [self._owned(draft) for draft in batch.drafts]
+            batch.drafts = [self._owned(self._former.placed(draft)) for draft in batch.drafts]
             self.known += batch.known
             if batch.drafts or batch.outcomes or batch.reads or batch.closings:
                 self.added.update(record.kind for record in self._lane(self._keep, batch))

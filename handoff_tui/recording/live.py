@@ -23,7 +23,9 @@ class LiveRecorder:
         if edits or batch.reads:
             member.files.update([edit.path for edit in edits], [path for _, path in batch.reads])
         for edit in edits[:_OVERLAPS_LOOKED_FOR]:
-            coordinator.note_overlap(self._mailbox, edit, self._settings.of(member.variables))
+            coordinator.note_overlap(
+                self._mailbox, edit, self._settings.of(member.variables), member.standing
+            )
         for record in batch.drafts:
             if record.id == session.intent:
                 session.doing = one_line(record.text, 200)

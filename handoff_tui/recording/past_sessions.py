@@ -5,14 +5,15 @@ from pathlib import Path
 
 from handoff_tui.clients import known
 from handoff_tui.clients.interface import Unreadable
-from handoff_tui.git import worktrees
+from handoff_tui.graph.store import Store
 from handoff_tui.project import Project
 from handoff_tui.protocol.archiving_calls import Imported
+from handoff_tui.recording import own_transcripts
 from handoff_tui.recording.importer import Importer
 
 
-def find(project: Project, folder: Path) -> list[Path]:
-    return known.DEFAULT.past_sessions(folder, project, worktrees.roots(project))
+def find(project: Project, store: Store, folder: Path) -> list[Path]:
+    return own_transcripts.find(known.DEFAULT, folder, project, store)
 
 
 def read(

@@ -11,6 +11,7 @@ from handoff_tui.coordination.mailbox import Mailbox
 from handoff_tui.coordination.roster import Member, Team
 from handoff_tui.coordination.telling import Telling, withdraw_unconfirmed
 from handoff_tui.coordination.waiters import Waiters
+from handoff_tui.history.following import Follower
 from handoff_tui.recording.backlog import Backlog
 from handoff_tui.recording.callers import Callers
 from handoff_tui.recording.checkouts import Checkouts
@@ -46,6 +47,7 @@ class Reactions:
     callers: Callers
     backlog: Backlog
     relevance: Relevance
+    follower: Follower
     settings: Current
     changed: Callable[[], None]
 
@@ -62,6 +64,8 @@ class Reactions:
         member.variables = variables
         try:
             self.checkouts.follow(member, event, process.folder)
+            briefed = isinstance(event, events.Started | events.Prompted)
+            member.standing = self.follower.glance(member.session.branch, waiting=briefed)
             self.queued.follow(member.session, event)
             said = self._react(member, event, self.settings.of(variables), since)
         finally:

@@ -13,6 +13,7 @@ from handoff_tui.clients import known
 from handoff_tui.coordination import roles
 from handoff_tui.coordination.roster import Team
 from handoff_tui.events import derive_id
+from handoff_tui.git.filters import is_filtered
 from handoff_tui.git.head import branch_of, commit_of
 from handoff_tui.graph import erasing, past, reads, writes
 from handoff_tui.graph.sessions import Session
@@ -171,6 +172,8 @@ class Recorder:
         request: str,
     ) -> Record:
         path = self.path_of(session, event, change.path)
+        if is_filtered(os.path.join(event.cwd or session.worktree, change.path)):
+            change = replace(change, patch="")
         draft = drafts.edit_record(event, change, path=path, author=session.role, request=request)
         checkout = self.checkout_of(session, change.path, event.cwd)
         if checkout and live:

@@ -55,6 +55,7 @@ class Call:
                 session=self.event.session,
                 request=self.request,
                 agent=self.event.agent,
+                branch="" if subkind == "convention" else self.event.branch,
                 first_ref=given[0],
                 to=self._text("role"),
                 status="open" if kind == "need" else "",

@@ -7,10 +7,11 @@ from dataclasses import replace
 
 from handoff_tui import events
 from handoff_tui.coordination.roster import Member
+from handoff_tui.graph import renames
 from handoff_tui.lane import Lane
 from handoff_tui.recording.live import LiveRecorder
 from handoff_tui.recording.shell_commands import EDIT_TOOL, Command
-from handoff_tui.recording.working_tree import Tree
+from handoff_tui.recording.working_tree import Arrival, Tree
 from handoff_tui.settings import Current
 
 log = logging.getLogger(__name__)
@@ -80,6 +81,9 @@ class ShellEdits:
         ):
             found = replace(event, changes=tuple(changes), inferred=True)
             self._lane(self._live.record, member, found, request)
+            store, stored = self._live.recorder.store, self._live.recorder.project.relative
+            moved = [change for change in changes if isinstance(change, Arrival)]
+            renames.add(store, [(stored(c.was), stored(c.path), event.at) for c in moved])
             self._changed()
 
     def _tree(self, worktree: str, at: int) -> Tree:

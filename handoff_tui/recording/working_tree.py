@@ -5,8 +5,11 @@ brought. The time of each file's last change then says which command was running
 """
 
 import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from handoff_tui.events import Change
 from handoff_tui.git import status
@@ -24,59 +27,105 @@ class _Seen(NamedTuple):
     text: str | None
 
 
+class _Texts(NamedTuple):
+    old: str | None
+    """None for a file that is new."""
+    new: str | None
+    exists: bool
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Arrival(Change):
+    """A file that was moved here. Its patch holds only what changed on the way."""
+
+    was: str
+
+
 class Tree:
     """One worktree's files that differ from HEAD, as of the last look."""
 
-    def __init__(self, root: str, before: int) -> None:
+    def __init__(self, root: str, before: int, head: str = "") -> None:
         """Changes older than `before` are nobody's."""
         self.root = root
         self._seen: dict[str, _Seen] = {}
-        self._head = status.head(self.root)
-        for path in status.dirty(self.root):
+        self._submodules: dict[str, Tree] = {}
+        self._head = head or status.head(self.root)
+        for path in self._files(status.dirty(self.root), self._head, before):
             if (self._changed_at(path) or self._folder_changed_at(path)) < before - CLOCK_SLACK:
                 self.note(path)
 
     def note(self, path: str) -> None:
         """Take the file as it is now to be accounted for."""
+        for folder, tree in self._submodules.items():
+            if path.startswith(f"{folder}/"):
+                return tree.note(path.removeprefix(f"{folder}/"))
         self._seen.pop(path, None)
         keep = len(self._seen) < _FILE_LIMIT * 10
         self._seen[path] = _Seen(self._changed_at(path), self._text(path) if keep else None)
         for old in list(self._seen)[-_TEXTS_KEPT - 1 : -_TEXTS_KEPT]:
             self._seen[old] = self._seen[old]._replace(text=None)
+        return None
 
     def changes_by(self, command: Command, others: list[Command]) -> list[Change]:
         """What changed while the command ran, unless one of the others is the likelier cause."""
-        dirty = status.dirty(self.root)
         before, self._head = self._head, status.head(self.root)
+        dirty = self._files(status.dirty(self.root), before, command.start)
         # `sed … && git commit` leaves nothing for `git status` to see.
         committed = status.just_committed(self.root, before) if before != self._head else {}
-        changes: list[Change] = []
+        committed = self._files(committed, before, command.start)
+        found: dict[str, _Texts] = {}
+        unclaimed = []
         for path, is_new in (dict.fromkeys(self._seen, False) | committed | dirty).items():
             seen, changed_at = self._seen.get(path), self._changed_at(path)
             if seen and seen.changed_at == changed_at:
                 continue
             at = changed_at or self._folder_changed_at(path)
-            if len(changes) < _FILE_LIMIT and command.accounts_for(path, others, at):
-                changes += self._change(path, seen, is_new, before)
+            if len(found) < _FILE_LIMIT and command.accounts_for(path, others, at):
+                found[path] = self._texts(path, seen, is_new, before)
             elif at > (command.end or at) or any(o.ran_at(at) and o.may_write for o in others):
                 continue  # another command's, whose own look will find it
+            elif is_new and not seen:
+                unclaimed.append(path)  # moving a folder leaves the times of its files alone
             self.note(path)
         self._seen = {p: seen for p, seen in self._seen.items() if p in dirty or not self._head}
-        return changes
+        inner = (tree.changes_by(command, others) for tree in self._submodules.values())
+        return [*self._changes(found, unclaimed), *chain.from_iterable(inner)]
 
-    def _change(self, path: str, seen: _Seen | None, is_new: bool, commit: str) -> list[Change]:
-        whole = os.path.join(self.root, path)
+    def _files(self, paths: dict[str, bool], commit: str, before: int) -> dict[str, bool]:
+        """git names a submodule only by its folder, so each that it names gets a tree."""
+        files = {}
+        for path, is_new in paths.items():
+            whole = os.path.join(self.root, path)
+            if not os.path.exists(os.path.join(whole, ".git")):
+                files[path] = is_new
+            elif not is_new and path not in self._submodules:
+                tree = Tree(whole, before, status.pinned(self.root, commit, path))
+                self._submodules[path] = tree
+                for inner in [each for each in self._seen if each.startswith(f"{path}/")]:
+                    tree._seen[inner.removeprefix(f"{path}/")] = self._seen.pop(inner)
+        return files
+
+    def _texts(self, path: str, seen: _Seen | None, is_new: bool, commit: str) -> _Texts:
         existed = seen.changed_at is not None if seen else not is_new
-        if not os.path.lexists(whole):
-            return [Change(path=whole, op="delete", patch="")] if existed else []
         old = seen.text if seen and existed else None
-        if old is None:
-            old = status.text_at(self.root, commit, path)[:_TEXT_LIMIT] if existed else ""
-        new = self._text(path)
-        if existed and new == old:
-            return []
-        op: Literal["create", "update"] = "update" if existed else "create"
-        return [Change(path=whole, op=op, patch="" if new is None else diff(old, new))]
+        if old is None and existed:
+            old = status.text_at(self.root, commit, path)[:_TEXT_LIMIT]
+        return _Texts(old, self._text(path), os.path.lexists(os.path.join(self.root, path)))
+
+    def _changes(self, found: dict[str, _Texts], unclaimed: list[str]) -> Iterator[Change]:
+        gone = {path: old for path, (old, _, exists) in found.items() if old and not exists}
+        if gone:
+            found = found | {p: _Texts(None, self._text(p), True) for p in unclaimed[:_FILE_LIMIT]}
+        for path, (old, new, exists) in found.items():
+            whole = os.path.join(self.root, path)
+            if not exists:
+                yield from [Change(path=whole, op="delete", patch="")] * (old is not None)
+            elif old is None and new and (was := _most_alike(path, new, gone)):
+                patch, source = diff(gone.pop(was), new), os.path.join(self.root, was)
+                yield Arrival(path=whole, op="create", patch=patch, was=source)
+            elif path not in unclaimed and (old is None or new != old):
+                patch = "" if new is None else diff(old or "", new)
+                yield Change(path=whole, op="create" if old is None else "update", patch=patch)
 
     def _changed_at(self, path: str) -> int | None:
         try:
@@ -99,3 +148,16 @@ class Tree:
         except OSError:
             return None
         return None if "\0" in text else text
+
+
+def _most_alike(path: str, text: str, gone: dict[str, str]) -> str:
+    """The deleted file that has half its lines in common with this one, as git judges a rename."""
+    lines = set(text.splitlines())
+
+    def likeness(other: str) -> tuple[float, bool]:
+        theirs = set(gone[other].splitlines())
+        share = len(lines & theirs) / max(len(lines), len(theirs))
+        return share, os.path.basename(other) == os.path.basename(path)
+
+    best = max(gone, key=likeness, default="")
+    return best if best and likeness(best)[0] >= 0.5 else ""

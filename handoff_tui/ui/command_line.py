@@ -25,7 +25,7 @@ COMMANDS = {
     "need": Command(("ROLE", "TEXT"), "Ask a role for work, and track it", "need"),
     "resolve": Command(("REF", "HOW"), "Close a need", "resolve"),
     "ask": Command(("QUESTION",), "Ask the graph, in words or in Cypher"),
-    "why": Command(("PATH",), "Who changed a file or PATH:LINE, and why"),
+    "why": Command(("PATH",), "Who wrote a file, PATH:LINE, PATH:NAME or commit, and why"),
     "search": Command(("QUERY",), "Search all records by meaning"),
     "open": Command(("REF",), "Open a record, such as d12"),
     "filter": Command(("words",), "Filter this page; the log also takes @role and is:kind"),

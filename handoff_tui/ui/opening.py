@@ -13,7 +13,7 @@ from handoff_tui.records import Record
 from handoff_tui.ui import keys
 from handoff_tui.ui.desk import Desk, Query, ref_of, role_of
 from handoff_tui.ui.dialogs import Reader
-from handoff_tui.ui.drawing import record_lines
+from handoff_tui.ui.drawing import origins, record_lines
 from handoff_tui.ui.drawing.marks import MOODS, name
 from handoff_tui.ui.drawing.sheet import KEY, MUTED, Sheet, fit
 from handoff_tui.ui.state import Role
@@ -110,20 +110,9 @@ def search(desk: Desk, query: str) -> Reader:
 
 
 def why(desk: Desk, path: str) -> Reader:
-    def draw(sheet: Sheet, found: searching_calls.Why) -> None:
-        for each in found["edits"]:
-            sheet.gap()
-            edit = Record.from_json(each["edit"])
-            record_lines.item(sheet, desk.team, edit)
-            for reason in filter(None, [each["request"], *each["decisions"][:3]]):
-                record_lines.related(sheet, Record.from_json(reason), indent=2)
-        record_lines.listing(sheet, desk.team, map(Record.from_json, found["decisions"]))
-        if found["note"]:
-            sheet.gap()
-            sheet.paragraph((found["note"], MUTED))
-
+    load = partial(desk.link.client.run, searching_calls.why(path=path))
     return Reader(
-        desk, f"Why {path}", draw, partial(desk.link.client.run, searching_calls.why(path=path))
+        desk, f"Why {path}", lambda sheet, found: origins.why(sheet, desk.team, found), load
     )
 
 

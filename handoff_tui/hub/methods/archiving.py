@@ -54,6 +54,7 @@ def size(hub: Hub, call: Call) -> calls.Size:
 @serves(calls.export_header)
 def export_header(hub: Hub, call: Call) -> dict[str, Any]:
     hub.learner.freshen()
+    hub.follower.look(seconds=60)
     meta = {key: hub.store.meta[key] for key in CARRIED if key in hub.store.meta}
     about = {"version": __version__, "project": hub.project.name, "at": now(), "meta": meta}
     return {exports.MARK: exports.FORMAT} | about

@@ -12,7 +12,7 @@ from handoff_tui.recording.importer import Importer
 
 @serves(calls.find_transcripts)
 def find_transcripts(hub: Hub, call: Call, *, folder: str) -> list[str]:
-    return [str(path) for path in past_sessions.find(hub.project, Path(folder))]
+    return [str(path) for path in past_sessions.find(hub.project, hub.store, Path(folder))]
 
 
 @serves(calls.import_transcripts)
@@ -20,6 +20,7 @@ def import_transcripts(hub: Hub, call: Call, *, paths: list[str]) -> calls.Impor
     hub.meaning.want()
     importer, progress = Importer(hub.recorder, hub.lane_work), Progress(hub, call)
     imported = past_sessions.read(importer, [*map(Path, paths)], progress.tell)
+    hub.follower.look()
     hub.changed()
     imported["by_meaning"] = hub.searcher.await_index(progress.tell)
     return imported

@@ -52,7 +52,8 @@ def log(
 
 @serves(calls.show, shows="records")
 def show(hub: Hub, call: Call, *, ref: str) -> calls.Shown:
-    record = reads.by_ref(hub.store, ref)
+    placed = hub.follower.placing(call.folder)
+    record = placed(reads.by_ref(hub.store, ref))
     if record.kind == "edit":
         request, decisions = reason_for(hub.store, record)
         record = reads.with_patch(hub.store, record)
@@ -72,6 +73,7 @@ def catch_up(hub: Hub, call: Call, *, role: str = "") -> str:
     if not member:
         raise HandoffError("catch_up is for sessions. `handoff log` shows what has happened.")
     about = roles.require(hub.store, role) if role.strip() else None
+    member.standing = hub.follower.glance(member.session.branch, waiting=True)
     telling = briefing.on_request(member, hub.mailbox, author.agent, about)
     telling.reserve()
     telling.commit(hub.mailbox)

@@ -1,4 +1,4 @@
-"""Search, why and timeline, and the background work that keeps records searchable."""
+"""Search and timeline, and the background work that keeps records searchable."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,6 @@ from handoff_tui.coordination import roles
 from handoff_tui.errors import HandoffError
 from handoff_tui.graph import past
 from handoff_tui.history.timeline import decisions_on
-from handoff_tui.history.why import explain
 from handoff_tui.hub.core import Hub
 from handoff_tui.hub.registry import Call, job, serves
 from handoff_tui.protocol import searching_calls as calls
@@ -40,9 +39,12 @@ def search(
 ) -> calls.Found:
     author = roles.id_of(hub.store, role)
     only = hub.searcher.narrowed(kinds, author, since, until, file, call.folder)
+    placed = hub.follower.placing(call.folder)
     hits = hub.searcher.search(query, limit, only)
     return {
-        "hits": [pack(h.record, score=round(h.score, 4), closed=h.record.closed) for h in hits],
+        "hits": [
+            pack(placed(h.record), score=round(h.score, 4), closed=h.record.closed) for h in hits
+        ],
         "note": hub.meaning.shortfall(),
     }
 
@@ -52,12 +54,7 @@ def timeline(hub: Hub, call: Call, *, topic: str, at: int = 0) -> list[Packed[Re
     check_query(topic)
     if not topic.strip():
         raise HandoffError("Name a topic, such as `prices`, or a decision's ref.")
-    decisions = decisions_on(hub.store, hub.searcher.ready(), topic, at)
+    placed = hub.follower.placing(call.folder)
+    decisions = [*map(placed, decisions_on(hub.store, hub.searcher.ready(), topic, at))]
     later = {d.replaces: d.ref for d in past.chains_of(hub.store, decisions)}
     return [pack(decision, replaced_by=later.get(decision.id, "")) for decision in decisions]
-
-
-@serves(calls.why, shows="records")
-def why(hub: Hub, call: Call, *, path: str, cwd: str = "", limit: int = 10) -> calls.Why:
-    folder = cwd or call.folder or str(hub.project.worktree)
-    return explain(hub.store, hub.project, path, folder, limit)

@@ -54,6 +54,7 @@ HOW_TOLD = {
     "hold": "when its edit was held",
     "catch_up": "by catching up",
     "correction": "as a correction",
+    "dropped": "that it was never merged",
 }
 
 
@@ -78,6 +79,8 @@ def standing(record: Record) -> tuple[str, str]:
     """What has become of a record, in a word."""
     if record.closed_how:
         return record.closed_how, "red"
+    if record.dropped_at and not record.status:
+        return "never merged", "red"
     colours = {"open": "yellow", "queued": "yellow", "resolved": "green"}
     return record.status, colours.get(record.status, MUTED)
 

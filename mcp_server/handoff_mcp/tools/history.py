@@ -14,8 +14,13 @@ from handoff_tui.records import Kind
 
 
 def why(context: Context, path: str) -> str:
-    """Who changed a file and why. With path:line, the edit that wrote that line."""
+    """Who wrote it and why: a file, file:line, file:a-b, file:function, folder, commit or a..b."""
     return "\n".join(answers.why(run(context, searching_calls.why(path=path, limit=8))))
+
+
+def pr(context: Context, base: str = "") -> str:
+    """Markdown for this branch's pull request."""
+    return run(context, searching_calls.pull_request(base=base))["markdown"]
 
 
 def search(
@@ -57,4 +62,4 @@ def _moment(typed: str, *, end_of_day: bool) -> int:
         raise ToolError(str(error)) from error
 
 
-TOOLS = [why, search, timeline]
+TOOLS = [why, search, timeline, pr]

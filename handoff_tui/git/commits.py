@@ -1,0 +1,134 @@
+"""Reading commits. Diffs come from plumbing, which no setting rewords and which takes no lock."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from handoff_tui.errors import HandoffError
+from handoff_tui.git.running import output, run
+
+_FORMAT = "--format=%x00%H%x00%P%x00%ct%x00%an%x00%s%x00%b%x00"
+_FILE_HEADER = re.compile(r"^(diff --git .*)\n", re.MULTILINE)
+
+
+class Commit(NamedTuple):
+    sha: str
+    parents: tuple[str, ...]
+    at: int
+    """When it was committed. git keeps whole seconds."""
+    author: str
+    subject: str
+    body: str
+
+
+class Changed(NamedTuple):
+    """One file of a commit."""
+
+    path: str
+    was: str
+    """Its path before, which differs after a rename."""
+    status: str
+    """git's letter: A, D, M, R or T."""
+    patch: str = ""
+
+
+def resolve(root: str, name: str) -> str:
+    """The commit that a name stands for, or nothing."""
+    revision = f"{name}^{{commit}}"
+    return output(root, "rev-parse", "-q", "--verify", "--end-of-options", revision).strip()
+
+
+def describe(root: str, shas: Iterable[str]) -> list[Commit]:
+    wanted = list(dict.fromkeys(shas))
+    return listed(root, wanted, "--no-walk=unsorted") if wanted else []
+
+
+def listed(root: str, revisions: Iterable[str], *options: str) -> list[Commit]:
+    """Newest first. A revision is a sha, or `^` and a sha; one that is gone is passed over."""
+    command = ("rev-list", _FORMAT, "--ignore-missing", *options, "--stdin")
+    return _commits(run(root, *command, stdin=_lines(revisions)).output)
+
+
+def touching(root: str, path: str, limit: int, *, follow: bool) -> list[Commit]:
+    """The last commits that changed a file or folder."""
+    options = (_FORMAT, "--no-show-signature", "--no-merges", f"-n{limit}", *["--follow"] * follow)
+    return _commits(output(root, "--literal-pathspecs", "log", *options, "--", path))
+
+
+def _commits(listing: str) -> list[Commit]:
+    parts = listing.split("\0")
+    rows = (parts[start : start + 6] for start in range(1, len(parts) - 6, 7))
+    return [
+        Commit(sha, tuple(parents.split()), int(at or 0) * 1000, author, subject, body.strip())
+        for sha, parents, at, author, subject, body in rows
+    ]
+
+
+def reachable(root: str, revisions: Iterable[str], since: int) -> list[str]:
+    """Newest first. A failure is raised, so that it cannot pass for commits being gone."""
+    options = ("--ignore-missing", "--date-order", f"--max-age={max(since, 0) // 1000}", "--stdin")
+    done = run(root, "rev-list", *options, stdin=_lines(revisions))
+    if not done.ok:
+        raise HandoffError(f"git cannot list the commits in {root}: {done.errors}")
+    return done.output.split()
+
+
+def contains(root: str, tip: str, sha: str) -> bool:
+    return tip == sha or run(root, "merge-base", "--is-ancestor", "--", sha, tip).ok
+
+
+def fork_point(root: str, one: str, other: str) -> str:
+    return output(root, "merge-base", "--", one, other).strip()
+
+
+def files_of(root: str, shas: Iterable[str]) -> dict[str, list[Changed]]:
+    """The files of each commit, without patches. A merge has none."""
+    command = ("diff-tree", "--stdin", "--root", "-r", "-M", "-z")
+    fields = iter(run(root, *command, stdin=_lines(shas)).output.split("\0")[:-1])
+    found: dict[str, list[Changed]] = {}
+    files: list[Changed] = []
+    for field in fields:
+        if field.startswith(":"):
+            files.append(_changed(field, fields))
+        else:
+            files = found[field] = []
+    return found
+
+
+def patches(root: str, *revisions: str, paths: Iterable[str] = ()) -> list[Changed]:
+    """What one commit changed, or what differs between two."""
+    options = ("--no-commit-id", "--root", "-r", "-M", "-z", "--raw", "-p")
+    listing = output(root, "--literal-pathspecs", "diff-tree", *options, *revisions, "--", *paths)
+    names, _, text = listing.partition("\0\0")
+    fields = iter(names.split("\0") if names else ())
+    files = [_changed(field, fields) for field in fields]
+    pieces = _FILE_HEADER.split(text)
+    # A file that became a link has two sections under one header.
+    sections = dict(zip(pieces[1::2], pieces[2::2], strict=True)).values()
+    return [file._replace(patch=patch) for file, patch in zip(files, sections, strict=False)]
+
+
+def staged_renames(root: str) -> list[Changed]:
+    listing = output(root, "diff-index", "--cached", "-M", "--diff-filter=R", "-z", "HEAD", "--")
+    fields = iter(listing.split("\0")[:-1])
+    return [_changed(field, fields) for field in fields]
+
+
+def files_at(root: str, commit: str) -> dict[str, str]:
+    """Each path, and the id of its content."""
+    entries = output(root, "ls-tree", "-r", "-z", commit).split("\0")[:-1]
+    return {path: head.split()[2] for head, _, path in (e.partition("\t") for e in entries)}
+
+
+def text_at(root: str, sha: str, path: str) -> str:
+    return output(root, "cat-file", "blob", f"{sha}:{path}").removeprefix("\ufeff")
+
+
+def _changed(header: str, fields: Iterable[str]) -> Changed:
+    status, paths = header.rpartition(" ")[2][0], iter(fields)
+    was = next(paths)
+    return Changed(next(paths) if status == "R" else was, was, status)
+
+
+def _lines(items: Iterable[str]) -> str:
+    return "".join(f"{item}\n" for item in items)

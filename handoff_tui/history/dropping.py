@@ -1,0 +1,95 @@
+"""Finding the work of deleted branches that went nowhere, and that which has turned up since."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from pathlib import Path
+
+from handoff_tui.events import now
+from handoff_tui.git import commits as git
+from handoff_tui.git import refs
+from handoff_tui.graph import branches, renames
+from handoff_tui.graph.branches import Piece
+from handoff_tui.graph.store import Store
+from handoff_tui.history import hunks
+from handoff_tui.history.code import DISTINCTIVE, squash
+from handoff_tui.history.standing import Standing
+from handoff_tui.redaction.values import REDACTED
+
+
+class Judge:
+    """One pass over deleted branches."""
+
+    def __init__(self, standing: Standing, root: str) -> None:
+        self._standing, self._store, self._root = standing, standing.store, root
+        self.changed = False
+
+    def judge(self, branch: str) -> set[str] | None:
+        """Returns commits that hold all the branch's work, if there are such."""
+        standing, proof, is_settled = self._standing, set[str](), True
+        for piece in branches.pieces_on(self._store, branch):
+            if not piece.dropped_at and branch in (standing.alive or ()):
+                continue  # a new branch has taken the name
+            holders = standing.holders(piece)
+            found = holders & standing.anywhere
+            proof |= found
+            is_settled = is_settled and bool(found)
+            dropped = not found and self._is_nowhere(piece, holders)
+            if dropped != bool(piece.dropped_at):
+                branches.mark_dropped(self._store, piece, now() if dropped else None)
+                self.changed = True
+        return proof if is_settled else None
+
+    def _is_nowhere(self, piece: Piece, holders: set[str]) -> bool:
+        patches = branches.patches_of(self._store, piece)
+        if not patches:
+            return bool(holders or piece.dropped_at)  # a branch that changed nothing lost nothing
+        if not piece.dropped_at and not (self._was_here(piece) and self._went_nowhere(piece)):
+            return False
+        # Changes that were never committed stay in the checkout when their branch goes.
+        return not any(is_in_checkout(self._store, root, patches) for root in self._standing.views)
+
+    def _was_here(self, piece: Piece) -> bool:
+        """A branch that only another clone ever had is not this one's to call deleted."""
+        seen = piece.branch in self._standing.kept or piece.branch in self._once_checked_out
+        return seen or (piece.imported and self._has_imported_work)
+
+    def _went_nowhere(self, piece: Piece) -> bool:
+        kept = self._standing.kept.get(piece.branch)
+        if not kept or kept.tip == piece.head or kept.tip not in self._standing.anywhere:
+            return True
+        return not (piece.head and git.contains(self._root, kept.tip, piece.head))
+
+    @cached_property
+    def _once_checked_out(self) -> set[str]:
+        return refs.once_checked_out(self._root)
+
+    @cached_property
+    def _has_imported_work(self) -> bool:
+        return branches.has_imported_work_in_git(self._store)
+
+
+def is_in_checkout(store: Store, root: str, patches: Iterable[tuple[str, str]]) -> bool:
+    def read(path: str) -> str:
+        files = (Path(root, name) for name in (path, *renames.later(store, path)))
+        return next((file.read_text(errors="replace") for file in files if file.is_file()), "")
+
+    return are_applied(patches, read)
+
+
+def are_applied(patches: Iterable[tuple[str, str]], read: Callable[[str], str]) -> bool:
+    """Whether most of what the patches add is in the files; if they only remove, is gone."""
+    net: dict[str, Counter[str]] = defaultdict(Counter)
+    for path, patch in patches:
+        parts = hunks.parse(patch)
+        net[path].update(hunks.added(parts))
+        net[path].subtract(hunks.removed(parts))
+    adds = any(+lines for lines in net.values())
+    votes = 0
+    for path, lines in net.items():
+        there = set(map(squash, read(path).split("\n")))
+        for line in +lines if adds else -lines:
+            if REDACTED not in line:
+                weight = len(line) if len(line) >= DISTINCTIVE else 1
+                votes += weight if (line in there) == adds else -weight
+    return votes > 0

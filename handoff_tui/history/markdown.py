@@ -1,0 +1,86 @@
+"""A branch's story as the description of a pull request."""
+
+import re
+
+from handoff_tui.history.pull_request import Story
+from handoff_tui.records import Record
+from handoff_tui.redaction.redact import redact
+from handoff_tui.text import count, one_line
+
+_BODY_LIMIT = 60_000  # GitHub refuses a description of more than 65,536 characters
+_ITEMS = 40
+_FILES = 6
+_CODE_SPAN = re.compile(r"((?<![`\\])`[^`]+`(?!`))")
+_MARKUP = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?<=^\d)[.)]")
+# On a code host these notify a person, or close an issue.
+_MENTION = re.compile(r"(?<![\w`])(@[\w/-]+|#\d+)")
+_FENCED = re.compile(r"```.*?(```|\Z)", re.DOTALL)
+_TRAILERS = re.compile(r"^[A-Z]\w*(-\w+)+: .*$", re.MULTILINE)
+
+
+def describe(story: Story) -> str:
+    explained = {d.request for d in story.decisions}
+    sections = {
+        "What was asked": [_asked(r, paths, r.id not in explained) for r, paths in story.asked],
+        "What was decided, and why": [_decided(decision) for decision in story.decisions],
+        "Tried and dropped": [_dropped(old, new) for old, new in story.dropped],
+        "Still open": [
+            f"Needed from {_said(n.to or 'anyone')}: {_said(n.text)}" for n in story.needs
+        ],
+        "Commits": [
+            _commit(c.sha, c.subject, "" if c.sha in story.tied else c.body) for c in story.commits
+        ],
+    }
+    parts = []
+    for title, items in sections.items():
+        if items:
+            more = [f"… and {len(items) - _ITEMS} more"] * (len(items) > _ITEMS)
+            parts.append("\n".join([f"## {title}", "", *(f"- {i}" for i in items[:_ITEMS] + more)]))
+    if story.uncommitted:
+        parts.append(
+            f"_The changes for {count(story.uncommitted, 'request')} are not committed yet._"
+        )
+    text = "\n\n".join(parts)
+    return (text if len(text) <= _BODY_LIMIT else text[:_BODY_LIMIT].rpartition("\n")[0]) + "\n"
+
+
+def _asked(request: Record, paths: list[str], with_outcome: bool) -> str:
+    files = ", ".join(_code(path) for path in paths[:_FILES])
+    files += f" and {len(paths) - _FILES} more" * (len(paths) > _FILES)
+    lines = [_said(request.text, 500)]
+    # Where no decision gives the reason, the closing words often do.
+    if with_outcome and len(request.outcome.split()) > 3:
+        lines.append(f"Result: {_said(request.outcome, 400)}")
+    return "\n  - ".join([*lines, f"Changed {files}"])
+
+
+def _decided(decision: Record) -> str:
+    reason = f"\n  - Why: {_said(decision.reason)}" if decision.reason else ""
+    return f"**{_said(decision.text)}**{reason}"
+
+
+def _dropped(old: Record, new: Record | None) -> str:
+    if old.kind == "request":
+        return f"{_said(old.text, 300)}\n  - Its changes were undone."
+    lines = [_said(old.text)]
+    lines += [f"Replaced by: {_said(new.text)}"] if new else []
+    lines += [f"Why: {_said(old.closed_why)}"] if old.closed_why else []
+    return "\n  - ".join(lines)
+
+
+def _commit(sha: str, subject: str, body: str) -> str:
+    body = _said(_TRAILERS.sub("", body), 400)
+    return f"{sha[:7]} {_said(subject, 200)}" + (f"\n  - {body}" if body else "")
+
+
+def _said(text: str, limit: int = 800) -> str:
+    """One line that shows as it was written. Short code spans stay code."""
+    pieces = _CODE_SPAN.split(one_line(_FENCED.sub("(code)", redact(text)), limit))
+    plain = (_MENTION.sub(r"`\1`", _MARKUP.sub(r"\\\g<0>", piece)) for piece in pieces[::2])
+    pieces[::2] = [piece.replace(r"\[redacted\]", "[redacted]") for piece in plain]
+    return "".join(pieces)
+
+
+def _code(path: str) -> str:
+    text = one_line(redact(path), 200)
+    return _said(text) if "`" in text else f"`{text}`"

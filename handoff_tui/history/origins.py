@@ -1,0 +1,177 @@
+"""Where lines came from: git's blame names the commit, and the edits before it name the author."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from handoff_tui.git import blaming
+from handoff_tui.git import commits as git
+from handoff_tui.git.blaming import Origin, Version
+from handoff_tui.git.commits import Commit
+from handoff_tui.graph import commits, renames
+from handoff_tui.graph.store import Store
+from handoff_tui.history import containing, hunks, tracing
+from handoff_tui.history.code import Code, is_repunctuated, squash
+from handoff_tui.records import Record
+from handoff_tui.redaction.redact import redact
+from handoff_tui.redaction.values import REDACTED
+
+_EDITS_SEARCHED = 500
+_MOST_REFORMATS = 4
+_NEAR = 3
+
+
+class Source(NamedTuple):
+    commit: Commit | None
+    edit: Record | None
+    sure: bool = True
+
+
+@dataclass
+class Tracer:
+    """Traces the lines of one file."""
+
+    store: Store
+    root: str
+    """Of the repository that holds the file, which may be a submodule."""
+    prefix: str
+    """From the project's root to that one."""
+    path: str
+    lines: list[str]
+    tips: Mapping[str, str]
+    _texts: dict[Version, list[str]] = field(default_factory=dict)
+
+    def sources(self, numbers: Iterable[int]) -> dict[int, Source]:
+        """Lines count from 1."""
+        wanted = list(numbers)
+        stands_for = {n: self._with_text(n) for n in wanted}
+        origins = self._origins({*wanted, *(n for near in stands_for.values() for n in near)})
+        # A blank line or a lone bracket goes with the nearest line of the same commit.
+        chosen = {
+            n: next((m for m in near if origins[m].version == origins[n].version), n)
+            for n, near in stands_for.items()
+        }
+        origins = self._before_formatting({n: origins[n] for n in chosen.values()})
+        shas = filter(None, (origin.version.sha for origin in origins.values()))
+        described = {commit.sha: commit for commit in git.describe(self.root, shas)}
+        found: dict[int, Source] = {}
+        for version, group in _grouped(origins).items():
+            traced = self._trace(version, described.get(version.sha), set(group.values()))
+            found |= {n: traced[line] for n, line in group.items()}
+        return {n: found[chosen[n]] for n in wanted}
+
+    def _with_text(self, number: int) -> list[int]:
+        near = (number + sign * step for step in range(_NEAR + 1) for sign in (-1, 1))
+        found = [n for n in near if 0 < n <= len(self.lines) and squash(self.lines[n - 1])]
+        return [number] if number in found else found
+
+    def _origins(self, numbers: set[int]) -> dict[int, Origin]:
+        here = Version("", self.path)
+        found = blaming.blame(self.root, here, numbers)
+        before = None
+        if not found:  # git does not know the file, or not yet by this name
+            former = renames.former(self.store, [self.prefix + self.path])
+            older = (Version("HEAD", name.removeprefix(self.prefix)) for name in former)
+            before = next((version for version in older if self._text(version)), None)
+        return {n: found.get(n, Origin(here, n, before)) for n in numbers}
+
+    def _before_formatting(self, origins: dict[int, Origin]) -> dict[int, Origin]:
+        """git stops at a commit that only changed a line's quotes or wrapping. Go on past it."""
+        moved = origins
+        for _ in range(_MOST_REFORMATS):
+            steps: dict[Version, dict[int, int]] = defaultdict(dict)
+            codes: dict[Version, Code] = {}
+            for number, (version, line, before) in moved.items():
+                if before and (was := self._line_before(version, line, before, codes)):
+                    steps[before][number] = was
+            moved = {}
+            for before, lines in steps.items():
+                earlier = blaming.blame(self.root, before, lines.values())
+                moved |= {n: earlier[line] for n, line in lines.items() if line in earlier}
+            origins = origins | moved
+        return origins
+
+    def _line_before(
+        self, version: Version, line: int, before: Version, codes: dict[Version, Code]
+    ) -> int | None:
+        for each in {version, before} - codes.keys():
+            codes[each] = Code.of(self._text(each))
+        new, old = self._text(version), self._text(before)
+        if line > len(new) or not squash(new[line - 1]):
+            return None
+        was = codes[version].counterpart(codes[version].span(line - 1), codes[before])
+        if was is None:
+            return None
+        index = codes[before].line_at(was.start)
+        wrapped = _balance(old[index]) != _balance(new[line - 1])
+        return index + 1 if wrapped or not is_repunctuated(old[index], new[line - 1]) else None
+
+    def _trace(self, version: Version, commit: Commit | None, lines: set[int]) -> dict[int, Source]:
+        names = [self.prefix + version.path]
+        if commit:
+            edits = containing.edits_before(self.store, self.root, commit, names, _EDITS_SEARCHED)
+        else:
+            edits = commits.edits_to(self.store, names, _EDITS_SEARCHED, patches=True)
+        text = self._text(version) if edits else []
+        if any(REDACTED in edit.patch for edit in edits):
+            text = redact("\n".join(text)).split("\n")
+        indexes = {line - 1 for line in lines if line <= len(text)}
+        held: list[Record] | None = None
+        if commit and len({edit.branch for edit in edits}) > 1:
+            held = self._held_by(commit)
+            branches = {edit.branch for edit in held}
+            likely = [edit for edit in edits if edit.branch in branches]
+        else:
+            likely = [
+                e for e in edits if commit or f"{self.root}/" == f"{e.worktree}/{self.prefix}"
+            ]
+        found = tracing.authors(text, indexes, likely)
+        if len(likely) < len(edits):
+            found |= tracing.authors(text, indexes - found.keys(), edits)
+        guess = None
+        if commit and len(found) < len(lines):
+            guess = self._guess(commit, names[0], held)
+        return {
+            line: Source(commit, found.get(line - 1, guess), line - 1 in found) for line in lines
+        }
+
+    def _guess(self, commit: Commit, path: str, held: list[Record] | None) -> Record | None:
+        """A transcript does not say what shell commands changed, so they leave lines unexplained.
+
+        If one imported session wrote most of the commit, such a line is probably its work too.
+        """
+        held = self._held_by(commit) if held is None else held
+        if len({edit.session for edit in held}) != 1 or not held[0].imported:
+            return None
+        added = hunks.added(
+            [h for f in git.patches(self.root, commit.sha) for h in hunks.parse(f.patch)]
+        )
+        recorded = hunks.added([hunk for edit in held for hunk in hunks.parse(edit.patch)])
+        if (added & recorded).total() * 2 < added.total():
+            return None
+        busiest = Counter(edit.request for edit in held).most_common(1)[0][0]
+        return max(held, key=lambda edit: (edit.path == path, edit.request == busiest))
+
+    def _held_by(self, commit: Commit) -> list[Record]:
+        files = git.files_of(self.root, [commit.sha]).get(commit.sha, [])
+        return containing.edits_in(self.store, self.root, commit, files, self.tips, self.prefix)
+
+    def _text(self, version: Version) -> list[str]:
+        if not version.sha:
+            return self.lines
+        if version not in self._texts:
+            text = git.text_at(self.root, *version)
+            self._texts[version] = text.split("\n") if text else []
+        return self._texts[version]
+
+
+def _grouped(origins: dict[int, Origin]) -> dict[Version, dict[int, int]]:
+    groups: dict[Version, dict[int, int]] = defaultdict(dict)
+    for number, origin in origins.items():
+        groups[origin.version][number] = origin.line
+    return groups
+
+
+def _balance(line: str) -> int:
+    return line.count("(") - line.count(")")

@@ -1,0 +1,93 @@
+"""How a record's branch stands to a checkout: merged into it, still apart, or dropped."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from handoff_tui import locate
+from handoff_tui.git.head import branch_of
+from handoff_tui.graph import branches, commits
+from handoff_tui.graph.branches import Kept, Piece
+from handoff_tui.graph.store import Store
+from handoff_tui.records import Record
+
+NO_BRANCH = ("", "HEAD")
+"""Transcripts call a detached checkout HEAD."""
+
+
+@dataclass(frozen=True)
+class View:
+    """What one checkout has."""
+
+    branch: str = ""
+    commits: frozenset[str] = frozenset()
+    forked_at: int = 0
+    """It has all that was committed to the base branch by then."""
+
+
+@dataclass(frozen=True)
+class Standing:
+    """The branches as of the last look. Asking starts no git, so a hook can."""
+
+    store: Store
+    base: str = ""
+    views: Mapping[str, View] = field(default_factory=dict)
+    """By the root of each checkout."""
+    in_base: frozenset[str] = frozenset()
+    anywhere: frozenset[str] = frozenset()
+    alive: frozenset[str] | None = None
+    """None until git has been read."""
+    kept: Mapping[str, Kept] = field(default_factory=dict)
+
+    @property
+    def tips(self) -> dict[str, str]:
+        return {name: kept.tip for name, kept in self.kept.items()}
+
+    def for_reader_in(self, checkout: locate.Checkout | None) -> Callable[[Record], Record]:
+        root, branch = (checkout.root, branch_of(checkout)) if checkout else ("", "")
+        return partial(self.seen_from, root, branch)
+
+    def seen_from(self, worktree: str, branch: str, record: Record) -> Record:
+        """The record with `elsewhere` filled in, for a reader in that checkout."""
+        return replace(record, elsewhere=self._elsewhere(record, worktree, branch))
+
+    def _elsewhere(self, record: Record, worktree: str, branch: str) -> str:
+        if record.dropped_at:
+            return record.branch
+        if record.branch in (*NO_BRANCH, branch):
+            return ""
+        view = self.views.get(worktree, View())
+        if record.branch == self.base and record.at <= view.forked_at:
+            return ""
+        holders = self._holders(record)
+        if not view.commits.isdisjoint(holders):
+            return ""
+        if self.alive is None or record.branch in self.alive:
+            return record.branch
+        if not self.in_base.isdisjoint(holders):
+            return self.base
+        others = (v.branch for v in self.views.values() if not v.commits.isdisjoint(holders))
+        is_foreign = record.branch not in self.kept and not record.imported
+        apart = is_foreign or not self.anywhere.isdisjoint(holders)
+        return next(others, record.branch if apart else "")
+
+    def holders(self, piece: Piece) -> set[str]:
+        """Commits, any one of which brings the piece's work with it."""
+        found = branches.commits_of(self.store, piece)
+        if found is None:  # whatever was committed there, was by hand
+            return set(self.kept.get(piece.branch, ())) - {"", piece.head}
+        return found
+
+    def _holders(self, record: Record) -> set[str]:
+        if record.kind == "edit":
+            own = commits.holding(self.store, [record.id])
+            if own or record.branch in (self.alive or ()):
+                return own
+        elif record.branch == self.base:
+            return set(self.kept.get(self.base, ())[:1])
+        return self.holders(piece_of(record))
+
+
+def piece_of(record: Record) -> Piece:
+    request = record.request or record.id
+    return Piece(record.branch, request, record.at, record.head, record.imported, record.dropped_at)

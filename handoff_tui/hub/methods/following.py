@@ -1,0 +1,28 @@
+"""The why of code and of a branch, and the background work of keeping up with git."""
+
+from handoff_tui.history import markdown, pull_request
+from handoff_tui.history.why import explain
+from handoff_tui.hub.core import Hub
+from handoff_tui.hub.registry import Call, job, serves
+from handoff_tui.protocol import searching_calls as calls
+
+_WHY_SECONDS = 10
+_DESCRIPTION_SECONDS = 300
+
+
+@job(seconds=1)
+def follow_git(hub: Hub) -> None:
+    hub.follower.look()
+
+
+@serves(calls.why, shows="records")
+def why(hub: Hub, call: Call, *, path: str, cwd: str = "", limit: int = 10) -> calls.Why:
+    folder = cwd or call.folder or str(hub.project.worktree)
+    return explain(hub.follower.look(_WHY_SECONDS), hub.project, path, folder, limit)
+
+
+@serves(calls.pull_request)
+def describe_branch(hub: Hub, call: Call, *, base: str = "") -> calls.Described:
+    checkout = hub.project.checkout_at(call.folder or str(hub.project.worktree))
+    story = pull_request.gather(hub.follower.look(_DESCRIPTION_SECONDS), checkout, base)
+    return {"branch": story.branch, "base": story.base, "markdown": markdown.describe(story)}

@@ -1,0 +1,48 @@
+"""The answer to `why`: edits with their requests and decisions, and commits."""
+
+from handoff_tui.history.answers import lines_named
+from handoff_tui.protocol.searching_calls import Committed, Explained, Why
+from handoff_tui.records import Record
+from handoff_tui.ui.drawing import record_lines
+from handoff_tui.ui.drawing.sheet import MUTED, Part, Sheet, flat, spread
+from handoff_tui.ui.state import Team
+
+
+def why(sheet: Sheet, team: Team, found: Why) -> None:
+    commits_first = found["of"] == "commits"
+    if commits_first:
+        _commits(sheet, team, found["commits"])
+    for each in found["edits"]:
+        _edit(sheet, team, each)
+    record_lines.listing(sheet, team, map(Record.from_json, found["decisions"]))
+    if not commits_first:
+        _commits(sheet, team, found["commits"])
+    if found["note"]:
+        sheet.gap()
+        sheet.paragraph((found["note"], MUTED))
+
+
+def _edit(sheet: Sheet, team: Team, each: Explained) -> None:
+    edit = Record.from_json(each["edit"])
+    sheet.gap()
+    record_lines.item(sheet, team, edit)
+    wrote = f"{'wrote' if each['sure'] else 'probably wrote'} {lines_named(each['lines'])}"
+    if facts := [*[wrote] * bool(each["lines"]), *filter(None, [edit.whereabouts])]:
+        sheet.paragraph((" · ".join(facts), MUTED), lead="  ")
+    for reason in filter(None, [each["request"], *each["decisions"][:3]]):
+        record_lines.related(sheet, Record.from_json(reason), indent=2)
+
+
+def _commits(sheet: Sheet, team: Team, commits: list[Committed]) -> None:
+    for commit in commits:
+        sheet.gap()
+        left: list[Part] = [
+            ("● ", "cyan"),
+            (f"{commit['sha'][:7]} ", MUTED),
+            flat(commit["author"]),
+        ]
+        lines = f"{lines_named(commit['lines'])} " if commit["lines"] else ""
+        sheet.add(spread(sheet.width, left, [(f"{lines}{team.when(commit['at'])}", MUTED)]))
+        sheet.paragraph(flat(commit["subject"]), lead="  ")
+        if commit["body"]:
+            sheet.paragraph((flat(commit["body"]), MUTED), lead="  ", most=8)
