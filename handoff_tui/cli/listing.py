@@ -53,6 +53,7 @@ def show(ref: str, as_json: bool) -> None:
         "For": record.to,
         "Reason": record.reason,
         "Files": ", ".join(record.files),
+        "Branch": record.whereabouts if record.dropped_at else record.branch,
         "Status": record.status,
         "Resolution": record.resolution,
         "Outcome": record.outcome,
@@ -70,13 +71,14 @@ def show(ref: str, as_json: bool) -> None:
 
 def summary(record: Record) -> str:
     text = one_line(record.text, 200)
+    place = f" [{record.whereabouts}]" if record.whereabouts else ""
     match record.kind:
         case "request":
             return f"request: {text or '(prompt not seen)'}"
         case "edit":
-            return f"{record.op}: {text}{' (inferred)' if record.inferred else ''}"
+            return f"{record.op}{place}: {text}{' (inferred)' if record.inferred else ''}"
         case "decision":
-            closed = f" [{record.closed_how}]" if record.closed else ""
+            closed = f" [{record.closed_how}]" if record.closed else place
             reason = f" Reason: {one_line(record.reason, 200)}" if record.reason else ""
             return f"{record.subkind}{closed}: {text}{reason}"
     return f"{record.kind} for {record.to or 'a subagent'} [{record.status}]: {text}"

@@ -1,0 +1,152 @@
+"""What others are told of merged, unmerged and dropped branches, and a branch's description."""
+
+import os
+import shutil
+
+from handoff_tui.events import now
+from handoff_tui.graph import writes
+from handoff_tui.records import Record
+from tests.support.commits import caught_up, commit
+from tests.support.graph import opened_store
+from tests.support.waiting import until
+from tests.support.world import git
+
+
+def work_on(world, folder, name):
+    session = world.session(name, folder)
+    session.prompt(f"Build the {name}")
+    session.write(f"{name}.py", f"def {name}_of(order):\n    return order.{name}_in_cents\n")
+    session.decide(f"The {name} is per order", f"Lines round the {name}", files=[f"{name}.py"])
+    return session, commit(folder, f"Add the {name}")
+
+
+def line_on(text, name):
+    return next(line for line in text.splitlines() if f"The {name} is per order" in line)
+
+
+def test_merged_unmerged_and_dropped_work_is_told_as_what_it_is(world, worktree):
+    root, early = world.root, world.session("early")
+    folders = {name: worktree(name) for name in ("tax", "fee", "tip", "refund")}
+    made = {name: work_on(world, folder, name) for name, folder in folders.items()}
+    assert "early (idle, in the main checkout on main)" in made["tax"][0].briefing
+    need = made["fee"][0].call("need", role="early", text="A column for it")["record"]
+    assert need["branch"] == "fee"
+    told = early.prompt("Look around") + early.call("catch_up")
+    assert "It was raised on branch fee." in told
+    assert all(f"on branch {name}" in line_on(told, name) for name in folders)
+
+    git(root, "merge", "-q", "tax")
+    git(root, "merge", "-q", "--squash", "fee")
+    commit(root, "Fees")
+    for name in ("fee", "refund"):
+        git(root, "worktree", "remove", folders[name])
+        git(root, "branch", "-D", name)
+    heard = until(lambda: early.prompt("Go on"))
+    assert heard.count("CORRECTION") == heard.count("tried on refund, never merged") == 2
+    assert "refund.py" in heard and "The refund is per order" in heard
+    assert not early.prompt("Go on")
+
+    late = world.session("late")
+    told = late.briefing + late.read("tax.py") + late.read("fee.py")
+    assert "branch" not in line_on(told, "tax") + line_on(told, "fee")
+    assert "tax created tax.py, " in told and "fee created fee.py, " in told
+    assert "on branch tip" in line_on(told, "tip")
+    assert "tried on refund, never merged" in line_on(told, "refund")
+    for command in (["search", "refund"], ["timeline", "refund"], ["why", "refund.py"], ["log"]):
+        assert "tried on refund, never merged" in world.run(*command).stdout, command
+    assert "on branch tax" in line_on(world.session("apart", folders["tip"]).briefing, "tax")
+
+    git(root, "cherry-pick", made["refund"][1])
+    for session in (early, late):
+        assert "stands again" in line_on(until(lambda s=session: s.prompt("Go on")), "refund")
+    assert "never merged" not in world.session("last").briefing
+
+
+def test_only_a_branch_that_was_here_and_left_nothing_is_dropped(world):
+    root, session = world.root, world.session("backend")
+    for name, ending in {
+        "renamed": ["commit -m Work", "checkout main", "branch -m renamed better"],
+        "pushed": [
+            "commit -m Work",
+            "update-ref refs/remotes/origin/pushed HEAD",
+            "checkout main",
+            "branch -D pushed",
+        ],
+        "lost": ["reset --hard", "checkout main", "branch -D lost"],
+        "carried": ["checkout main", "branch -D carried"],
+    }.items():
+        git(root, "checkout", "-qb", name)
+        session.prompt(f"Work on {name}")
+        session.write(f"{name}.py", f"the_work_on_{name} = True\n")
+        session.decide(f"Decided on {name}", "A reason")
+        session.decide(f"A rule from {name}", "", convention=True)
+        for step in ("add -A", *ending):
+            git(root, *step.split())
+    caught_up(world)
+    with opened_store(world) as store:
+        theirs = {"at": now(), "branch": "of-another-clone", "path": "x.py", "text": "x.py"}
+        writes.add(store, [Record(id="x", kind="edit", patch="@@\n+never_seen = 1", **theirs)])
+    caught_up(world)
+    dropped = "MATCH (n:Record) WHERE n.dropped_at > 0 RETURN n.text ORDER BY n.seq"
+    assert world.query(dropped) == [["lost.py"], ["Decided on lost"]]
+    assert "[on branch of-another-clone]" in world.run("why", "x.py").stdout
+
+
+def test_no_hook_waits_for_git_and_the_repository_is_left_alone(world, tmp_path, monkeypatch):
+    gate, asked, slow = tmp_path / "open", tmp_path / "asked", tmp_path / "bin" / "git"
+    slow.parent.mkdir()
+    slow.write_text(
+        f'#!/bin/sh\necho "$*" >> "{asked}"\ncase "$*" in *rev-list*)\n'
+        f'while [ ! -e "{gate}" ]; do sleep 0.1; done;; esac\nexec {shutil.which("git")} "$@"\n'
+    )
+    slow.chmod(0o755)
+    with monkeypatch.context() as patched:
+        patched.setenv("PATH", f"{slow.parent}:{os.environ['PATH']}")
+        world.run("status")
+    try:
+        first, _ = work_on(world, world.root, "tax")
+        before = {path: path.stat().st_mtime_ns for path in (world.root / ".git").rglob("*")}
+        until(lambda: "rev-list" in asked.read_text())
+        assert "The tax is per order" in world.session("second").briefing
+    finally:
+        gate.touch()
+    assert "Build the tax" in first.use("why", path="HEAD") + first.use("why", path="tax.py:1")
+    assert before == {path: path.stat().st_mtime_ns for path in (world.root / ".git").rglob("*")}
+    assert all("--no-optional-locks" in line for line in asked.read_text().splitlines())
+
+
+def test_pr_describes_this_branch_alone(world, worktree):
+    secret = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
+    work_on(world, world.root, "fee")
+    work_on(world, worktree("tip"), "tip")
+    folder = worktree("tax")
+    session, _ = work_on(world, folder, "tax")
+    session.prompt(f"Look up rates with {secret}, as @octocat asked\n# Not a heading <b>")
+    old = session.decide("Fetch rates live", "They change")
+    session.decide("Ship a table of rates", "The service was down for a day", replaces=old)
+    session.write("rates.py", "RATES_BY_COUNTRY = {'de': 19}\n")
+    commit(folder, "Add rates")
+    session.prompt("Try a cache")
+    session.write("cache.py", "CACHED_RATES_BY_COUNTRY = {}\n")
+    (folder / "cache.py").unlink()
+    session.prompt("What time is it?")
+    session.call("need", role="deploy", text="Set the default country")
+    (folder / "by_hand.py").write_text("x = 1\n")
+    commit(folder, "Pin x", f"It crashed at 2, with {secret}.")
+
+    text = world.run("pr", cwd=folder).stdout
+    sections = dict(part.split("\n", 1) for part in f"\n{text}".split("\n## ")[1:])
+    for title, parts in {
+        "What was asked": ["Build the tax", "`tax.py`", "Look up rates with [redacted]"],
+        "What was decided, and why": ["Lines round the tax", "The service was down for a day"],
+        "Tried and dropped": ["Fetch rates live", "Try a cache"],
+        "Still open": ["Set the default country"],
+        "Commits": ["Add rates", "It crashed at 2"],
+    }.items():
+        assert all(part in sections[title] for part in parts), text
+    for absent in (secret, "fee", "tip", "What time", " @octocat", "\n# ", " <b>", str(folder)):
+        assert absent not in text
+    assert session.use("pr").strip() == text.strip()
+    assert "Build the tax" not in world.run("pr", "HEAD~2", cwd=folder).stdout
+    assert "git knows no 'nope'" in world.run("pr", "nope", cwd=folder, check=False).stderr
+    assert "the base itself" in world.run("pr", check=False).stderr
