@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import against_hcom, big_graph, hooks, screen
+from benchmarks import against_hcom, big_graph, hooks, screen, why_speed
 from benchmarks.scratch import scratch_world
 from benchmarks.table import HEADER
 
@@ -24,6 +24,7 @@ PARTS = {
     "briefing": hooks.briefing_size,
     "memory": hooks.memory,
     "shell": hooks.shell_command,
+    "why": why_speed.line,
     "idle": screen.idle,
     "keys": screen.keys,
     "large": large,

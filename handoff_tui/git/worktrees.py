@@ -18,13 +18,14 @@ def roots(project: Project) -> list[Path]:
     return [project.root, *ours]
 
 
-def without_main_checkout(project: Project) -> list[Path]:
-    """Those of a bare repository, which have no checkout above them; for any other, none."""
+def peers(project: Project) -> list[Project]:
+    """The other worktrees of a bare repository, which share no main checkout's settings."""
     checkout = project.checkout_at(str(project.worktree))
     common = locate.common_dir(checkout.git_dir) if checkout and checkout.git_dir else ""
     if not common or os.path.basename(common) == ".git":
         return []
-    return [root for root in dict.fromkeys(roots(project)) if (root / ".git").exists()]
+    others = (root for root in roots(project) if root != project.root)
+    return [Project.find(root) for root in others if (root / ".git").exists()]
 
 
 def for_role(project: Project, role: str) -> Path:

@@ -103,8 +103,12 @@ class Code:
                 text[span.end : span.end + _CONTEXT], other.text[end : end + _CONTEXT]
             )
             # `retries = 30` is not a part of `retries = 300`.
-            opens = left >= _JOINED or (span.start in self.edges and start in other.edges)
-            closes = right >= _JOINED or (span.end in self.edges and end in other.edges)
+            opens = left >= _JOINED or any(
+                span.start - n in self.edges and start - n in other.edges for n in range(left + 1)
+            )
+            closes = right >= _JOINED or any(
+                span.end + n in self.edges and end + n in other.edges for n in range(right + 1)
+            )
             if opens and closes:
                 near = zip(self._around(span), other._around(Span(start, end)), strict=True)
                 company = sum(len(line) for ours, theirs in near for line in ours & theirs)

@@ -1,6 +1,7 @@
 """What `doctor` looks at. Each check yields findings, and each problem comes with its remedy."""
 
 import json
+import shlex
 import shutil
 import stat
 import subprocess
@@ -17,11 +18,12 @@ from handoff_tui.clients.programs import hook_command
 from handoff_tui.database import repair, space
 from handoff_tui.database.embedded import EmbeddedServer
 from handoff_tui.errors import HandoffError
+from handoff_tui.git import status as git_status
 from handoff_tui.hub import control
 from handoff_tui.project import Project
 from handoff_tui.protocol import reading_calls, wire
 from handoff_tui.protocol.client import HubClient
-from handoff_tui.text import count
+from handoff_tui.text import count, one_line
 
 _LOW_SPACE = 100 << 20
 
@@ -71,6 +73,18 @@ def _programs(project: Project) -> Findings:
             yield "note", f"`{program}` is not on PATH", f"Install it for {use}."
     if found := [program for program in uses if shutil.which(program)]:
         yield "ok", ", ".join(found)
+
+
+def _git(project: Project) -> Findings:
+    checkout = project.checkout_at(str(project.worktree))
+    if checkout and checkout.git_dir and (refusal := git_status.refusal(checkout.root)):
+        lost = "so shell edits, commits and branches go unseen"
+        if "safe.directory" in refusal:
+            trust = f"git config --global --add safe.directory {shlex.quote(checkout.root)}"
+            remedy = f"If you trust its owner, run: {trust}"
+            yield "problem", f"the repository belongs to another user, {lost}", remedy
+        elif shutil.which("git"):
+            yield "problem", f"git fails here, {lost}: {one_line(refusal, 300)}", "Correct that."
 
 
 def _disk(project: Project) -> Findings:
@@ -185,6 +199,7 @@ _CHECKS: tuple[Callable[[Project], Findings], ...] = (
     _settings,
     _plugin,
     _programs,
+    _git,
     _disk,
     _hub,
     _hook,

@@ -10,7 +10,7 @@ from typing import Any
 from handoff_tui import locate
 from handoff_tui.clients.claude import plugin
 from handoff_tui.errors import HandoffError
-from handoff_tui.git import status
+from handoff_tui.git import status, worktrees
 from handoff_tui.project import Project
 
 _SETTINGS = ".claude/settings.local.json"
@@ -27,6 +27,17 @@ def is_installed(project: Project) -> bool:
 
 
 def install(project: Project) -> None:
+    for each in (project, *worktrees.peers(project)):
+        _install(each)
+
+
+def uninstall(project: Project) -> bool:
+    """Returns whether there was anything to take out."""
+    found = [_uninstall(each) for each in (*worktrees.peers(project), project)]
+    return any(found)
+
+
+def _install(project: Project) -> None:
     """The client loads a plugin in place from a folder that settings name; no `claude` need run."""
     settings = read_settings(project)
     before = json.dumps(settings, sort_keys=True)
@@ -43,8 +54,7 @@ def install(project: Project) -> None:
         _write_settings(project, settings)
 
 
-def uninstall(project: Project) -> bool:
-    """Returns whether there was anything to take out."""
+def _uninstall(project: Project) -> bool:
     settings = read_settings(project)
     if found := _remove_ours(settings):
         _write_settings(project, settings)
@@ -71,6 +81,9 @@ def examine(project: Project) -> Iterator[tuple[str, ...]]:
             f"Remove `disableAllHooks` from {settings_path(project)}.",
         )
         return
+    for each in worktrees.peers(project):
+        if not is_installed(each):
+            yield "problem", f"not installed in the worktree {each.root}", "Run `handoff init`."
     yield "ok", f"enabled in {settings_path(project)}"
 
 
