@@ -3,7 +3,7 @@
 python -m benchmarks.why_accuracy FOLDER_OF_TRANSCRIPTS [SEED]
 
 The edits of real sessions are played into a new repository, so every line's author is known. The
-git history around them is made up; docs/git.md says how.
+git history around them is made up; docs/benchmarks.md says how.
 """
 
 import json

@@ -6,12 +6,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from handoff_tui import locate
 from handoff_tui.git import commits as git
 from handoff_tui.git.commits import Commit
 from handoff_tui.graph import commits, reads, renames
-from handoff_tui.history import answers, containing, targets
-from handoff_tui.history.origins import Source, Tracer
+from handoff_tui.history import answers, containing, origins, targets
+from handoff_tui.history.origins import Source
 from handoff_tui.history.standing import Standing
 from handoff_tui.history.targets import Place, Revisions
 from handoff_tui.project import Project
@@ -65,7 +64,7 @@ def spans(numbers: Iterable[int]) -> list[tuple[int, int]]:
 
 def _of_files(standing: Standing, project: Project, place: Place, limit: int) -> Findings:
     store, path = standing.store, place.path
-    root, prefix = _repository(project, str(place.file / "any"))
+    root, prefix = origins.repository_of(project, str(place.file / "any"))
     inside = [] if os.path.isfile(place.file) else commits.files_under(store, path)
     is_folder = bool(inside) or os.path.isdir(place.file)
     paths = inside if is_folder else [path]
@@ -95,12 +94,7 @@ def _of_lines(standing: Standing, project: Project, place: Place, limit: int) ->
         found.notes = [f"handoff does not know who wrote {what} of {place.path}: {cause}.", instead]
         return found
     found.numbers = targets.line_numbers(place, lines)
-    root, prefix = _repository(project, str(place.file))
-    path = place.path.removeprefix(prefix)
-    tracer = Tracer(
-        standing.store, root or str(place.file.parent), prefix, path, lines, standing.tips
-    )
-    sources = tracer.sources(found.numbers)
+    sources = origins.of_lines(standing, project, place.file, lines, found.numbers)
     edits, behind = {}, {}
     for number, (commit, edit, sure) in sources.items():
         if edit:
@@ -130,7 +124,7 @@ def _doubts(sources: dict[int, Source], path: str) -> list[str]:
 
 def _of_commits(standing: Standing, project: Project, named: Revisions, limit: int) -> Findings:
     store, found = standing.store, Findings("commits")
-    root, prefix = _repository(project, os.path.join(named.root, "any"))
+    root, prefix = origins.repository_of(project, os.path.join(named.root, "any"))
     if named.is_range:
         listed = git.listed(root, named.tips, f"-n{_MOST_COMMITS}")
     else:
@@ -173,14 +167,3 @@ def _across_requests(newest_first: Sequence[Record], limit: int) -> list[Record]
 def _largest(keys: Iterable[str], lines: dict[str, list[int]], limit: int) -> list[str]:
     """Those that wrote most, in the order of their first lines."""
     return sorted(sorted(keys, key=lambda key: -len(lines[key]))[:limit], key=lambda k: lines[k][0])
-
-
-def _repository(project: Project, file: str) -> tuple[str, str]:
-    """The root of the file's own repository, and the way to it from the project's root."""
-    folder = os.path.dirname(file)
-    own, outer = locate.find_repository(folder), project.checkout_at(folder)
-    if not own or not outer:
-        return "", ""
-    if len(own.root) <= len(outer.root):
-        return outer.root, ""
-    return own.root, os.path.relpath(own.root, outer.root) + "/"

@@ -1,10 +1,13 @@
 """Where lines came from: git's blame names the commit, and the edits before it name the author."""
 
+import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
+from handoff_tui import locate
 from handoff_tui.git import blaming
 from handoff_tui.git import commits as git
 from handoff_tui.git.blaming import Origin, Version
@@ -13,6 +16,8 @@ from handoff_tui.graph import commits, renames
 from handoff_tui.graph.store import Store
 from handoff_tui.history import containing, hunks, tracing
 from handoff_tui.history.code import Code, is_repunctuated, squash
+from handoff_tui.history.standing import Standing
+from handoff_tui.project import Project
 from handoff_tui.records import Record
 from handoff_tui.redaction.redact import redact
 from handoff_tui.redaction.values import REDACTED
@@ -26,6 +31,27 @@ class Source(NamedTuple):
     commit: Commit | None
     edit: Record | None
     sure: bool = True
+
+
+def of_lines(
+    standing: Standing, project: Project, file: Path, lines: list[str], numbers: Iterable[int]
+) -> dict[int, Source]:
+    """The commit and the edit behind lines of a file; `reason_for` has an edit's reasons."""
+    root, prefix = repository_of(project, str(file))
+    path = project.relative(str(file)).removeprefix(prefix)
+    tracer = Tracer(standing.store, root or str(file.parent), prefix, path, lines, standing.tips)
+    return tracer.sources(numbers)
+
+
+def repository_of(project: Project, file: str) -> tuple[str, str]:
+    """The root of the file's own repository, and the way to it from the project's root."""
+    folder = os.path.dirname(file)
+    own, outer = locate.find_repository(folder), project.checkout_at(folder)
+    if not own or not outer:
+        return "", ""
+    if len(own.root) <= len(outer.root):
+        return outer.root, ""
+    return own.root, os.path.relpath(own.root, outer.root) + "/"
 
 
 @dataclass
