@@ -67,13 +67,27 @@ def edits_in(
             offered, fits = _fitting(file, edits, commit)
             fitting.append((offered, _not_there_before(root, commit, file, fits)))
     order = _likeliest_branches(root, commit, [fits for _, fits in fitting], tips)
-    found = []
-    for free, fits in fitting:
-        for edit, lines in sorted(fits, key=lambda fit: order.index(fit.edit.branch)):
-            if not lines or _telling(lines & free, lines):
-                found.append(edit)
-                free -= lines
+    found = [edit for branch in order for edit in _claim(branch, fitting)]
     return sorted(found, key=lambda edit: (edit.at, edit.seq), reverse=True)
+
+
+def _claim(branch: str, fitting: list[tuple[Counter[str], list[_Fit]]]) -> list[Record]:
+    """Takes a branch's lines from those that are free, unless it mostly repeats a likelier one."""
+    found, taken, fresh, whole = [], [], 0, 0
+    for free, fits in fitting:
+        own, all_its = Counter[str](), Counter[str]()
+        for edit, lines in (fit for fit in fits if fit.edit.branch == branch):
+            all_its |= lines
+            if not lines or _telling(lines & (free - own), lines):
+                found.append(edit)
+                own += lines
+        fresh, whole = fresh + _weight(all_its & free), whole + _weight(all_its)
+        taken.append((free, own))
+    if fresh * 2 < whole:
+        return []
+    for free, own in taken:
+        free -= own
+    return found
 
 
 def _fitting(file: Changed, edits: list[Record], commit: Commit) -> tuple[Counter[str], list[_Fit]]:

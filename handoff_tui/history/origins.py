@@ -144,9 +144,10 @@ class Tracer:
             text = redact("\n".join(text)).split("\n")
         indexes = {line - 1 for line in lines if line <= len(text)}
         held: list[Record] | None = None
-        if commit and len({edit.branch for edit in edits}) > 1:
+        if commit and any(e.dropped_at or e.branch != edits[0].branch for e in edits):
             held = self._held_by(commit)
-            branches = {edit.branch for edit in held}
+            inside = {edit.id for edit in held}
+            branches = {edit.branch for edit in edits if edit.id in inside}
             likely = [edit for edit in edits if edit.branch in branches]
         else:
             likely = [
@@ -154,7 +155,8 @@ class Tracer:
             ]
         found = tracing.authors(text, indexes, likely)
         if len(likely) < len(edits):
-            found |= tracing.authors(text, indexes - found.keys(), edits)
+            possible = [edit for edit in edits if not edit.dropped_at]
+            found |= tracing.authors(text, indexes - found.keys(), possible)
         guess = None
         if commit and len(found) < len(lines):
             guess = self._guess(commit, names[0], held)
