@@ -106,6 +106,11 @@ class Record:
     elsewhere: str | None = None
     """For one reader, and never stored: the branch that has it while theirs does not."""
 
+    # Edits that no other session is told of
+    only_comments: bool = False
+    undone: bool = False
+    """Its turn was rewound, and the file restored."""
+
     @property
     def whereabouts(self) -> str:
         """Nothing for what is plain fact to the reader."""

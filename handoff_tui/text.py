@@ -38,3 +38,9 @@ def check_query(text: str) -> None:
         raise HandoffError(
             f"That has {len(text):,} characters and the limit is {_QUERY_LIMIT:,}. Use fewer words."
         )
+
+
+def abridged(text: str, limit: int) -> str:
+    """On one line, less its middle if it is too long: the conclusion comes last."""
+    line = " ".join(printable(text).split())
+    return line if len(line) <= limit else f"{line[: limit // 2 - 2]} … {line[-(limit // 2) + 1 :]}"

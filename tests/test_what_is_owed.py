@@ -12,7 +12,7 @@ def test_a_read_brings_the_decision_behind_an_earlier_edit_and_every_role(world)
     api.write("prices.py", "cents = 1\n")
     api.decide("Prices are integer cents", "floats lost a cent")
     api.prompt("Fix the typo")
-    api.write("prices.py", "cents = 1  # price\n")
+    api.write("prices.py", "cents = 10\n")
     busy.prompt("Tune the rounding")
     for number in range(15):
         busy.write("prices.py", f"cents = {number}\n")

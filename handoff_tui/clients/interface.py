@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from handoff_tui import events
 from handoff_tui.errors import HandoffError
@@ -49,6 +49,40 @@ class Transcript(Protocol):
 
     def title(self) -> str:
         """The name that the person gave the session."""
+
+
+class Rewound(NamedTuple):
+    turns: tuple[str, ...]
+    since: int
+    until: int
+
+
+class Blocked(NamedTuple):
+    """Another hook refused a prompt. Ours ran beside it, and may even come later."""
+
+    at: int
+    text: str
+    """Empty if the client left it out."""
+
+
+Loss = Rewound | Blocked
+
+
+class Trail(Protocol):
+    """A running session's transcript, followed as it grows."""
+
+    def advance(self) -> list[Loss]: ...
+
+    def has(self, turn: str) -> bool: ...
+
+    def may_be_rewinding(self) -> bool: ...
+
+
+@runtime_checkable
+class Rewinding(Protocol):
+    """A client whose model can lose turns with no hook to say so."""
+
+    def trail(self, transcript: Path, pid: int) -> Trail: ...
 
 
 class Client(Protocol):

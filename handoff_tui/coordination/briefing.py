@@ -1,6 +1,6 @@
 """What a session is told at its start, at a prompt, after a tool call, and when it asks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from handoff_tui.clients import known
 from handoff_tui.coordination import news, wording
@@ -11,13 +11,14 @@ from handoff_tui.events import WRITTEN_TEXT_LIMIT, now
 from handoff_tui.graph import learned, reads, sessions
 from handoff_tui.graph.store import Role
 from handoff_tui.records import Record
-from handoff_tui.text import one_line
+from handoff_tui.text import abridged, one_line
 
 _DECISIONS_AT_START = 8
 _UNASKED_DECISIONS = 3
 _FILES_LOOKED_UP = 30
 _TEAMMATES_SHOWN = 10
 _ROLES_AT_A_READ = 5
+_FILES_AT_A_READ = 10
 _DAY = 86_400_000
 
 
@@ -26,8 +27,9 @@ def at_start(team: Team, member: Member, budget: int) -> Telling:
     telling = Telling(member, "start", budget, cursor=store.seq)
     telling.heading = f"[handoff] Your role is {member.name}. {wording.FRAME}"
     telling.add(_teammates(team, member))
-    rules = news.add_whole(telling, reads.conventions(store, session.role))
+    telling.company = [other.session.role for other in team.beside(member)]
     _add_unfinished_work(telling)
+    rules = news.add_whole(telling, reads.conventions(store, session.role))
     corrections = news.add_corrections(telling)
     needs = news.add_needs(telling, reads.open_needs(store, recipient=session.role))
     standing = [d for d in _weightiest_decisions(member) if not telling.knows(d)]
@@ -45,6 +47,8 @@ def at_start(team: Team, member: Member, budget: int) -> Telling:
         decision=decisions,
         edit=edits,
     )
+    if len(telling.lines) == 1:  # it quotes nobody
+        telling.heading = telling.heading.removesuffix(f" {wording.FRAME}")
     return telling
 
 
@@ -64,9 +68,13 @@ def at_prompt(
     on_its_files = [d for d in fresh if member.files.intersection(d.files)]
     wanted = [d for d in (*on_its_files, *relevant()) if d.recipient in ("", session.role)]
     news.add_whole(telling, wanted)
+    if member.may_have_rewound:
+        news.add_again(telling, wanted)
     if len(unasked := [d for d in fresh if not telling.knows(d)]) <= _UNASKED_DECISIONS:
         news.add_whole(telling, unasked)
     decisions = len({d.id for d in (*fresh, *wanted) if not telling.knows(d)})
+    if not telling.lines:  # a count alone is not worth a briefing
+        decisions = edits = 0
     news.close_with_rest(
         telling,
         message=messages,
@@ -79,18 +87,28 @@ def at_prompt(
     return telling
 
 
-def after_tool(member: Member, mailbox: Mailbox, agent: str, read: str, budget: int) -> Telling:
-    telling = Telling(member, "read" if read else "tool", budget, agent)
+def after_tool(
+    member: Member, mailbox: Mailbox, agent: str, read: str | Sequence[str], budget: int
+) -> Telling:
+    paths = list(filter(None, [read] if isinstance(read, str) else read))
+    telling = Telling(member, "read" if paths else "tool", budget, agent)
     news.add_messages(telling, mailbox)
     news.add_owed(telling)
     news.add_needs(telling, [r for r in news.pending_mail(telling, mailbox) if r.kind == "need"])
-    if read:
-        edits = news.untold_changes(telling, read, since=now() - 30 * _DAY)
-        left = sum(not news.add_change(telling, edit) for edit in edits[:_ROLES_AT_A_READ])
-        named = reads.decisions_on(member.store, [read], 3)
-        news.add_whole(telling, named + reads.decisions_shaping(member.store, read, 2))
-        if telling.lines:
-            news.close_with_rest(telling, edit=left + len(edits[_ROLES_AT_A_READ:]))
+    return with_reads(telling, paths)
+
+
+def with_reads(telling: Telling, paths: Sequence[str]) -> Telling:
+    """Add what stands behind the files that it has just read."""
+    member, left = telling.member, 0
+    for path in paths[:_FILES_AT_A_READ]:
+        edits = news.untold_changes(telling, path, since=now() - 30 * _DAY)
+        left += sum(not news.add_change(telling, edit) for edit in edits[:_ROLES_AT_A_READ])
+        left += len(edits[_ROLES_AT_A_READ:])
+        named = reads.decisions_on(member.store, [path], 3)
+        news.add_whole(telling, named + reads.decisions_shaping(member.store, path, 2))
+    if telling.lines:
+        news.close_with_rest(telling, edit=left)
     return telling
 
 
@@ -169,17 +187,17 @@ def _add_unfinished_work(telling: Telling) -> None:
     store, session = member.store, member.session
     last = session if session.intent else sessions.latest_with_work(store, session.role)
     request = reads.by_id(store, last.intent) if last else None
-    # After compaction the last request matters even if its turn has ended.
-    if request and (not request.outcome or (last is session and session.epoch)):
+    # After `/clear` or compaction the last request matters even if its turn has ended.
+    if request and (not request.outcome or session.epoch):
         paths = reads.paths_edited_for(store, [request.id])
         edited = (
             f" Files changed for it: {one_line(', '.join(map(wording.name, paths)), 300)}."
             if paths
             else ""
         )
-        outcome = wording.quoted(request.outcome, 300)
+        outcome = wording.quoted(abridged(request.outcome, telling.budget // 4))
         state = f" You closed with: {outcome}." if request.outcome else " It is unfinished."
-        text = wording.quoted(request.text, 500)
+        text = wording.quoted(abridged(request.text, telling.budget // 6))
         telling.add(f"Your last request ({request.ref}): {text}.{state}{edited}")
     for record in reads.open_needs(store, author=session.role)[-3:]:
         telling.add(

@@ -2,21 +2,18 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from functools import partial
 
 from handoff_tui.coordination import roles, wording
+from handoff_tui.coordination.agreement import agree
 from handoff_tui.coordination.mailbox import Mailbox, notice_id
 from handoff_tui.coordination.nudges import BRANCH_NOTICE
 from handoff_tui.coordination.roster import Member
 from handoff_tui.graph import reads
-from handoff_tui.history.reasons import reason_for
-from handoff_tui.history.standing import Standing
 from handoff_tui.records import PERSON, Record
 from handoff_tui.settings import Settings
 from handoff_tui.text import age, count
 
 _MINUTE = 60_000
-_OVERLAPS_QUEUED = 5
 
 
 def remind_of_needs(
@@ -48,52 +45,11 @@ def remind_of_needs(
     return sent
 
 
-def note_overlap(
-    mailbox: Mailbox, edit: Record, settings: Settings, branches: Standing | None = None
-) -> None:
-    """Two roles edited one file: tell both, with each other's reason, once per period."""
-    store, period = mailbox.store, max(int(settings.overlap_minutes * _MINUTE), 1)
-    others: dict[str, Record] = {}
-    for other in reads.edits_by_others(store, edit.path, edit.author, edit.at - period):
-        if not other.dropped_at:
-            others.setdefault(other.author, other)
-    for other in others.values():
-        for mine, theirs in ((edit, other), (other, edit)):
-            subject, number = ("overlap", edit.path, theirs.author), edit.at // period
-            ids = [notice_id(mine.author, (*subject, str(n))) for n in (number - 1, number)]
-            if any(edit.at - notice.at < period for notice in reads.by_ids(store, ids)):
-                continue
-            # A formatter run over many shared files should not bury the mailbox.
-            if (
-                sum(r.subkind == "overlap" for r in mailbox.waiting_for(mine.author))
-                >= _OVERLAPS_QUEUED
-            ):
-                continue
-            request, decisions = reason_for(store, theirs)
-            standing = [d for d in decisions if not d.closed][:1]
-            if branches:
-                placed = partial(branches.seen_from, mine.worktree, mine.branch)
-                theirs, standing = placed(theirs), [*map(placed, standing)]
-            parts = [
-                f"You and {wording.who(theirs.role)} both edited {wording.name(edit.path)}.",
-                wording.change(theirs, mine.branch, mine.worktree),
-                wording.request(request, with_outcome=not decisions) if request else "",
-                *(f"Why: {wording.whole(d)}" for d in standing),
-            ]
-            mailbox.notify(
-                mine.author,
-                " ".join(filter(None, parts)),
-                once=(*subject, str(number)),
-                cites=(theirs.id, *(d.id for d in standing)),
-                subkind="overlap",
-            )
-
-
 def note_rival_decisions(mailbox: Mailbox, decision: Record) -> None:
     """Two roles hold standing decisions on one topic: tell both."""
     rivals: dict[str, Record] = {}
     for other in reads.on_same_topic(mailbox.store, decision):
-        if other.author != decision.author and not other.imported:
+        if other.author != decision.author and not other.imported and not agree(other, decision):
             rivals.setdefault(other.author, other)
     for other in rivals.values():
         for mine, theirs in ((decision, other), (other, decision)):

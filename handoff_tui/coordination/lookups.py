@@ -1,8 +1,10 @@
-"""A session that looks a decision up, by any tool or command, is owed its correction."""
+"""What a session looks up, by any tool or command, counts as told and is owed its correction."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from handoff_tui import refs
+from handoff_tui.coordination.roster import Member
+from handoff_tui.events import now
 from handoff_tui.graph import learned, reads
 from handoff_tui.graph.store import Store
 from handoff_tui.records import Record
@@ -22,6 +24,17 @@ def shown_in(store: Store, reply: object, *, by_text: bool = False) -> list[Reco
     ]
     found += learned.decisions_worded(store, strings[:_MOST]) if by_text else []
     return list({decision.id: decision for decision in found if not decision.closed}.values())
+
+
+def note(member: Member, decisions: Sequence[Record], reply: object) -> None:
+    """On the lane. One that the reply cut short is still told whole by a briefing."""
+    flat = " ".join(" ".join(_strings(reply)).split())
+    whole = [d for d in decisions if all(" ".join(t.split()) in flat for t in (d.text, d.reason))]
+    cut = [decision for decision in decisions if decision not in whole]
+    for via, shown in (("shown", whole), ("lookup", cut)):
+        if shown:
+            learned.note_lookup(member.store, member.session, shown, now(), via)
+    member.told.update(decision.id for decision in whole)
 
 
 def _strings(value: object) -> Iterator[str]:

@@ -1,5 +1,7 @@
 """Messages and needs that have not reached their role. The graph holds them; this is its index."""
 
+from dataclasses import replace
+
 from handoff_tui.coordination import roles
 from handoff_tui.events import derive_id, now
 from handoff_tui.graph import learned, writes
@@ -34,6 +36,12 @@ class Mailbox:
 
     def remove(self, record: Record) -> None:
         self._queued.get(record.recipient, {}).pop(record.id, None)
+
+    def reword(self, notice: Record, text: str, cites: tuple[str, ...]) -> None:
+        """Bring up to date a notice that is still waiting."""
+        notice = replace(notice, text=text, cites=cites)
+        learned.reword(self.store, notice)
+        self._queued[notice.recipient][notice.id] = notice
 
     def drop(self, notices: list[Record]) -> None:
         """No session need hear them: they stopped being true, or the person has read them."""

@@ -1,16 +1,19 @@
 """The parts that briefings are made of. Each adds what the session does not know, while it fits."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from handoff_tui.coordination import branch_news, wording
 from handoff_tui.coordination.mailbox import Mailbox
+from handoff_tui.coordination.roster import Member
 from handoff_tui.coordination.telling import Telling
 from handoff_tui.graph import learned, reads
 from handoff_tui.history.reasons import reason_for
 from handoff_tui.protocol import topics
 from handoff_tui.records import Record
-from handoff_tui.text import count
+from handoff_tui.text import abridged, count, one_line
+
+_BESIDE_A_DECISION = 400  # characters of heading, author and closing line
 
 
 def pending_mail(telling: Telling, mailbox: Mailbox) -> list[Record]:
@@ -74,10 +77,29 @@ def add_whole(telling: Telling, decisions: Iterable[Record]) -> int:
 
 def add_decisions(telling: Telling, decisions: Iterable[Record], limit: int = 300) -> int:
     return sum(
-        not telling.add(wording.decision(telling.member.placed(record), limit), record)
+        not telling.add(_worded(telling, record, limit), record)
         for record in decisions
         if not telling.knows(record)
     )
+
+
+def add_again(telling: Telling, decisions: Iterable[Record]) -> None:
+    """Whether or not it was told them before."""
+    for record in decisions:
+        if record.id not in telling.lessons:
+            telling.add(_worded(telling, record), record)
+
+
+def _worded(telling: Telling, decision: Record, limit: int = wording.WHOLE) -> str:
+    """Whole, unless no briefing would ever have room for that."""
+    decision, size = telling.member.placed(decision), len(decision.text) + len(decision.reason)
+    room = min(telling.budget - _BESIDE_A_DECISION, limit)
+    if limit == wording.WHOLE and size > room:
+        text = abridged(decision.text, max(room // 4, 40))
+        decision = replace(
+            decision, text=text, reason=abridged(decision.reason, max(room // 2, 40))
+        )
+    return wording.decision(decision, limit)
 
 
 def add_change(telling: Telling, edit: Record) -> bool:
@@ -92,10 +114,12 @@ def add_change(telling: Telling, edit: Record) -> bool:
     if request:
         parts.append(wording.request(request, with_outcome=not decisions))
     parts += [
-        f"Why: {d.ref}, above." if d.id in telling.lessons else f"Why: {wording.whole(placed(d))}"
+        f"Why: {d.ref}, {'above' if d.id in telling.lessons else 'which you know'}."
+        if telling.knows(d)
+        else f"Why: {_worded(telling, d)}"
         for d in standing
     ]
-    parts += [f"Earlier, for this file: {wording.whole(placed(d))}" for d in earlier]
+    parts += [f"Earlier, for this file: {_worded(telling, d)}" for d in earlier]
     return telling.add(" ".join(filter(None, parts)), edit, *standing, *earlier)
 
 
@@ -106,6 +130,18 @@ def untold_changes(telling: Telling, path: str, since: int = 0) -> list[Record]:
     for edit in reads.edits_by_others(member.store, path, member.session.role, since):
         latest.setdefault(edit.author, edit)
     return [edit for edit in latest.values() if not telling.knows(edit)]
+
+
+def add_newcomers(telling: Telling, beside: Sequence[Member]) -> None:
+    """Those who have joined its checkout since it last heard."""
+    known = telling.member.session.company
+    names = [wording.who(other.name) for other in beside if other.session.role not in known]
+    line = (
+        f"New in your checkout: {one_line(', '.join(names), 400)}. "
+        "You share its files, index and branch, so changes that you did not make may be theirs."
+    )
+    if not telling.agent and (not names or telling.add(line)):
+        telling.company = [other.session.role for other in beside]
 
 
 def close_with_rest(telling: Telling, **left: int) -> None:

@@ -40,6 +40,10 @@ class Member:
         """`Store.stamp` of decisions when it last heard all that it was owed of them."""
         self.not_woken = ""
         """Why mail that would wake it is waiting."""
+        self.may_have_rewound = False
+        """Its next prompt may follow a rewind, which can be seen only afterwards."""
+        self.is_owed_a_briefing = False
+        """Its last prompt did follow one, so that briefing may have left things out."""
         self.standing = Standing(store)
         """The branches as of its last hook."""
         self._saved = sessions.values_of(session)
@@ -105,6 +109,11 @@ class Team:
 
     def holding(self, role: str) -> Member | None:
         return next((m for m in self.members.values() if m.session.role == role), None)
+
+    def beside(self, member: Member) -> list[Member]:
+        """The others in its checkout."""
+        here = [m for m in self.members.values() if m.session.worktree == member.session.worktree]
+        return [other for other in here if other is not member]
 
     def find(self, session: str) -> Member | None:
         """A live or ended session."""

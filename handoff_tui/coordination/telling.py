@@ -36,6 +36,8 @@ class Telling:
     decided_stamp: int | None = None
     """Set if it has all the corrections and subagents' decisions that were due."""
     _part: tuple[str, int] | None = None
+    company: list[str] | None = None
+    """Set if it names all the roles that are new in the session's checkout."""
 
     @property
     def client(self) -> Client:
@@ -46,7 +48,8 @@ class Telling:
             return True
         session = self.member.session
         # A session knows its own words, until compaction takes them, but not its subagents'.
-        return record.session == session.id and record.agent == self.agent and not session.epoch
+        is_own = record.session == session.id and record.agent == self.agent
+        return is_own and not session.epoch and record.request not in session.rewound
 
     def add(self, line: str, *records: Record, via: str = "") -> bool:
         """Add the line if it fits, and note the records as told."""
@@ -113,6 +116,8 @@ class Telling:
         session.cursor = max(before, self.cursor or 0)
         if self.decided_stamp is not None:
             member.decided_stamp = self.decided_stamp
+        if self.company is not None:
+            session.company = self.company
         if self._part:
             member.told_of[self._part[0]] = self._part[1]
         if self.agent or not self.lines:
@@ -142,9 +147,13 @@ class Telling:
 
 def withdraw_unconfirmed(member: Member, mailbox: Mailbox) -> None:
     """Esc before the model's first output drops the prompt, and our briefing with it."""
+    withdraw(member, mailbox, member.session.unconfirmed)
+
+
+def withdraw(member: Member, mailbox: Mailbox, briefings: list[str]) -> None:
     session = member.session
-    if session.unconfirmed:
-        session.cursor = learned.withdraw(member.store, session)
-        session.unconfirmed = []
+    if briefings:
+        session.cursor = learned.withdraw(member.store, session, briefings)
+        session.unconfirmed, member.decided_stamp = [], -1
         member.forget_cached()
         mailbox.reload()

@@ -41,8 +41,8 @@ def save(
     store.touch(topics.BRIEFINGS, *([topics.MAIL] if briefing["mail"] else []))
 
 
-def withdraw(store: Store, session: Session) -> int:
-    """Undo the unconfirmed briefings: their mail is queued again. Returns the earlier cursor."""
+def withdraw(store: Store, session: Session, briefings: Sequence[str] = ()) -> int:
+    """Undo briefings, or else the unconfirmed ones, and queue their mail. Returns the cursor."""
     store.db.write(
         "UNWIND $ids AS id MATCH (s:Session {id: $session}), (b:Briefing {id: id}) "
         "SET b.withdrawn = true WITH s, min(b.cursor) AS cursor, collect(b.mail) AS mail "
@@ -51,7 +51,7 @@ def withdraw(store: Store, session: Session) -> int:
         "WITH DISTINCT mail UNWIND mail AS ids UNWIND ids AS id MATCH (n:Record {id: id}) "
         f"WHERE n.closed_at IS NULL {_set_queued(True)}",
         session=session.id,
-        ids=session.unconfirmed,
+        ids=list(briefings) or session.unconfirmed,
     )
     store.touch(topics.EVERYTHING)
     return int(store.db.read("MATCH (s:Session {id: $id}) RETURN s.cursor", id=session.id)[0][0])
@@ -90,11 +90,14 @@ def told(store: Store, session: Session) -> set[str]:
     return {row[0] for row in rows}
 
 
-def note_lookup(store: Store, session: Session, decisions: Sequence[Record], at: int) -> None:
-    """Decisions that a session looked up may be cut short, so briefings can still tell them."""
+def note_lookup(
+    store: Store, session: Session, decisions: Sequence[Record], at: int, via: str = "lookup"
+) -> None:
+    """A `lookup` was cut short, so briefings still tell it. What was `shown` was whole."""
     store.db.write(
-        "MATCH (s:Session {id: $session}) UNWIND $ids AS id MATCH (n:Decision {id: id}) "
-        "MERGE (s)-[l:LEARNED {via: 'lookup'}]->(n) ON CREATE SET l.at = $at, l.epoch = s.epoch",
+        "MATCH (s:Session {id: $session}) UNWIND $ids AS id MATCH (n:Record {id: id}) "
+        "MERGE (s)-[l:LEARNED {via: $via, epoch: s.epoch}]->(n) ON CREATE SET l.at = $at",
+        via=via,
         session=session.id,
         ids=[decision.id for decision in decisions],
         at=at,
@@ -169,9 +172,21 @@ def count_edits(store: Store, role: str, after: int) -> int:
 def _news(label: str) -> str:
     return (
         f"MATCH (n:{label}) WHERE n.seq > $after AND n.seq <= $until "
-        "WITH n WHERE n.author <> $role AND n.imported IS NULL"
+        "WITH n WHERE n.author <> $role AND coalesce(n.imported, n.only_comments, n.undone) IS NULL"
     )
 
 
 def _window(store: Store, role: str, after: int) -> dict[str, object]:
     return {"role": role, "after": max(after, store.seq - NEWS_WINDOW), "until": store.seq}
+
+
+def reword(store: Store, notice: Record) -> None:
+    store.db.write(
+        "MATCH (n:Message {id: $id}) SET n.text = $text, n.cites = $cites, n.stale = true "
+        "WITH n OPTIONAL MATCH (n)-[old:CITES]->() DELETE old WITH DISTINCT n "
+        "UNWIND $cites AS id MATCH (x:Record {id: id}) CREATE (n)-[:CITES]->(x)",
+        id=notice.id,
+        text=notice.text,
+        cites=list(notice.cites),
+    )
+    store.touch(topics.MAIL)

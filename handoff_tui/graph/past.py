@@ -117,7 +117,8 @@ def extend_session(store: Store, session: str, at: int) -> None:
 def edits_of(store: Store, path: str, limit: int, *, patches: bool = False) -> list[Record]:
     """Newest first."""
     rows = store.db.read(
-        "MATCH (:File {path: $path})<-[:TOUCHED]-(n) WITH n ORDER BY n.at DESC, n.seq DESC "
+        "MATCH (:File {path: $path})<-[:TOUCHED]-(n) WHERE n.undone IS NULL "
+        "WITH n ORDER BY n.at DESC, n.seq DESC "
         f"LIMIT $limit RETURN {columns()}, CASE WHEN $patches THEN n.patch END",
         path=path,
         limit=limit,
@@ -158,3 +159,8 @@ def decisions_numbered(store: Store, numbers: range) -> list[tuple[Record, list[
         refs=[str(Ref("decision", number)) for number in numbers],
     )
     return [(store.record(values), vector) for values, vector in rows]
+
+
+def requests_at(store: Store, times: Sequence[int]) -> list[Record]:
+    match = "UNWIND $times AS at MATCH (n:Record {at: at}) WITH n WHERE n:Request"
+    return store.records(match, times=list(times)) if times else []

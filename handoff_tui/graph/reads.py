@@ -167,6 +167,7 @@ def edits_by_others(store: Store, path: str, role: str, since: int) -> list[Reco
     return store.records(
         f"{renames.UNDER_ANY_NAME('TOUCHED')} "
         "AND n.at >= $since AND n.author <> $role AND n.imported IS NULL "
+        "AND n.only_comments IS NULL "
         "WITH n ORDER BY n.seq DESC WITH n.author AS author, n.worktree AS worktree, "
         "n.inferred AS inferred, collect(n)[..3] AS latest UNWIND latest AS n",
         "ORDER BY n.seq DESC LIMIT 150",

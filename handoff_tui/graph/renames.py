@@ -11,7 +11,7 @@ _TOPIC = "rename"
 
 UNDER_ANY_NAME = (
     "UNWIND $names AS name MATCH (:File {{path: name[0]}})<-[:{}]-(n) WITH n, name "
-    "WHERE n.at < name[1] AND (name[2] OR coalesce(n.op, '') <> 'delete')"
+    "WHERE n.at < name[1] AND n.undone IS NULL AND (name[2] OR coalesce(n.op, '') <> 'delete')"
 ).format
 """Given a kind of edge, binds `n` to the records on a file. It takes `names`."""
 

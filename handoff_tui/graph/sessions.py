@@ -54,6 +54,10 @@ class Session:
     reminded_turn: str = ""
     unheard_turns: list[str] = field(default_factory=list)
     """Recent turns whose prompt no hook reported in time."""
+    rewound: list[str] = field(default_factory=list)
+    """Recent requests that have left its context, with all that it wrote for them."""
+    company: list[str] = field(default_factory=list)
+    """The roles that it knows to be in its checkout."""
 
 
 _FIELDS = [f.name for f in fields(Session)]

@@ -26,6 +26,7 @@ from handoff_tui.recording.backlog import Backlog
 from handoff_tui.recording.callers import Callers
 from handoff_tui.recording.checkouts import Checkouts
 from handoff_tui.recording.live import LiveRecorder
+from handoff_tui.recording.lost_turns import LostTurns
 from handoff_tui.recording.queued_prompts import QueuedPrompts
 from handoff_tui.recording.reactions import Reactions
 from handoff_tui.recording.recorder import Recorder
@@ -98,6 +99,7 @@ class Hub:
             backlog=self.backlog,
             relevance=self.relevance,
             follower=self.follower,
+            lost=LostTurns(self.mailbox, changed),
             settings=current,
             changed=changed,
         )

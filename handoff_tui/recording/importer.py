@@ -18,10 +18,12 @@ from handoff_tui.protocol import topics
 from handoff_tui.recording.former_checkouts import FormerCheckouts
 from handoff_tui.recording.recorder import Batch, Recorder
 from handoff_tui.records import Record
+from handoff_tui.redaction.intake import captured
 
 _EVENTS_AT_ONCE = 48  # so that no write keeps a hook waiting
 _NEWS_MILLISECONDS = 86_400_000
 _START_SLACK = 60_000
+_SAID = (events.Prompted, events.Remarked, events.Stopped)
 
 
 class Importer:
@@ -41,10 +43,11 @@ class Importer:
         self._places: dict[str, Session] = {}
         self._owners: dict[str, Session] = {}
         self._prompts_seen: set[str] = set()
+        self._copied_turn = ""
         stream = self._client.read(rows)
         while taken := list(islice(stream, _EVENTS_AT_ONCE)):
             batch = Batch(live=False)
-            for event in self._with_hooks_ids(taken):
+            for event in self._with_hooks_ids(list(self._without_copies(taken))):
                 self._former.learn(event)
                 self._recorder.take(batch, self._place(event), event)
             self._recorder.draft(batch)
@@ -59,6 +62,18 @@ class Importer:
             past.extend_session(self.store, added[-1].session, added[-1].at)
             self.store.touch(topics.EVERYTHING)  # they need not be the newest
         return added
+
+    def _without_copies(self, taken: list[events.Event]) -> Iterator[events.Event]:
+        """A fork repeats turns of another session, under new ids but with their time and words."""
+        prompts = [event for event in taken if isinstance(event, events.Prompted)]
+        stored = past.requests_at(self.store, [event.at for event in prompts])
+        for event in taken:
+            if isinstance(event, events.Prompted):
+                same = [r for r in stored if r.at == event.at and r.session != event.session]
+                is_copy = any(r.text == captured(event.text) for r in same)
+                self._copied_turn = event.turn if is_copy else ""
+            if not self._copied_turn or not isinstance(event, _SAID):
+                yield event
 
     def _with_hooks_ids(self, taken: list[events.Event]) -> Iterator[events.Event]:
         prompts = [event for event in taken if isinstance(event, events.Prompted)]

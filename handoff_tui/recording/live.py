@@ -1,7 +1,7 @@
 """Recording a live session's event, with what follows from its records."""
 
 from handoff_tui import events
-from handoff_tui.coordination import coordinator
+from handoff_tui.coordination import overlaps
 from handoff_tui.coordination.mailbox import Mailbox
 from handoff_tui.coordination.roster import Member
 from handoff_tui.recording.recorder import Batch, Recorder
@@ -23,7 +23,7 @@ class LiveRecorder:
         if edits or batch.reads:
             member.files.update([edit.path for edit in edits], [path for _, path in batch.reads])
         for edit in edits[:_OVERLAPS_LOOKED_FOR]:
-            coordinator.note_overlap(
+            overlaps.note_overlap(
                 self._mailbox, edit, self._settings.of(member.variables), member.standing
             )
         for record in batch.drafts:

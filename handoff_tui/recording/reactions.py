@@ -6,16 +6,18 @@ from dataclasses import dataclass, replace
 from handoff_tui import events
 from handoff_tui.clients import known
 from handoff_tui.clients.interface import Reply
-from handoff_tui.coordination import briefing, nudges
+from handoff_tui.coordination import briefing, news, nudges
 from handoff_tui.coordination.mailbox import Mailbox
 from handoff_tui.coordination.roster import Member, Team
 from handoff_tui.coordination.telling import Telling, withdraw_unconfirmed
 from handoff_tui.coordination.waiters import Waiters
+from handoff_tui.graph import reads
 from handoff_tui.history.following import Follower
 from handoff_tui.recording.backlog import Backlog
 from handoff_tui.recording.callers import Callers
 from handoff_tui.recording.checkouts import Checkouts
 from handoff_tui.recording.live import LiveRecorder
+from handoff_tui.recording.lost_turns import LostTurns
 from handoff_tui.recording.queued_prompts import QueuedPrompts
 from handoff_tui.recording.recorder import Recorder
 from handoff_tui.recording.shell_edits import ShellEdits
@@ -48,6 +50,7 @@ class Reactions:
     backlog: Backlog
     relevance: Relevance
     follower: Follower
+    lost: LostTurns
     settings: Current
     changed: Callable[[], None]
 
@@ -66,6 +69,7 @@ class Reactions:
             self.checkouts.follow(member, event, process.folder)
             briefed = isinstance(event, events.Started | events.Prompted)
             member.standing = self.follower.glance(member.session.branch, waiting=briefed)
+            self.lost.before(member, event)
             self.queued.follow(member.session, event)
             said = self._react(member, event, self.settings.of(variables), since)
         finally:
@@ -74,6 +78,8 @@ class Reactions:
         is_start = isinstance(event, events.Started)
         if not isinstance(said, Telling):
             return Answer(client.render(name, Reply(said or "")))
+        if said.via in ("prompt", "tool", "read"):
+            news.add_newcomers(said, self.team.beside(member))
         if not said.lines:
             said.commit(self.mailbox)
             return Answer(is_start=is_start)
@@ -106,6 +112,7 @@ class Reactions:
         for member in self.team.members.values():
             if member.session.state != "working":  # else its own command may be the one switching
                 self.checkouts.follow_branch(member, at)
+        self.lost.look(list(self.team.members.values()), at)
         self.waiters.ring()
 
     def _react(
@@ -165,7 +172,9 @@ class Reactions:
         if event.origin in ("person", "command"):
             session.wakes = 0
         member.save()
-        return briefing.at_prompt(member, self.mailbox, relevant.result, chosen.prompt_budget)
+        telling = briefing.at_prompt(member, self.mailbox, relevant.result, chosen.prompt_budget)
+        member.may_have_rewound = member.is_owed_a_briefing = False
+        return telling
 
     def _tool_starting(
         self, member: Member, event: events.ToolStarting, chosen: Settings
@@ -187,13 +196,22 @@ class Reactions:
         _note_activity(member, event)
         if event.command:
             self.shell.finished(member, event, since)
-            event = replace(event, changes=())
+            started = self.callers.tool_calls.get(event.call, event)  # before any `cd`
+            event = replace(event, changes=(), cwd=started.cwd)
         batch = self.live.record(member, event)
         for edit in (record for record in batch.drafts if record.kind == "edit"):
             self.shell.edited(event, edit.worktree, edit.path)
         if member.session.state == "ended":
             return None
-        read = min((path for _, path in batch.reads), default="")
+        read = sorted(path for _, path in batch.reads)
+        if member.is_owed_a_briefing and not event.agent:
+            member.is_owed_a_briefing = False
+            request = reads.by_id(member.store, member.session.intent)
+            relevant = self.relevance.begin(
+                request.text if request else "", frozenset(member.files)
+            )
+            again = briefing.at_prompt(member, self.mailbox, relevant.result, chosen.prompt_budget)
+            return briefing.with_reads(again, read)
         return briefing.after_tool(member, self.mailbox, event.agent, read, chosen.prompt_budget)
 
     def _end_turn(self, member: Member, event: events.Event) -> None:

@@ -7,6 +7,7 @@ does all three on the lane. A transcript does the first two beside it, many even
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from handoff_tui import events, locate
 from handoff_tui.clients import known
@@ -20,6 +21,8 @@ from handoff_tui.graph.sessions import Session
 from handoff_tui.graph.store import Store
 from handoff_tui.project import Project
 from handoff_tui.recording import drafts, replayed
+from handoff_tui.recording.comment_edits import only_comments
+from handoff_tui.recording.shell_reads import files_shown
 from handoff_tui.records import Record
 from handoff_tui.redaction.intake import captured
 from handoff_tui.text import one_line
@@ -63,9 +66,13 @@ class Recorder:
         match event:
             case events.Prompted():
                 self._prompted(batch, session, event)
-            case events.ToolFinished() if event.reads or event.changes or event.sent:
-                request = request or self.request_for(session, event, live=batch.live)
-                self._finished(batch, session, event, request)
+            case events.ToolFinished():
+                read = [*event.reads, *_read_by_shell(event, live=batch.live)]
+                if read or event.changes or event.sent:
+                    request = request or self.request_for(session, event, live=batch.live)
+                    paths = (self.path_of(session, event, path) for path in read)
+                    batch.reads.update((request, p) for p in paths if not os.path.isabs(p))
+                    self._finished(batch, session, event, request)
             case events.OwnToolCalled():
                 request = self.request_for(session, event, live=batch.live)
                 call = replayed.Call(self.store, event, request)
@@ -152,9 +159,6 @@ class Recorder:
     def _finished(
         self, batch: Batch, session: Session, event: events.ToolFinished, request: str
     ) -> None:
-        paths = (self.path_of(session, event, path) for path in event.reads)
-        batch.reads.update((request, path) for path in paths if not os.path.isabs(path))
-
         def edit(change: events.Change) -> Callable[[], Record]:
             return lambda: self._edit(batch.live, session, event, change, request)
 
@@ -178,6 +182,8 @@ class Recorder:
         checkout = self.checkout_of(session, change.path, event.cwd)
         if checkout and live:
             draft = replace(draft, branch=branch_of(checkout), head=commit_of(checkout))
+            if change.op == "update" and only_comments(Path(checkout.root, path), change.patch):
+                draft = replace(draft, only_comments=True)
         return replace(draft, worktree=checkout.root if checkout else "", inferred=event.inferred)
 
     def _native_message(self, session: Session, event: events.ToolFinished, request: str) -> Record:
@@ -222,3 +228,12 @@ class Recorder:
                 member.session.doing = one_line(requests[key].text, 200)
                 member.save()
         return [requests[key] for key in filled]
+
+
+def _read_by_shell(event: events.ToolFinished, *, live: bool) -> list[str]:
+    """A search may name a folder. Of a path that is gone by now, only the name can tell."""
+    return [
+        path
+        for path in files_shown(event.command, event.cwd)
+        if os.path.isfile(path) or not (live or os.path.isdir(path) or not Path(path).suffix)
+    ]

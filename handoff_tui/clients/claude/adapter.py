@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from handoff_tui.clients.claude import installing, payloads, plugin, transcript_rows, transcripts
+from handoff_tui.clients.claude.trail import Trail
 from handoff_tui.project import Project
 
 _OWN_WORKTREE = re.compile(r"^\.claude/worktrees/[^/]+/")
@@ -36,6 +37,8 @@ class ClaudeCode:
     uninstall = staticmethod(installing.uninstall)
     examine = staticmethod(installing.examine)
     is_installed = staticmethod(installing.is_installed)
+
+    trail = staticmethod(Trail)
 
     def width(self, text: str) -> int:
         """It counts UTF-16 units."""

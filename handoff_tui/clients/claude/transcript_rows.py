@@ -4,11 +4,13 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from handoff_tui.clients.fields import text_of
+from handoff_tui.clients.fields import dict_of, text_of
 from handoff_tui.clients.interface import Unreadable
 from handoff_tui.project import Project
 
@@ -120,7 +122,27 @@ def with_subagents(paths: Iterable[Path]) -> list[Path]:
             file.resolve() for file in [*files, *sorted(folder.rglob("*.jsonl"))]
         )
     # A fork repeats its parent's rows, which belong to the session that is read first.
-    return sorted(found, key=lambda file: (file.name.startswith("agent-"), modified(file)))
+    return sorted(found, key=lambda f: (f.name.startswith("agent-"), _is_fork(f), modified(f)))
+
+
+def _is_fork(transcript: Path) -> bool:
+    """Its copies all have the id of its own first prompt."""
+    try:
+        typed = (
+            row
+            for row in islice(Rows(transcript), _LINES_TO_TELL)
+            if row.get("promptId") and not row.get("isMeta") and _is_plain_text(row)
+        )
+        first = next(typed, {})
+        if "turnPromptId" in first:
+            return bool(first["turnPromptId"] != first["promptId"])
+        return any(row["promptId"] == first["promptId"] for row in islice(typed, 1))
+    except Unreadable:
+        return False
+
+
+def _is_plain_text(row: Row) -> bool:
+    return text_of(dict_of(row.get("message")).get("content"))[:1] not in ("", "<")
 
 
 def _subagents_by_session(folder: Path) -> dict[str, list[Path]]:
@@ -146,6 +168,14 @@ def _first(transcript: Path, key: str) -> str:
 def folder_name(path: Path) -> str:
     """What the client calls the folder of transcripts for a working folder; it cuts long names."""
     return re.sub(r"[^A-Za-z0-9]", "-", str(path))[:200]
+
+
+def time_of(row: Row) -> int:
+    try:
+        moment = datetime.fromisoformat(text_of(row.get("timestamp")))
+    except ValueError:
+        return 0
+    return round(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1000)
 
 
 def modified(file: Path) -> float:

@@ -3,14 +3,14 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import UTC, datetime
 from typing import Any
 
 from handoff_tui import events
 from handoff_tui.clients.claude import prompts, tools
+from handoff_tui.clients.claude.forks import as_first_written
 from handoff_tui.clients.claude.prompts import Prompt
 from handoff_tui.clients.claude.transcript_prompts import Queue, prompt_in, text_in
-from handoff_tui.clients.claude.transcript_rows import Row, Rows, modified
+from handoff_tui.clients.claude.transcript_rows import Row, Rows, modified, time_of
 from handoff_tui.clients.fields import dict_of, dicts_of, id_in, path_in, text_of
 from handoff_tui.events import OwnToolCalled
 
@@ -24,7 +24,7 @@ _RECORDED_TOOLS = (*tools.EDIT_TOOLS, "Read", "Bash", "SendMessage", "ExitPlanMo
 def read(rows: Rows) -> Events:
     """Prompts, outcomes, reads, edits and messages in order. A subagent's may name no turn."""
     reader = _Reader(rows)
-    for number, row in enumerate(rows):
+    for number, row in enumerate(as_first_written(rows)):
         yield from reader.take(row, number)
     yield from reader.end_turn()
 
@@ -35,7 +35,7 @@ class _Reader:
         self._transcript = str(rows.path)
         self._at = int(modified(rows.path) * 1000)  # for rows that give no time
         self._turn = self._cwd = self._branch = self._reminded = ""
-        self._calls: dict[str, tuple[str, dict[str, Any]]] = {}
+        self._calls: dict[str, tuple[str, dict[str, Any], str]] = {}
         self._queue = Queue()
         self._closing: events.Stopped | None = None
         self._closing_message = ""
@@ -46,7 +46,7 @@ class _Reader:
         if session != self._session:
             yield from self.end_turn()
             self._session, self._turn = session, ""
-        self._at = _time(row.get("timestamp")) or self._at
+        self._at = time_of(row) or self._at
         self._cwd = path_in(row.get("cwd")) or self._cwd
         self._branch = id_in(row.get("gitBranch")) or self._branch
         agent = (id_in(row.get("agentId")) or "subagent") if row.get("isSidechain") is True else ""
@@ -77,7 +77,7 @@ class _Reader:
         for call in calls:
             name = text_of(call.get("name"))
             if name in _RECORDED_TOOLS or name.startswith(_OWN_TOOLS):
-                self._calls[id_in(call.get("id"))] = name, dict_of(call.get("input"))
+                self._calls[id_in(call.get("id"))] = name, dict_of(call.get("input")), self._cwd
         if agent or row.get("isApiErrorMessage") or message.get("model") == "<synthetic>":
             return
         yield from map(self._prompted, self._queue.absorbed())
@@ -116,7 +116,7 @@ class _Reader:
         self, result: Row, details: dict[str, Any], common: dict[str, Any]
     ) -> Iterator[events.Event]:
         call = id_in(result.get("tool_use_id"))
-        tool, arguments = self._calls.pop(call, ("", {}))
+        tool, arguments, started_in = self._calls.pop(call, ("", {}, ""))
         if not tool or result.get("is_error"):
             return
         if tool.startswith(_OWN_TOOLS):
@@ -132,6 +132,7 @@ class _Reader:
         was_sent = tool == "SendMessage" and all(sent) and details.get("success") is not False
         read = path_in(tools.path_of(arguments)) if tool == "Read" else ""
         changes = tuple(c for c in tools.changes_of(tool, arguments, details) if path_in(c.path))
+        common = common | {"cwd": started_in if command else common["cwd"]}
         if read or changes or was_sent or command:
             yield events.ToolFinished(
                 tool=tool,
@@ -161,11 +162,3 @@ class _Reader:
             "branch": self._branch,
             "transcript": self._transcript,
         }
-
-
-def _time(value: object) -> int:
-    try:
-        moment = datetime.fromisoformat(text_of(value))
-    except ValueError:
-        return 0
-    return round(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1000)

@@ -6,8 +6,7 @@ from handoff_tui import __version__, locate
 from handoff_tui.coordination import briefing, lookups, roles
 from handoff_tui.database import repair
 from handoff_tui.errors import HandoffError
-from handoff_tui.events import now
-from handoff_tui.graph import learned, reads
+from handoff_tui.graph import reads
 from handoff_tui.history import log_pages
 from handoff_tui.history.reasons import reason_for
 from handoff_tui.hub.core import Hub
@@ -84,4 +83,4 @@ def catch_up(hub: Hub, call: Call, *, role: str = "") -> str:
 def looked_up(hub: Hub, call: Call, *, answer: str) -> None:
     author, member = hub.callers.identify(call.caller)
     if member and not author.agent:
-        learned.note_lookup(hub.store, member.session, lookups.shown_in(hub.store, answer), now())
+        lookups.note(member, lookups.shown_in(hub.store, answer), answer)
