@@ -29,9 +29,11 @@ class Piece(NamedTuple):
 
 
 class Kept(NamedTuple):
-    tip: str
-    landed: str
+    tip: str = ""
+    landed: str = ""
     """A commit elsewhere that was seen to hold the branch's changes."""
+    was_ahead: bool = False
+    """It was seen with commits that the base lacked."""
 
 
 def pieces_on(store: Store, branch: str) -> list[Piece]:
@@ -129,13 +131,14 @@ def worktrees(store: Store) -> list[str]:
 
 def kept(store: Store) -> dict[str, Kept]:
     """git forgets a deleted branch's tip, so the last one seen is kept here."""
-    rows = store.db.read("MATCH (b:Branch) RETURN b.name, b.tip, b.landed")
-    return {name: Kept(tip, landed) for name, tip, landed in rows}
+    rows = store.db.read("MATCH (b:Branch) RETURN b.name, b.tip, b.landed, b.was_ahead")
+    return {name: Kept(tip, landed, bool(ahead)) for name, tip, landed, ahead in rows}
 
 
 def keep(store: Store, branches: Mapping[str, Kept]) -> None:
     store.db.write(
-        "UNWIND $rows AS row MERGE (b:Branch {name: row[0]}) SET b.tip = row[1], b.landed = row[2]",
+        "UNWIND $rows AS row MERGE (b:Branch {name: row[0]}) "
+        "SET b.tip = row[1], b.landed = row[2], b.was_ahead = row[3]",
         rows=[[name, *each] for name, each in branches.items()],
     )
 

@@ -17,16 +17,15 @@ from handoff_tui.git import commits as git
 from handoff_tui.git import refs, worktrees
 from handoff_tui.git.head import branch_of, commit_of
 from handoff_tui.graph import branches, renames
-from handoff_tui.graph.branches import Kept
 from handoff_tui.graph.store import Store
-from handoff_tui.history import dropping, walking
+from handoff_tui.history import dropping, tips, walking
 from handoff_tui.history.standing import NO_BRANCH, Standing, View
 from handoff_tui.project import Project
 from handoff_tui.records import Record
 
 log = logging.getLogger(__name__)
-_FILES_COMPARED = 20
 _HOOK_SECONDS = 0.25
+_FIRST_LOOK_SECONDS = 1.0
 _ASKING_SECONDS = 2
 
 
@@ -59,7 +58,8 @@ class Follower:
         """
         self._seen.add(branch)
         if self._ask(self._mark.seq) and self._look and waiting:
-            wait([self._look], max(self._asked_at + _HOOK_SECONDS - time.monotonic(), 0))
+            seconds = _FIRST_LOOK_SECONDS if self.standing.alive is None else _HOOK_SECONDS
+            wait([self._look], max(self._asked_at + seconds - time.monotonic(), 0))
         return self.standing
 
     def look(self, seconds: float = 0) -> Standing:
@@ -148,17 +148,18 @@ class Follower:
         standing = Standing(
             self._store, found.base, views, reach(bases), reach(self._tips()), alive
         )
-        self.standing = replace(standing, kept=self._keep_tips(root))
+        kept = tips.keep(self._store, root, found, self._recorded, self._seen)
+        self.standing = replace(standing, kept=kept)
 
     def _tips(self) -> set[str]:
         heads = (head for _, head in self._heads.values() if head)
         return {*self._refs.local.values(), *self._refs.remote.values(), *heads}
 
     def _reachable(
-        self, root: str, known: dict[frozenset[str], frozenset[str]], tips: Iterable[str]
+        self, root: str, known: dict[frozenset[str], frozenset[str]], heads: Iterable[str]
     ) -> frozenset[str]:
         """The commits since the oldest record, worked out from the most alike earlier answer."""
-        key = frozenset(filter(None, tips))
+        key = frozenset(filter(None, heads))
         known = known | self._reach
         near = min(known, key=lambda other: len(other ^ key), default=frozenset[str]())
         found = known.get(near, frozenset())
@@ -168,30 +169,6 @@ class Follower:
             found = found.difference(lost).union(map(sys.intern, gained), key)
         self._reach[key] = found
         return found
-
-    def _keep_tips(self, root: str) -> dict[str, Kept]:
-        kept, fresh = branches.kept(self._store), {}
-        for name in self._recorded:
-            old = kept.get(name, Kept("", ""))
-            tip = next(iter(self._refs.tips_of(name)), old.tip)
-            new = old if tip == old.tip else Kept(tip, "")
-            if tip and not new.landed and name != self._refs.base:
-                new = Kept(tip, self._landing(root, name, tip))
-            if new != old or (name in self._seen and name not in kept):
-                fresh[name] = new
-        if fresh:
-            branches.keep(self._store, fresh)
-        return kept | fresh
-
-    def _landing(self, root: str, branch: str, tip: str) -> str:
-        """After a squash, commits made by hand have no edits to be known by: compare files."""
-        if not branches.has_edits(self._store, branch):
-            for base in self._refs.tips_of(self._refs.base):
-                changes = git.patches(root, git.fork_point(root, base, tip) or tip, tip)
-                patches = [(file.path, file.patch) for file in changes[:_FILES_COMPARED]]
-                if dropping.are_applied(patches, partial(git.text_at, root, base)):
-                    return base
-        return ""
 
     def _judge(self, root: str) -> None:
         standing = self.standing

@@ -75,7 +75,8 @@ class Standing:
         """Commits, any one of which brings the piece's work with it."""
         found = branches.commits_of(self.store, piece)
         if found is None:  # whatever was committed there, was by hand
-            return set(self.kept.get(piece.branch, ())) - {"", piece.head}
+            tip, landed, was_ahead = self.kept.get(piece.branch, Kept())
+            return {tip, landed} - {"", "" if was_ahead else piece.head}
         return found
 
     def _holders(self, record: Record) -> set[str]:
@@ -84,7 +85,7 @@ class Standing:
             if own or record.branch in (self.alive or ()):
                 return own
         elif record.branch == self.base:
-            return set(self.kept.get(self.base, ())[:1])
+            return {self.kept.get(self.base, Kept()).tip}
         return self.holders(piece_of(record))
 
 
