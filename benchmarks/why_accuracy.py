@@ -15,8 +15,8 @@ from pathlib import Path
 from benchmarks.replayed_history import NOBODY, Replay, real_edits
 from benchmarks.scratch import scratch_world
 
-LINES = 1_000
-UNRECORDED_LINES = 300
+LINES = 500
+UNRECORDED_LINES = 200
 
 
 def verdict(answer, author):

@@ -7,7 +7,7 @@ from handoff_tui.coordination import branch_news, wording
 from handoff_tui.coordination.mailbox import Mailbox
 from handoff_tui.coordination.roster import Member
 from handoff_tui.coordination.telling import Telling
-from handoff_tui.graph import learned, reads
+from handoff_tui.graph import learned, reads, renames
 from handoff_tui.history.reasons import reason_for
 from handoff_tui.protocol import topics
 from handoff_tui.records import Record
@@ -111,6 +111,8 @@ def add_change(telling: Telling, edit: Record) -> bool:
     shaping = reads.decisions_shaping(telling.member.store, edit.path, 2, edit.author)
     earlier = [d for d in shaping if d not in standing and not telling.knows(d)]
     parts = [wording.change(placed(edit), session.branch, session.worktree)]
+    for path in renames.later(telling.member.store, edit.path, edit.at)[:1]:
+        parts.append(f"That file is now {wording.name(path)}.")
     if request:
         parts.append(wording.request(request, with_outcome=not decisions))
     parts += [

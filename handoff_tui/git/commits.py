@@ -108,6 +108,14 @@ def patches(root: str, *revisions: str, paths: Iterable[str] = ()) -> list[Chang
     return [file._replace(patch=patch) for file, patch in zip(files, sections, strict=False)]
 
 
+def differing(root: str, one: str, other: str) -> set[str]:
+    return set(output(root, "diff-tree", "-r", "-z", "--name-only", one, other).split("\0")[:-1])
+
+
+def is_shallow(root: str) -> bool:
+    return output(root, "rev-parse", "--is-shallow-repository").strip() == "true"
+
+
 def staged_renames(root: str) -> list[Changed]:
     listing = output(root, "diff-index", "--cached", "-M", "--diff-filter=R", "-z", "HEAD", "--")
     fields = iter(listing.split("\0")[:-1])

@@ -8,6 +8,7 @@ from handoff_tui.graph import erasing
 from handoff_tui.graph.store import Store
 
 _TOPIC = "rename"
+_SECOND = 1_000  # git keeps whole ones
 
 UNDER_ANY_NAME = (
     "UNWIND $names AS name MATCH (:File {{path: name[0]}})<-[:{}]-(n) WITH n, name "
@@ -54,12 +55,19 @@ def former(store: Store, paths: Iterable[str]) -> dict[str, int]:
     return found
 
 
-def later(store: Store, path: str) -> list[str]:
+def later(store: Store, path: str, since: int = 0) -> list[str]:
     """What the file has been called since, the latest first."""
     chain = [path]
-    query = "MATCH (:File {path: $path})-[r:RENAMED_TO]->(new) RETURN new.path ORDER BY r.at DESC"
-    while fresh := [new for (new,) in store.db.read(query, path=chain[-1]) if new not in chain]:
-        chain.append(fresh[0])
+    query = (
+        "MATCH (:File {path: $path})-[r:RENAMED_TO]->(new) WHERE r.at >= $since "
+        "RETURN new.path ORDER BY r.at DESC"
+    )
+    since -= _SECOND
+    while _renamed(store, store.stamp(_TOPIC)):
+        rows = store.db.read(query, path=chain[-1], since=since)
+        if not rows or rows[0][0] in chain:
+            break
+        chain.append(rows[0][0])
     return chain[:0:-1]
 
 

@@ -101,7 +101,10 @@ def _fitting(file: Changed, edits: list[Record], commit: Commit) -> tuple[Counte
     }
     offered, fits = changed.copy(), []
     undone: dict[str, Counter[str]] = {}
+    deleted: set[str] = set()
     for edit in edits:
+        if edit.op == "delete":
+            deleted.add(edit.path)
         own = hunks.parse(edit.patch)
         if not (lines := _signed(own)):
             if _is_step_of(edit, file, commit):
@@ -125,8 +128,8 @@ def _fitting(file: Changed, edits: list[Record], commit: Commit) -> tuple[Counte
             offered |= flowed
             later -= overwritten
             later.update({_opposite(k): n for k, n in (lines - found - overwritten).items()})
-        elif edit.op == "create" and file.status == "R" and _is_step_of(edit, file, commit):
-            fits.append(_Fit(edit, Counter()))
+        elif edit.op == "create" and file.status == "R" and edit.path not in deleted:
+            fits += [_Fit(edit, Counter())] * _is_step_of(edit, file, commit)
     return offered, fits
 
 

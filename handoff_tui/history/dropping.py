@@ -52,21 +52,31 @@ class Judge:
     def _was_here(self, piece: Piece) -> bool:
         """A branch that only another clone ever had is not this one's to call deleted."""
         seen = piece.branch in self._standing.kept or piece.branch in self._once_checked_out
-        return seen or (piece.imported and self._has_imported_work)
+        return seen or (piece.imported and self._knows_imported_history)
 
     def _went_nowhere(self, piece: Piece) -> bool:
+        """Whatever was committed after the piece began may hold it in a form that is not known."""
         kept = self._standing.kept.get(piece.branch)
-        if not kept or kept.tip == piece.head or kept.tip not in self._standing.anywhere:
+        if not kept or kept.tip in ("", piece.head) or not piece.head:
             return True
-        return not (piece.head and git.contains(self._root, kept.tip, piece.head))
+        arrived = kept.tip in self._standing.anywhere or self._was_squashed(kept.tip)
+        return not (arrived and git.contains(self._root, kept.tip, piece.head))
+
+    def _was_squashed(self, tip: str) -> bool:
+        """Each file that it changed is the same in the base. This needs no text to compare."""
+        base = git.resolve(self._root, self._standing.base) if self._standing.base else ""
+        fork = git.fork_point(self._root, base, tip) if base else ""
+        changed = git.differing(self._root, fork, tip) if fork else set()
+        return bool(changed) and changed.isdisjoint(git.differing(self._root, base, tip))
 
     @cached_property
     def _once_checked_out(self) -> set[str]:
         return refs.once_checked_out(self._root)
 
     @cached_property
-    def _has_imported_work(self) -> bool:
-        return branches.has_imported_work_in_git(self._store)
+    def _knows_imported_history(self) -> bool:
+        """Then an imported branch that no commit holds was deleted before handoff came."""
+        return branches.has_imported_work_in_git(self._store) and not git.is_shallow(self._root)
 
 
 def is_in_checkout(store: Store, root: str, patches: Iterable[tuple[str, str]]) -> bool:

@@ -88,8 +88,7 @@ def _of_lines(standing: Standing, project: Project, place: Place, limit: int) ->
     found = Findings("lines", place.path, [place.first] if place.first is not None else [])
     instead = "Ask without the line for the file's edits."
     if (lines := targets.read_lines(place.file)) is None:
-        later = renames.later(standing.store, place.path)
-        cause = f"it is now {later[0]}" if later else "the file is not here, or is over 8 MB"
+        cause = "the file is not here, or is over 8 MB"
         what = place.name or f"line {place.first}"
         found.notes = [f"handoff does not know who wrote {what} of {place.path}: {cause}.", instead]
         return found

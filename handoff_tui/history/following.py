@@ -173,8 +173,9 @@ class Follower:
     def _judge(self, root: str) -> None:
         standing = self.standing
         judge = dropping.Judge(standing, root)
-        suspects = (self._recorded - (standing.alive or set())) | branches.dropped(self._store)
-        for branch in sorted(suspects):
+        dropped = branches.dropped(self._store)
+        gone = self._recorded - (standing.alive or set()) - dropped
+        for branch in (*sorted(gone), *sorted(dropped)):
             proof = self._proofs.pop(branch, None)
             if not self._stopping.is_set() and (proof is None or not proof <= standing.anywhere):
                 proof = judge.judge(branch)

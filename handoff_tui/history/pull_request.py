@@ -61,9 +61,7 @@ def gather(standing: Standing, checkout: locate.Checkout | None, base: str) -> S
     loose = {e.request for e in made_here if e.kind == "edit" and e.request not in committed}
     loose = {key for key in loose if key in pieces and branches.patches_of(store, pieces[key])}
     pending = {key for key in loose if _is_applied(standing, root, pieces[key])}
-    differing = {
-        file.path for file in git.patches(root, git.fork_point(root, head, bases[0]), head)
-    }
+    differing = git.differing(root, git.fork_point(root, head, bases[0]), head)
     undone = loose - pending
     undone |= {key for key in committed if _came_to_nothing(standing, held, key, differing)}
     edits = [e for e in (*held, *made_here) if e.kind == "edit" and not e.path.startswith("/")]

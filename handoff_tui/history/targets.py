@@ -8,7 +8,7 @@ from pathlib import Path
 from handoff_tui.errors import HandoffError
 from handoff_tui.git import blaming
 from handoff_tui.git import commits as git
-from handoff_tui.graph import commits, search_reads
+from handoff_tui.graph import commits, renames, search_reads
 from handoff_tui.graph.store import Store
 from handoff_tui.history import symbols
 from handoff_tui.project import Project
@@ -54,11 +54,11 @@ def parse(store: Store, project: Project, typed: str, folder: str) -> Place | Re
     if os.path.exists(whole.file) or commits.count_edits(store, [whole.path]):
         return whole
     if lines := _LINES.fullmatch(typed):
-        place = _found(store, project, lines[1], folder)
+        place = _today(store, _found(store, project, lines[1], folder))
         first, last = sorted((int(lines[2]), int(lines[3] or lines[2])))
         return Place(place.path, place.file, first, last)
     if named := _NAME.fullmatch(typed):
-        place = _found(store, project, named[1], folder)
+        place = _today(store, _found(store, project, named[1], folder))
         return Place(place.path, place.file, name=named[2])
     return _revisions(folder, typed) or _found(store, project, typed, folder)
 
@@ -130,6 +130,13 @@ def _found(store: Store, project: Project, typed: str, folder: str) -> Place:
         listed = one_line(", ".join(matches), 400)
         raise HandoffError(f"{one_line(typed, 100)} is not one file. Name one of: {listed}")
     return Place(matches[0], Path(root, matches[0])) if matches else place
+
+
+def _today(store: Store, place: Place) -> Place:
+    """A file that was renamed still has its lines."""
+    root = str(place.file).removesuffix(place.path)
+    names = [] if os.path.exists(place.file) else renames.later(store, place.path)
+    return next((Place(n, Path(root, n)) for n in names if os.path.isfile(Path(root, n))), place)
 
 
 def _revisions(folder: str, typed: str) -> Revisions | None:

@@ -82,10 +82,11 @@ class Tree:
             at = changed_at or self._folder_changed_at(path)
             if len(found) < _FILE_LIMIT and command.accounts_for(path, others, at):
                 found[path] = self._texts(path, seen, is_new, before)
-            elif at > (command.end or at) or any(o.ran_at(at) and o.may_write for o in others):
-                continue  # another command's, whose own look will find it
-            elif is_new and not seen:
-                unclaimed.append(path)  # moving a folder leaves the times of its files alone
+            else:
+                if is_new and not seen and at <= (command.end or at):
+                    unclaimed.append(path)  # moving a folder leaves the times of its files alone
+                if at > (command.end or at) or any(o.ran_at(at) and o.may_write for o in others):
+                    continue  # another command's, whose own look will find it
             self.note(path)
         self._seen = {p: seen for p, seen in self._seen.items() if p in dirty or not self._head}
         inner = (tree.changes_by(command, others) for tree in self._submodules.values())
@@ -122,6 +123,7 @@ class Tree:
                 yield from [Change(path=whole, op="delete", patch="")] * (old is not None)
             elif old is None and new and (was := _most_alike(path, new, gone)):
                 patch, source = diff(gone.pop(was), new), os.path.join(self.root, was)
+                self.note(path)
                 yield Arrival(path=whole, op="create", patch=patch, was=source)
             elif path not in unclaimed and (old is None or new != old):
                 patch = "" if new is None else diff(old or "", new)

@@ -92,6 +92,33 @@ def test_only_a_branch_that_was_here_and_left_nothing_is_dropped(world):
     assert "[on branch of-another-clone]" in world.run("why", "x.py").stdout
 
 
+def test_work_with_no_lines_to_go_by_is_judged_by_its_files(world, worktree):
+    root = world.root
+    (root / ".gitattributes").write_text("*.private filter=crypt\n")
+    commit(root, "Keep some files private")
+    folders = {name: worktree(name) for name in ("merged", "squashed", "deleted", "private")}
+    for name, folder in folders.items():
+        if name == "private":
+            session = world.session(name, folder)
+            session.prompt("Add the keys")
+            session.write("keys.private", "unrecorded text\n")
+        (folder / f"{name}.py").write_text(f"written_by_hand_on_{name} = 1\n")
+        commit(folder, "By hand")
+        world.run("decide", f"Decided on {name}", "--reason", "A reason", cwd=folder)
+    caught_up(world)
+    git(root, "merge", "merged")
+    for name in ("squashed", "private"):
+        git(root, "merge", "--squash", name)
+        commit(root, "Squashed")
+    for name, folder in folders.items():
+        git(root, "worktree", "remove", folder)
+        git(root, "branch", "-D", name)
+    caught_up(world)
+    dropped = world.query("MATCH (n:Record) WHERE n.dropped_at > 0 RETURN n.text")
+    assert dropped == [["Decided on deleted"]]
+    assert "on branch" not in world.session("late").briefing
+
+
 def test_no_hook_waits_for_git_and_the_repository_is_left_alone(world, tmp_path, monkeypatch):
     gate, asked, slow = tmp_path / "open", tmp_path / "asked", tmp_path / "bin" / "git"
     slow.parent.mkdir()

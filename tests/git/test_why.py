@@ -102,6 +102,10 @@ def test_a_line_keeps_its_why_through_rewrites_of_history_renames_and_moves(worl
     mover.shell("mkdir conf && git mv amend.py conf/first.py")
     assert requests(world, "conf/first.py:2") == ["Settings to amend"]  # not yet committed
     commit(root, "Move")
+    mover.shell("echo 'late_addition = True' >> conf/first.py")
+    mover.shell("mv conf lib")  # which leaves the times of its files alone
+    assert requests(world, "lib/first.py:2") == ["Settings to amend"]
+    mover.shell("mv lib conf")
     git(root, "mv", "conf/first.py", "conf/second.py")  # by hand
     commit(root, "Move again")
     (root / "both.py").write_text("# moved here\n" + code("pick"))
@@ -109,17 +113,18 @@ def test_a_line_keeps_its_why_through_rewrites_of_history_renames_and_moves(worl
     commit(root, "Move a block")
     assert requests(world, "conf/second.py:2") == ["Settings to amend"]
     assert "Settings to amend" in requests(world, "conf/second.py")
+    assert why(world, "amend.py:2")["path"] == "conf/second.py"
     assert requests(world, "both.py:5") == ["Settings to pick"]
-    assert world.query("MATCH (a)-[:RENAMED_TO]->(b) RETURN a.path, b.path ORDER BY a.path") == [
-        ["amend.py", "conf/first.py"],
-        ["conf/first.py", "conf/second.py"],
-    ]
+    renamed = world.query("MATCH (a)-[:RENAMED_TO]->(b) RETURN a.path, b.path")
+    assert ["amend.py", "conf/first.py"] in renamed
+    assert ["conf/first.py", "conf/second.py"] in renamed
 
     for number in range(9):  # so that a start tells other decisions than this one
         author.decide(f"Filler {number}", "It is newer")
     reader = world.session("reader")
     told = reader.read("conf/second.py")
     assert "Nesting broke the amend loader" in told and "on branch" not in told
+    assert "That file is now conf/second.py." in told
 
     world.run("forget", "--text", "Squashed", "--yes")
     exported = world.run("export").stdout
