@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import against_hcom, big_graph, hooks, screen, why_speed
+from benchmarks import against_hcom, big_graph, hooks, other_clients, screen, why_speed
 from benchmarks.scratch import scratch_world
 from benchmarks.table import HEADER
 
@@ -20,6 +20,7 @@ def large():
 
 PARTS = {
     "hcom": against_hcom.compare,
+    "clients": other_clients.compare,
     "prompt": hooks.prompt,
     "briefing": hooks.briefing_size,
     "memory": hooks.memory,

@@ -124,6 +124,8 @@ class ToolEvent(Event):
 @dataclass(frozen=True, kw_only=True, slots=True)
 class ToolStarting(ToolEvent):
     will_edit: str = ""
+    will_also_edit: tuple[str, ...] = ()
+    """The other files of a patch."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

@@ -61,13 +61,15 @@ class Settings(NamedTuple):
     cypher_megabytes: int = 400
     """How much memory it may add to the embedded database."""
     model: str = ""
-    """The model for `ask`, stand-ins and extraction, as `claude --model` takes it."""
+    """The model for `ask`, stand-ins and extraction, as the client's `--model` takes it."""
     model_seconds: float = 120.0
     """How long one call to the model may take."""
     knowledge_model: bool = False
     """Let the model extract entities and facts in the background. It spends your quota."""
     knowledge_calls_per_day: int = 20
     """The most calls that extraction makes in a day, for one project."""
+    model_client: str = ""
+    """Whose model that is: `claude`, `codex` or `gemini`. With none, the first logged in."""
 
 
 _DEFAULTS = Settings()._asdict()

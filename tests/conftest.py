@@ -13,7 +13,18 @@ from tests.support.world import BIN, World, make_repository
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-_FOREIGN = ("CLAUDE", "ANTHROPIC", "HANDOFF_", "TMUX", "NO_COLOR", "TEXTUAL_THEME", "GIT_DIR")
+_FOREIGN = (
+    "CLAUDE",
+    "ANTHROPIC",
+    "CODEX",
+    "OPENAI",
+    "GEMINI",
+    "HANDOFF_",
+    "TMUX",
+    "NO_COLOR",
+    "TEXTUAL_THEME",
+    "GIT_DIR",
+)
 MODEL_CACHE = os.environ.get("HF_HOME") or str(Path.home() / ".cache" / "huggingface")
 
 
@@ -24,11 +35,13 @@ def pytest_addoption(parser):
 
 @pytest.fixture(autouse=True)
 def private_home(tmp_path, monkeypatch):
-    """No test sees the person's own handoff data, Claude Code login or tmux."""
+    """No test sees the person's own handoff data, clients' logins or tmux."""
     for name in [name for name in os.environ if name.startswith(_FOREIGN)]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("HANDOFF_HOME", str(tmp_path / "handoff home"))
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "user home" / ".claude"))
+    monkeypatch.setenv("CODEX_HOME", str(tmp_path / "user home" / ".codex"))
+    monkeypatch.setenv("GEMINI_CLI_HOME", str(tmp_path / "user home"))
     monkeypatch.setenv("HF_HOME", MODEL_CACHE)
     monkeypatch.setenv("HANDOFF_HOOK_SECONDS", "30")  # only tests of the deadline depend on time
 

@@ -10,7 +10,7 @@ import click
 
 from handoff_tui.cli.caller import hub
 from handoff_tui.cli.common import json_option, say, say_json
-from handoff_tui.clients import known
+from handoff_tui.clients import known, lapses
 from handoff_tui.errors import HandoffError
 from handoff_tui.protocol import archiving_calls
 from handoff_tui.protocol.client import HubClient
@@ -41,13 +41,16 @@ def import_(paths: tuple[Path, ...], revive: bool, as_json: bool) -> None:
     named = [path for path in paths if path.resolve() not in exports]
     files = [str(path.resolve()) for path in named] if paths else past_sessions(client)
     result = import_transcripts(client, files, quiet=as_json or not files)
+    if not paths:
+        lapses.clear(client.project)
     if as_json:
         whole: dict[str, Any] = dict(result)
         for key, number in (item for counts in restored for item in counts.items()):
             whole[key] = whole.get(key, 0) + number
         say_json(whole)
     elif not files and not paths:
-        say(f"No transcripts of this project are under {known.DEFAULT.transcripts_folder()}.")
+        folders = " or ".join(str(each.transcripts_folder()) for each in known.CLIENTS)
+        say(f"No transcripts of this project are under {folders}.")
         say("To import some from elsewhere, name them: handoff import PATH")
     if result["failed"]:
         raise HandoffError("\n".join(result["failed"]))
@@ -69,13 +72,14 @@ def _restore(client: HubClient, path: Path, *, revive: bool, quiet: bool) -> dic
 
 
 def past_sessions(client: HubClient) -> list[str]:
-    return list(
-        client.run(
-            archiving_calls.find_transcripts(
-                folder=str(known.DEFAULT.transcripts_folder().absolute())
-            )
-        )
-    )
+    """Of every coding client, whether or not handoff is installed for it."""
+    folders = {each.name: each.transcripts_folder().absolute() for each in known.CLIENTS}
+    return [
+        file
+        for name, folder in folders.items()
+        if folder.is_dir()
+        for file in client.run(archiving_calls.find_transcripts(folder=str(folder), client=name))
+    ]
 
 
 def import_transcripts(
@@ -96,6 +100,8 @@ def import_transcripts(
         _warn(f"Skipped {count(result['damaged_lines'], 'damaged line')}; the rest was imported.")
     for file, lines in result["damaged"].items():
         _warn(f"  {file}: line {', '.join(map(str, lines))}")
+    if unknown := result.get("unknown_rows"):
+        _warn(f"Skipped {count(unknown, 'row')} of a kind that this handoff does not know.")
     if result["transcripts"] and not result["by_meaning"]:
         _warn("The embedding model is not available, so search goes by words until it is.")
     return result

@@ -5,17 +5,21 @@ import contextlib
 import dataclasses
 import importlib.util
 import runpy
+import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 
 from handoff_tui import settings
 from handoff_tui.cli.caller import hub
 from handoff_tui.cli.common import json_option, say, say_json
+from handoff_tui.clients import known, lapses
+from handoff_tui.clients.interface import Client
 from handoff_tui.errors import HandoffError
 from handoff_tui.project import Project
 from handoff_tui.protocol import reading_calls
@@ -29,6 +33,11 @@ _FETCH = (
 _FETCH_SECONDS = 300
 
 
+def _client_option(about: str) -> Callable[[Any], Any]:
+    names = click.Choice([client.name for client in known.CLIENTS], case_sensitive=False)
+    return click.option("--client", "clients", type=names, multiple=True, help=about)
+
+
 @click.command()
 @click.option(
     "--import/--no-import",
@@ -36,19 +45,36 @@ _FETCH_SECONDS = 300
     default=None,
     help="Import this project's past sessions, or do not, without being asked.",
 )
-def init(import_history: bool | None) -> None:
+@_client_option("Set up this client instead of Claude Code. Repeat it for several.")
+def init(import_history: bool | None, clients: tuple[str, ...] = ()) -> None:
     """Set handoff up for this repository, with all its worktrees. Safe to repeat."""
-    set_up(Project.find_or_make(Path.cwd()), import_history)
-    say("\nReady. Start sessions with a name, such as `claude -n backend`, and run `handoff`.")
+    project = Project.find_or_make(Path.cwd())
+    set_up(project, import_history, clients)
+    chosen = _chosen(clients) or [known.DEFAULT]
+    examples = " or ".join(f"`{client.naming_example}`" for client in chosen)
+    say(f"\nReady. Start sessions with a name, such as {examples}, and run `handoff`.")
     say("Sessions that are already running join when you restart them.")
+    for client in known.CLIENTS:
+        is_found = shutil.which(client.name)
+        if client in chosen and not is_found and client is not known.DEFAULT:
+            say(f"`{client.name}` is not on PATH. Run this command again once it is.", fg="yellow")
+        elif is_found and not _is_installed(client, project):
+            say(f"{client.title} is here too. To add it: handoff init --client {client.name}")
 
 
-def set_up(project: Project, import_history: bool | None = None) -> None:
-    from handoff_tui.clients import known
-
+def set_up(
+    project: Project, import_history: bool | None = None, clients: Sequence[str] = ()
+) -> None:
     model = settings.load().embedding_model
-    with _step(f"Adding the {known.DEFAULT.title} plugin to {project.name}"):
-        known.DEFAULT.install(project)
+    for client in _chosen(clients) or [known.DEFAULT]:
+        if changes := client.home_changes():
+            say(
+                f"{client.title} gets these in its home folder. They act only where `init` has run:"
+            )
+            say("\n".join(f"  {change}" for change in changes))
+        with _step(f"Adding the {client.title} plugin to {project.name}"):
+            client.install(project)
+    lapses.clear(project)
     with _step("Fetching the embedding model (90 MB, once)") as notes:
         if not _fetch(model):
             notes.append("not available. Search goes by words until `handoff init` runs online")
@@ -56,6 +82,16 @@ def set_up(project: Project, import_history: bool | None = None) -> None:
         _compile()
         hub().run(reading_calls.health())
     _offer_import(import_history)
+
+
+def _chosen(names: Sequence[str]) -> list[Client]:
+    return [client for client in known.CLIENTS if client.name in names]
+
+
+def _is_installed(client: Client, project: Project) -> bool:
+    with contextlib.suppress(HandoffError):  # a broken file of a client that was not asked for
+        return client.is_installed(project)
+    return False
 
 
 @contextlib.contextmanager
@@ -101,15 +137,27 @@ def _offer_import(wanted: bool | None) -> None:
 
 
 @click.command()
-def uninstall() -> None:
-    """Take handoff out of this repository's Claude Code settings. Its records are kept."""
-    from handoff_tui.clients import known
+@_client_option("Take it out of this client only. Repeat it for several.")
+def uninstall(clients: tuple[str, ...] = ()) -> None:
+    """Take handoff out of this repository's clients. Its records are kept.
+
+    What is in a client's home folder goes with the last project that uses it.
+    """
     from handoff_tui.hub import control
 
-    project = Project.find()
-    was_installed = known.DEFAULT.uninstall(project)
+    project, removed, faults = Project.find(), [], []
+    for client in _chosen(clients) or known.CLIENTS:
+        try:
+            removed += [client.title] if client.uninstall(project) else []
+        except HandoffError as error:  # one client's broken file does not keep it in the others
+            faults.append(str(error))
     control.stop(project)
-    say("Removed the plugin." if was_installed else "The plugin was not installed here.")
+    if removed:
+        say(f"Removed the plugin from {', '.join(removed)}.")
+    if faults:
+        raise HandoffError("\n".join(faults))
+    if not removed:
+        say("The plugin was not installed here.")
     say("Sessions that are running keep it until you restart them.")
     say(f"The records are in {project.data}; `handoff forget --all` erases them.")
 
@@ -117,7 +165,10 @@ def uninstall() -> None:
 @click.command()
 @json_option
 def doctor(as_json: bool) -> None:
-    """Check the installation, and say how to put right what is wrong."""
+    """Check the installation, and say how to put right what is wrong.
+
+    It starts each client for a moment, to see a hook arrive. No model is called.
+    """
     from handoff_tui.install import checks
 
     findings = []
@@ -139,5 +190,5 @@ def doctor(as_json: bool) -> None:
 
 @click.command()
 def mcp() -> None:
-    """Run the MCP server on stdin and stdout. Claude Code does this by itself."""
+    """Run the MCP server on stdin and stdout. Clients do this by themselves."""
     runpy.run_module("handoff_mcp")

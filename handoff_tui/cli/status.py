@@ -4,6 +4,7 @@ import click
 
 from handoff_tui.cli.caller import hub
 from handoff_tui.cli.common import json_option, report, say, say_json
+from handoff_tui.clients import known, lapses
 from handoff_tui.events import now
 from handoff_tui.knowledge import entity_wording
 from handoff_tui.project import Project
@@ -17,15 +18,19 @@ _COLOURS = {"working": "green", "waiting": "yellow", "paused": "red"}
 @json_option
 def status(as_json: bool) -> None:
     """Show who is here, where, and what each is doing."""
-    state = hub().run(reading_calls.status())
+    client = hub()
+    warnings = list(lapses.warnings(client.project))
+    state = client.run(reading_calls.status())
     if as_json:
-        return say_json(state)
+        return say_json({**state, "warnings": warnings})
     database = state["database_pid"] or "external"
     say(f"{state['project']}: hub {state['hub_pid']}, database {database}", bold=True)
     say(f"{count(state['records'], 'record')}, {count(state['open_needs'], 'open need')}")
     say(entity_wording.budget(state["knowledge"]), dim=True)
     if state["recording_stopped"]:
         say(f"Recording has stopped. {state['recording_stopped']}", fg="red")
+    for warning in warnings:
+        say(warning, fg="red")
     if state["unread"]:
         say(f"{count(state['unread'], 'message')} for you: `handoff inbox`", fg="yellow")
     if state["repairs"]:
@@ -43,6 +48,7 @@ def _show_role(role: reading_calls.RoleState, width: int) -> None:
     line = f"{role['name']:<{width}}  {role['state']:<7} {age(now() - role['state_at']):>3}"
     say(f"{line}  {one_line(about, 80)}".rstrip(), fg=_COLOURS.get(role["state"]))
     notes = [role["worktree"] + (f" on {role['branch']}" if role["branch"] else "")]
+    notes.insert(0, "" if role["client"] == known.DEFAULT.stored_as else role["client"])
     notes.append(f"last active {age(now() - role['last_at'])} ago")
     notes += [f"{role['queued']} queued"] if role["queued"] else []
     say(f"{'':<{width}}  {', '.join(filter(None, [*notes, role['not_woken']]))}", dim=True)

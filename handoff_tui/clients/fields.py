@@ -1,5 +1,6 @@
 """Reading the fields of a client's JSON, any of which may be missing or of another type."""
 
+import json
 from typing import Any
 
 ID_LIMIT = 200
@@ -25,3 +26,15 @@ def id_in(value: object) -> str:
 def path_in(value: object) -> str:
     path = text_of(value).encode(errors="replace").decode()
     return path if len(path) <= _PATH_LIMIT and "\0" not in path else ""
+
+
+def pid_in(text: str) -> int:
+    return int(text) if text.isdecimal() and len(text) < 10 else 0
+
+
+def object_in(text: bytes) -> dict[str, Any]:
+    """Empty unless the text is a JSON object."""
+    try:
+        return dict_of(json.loads(text.decode("utf-8-sig", "replace")))
+    except (ValueError, RecursionError):
+        return {}

@@ -1,13 +1,17 @@
 """The clients that handoff works with."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from handoff_tui.clients import json_lines, surroundings
 from handoff_tui.clients.claude.adapter import ClaudeCode
+from handoff_tui.clients.codex.adapter import Codex
+from handoff_tui.clients.gemini.adapter import GeminiCli
 from handoff_tui.clients.interface import Client
+from handoff_tui.project import Project
 
 DEFAULT: Client = ClaudeCode()
-CLIENTS: tuple[Client, ...] = (DEFAULT,)
+CLIENTS: tuple[Client, ...] = (DEFAULT, Codex(), GeminiCli())
 
 
 def named(name: str) -> Client:
@@ -15,9 +19,23 @@ def named(name: str) -> Client:
     return next((client for client in CLIENTS if name in (client.name, client.stored_as)), DEFAULT)
 
 
+def installed(project: Project) -> list[Client]:
+    return [client for client in CLIENTS if client.is_installed(project)]
+
+
 def of_hook(variables: Mapping[str, str]) -> Client:
-    return named(variables.get("HANDOFF_CLIENT", ""))
+    return named(variables.get(surroundings.CLIENT, ""))
 
 
 def of_transcript(path: Path) -> Client:
-    return DEFAULT
+    first = json_lines.first_row(path)
+    return next((client for client in CLIENTS if client.wrote(first, path)), DEFAULT)
+
+
+def with_subagents(paths: Iterable[Path]) -> list[Path]:
+    """Every transcript in or belonging to the paths, whichever client wrote it."""
+    files = {file: of_transcript(file) for file in DEFAULT.with_subagents(paths)}
+    ordered = [file for file, writer in files.items() if writer is DEFAULT]
+    for client in CLIENTS[1:]:
+        ordered += client.with_subagents(f for f, writer in files.items() if writer is client)
+    return ordered

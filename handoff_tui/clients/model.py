@@ -3,16 +3,19 @@
 import contextlib
 import os
 import shutil
-import signal
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
 from typing import IO, Any
 
-from handoff_tui.clients.claude import one_shot
-from handoff_tui.clients.model_replies import ModelError, NoModel, Schema
+from handoff_tui.clients import known, surroundings
+from handoff_tui.clients.interface import Client
+from handoff_tui.clients.model_replies import Finished, ModelCall, ModelError, NoModel, Schema
+from handoff_tui.clients.process_groups import doomed_group
 from handoff_tui.errors import HandoffError
 
 TEXT: Schema = {"type": "string"}
@@ -26,7 +29,8 @@ def environment() -> dict[str, str]:
     return {
         name: value
         for name, value in os.environ.items()
-        if not (name == "HANDOFF_ROLE" or name.startswith("TMUX") or one_shot.is_of_session(name))
+        if not (name == "HANDOFF_ROLE" or name.startswith("TMUX"))
+        and not any(client.is_of_session(name) for client in known.CLIENTS)
     }
 
 
@@ -45,50 +49,80 @@ class Model:
     name: str = ""
     seconds: float = 120.0
     cancelled: Callable[[], bool] = lambda: False
+    client: str = ""
+    """The one to use. With none it is the first that is logged in, the asker's own first."""
 
     def call(self, system: str, prompt: str, schema: Schema) -> dict[str, Any]:
         """The reply, which fits the schema."""
-        program = shutil.which(one_shot.PROGRAM, path=self.variables.get("PATH", ""))
-        if not program:
+        lacks = []
+        for client, program in self._programs():
+            with tempfile.TemporaryDirectory(prefix="handoff-") as folder:
+                run = partial(self._run, program, client.title)
+                call = ModelCall(
+                    system, prompt, schema, self.name, self.variables, Path(folder), run
+                )
+                try:
+                    return client.ask(call)
+                except NoModel as lack:
+                    lacks.append(str(lack))
+        raise NoModel(" ".join([lacks[0], *(each.partition(": ")[2] for each in lacks[1:])]))
+
+    def _programs(self) -> list[tuple[Client, str]]:
+        names = [client.name for client in known.CLIENTS]
+        if self.client not in ("", *names):
             raise NoModel(
-                f"There is no model: `{one_shot.PROGRAM}` is not on PATH. Install {one_shot.TITLE}."
+                f"The setting `model_client` must be one of {', '.join(names)}, or empty."
             )
-        command = [os.path.abspath(program), *one_shot.arguments(system, schema, self.name)]
-        with (
-            tempfile.TemporaryFile() as given,  # these have no name, so nothing is left of them
-            tempfile.TemporaryFile() as output,
-            tempfile.TemporaryFile() as errors,
-        ):
-            given.write(prompt.encode(errors="replace"))
-            given.seek(0)
-            status = self._run(command, given, output, errors)
-            return one_shot.reply(status, _text(output), _text(errors), schema)
+        own = self.variables.get(surroundings.CLIENT)
+        names = [self.client] if self.client else sorted(names, key=lambda name: name != own)
+        found = {name: shutil.which(name, path=self.variables.get("PATH", "")) for name in names}
+        if not any(found.values()):
+            others = (
+                f", nor is {' or '.join(f'`{name}`' for name in names[1:])}" if names[1:] else ""
+            )
+            titles = " or ".join(known.named(name).title for name in names)
+            raise NoModel(
+                f"There is no model: `{names[0]}` is not on PATH{others}. Install {titles}."
+            )
+        return [(known.named(name), os.path.abspath(path)) for name, path in found.items() if path]
 
     def _run(
-        self, command: list[str], given: IO[bytes], output: IO[bytes], errors: IO[bytes]
-    ) -> int:
-        variables = one_shot.variables(self.variables) | {"HANDOFF_NESTED": "1"}
+        self,
+        program: str,
+        title: str,
+        arguments: Sequence[str],
+        given: str,
+        variables: Mapping[str, str],
+        folder: Path,
+    ) -> Finished:
         deadline = time.monotonic() + self.seconds
-        with tempfile.TemporaryDirectory(prefix="handoff-") as folder, _doomed_group() as group:
+        with (
+            tempfile.TemporaryFile() as stdin,  # these have no name, so nothing is left of them
+            tempfile.TemporaryFile() as output,
+            tempfile.TemporaryFile() as errors,
+            doomed_group() as group,
+        ):
+            stdin.write(given.encode(errors="replace"))
+            stdin.seek(0)
             try:
                 child = subprocess.Popen(
-                    command,
-                    stdin=given,
+                    [program, *arguments],
+                    stdin=stdin,
                     stdout=output,
                     stderr=errors,
                     cwd=folder,
-                    env=variables,
+                    env={**variables, "HANDOFF_NESTED": "1"},
                     process_group=group,
                 )
             except OSError as error:
                 raise NoModel(
-                    f"There is no model: {command[0]} does not start ({error.strerror}). "
-                    f"Install {one_shot.TITLE} again."
+                    f"There is no model: {program} does not start ({error.strerror}). "
+                    f"Install {title} again."
                 ) from error
             try:
                 while not self.cancelled() and time.monotonic() < deadline:
                     with contextlib.suppress(subprocess.TimeoutExpired):
-                        return child.wait(0.05)
+                        return Finished(child.wait(0.05), _text(output), _text(errors))
             finally:
                 child.kill()
                 child.wait()
@@ -98,18 +132,6 @@ class Model:
             f"The model timed out after {self.seconds:g} s. "
             "Try again, or raise the setting `model_seconds`."
         )
-
-
-@contextlib.contextmanager
-def _doomed_group() -> Iterator[int]:
-    """A process group that ends with the block, or with this process however that dies."""
-    with subprocess.Popen(
-        ["/bin/sh", "-c", "read line; kill -s KILL 0"], stdin=subprocess.PIPE, process_group=0
-    ) as leader:
-        try:
-            yield leader.pid
-        finally:
-            os.killpg(leader.pid, signal.SIGKILL)
 
 
 def _text(file: IO[bytes]) -> str:

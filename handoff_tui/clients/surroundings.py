@@ -13,14 +13,48 @@ FOR_THE_HUB = ("HANDOFF_", "TMUX", *claude.FOR_THE_HUB)
 OF_THE_LOGIN = claude.OF_THE_LOGIN
 IN_SESSION = "HANDOFF_IN_SESSION"
 """Hooks and the MCP server set this for a hub that they start."""
+CLIENT = "HANDOFF_CLIENT"
+"""What `init` installs sets this for hooks and the MCP server, except for Claude Code's."""
+PARENT = "HANDOFF_PARENT_PID"
+"""The process that started a hook or the MCP server."""
+PROBE = "HANDOFF_PROBE"
+"""Marks a client that `doctor` has started. The hub notes its hooks' arrival, and nothing else."""
+_SERVERS_FOLDER = "HANDOFF_SERVER_FOLDER"
 
 
 def project_folder(variables: "Mapping[str, str]") -> str:
-    return variables.get(claude.FOLDER, "")
+    """A client that was started from another's shell has that one's variables too."""
+    return variables.get(_SERVERS_FOLDER if variables.get(CLIENT) else claude.FOLDER, "")
 
 
-def session_id(variables: "Mapping[str, str]") -> str:
-    return variables.get(claude.SESSION, "")
+def enrolment(marker: str, client: str) -> str:
+    """The file that lets hooks from a client's home settings act in the marker's project."""
+    return f"{marker}.{client}"
+
+
+def is_enrolled(variables: "Mapping[str, str]", marker: str) -> bool:
+    client = variables.get(CLIENT)
+    return not client or os.path.exists(enrolment(marker, client))
+
+
+def is_set_up(variables: "Mapping[str, str]") -> bool:
+    """Whether an MCP server with the variables of `of_server` is to offer its tools."""
+    from handoff_tui import locate
+
+    checkout = locate.find_checkout(project_folder(variables) or ".")
+    return is_enrolled(variables, checkout.marker) if checkout else not variables.get(CLIENT)
+
+
+def session_id(variables: "Mapping[str, str]", meta: "Mapping[str, object] | None" = None) -> str:
+    """Of a session's shell or, with a call's `meta`, of its MCP server. Empty if none is named."""
+    from handoff_tui.clients.codex import variables as codex
+    from handoff_tui.clients.gemini import variables as gemini
+
+    if meta is not None:
+        given = meta.get(codex.CALLING_SESSION, "")
+        return str(given if variables.get(CLIENT) else variables.get(claude.SESSION, ""))
+    outermost = "" if variables.get(gemini.SHELL) else variables.get(claude.SESSION, "")
+    return variables.get(codex.SESSION) or outermost
 
 
 def client_pid(variables: "Mapping[str, str]") -> str:
@@ -32,17 +66,24 @@ def is_headless(variables: "Mapping[str, str]") -> bool:
 
 
 def is_in_session(variables: "Mapping[str, str]") -> bool:
-    return any(variables.get(name) for name in (IN_SESSION, claude.SESSION, claude.SHELL))
+    from handoff_tui.clients.codex import variables as codex
+    from handoff_tui.clients.gemini import variables as gemini
+
+    marks = (IN_SESSION, claude.SESSION, claude.SHELL, codex.SESSION, gemini.SHELL)
+    return any(variables.get(name) for name in marks)
 
 
 def of_server() -> dict[str, str]:
     """The MCP server's variables as a hook would have them: the client is its parent."""
-    return os.environ | {claude.PID: str(os.getppid())}
+    parent = str(os.getppid())
+    return os.environ | {claude.PID: parent, PARENT: parent, _SERVERS_FOLDER: os.getcwd()}
 
 
 def tool_call(meta: "Mapping[str, object]") -> str:
     """The client's id for a call to the MCP server."""
-    return str(meta.get(claude.TOOL_CALL, ""))
+    from handoff_tui.clients.codex import variables as codex
+
+    return str(meta.get(claude.TOOL_CALL) or meta.get(codex.TOOL_CALL, ""))
 
 
 def tool_meta(*, always_loaded: bool) -> dict[str, bool] | None:

@@ -1,5 +1,7 @@
 """The two times that handoff asks something of a session: before an edit, and after a turn."""
 
+from collections.abc import Sequence
+
 from handoff_tui import events
 from handoff_tui.coordination import news, wording
 from handoff_tui.coordination.mailbox import Mailbox
@@ -10,6 +12,7 @@ from handoff_tui.records import Record
 from handoff_tui.settings import Settings
 
 BRANCH_NOTICE = "branch"
+_FILES_CHECKED = 100
 _HELD = (
     "This is not an error: handoff held this edit once, so that you know the following first. "
     f"Adjust the edit if you need to, or repeat it and it will go through. {wording.FRAME}"
@@ -23,10 +26,12 @@ def before_edit(
     path: str,
     worktree: str,
     settings: Settings,
+    others: Sequence[str] = (),
 ) -> Telling:
     """Hold the edit for a recent, certain change in the same worktree that it has not heard of.
 
     Context added here would reach the model only with the edit's result, which is too late.
+    `others` are the further files of a patch.
     """
     session = member.session
     telling = Telling(member, "hold", settings.prompt_budget, event.agent)
@@ -35,9 +40,9 @@ def before_edit(
     for record in news.pending_mail(telling, mailbox):
         if record.subkind == BRANCH_NOTICE:
             telling.add_mail(wording.message(record), record)
-    if may_hold:
-        since = event.at - int(settings.hold_minutes * 60_000)
-        recent = reads.edits_by_others(member.store, path, session.role, since)
+    since = event.at - int(settings.hold_minutes * 60_000)
+    for each in [path, *others][:_FILES_CHECKED] if may_hold else ():
+        recent = reads.edits_by_others(member.store, each, session.role, since)
         for edit in _unheard(telling, recent, worktree):
             news.add_change(telling, edit)
             telling.lessons.setdefault(edit.id, "hold")  # even if it did not fit: hold only once

@@ -7,9 +7,10 @@ from functools import cached_property
 import psutil
 
 from handoff_tui import events
-from handoff_tui.clients.interface import Process
+from handoff_tui.clients import known
+from handoff_tui.clients.interface import Client, Completer, Process
 from handoff_tui.coordination import roles
-from handoff_tui.graph import learned, sessions
+from handoff_tui.graph import learned, sessions, writes
 from handoff_tui.graph.sessions import Session
 from handoff_tui.graph.store import Role, Store
 from handoff_tui.history.standing import Standing
@@ -51,6 +52,20 @@ class Member:
     @property
     def name(self) -> str:
         return self.store.name_of(self.session.role)
+
+    @property
+    def client(self) -> Client:
+        return known.named(self.session.client)
+
+    def complete(self, event: events.Event) -> events.Event:
+        """With the ids that its client's hooks leave out."""
+        return self._completer.complete(
+            event, self.session.turn, lambda ids: writes.known_ids(self.store, [*ids])
+        )
+
+    @cached_property
+    def _completer(self) -> Completer:
+        return self.client.completer()
 
     @cached_property
     def told(self) -> set[str]:
@@ -132,7 +147,7 @@ class Team:
         session = member.session
         session.last_at = event.at
         session.transcript = event.transcript or session.transcript
-        if returns and client.pid != session.pid:
+        if returns and client.pid != session.pid and not client.shared:
             _attach(session, client)
         if event.title and event.title != session.title:
             session.title = event.title
@@ -176,7 +191,7 @@ class Team:
 
     def _predecessor(self, event: events.Event, client: Process, source: str) -> Session | None:
         """The session that this one follows in its process. No payload names it."""
-        if source not in _SAME_PROCESS:
+        if source not in _SAME_PROCESS or client.shared:
             return None
 
         def fits(session: Session) -> bool:

@@ -14,7 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from handoff_tui import __version__
-from handoff_tui.clients import known
+from handoff_tui.clients import known, probes
 from handoff_tui.coordination import lookups
 from handoff_tui.errors import HandoffError
 from handoff_tui.events import now
@@ -121,7 +121,11 @@ class Front:
             self.calls -= 1
 
     async def _hook(self, hub: Hub, peer: Peer, body: bytes) -> None:
-        answer = await self._on_lane(hub.reactions.handle, *_unpack(body))
+        variables, payload, at = _unpack(body)
+        if probes.note_arrival(hub.project, variables):
+            peer.send("reply")
+            return
+        answer = await self._on_lane(hub.reactions.handle, variables, payload, at)
         if answer.is_start and hub.store.last_number("decision"):
             await self._loop.run_in_executor(self._pool, hub.meaning.embedder, _MODEL_SECONDS)
         peer.send("reply", answer.output.encode())

@@ -1,1 +1,1 @@
-"""Adding handoff to Claude Code, checking it, and taking it out again."""
+"""Checking an installation."""

@@ -13,7 +13,8 @@ from typing import Literal
 import psutil
 
 from handoff_tui import locate, settings
-from handoff_tui.clients import known
+from handoff_tui.clients import known, probes
+from handoff_tui.clients.interface import Client
 from handoff_tui.clients.programs import hook_command
 from handoff_tui.database import repair, space
 from handoff_tui.database.embedded import EmbeddedServer
@@ -59,12 +60,21 @@ def _settings(project: Project) -> Findings:
 
 
 def _plugin(project: Project) -> Findings:
-    yield from known.DEFAULT.examine(project)
+    for client in _clients(project):
+        try:
+            findings = list(client.examine(project))
+        except HandoffError as error:
+            findings = [("problem", str(error))]
+        yield from ((level, f"{client.title}: {text}", *rest) for level, text, *rest in findings)
+
+
+def _clients(project: Project) -> list[Client]:
+    return known.installed(project) or [known.DEFAULT]
 
 
 def _programs(project: Project) -> Findings:
     uses = {
-        known.DEFAULT.name: "sessions and `ask`",
+        **{client.name: "sessions and `ask`" for client in _clients(project)},
         "git": "shell edits",
         "tmux": "`up` and jumping to panes",
     }
@@ -134,7 +144,7 @@ def _hub(project: Project) -> Findings:
         f"process {health['hub_pid']} with {database_name}; its log is {project.data / 'hub.log'}",
     )
     for role in status["roles"]:
-        if role["state"] != "ended" and _lost_its_server(role["pid"]):
+        if role["state"] != "ended" and _lost_its_server(role["pid"], role["client"]):
             text = f"the session {role['name']} has no handoff MCP server, so its edits go unseen"
             yield "problem", text, "Reconnect it with /mcp in that session, or restart the session."
     if health["ahead"]:
@@ -145,10 +155,10 @@ def _hub(project: Project) -> Findings:
         )
 
 
-def _lost_its_server(pid: int) -> bool:
+def _lost_its_server(pid: int, name: str) -> bool:
     try:
         client = psutil.Process(pid)
-        is_client = pid and known.DEFAULT.name in client.exe()
+        is_client = pid and known.named(name).name in client.exe()
         return bool(is_client) and all("handoff_mcp" not in c.cmdline() for c in client.children())
     except psutil.Error:
         return False
@@ -173,6 +183,26 @@ def _hook(project: Project) -> Findings:
             text,
             f"Nothing to do. Delete {project.data / wire.SKIPPED} to clear this note.",
         )
+
+
+def _arrival(project: Project) -> Findings:
+    """Files that look right prove nothing: a client may drop hooks without a word."""
+    for client in known.installed(project):
+        if not (program := shutil.which(client.name)):
+            continue
+        if not client.is_itself():
+            text = f"{program} does not say which {client.title} it is, so it was not started"
+            yield "note", text, f"Check that `{client.name} --version` works."
+        elif (said := probes.silence_of(client, program, project)) is None:
+            yield "ok", f"{client.title} was started, and its hook reached the hub"
+        else:
+            yield (
+                "problem",
+                f"{client.title} was started, and no hook of its reached the hub"
+                + (f". It said: {said}" if said else ""),
+                f"Put right any problem above. Then start `{client.name}` here, log in, and trust "
+                "this folder. Your own or your company's settings may turn hooks off.",
+            )
 
 
 def _repairs(project: Project) -> Findings:
@@ -203,6 +233,7 @@ _CHECKS: tuple[Callable[[Project], Findings], ...] = (
     _disk,
     _hub,
     _hook,
+    _arrival,
     _repairs,
     _model,
 )

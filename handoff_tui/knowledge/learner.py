@@ -70,7 +70,13 @@ class Learner:
         if len(waiting) < BATCH and not (waiting and waiting[0].at < now() - _LONGEST_WAIT):
             self._stopping.wait(30)
             return
-        model = Model(environment(), chosen.model, chosen.model_seconds, self._stopping.is_set)
+        model = Model(
+            environment(),
+            chosen.model,
+            chosen.model_seconds,
+            self._stopping.is_set,
+            chosen.model_client,
+        )
         try:
             self.extract_batch(model)
         except HandoffError:

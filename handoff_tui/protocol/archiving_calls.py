@@ -47,6 +47,7 @@ class Imported(TypedDict):
     damaged: dict[str, list[int]]
     failed: list[str]
     by_meaning: bool
+    unknown_rows: int
 
 
 @Declared
@@ -76,7 +77,7 @@ def restore(*, path: str, revive: bool = False) -> dict[str, int]:
 
 
 @Declared
-def find_transcripts(*, folder: str) -> list[str]:
+def find_transcripts(*, folder: str, client: str = "") -> list[str]:
     """The sessions under the client's folder that ran in this project or any of its worktrees."""
 
 

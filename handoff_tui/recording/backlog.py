@@ -82,10 +82,8 @@ class Backlog:
             self._store.set_meta(behind=list(self._due))
 
     def _read(self, transcript: Path) -> bool:
-        importer, client = (
-            Importer(self._recorder, self._lane, missed=True),
-            known.of_transcript(transcript),
-        )
+        importer = Importer(self._recorder, self._lane, missed=True)
+        client = known.of_transcript(transcript)
         for file in client.with_subagents([transcript]):
             try:
                 for _ in importer.run(client.open(file)) if file.is_file() else ():

@@ -12,6 +12,7 @@ from typing import Any
 import psutil
 
 from handoff_tui import events
+from handoff_tui.clients import known, surroundings
 from handoff_tui.clients.interface import Process
 from handoff_tui.coordination import roles
 from handoff_tui.coordination.authoring import Author
@@ -61,25 +62,38 @@ class Callers:
         later = sessions.latest_successor(self._store, named) if named else None
         if later and later.id in team.members:
             return team.members[later.id]
-        role = roles.find(self._store, clues["role"]) if clues.get("role") else None
+        process = _process_of(clues)
+        role = roles.find(self._store, process.role) if process.role else None
         for pid in _ancestors(clues.get("pid")):
             same = [m for m in team.members.values() if m.session.pid == pid]
-            if role or clues.get("role"):
+            if process.role:
                 same = [m for m in same if role and m.name.startswith(role.name)]
             if same:
                 return same[-1]
-        if known := team.find(later.id if later else named):
-            return known
+        if ended := team.find(later.id if later else named):
+            return ended
         if not clues.get("is_tool"):
             return None
         # Its hooks have not reached us, but a tool call never comes from the person.
         if role and (holder := team.holding(role.id)):
             return holder
         event = events.Event(session=named or f"tools-{clues.get('server')}", at=events.now())
-        client = Process(pid=int(clues.get("server") or 0), role=str(clues.get("role") or ""))
+        client = Process(
+            pid=int(clues.get("server") or 0), role=process.role, client=process.client
+        )
         member = team.admit(event, client)
         member.session.worktree = str(clues.get("folder", ""))
         return member
+
+
+def _process_of(clues: Mapping[str, Any]) -> Process:
+    """A process that several sessions share has one of their roles, which is not to be believed."""
+    given = {
+        "HANDOFF_ROLE": str(clues.get("role") or ""),
+        surroundings.PARENT: str(clues.get("pid")),
+    }
+    variables = {**clues.get("variables", {}), **given}
+    return known.of_hook(variables).process_of(variables)
 
 
 def _ancestors(pid: object) -> list[int]:

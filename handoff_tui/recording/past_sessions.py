@@ -12,17 +12,17 @@ from handoff_tui.recording import own_transcripts
 from handoff_tui.recording.importer import Importer
 
 
-def find(project: Project, store: Store, folder: Path) -> list[Path]:
-    return own_transcripts.find(known.DEFAULT, folder, project, store)
+def find(project: Project, store: Store, folder: Path, client: str = "") -> list[Path]:
+    return own_transcripts.find(known.named(client), folder, project, store)
 
 
 def read(
     importer: Importer, paths: list[Path], progress: Callable[[str, int, int], None]
 ) -> Imported:
-    files = known.DEFAULT.with_subagents(paths)
+    files = known.with_subagents(paths)
     sizes = [file.stat().st_size if file.is_file() else 0 for file in files]
     damaged: dict[str, list[int]] = {}
-    failed, done, total = [], 0, sum(sizes)
+    failed, done, unknown, total = [], 0, 0, sum(sizes)
     for file, size in zip(files, sizes, strict=True):
         rows = known.of_transcript(file).open(file)
         try:
@@ -32,7 +32,7 @@ def read(
             failed.append(str(error))
         else:
             damaged |= {str(file): rows.damaged} if rows.damaged else {}
-        done += size
+        done, unknown = done + size, unknown + rows.unknown
     added = importer.added
     return {
         "transcripts": len(files) - len(failed),
@@ -47,4 +47,5 @@ def read(
         "damaged": {file: lines[:20] for file, lines in damaged.items()},
         "failed": failed,
         "by_meaning": False,
+        "unknown_rows": unknown,
     }

@@ -59,12 +59,13 @@ class Reactions:
         name, event = client.parse(payload, at)
         if event is None:
             return Answer()
-        process = client.process_of(variables)
+        process = client.process_of(variables, event)
         self.recorder.project.follow_move(event.cwd or process.folder)
         before = self.team.members.get(event.session)
         since = before.session.last_at if before else at
         member = self.team.admit(event, process)
-        member.variables = variables
+        member.variables = process.variables or member.variables
+        event = member.complete(event)
         try:
             self.checkouts.follow(member, event, process.folder)
             briefed = isinstance(event, events.Started | events.Prompted)
@@ -74,6 +75,7 @@ class Reactions:
             said = self._react(member, event, self.settings.of(variables), since)
         finally:
             member.save()
+            self.waiters.arm_queue(member)
             self.changed()
         is_start = isinstance(event, events.Started)
         if not isinstance(said, Telling):
@@ -97,17 +99,22 @@ class Reactions:
     def missed(self, name: str, session: str, at: int) -> None:
         """Bring a session's state up to an event that its hook could only leave a note of."""
         member = self.team.members.get(session)
-        if member and at > member.session.last_at:
-            event = known.named(member.session.client).bare_event(name, session, at)
-            if isinstance(event, events.Ended | events.Stopped | events.Paused):
-                self._react(member, event, self.settings.now._replace(remind_decisions=False), at)
-                member.save()
-                self.changed()
+        event = member.client.bare_event(name, session, at) if member else None
+        if isinstance(event, events.Ended | events.Stopped | events.Paused):
+            self.noticed(event)
+
+    def noticed(self, event: events.Event) -> None:
+        """The end of a turn or a session, when there is no hook to answer."""
+        member = self.team.members.get(event.session)
+        if member and event.at > member.session.last_at:
+            self._react(member, event, self.settings.now._replace(remind_decisions=False), event.at)
+            member.save()
+            self.changed()
 
     def watch_sessions(self, at: int) -> None:
         """What no hook reports: a client that was killed, or a branch switched from outside."""
         for member in self.team.dead(at):
-            if member.session.pid_started or member.session.id not in self.waiters:
+            if member.session.pid_started or not self.waiters.is_held(member):
                 self.end_session(member, at, "killed")
         for member in self.team.members.values():
             if member.session.state != "working":  # else its own command may be the one switching
@@ -142,9 +149,9 @@ class Reactions:
                 self.live.record(member, replace(event, reminded=reminded))
                 self._end_turn(member, event)
                 _set_state(member, "idle", event)
-                return nudges.reminder(member, event, chosen)
+                return self.waiters.prolong(member) or nudges.reminder(member, event, chosen)
             case events.Paused():
-                if event.interrupted:
+                if event.interrupted and not member.client.keeps_interrupted_prompts:
                     withdraw_unconfirmed(member, self.mailbox)
                 self._end_turn(member, event)
                 _set_state(member, "paused", event, one_line(captured(event.why, 400), 200))
@@ -188,7 +195,8 @@ class Reactions:
         path = self.recorder.path_of(member.session, event, event.will_edit)
         checkout = self.recorder.checkout_of(member.session, event.will_edit, event.cwd)
         root = checkout.root if checkout else ""
-        return nudges.before_edit(member, self.mailbox, event, path, root, chosen)
+        others = [self.recorder.path_of(member.session, event, p) for p in event.will_also_edit]
+        return nudges.before_edit(member, self.mailbox, event, path, root, chosen, others)
 
     def _tool_finished(
         self, member: Member, event: events.ToolFinished, chosen: Settings, since: int

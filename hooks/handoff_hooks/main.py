@@ -30,6 +30,7 @@ def _run(waiting: bool) -> int:
     while len(payload) > wire.PAYLOAD_LIMIT and sys.stdin.buffer.read(1 << 20):
         pass  # the client would report a broken pipe
     os.environ[surroundings.IN_SESSION] = "1"
+    os.environ[surroundings.PARENT] = str(os.getppid())
     event = Event(payload, os.environ)
     if waiting:
         from handoff_hooks.waiter import wait

@@ -32,7 +32,8 @@ class Event:
             return False
         for folder in (surroundings.project_folder(self.variables), self.field("cwd"), "."):
             if folder and os.path.isdir(folder):
-                if not (checkout := locate.find_checkout(folder)):
+                checkout = locate.find_checkout(folder)
+                if not checkout or not surroundings.is_enrolled(self.variables, checkout.marker):
                     return False
                 self.worktree = checkout.root
                 self.data = locate.data_folder(locate.project_id(checkout.marker))

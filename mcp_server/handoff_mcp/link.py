@@ -23,7 +23,7 @@ def client_for(context: Context) -> HubClient:
     caller = {
         "is_tool": True,
         "tool_call": surroundings.tool_call(meta),
-        "session": surroundings.session_id(os.environ),
+        "session": surroundings.session_id(os.environ, meta),
         "role": os.environ.get("HANDOFF_ROLE", ""),
         "pid": os.getppid(),
         "server": os.getpid(),

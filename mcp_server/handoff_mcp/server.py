@@ -56,7 +56,9 @@ def build() -> Server:
 
 def main() -> None:
     os.environ[surroundings.IN_SESSION] = "1"
-    build().run()
+    # Codex and Gemini CLI start it in every folder. Where `init` has not run, it offers nothing.
+    is_wanted = surroundings.is_set_up(surroundings.of_server())
+    (build() if is_wanted else Server("handoff", version=__version__, log_level="ERROR")).run()
 
 
 def _lean(schema: dict[str, Any]) -> dict[str, Any]:

@@ -5,17 +5,28 @@ import signal
 from collections.abc import Sequence
 from pathlib import Path
 
-from handoff_tui.clients.claude import installing, payloads, plugin, transcript_rows, transcripts
+from handoff_tui.clients.claude import (
+    installing,
+    one_shot,
+    payloads,
+    plugin,
+    transcript_rows,
+    transcripts,
+    variables,
+    versions,
+)
 from handoff_tui.clients.claude.trail import Trail
+from handoff_tui.clients.interface import Client, Waking
 from handoff_tui.project import Project
 
 _OWN_WORKTREE = re.compile(r"^\.claude/worktrees/[^/]+/")
 
 
-class ClaudeCode:
+class ClaudeCode(Client):
     name = "claude"
     title = "Claude Code"
     stored_as = payloads.STORED_AS
+    naming_example = "claude -n backend"
     context_limit = payloads.CONTEXT_LIMIT
     login_variables: tuple[str, ...] = (
         *("CLAUDE_CONFIG_DIR", "CLAUDE_CODE_USE_", "CLAUDE_CODE_SKIP_", "CLAUDE_CODE_OAUTH_"),
@@ -23,6 +34,8 @@ class ClaudeCode:
         *("AWS_", "AZURE_", "GOOGLE_", "GCLOUD_", "CLOUDSDK_", "CLOUD_ML_", "VERTEX_"),
     )
     ends_on: int = signal.SIGTERM
+    waking: Waking = "waiter"
+    keeps_interrupted_prompts = False
 
     process_of = staticmethod(payloads.client_of)
     parse = staticmethod(payloads.parse)
@@ -37,6 +50,10 @@ class ClaudeCode:
     uninstall = staticmethod(installing.uninstall)
     examine = staticmethod(installing.examine)
     is_installed = staticmethod(installing.is_installed)
+    is_intact = staticmethod(plugin.exists)
+
+    ask = staticmethod(one_shot.ask)
+    is_of_session = staticmethod(one_shot.is_of_session)
 
     trail = staticmethod(Trail)
 
@@ -56,6 +73,12 @@ class ClaudeCode:
     def renew(self, project: Project) -> None:
         if installing.is_installed(project):
             plugin.renew()
+
+    def is_itself(self) -> bool:
+        return versions.installed() is not None
+
+    def probe(self, closed_url: str) -> tuple[list[str], dict[str, str]]:
+        return ["--init-only"], {variables.ENTRYPOINT: "sdk-cli"}  # so that no waiter stays
 
     def launch(self, role: str, arguments: Sequence[str] = (), resume: str = "") -> list[str]:
         # Settings alone would not load the plugin in a folder that is only now being trusted.

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from handoff_tui import locate
-from handoff_tui.clients.claude import plugin
+from handoff_tui.clients.claude import plugin, versions
 from handoff_tui.errors import HandoffError
 from handoff_tui.git import status, worktrees
 from handoff_tui.project import Project
@@ -40,6 +40,7 @@ def uninstall(project: Project) -> bool:
 def _install(project: Project) -> None:
     """The client loads a plugin in place from a folder that settings name; no `claude` need run."""
     settings = read_settings(project)
+    plugin.note_version(versions.require_supported())
     before = json.dumps(settings, sort_keys=True)
     _remove_ours(settings)
     source = {"source": {"source": "directory", "path": str(plugin.write())}}
@@ -70,6 +71,7 @@ def examine(project: Project) -> Iterator[tuple[str, ...]]:
     if not is_installed(project):
         yield "problem", "not installed in this project", "Run `handoff init`."
         return
+    versions.require_supported()
     plugin.renew()
     if not plugin.is_current():
         yield "problem", "its files are missing or from another install", "Run `handoff init`."

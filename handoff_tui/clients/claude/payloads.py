@@ -2,12 +2,22 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from handoff_tui import events
 from handoff_tui.clients.claude import prompts, tools
 from handoff_tui.clients.claude.variables import FOLDER, PID, is_headless
-from handoff_tui.clients.fields import ID_LIMIT, dict_of, dicts_of, id_in, path_in, text_of
+from handoff_tui.clients.fields import (
+    ID_LIMIT,
+    dict_of,
+    dicts_of,
+    id_in,
+    object_in,
+    path_in,
+    pid_in,
+    text_of,
+)
 from handoff_tui.clients.interface import Process, Reply
 from handoff_tui.redaction.redact import redact
 
@@ -17,26 +27,15 @@ CONTEXT_LIMIT = 10_000
 _ASKS_THE_PERSON = ("AskUserQuestion", "ExitPlanMode")
 
 
-def client_of(variables: Mapping[str, str]) -> Process:
-    pid = variables.get(PID, "")
-    return Process(
-        pid=int(pid) if pid.isdecimal() and len(pid) < 10 else 0,
-        role=variables.get("HANDOFF_ROLE", ""),
-        folder=variables.get(FOLDER, ""),
-        pane=variables.get("TMUX_PANE", ""),
-        tmux_socket=variables.get("TMUX", "").rsplit(",", 2)[0],
-        headless=is_headless(variables),
-        client=STORED_AS,
-        scripted=bool(variables.get("HANDOFF_SCRIPTED")),
-    )
+def client_of(variables: Mapping[str, str], event: events.Event | None = None) -> Process:
+    pid = pid_in(variables.get(PID, ""))
+    process = Process.having(variables, STORED_AS, pid, headless=is_headless(variables))
+    return replace(process, folder=variables.get(FOLDER, ""))
 
 
 def parse(payload: bytes, at: int) -> tuple[str, events.Event | None]:
     """The client's name for the event, and the event unless it is unreadable or of no use."""
-    try:
-        data = dict_of(json.loads(payload.decode("utf-8-sig", "replace")))
-    except (ValueError, RecursionError):
-        return "", None
+    data = object_in(payload)
     name = text_of(data.get("hook_event_name"))
     common: dict[str, Any] = {
         "session": id_in(data.get("session_id")),

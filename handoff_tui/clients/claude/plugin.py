@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from handoff_tui import __version__, locate
+from handoff_tui.clients.claude import versions
 from handoff_tui.clients.claude.prompts import WAKE_SUMMARY
 from handoff_tui.clients.programs import EVENT_TOOL, hook_command, server_command
 
@@ -14,6 +15,7 @@ NAME = "handoff"
 MARKETPLACE_PREFIX = "handoff-local-"
 TOOL_RULE = f"mcp__plugin_{NAME}_{NAME}"
 
+_VERSION_FILE = "client-version"
 _COMMAND_EVENTS = (
     "SessionStart",
     "UserPromptSubmit",
@@ -48,6 +50,14 @@ def marketplace() -> str:
     return f"{MARKETPLACE_PREFIX}{zlib.crc32(os.fsencode(folder())):08x}"
 
 
+def note_version(version: versions.Version | None) -> None:
+    """The files are for the client last seen, since a hub's PATH may have none."""
+    if version and version != _version():
+        Path(locate.private_folder(str(folder())), _VERSION_FILE).write_text(
+            versions.written(version)
+        )
+
+
 def write() -> Path:
     locate.private_folder(str(folder()))
     for name, content in files().items():
@@ -59,6 +69,10 @@ def write() -> Path:
     return folder()
 
 
+def exists() -> bool:
+    return all((folder() / name).exists() for name in files())
+
+
 def is_current() -> bool:
     return all(
         locate.read(str(folder() / name)) == json.dumps(content, indent=2)
@@ -67,10 +81,12 @@ def is_current() -> bool:
 
 
 def renew() -> None:
-    """After an upgrade in place, or when the files are gone. Another install's are left alone."""
+    """After an upgrade of either program, or when the files are gone. Another install's stay."""
     server = locate.read(str(folder() / NAME / ".mcp.json"))
-    if not is_current() and (not server or json.dumps(server_command()[0]) in server):
-        write()
+    if not server or json.dumps(server_command()[0]) in server:
+        note_version(versions.installed())
+        if not is_current():
+            write()
 
 
 def files() -> dict[str, Any]:
@@ -89,6 +105,10 @@ def files() -> dict[str, Any]:
     }
 
 
+def _version() -> versions.Version | None:
+    return versions.parse(locate.read(str(folder() / _VERSION_FILE)))
+
+
 def _hooks() -> dict[str, Any]:
     program, *arguments = hook_command()
     command = {"type": "command", "command": program, "args": arguments, "timeout": 10}
@@ -98,6 +118,8 @@ def _hooks() -> dict[str, Any]:
         event: [{"hooks": [command, waiter] if event in _WAITER_EVENTS else [command]}]
         for event in _COMMAND_EVENTS
     }
+    if (_version() or versions.KNOWS_INTERRUPT) < versions.KNOWS_INTERRUPT:
+        del hooks["Interrupt"]
     hooks["Notification"][0]["matcher"] = "permission_prompt"
     before = _through_server(f"{_IDS} {_SUBJECTS} tool_input.questions:json")
     hooks["PreToolUse"] = [{"matcher": _BEFORE_TOOLS, "hooks": [before]}]

@@ -12,11 +12,11 @@ from typing import Any
 
 from handoff_tui.clients.fields import dict_of, text_of
 from handoff_tui.clients.interface import Unreadable
+from handoff_tui.clients.json_lines import JsonLines
 from handoff_tui.project import Project
 
 Row = dict[str, Any]
 
-_LINE_LIMIT = 64 << 20
 _LINES_TO_TELL = 200  # a file with no row of a transcript among so many lines is something else
 _ROW_START = re.compile(r'\{"parentUuid":')
 _SPACE = re.compile(r"[\s\0\ufeff]*")
@@ -24,18 +24,12 @@ _SESSIONLESS_ROWS = ("summary", "file-history-snapshot")
 _DECODER = json.JSONDecoder(strict=False)
 
 
-class Rows:
+class Rows(JsonLines):
     """The rows of one file, read a line at a time."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.position = 0
-        self.damaged: list[int] = []
-        """The numbers of the lines that could not be read whole."""
 
     def __iter__(self) -> Iterator[Row]:
         recognised, filled = False, 0
-        for number, line in enumerate(self._lines(), start=1):
+        for number, line in enumerate(self.lines(), start=1):
             filled += bool(line.strip())
             for row in self._rows_in(line, number):
                 recognised = recognised or _is_transcript_row(row)
@@ -51,27 +45,13 @@ class Rows:
     def title(self) -> str:
         """The last name that the person gave the session, wherever in the file it stands."""
         title = ""
-        for line in self._lines():
+        for line in self.lines():
             if b'"customTitle"' in line:
                 titles = [
                     text_of(row.get("customTitle")) for row in Rows(self.path)._rows_in(line, 0)
                 ]
                 title = max(titles, default="") or title
         return title
-
-    def _lines(self) -> Iterator[bytes]:
-        try:
-            with self.path.open("rb") as file:
-                while line := file.readline(_LINE_LIMIT):
-                    rest = line
-                    while len(rest) == _LINE_LIMIT and not rest.endswith(b"\n"):
-                        rest, line = file.readline(_LINE_LIMIT), b"too long"
-                    self.position = file.tell()
-                    yield line
-        except OSError as error:
-            raise Unreadable(
-                f"Cannot read {self.path}: {error.strerror}. Check the path and its permissions."
-            ) from error
 
     def _rows_in(self, line: bytes, number: int) -> Iterator[Row]:
         """Clients that write at the same moment, or crash, leave several rows on one line."""

@@ -69,6 +69,7 @@ def model_for(hub: Hub, call: Call, environment: dict[str, str]) -> Model:
         chosen.model,
         chosen.model_seconds,
         lambda: call.cancelled.is_set() or hub.stopping.is_set(),
+        chosen.model_client,
     )
 
 

@@ -6,7 +6,7 @@ import threading
 import psutil
 
 from handoff_tui import locate
-from handoff_tui.clients import known
+from handoff_tui.clients import known, lapses
 from handoff_tui.coordination import coordinator
 from handoff_tui.events import FAR_FUTURE, now
 from handoff_tui.graph import reads
@@ -21,6 +21,17 @@ from handoff_tui.redaction import redact
 def watch_sessions(hub: Hub) -> None:
     hub.current.refresh()
     hub.reactions.watch_sessions(now())
+
+
+@job(seconds=1)
+def notice_unreported_ends(hub: Hub) -> None:
+    """Some clients run no hook when a turn is interrupted, or when the model fails."""
+    for member in list(hub.team.members.values()):
+        session = member.session
+        if session.state in ("working", "waiting") and (
+            end := member.client.unreported_end(session.id, session.transcript, session.last_at)
+        ):
+            hub.on_lane(hub.reactions.noticed, end)
 
 
 @job(seconds=2, on_lane=True)
@@ -84,7 +95,7 @@ def sweep_waiter_files(hub: Hub) -> None:
 def renew_installed_files(hub: Hub) -> None:
     """So that an upgrade needs no second `init`."""
     for client in known.CLIENTS:
-        client.renew(hub.project)
+        lapses.renew(client, hub.project)
 
 
 @serves(calls.health)

@@ -1,0 +1,10 @@
+"""The names that Codex uses towards its shells and MCP servers."""
+
+NAME = "codex"
+TITLE = "Codex"
+SESSION = "CODEX_SESSION_ID"
+OF_A_SESSION = (SESSION, "CODEX_THREAD_ID", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED")
+LOGINS = ("CODEX_HOME", "CODEX_API_KEY", "OPENAI_API_KEY", "OPENAI_BASE_URL")
+
+TOOL_CALL = "callId"
+CALLING_SESSION = "sessionId"

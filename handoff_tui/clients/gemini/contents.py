@@ -1,0 +1,91 @@
+"""What a Gemini CLI prompt asks and what a tool call did, in a hook or in a transcript."""
+
+import os
+import re
+from typing import Any
+
+from handoff_tui import events
+from handoff_tui.clients.fields import dict_of, dicts_of, path_in, text_of
+from handoff_tui.clients.gemini import ids
+from handoff_tui.clients.interface import WAKE_MARK
+from handoff_tui.patches import PATCH_LIMIT, diff
+
+EDIT_TOOLS = ("write_file", "replace")
+SHELL_TOOL = "run_shell_command"
+
+_ADDED_BLOCKS = ("hook_context", "session_context")
+_ATTACHED = "\n--- Content from referenced files ---"
+_BY_THE_CLIENT = (
+    "System: ",
+    "User steering update:",
+    "<state_snapshot>",
+    "I ran the following shell command:",
+    "Here is the user's editor context",
+    "Here is a summary of changes in the user's editor context",
+)
+_FAILED_COMMAND = re.compile(r"^Exit Code: -?[1-9]", re.MULTILINE)
+_FIRST_HUNK = re.compile(r"^@@ ", re.MULTILINE)
+
+
+def words_in(content: object) -> str:
+    """A message is a string or a list of parts."""
+    parts = (text_of(part.get("text")) for part in dicts_of(content) if not part.get("thought"))
+    return text_of(content) or "".join(parts)
+
+
+def prompted(raw: str, common: dict[str, Any]) -> events.Prompted | None:
+    """With its key for an id. Nothing for text that the client wrote in the person's place."""
+    for tag in _ADDED_BLOCKS:
+        kept, *blocks = raw.split(f"<{tag}>")
+        end = f"</{tag}>"
+        raw = kept + "".join(b.partition(end)[2] if end in b else f"<{tag}>{b}" for b in blocks)
+    text = raw.partition(_ATTACHED)[0].strip()
+    if not text or text.startswith(_BY_THE_CLIENT):
+        return None
+    wake = text.startswith(WAKE_MARK)
+    origin: events.Origin = "system" if wake else "person"
+    return events.Prompted(id=ids.prompt_key(text), text=text, origin=origin, wake=wake, **common)
+
+
+def about_call(tool: str, arguments: dict[str, Any], common: dict[str, Any]) -> dict[str, Any]:
+    """The fields of a `ToolEvent`, with its key for an id."""
+    fields = common | {"tool": tool, "call": ids.call_key(tool, arguments)}
+    if tool == SHELL_TOOL:
+        fields["command"] = text_of(arguments.get("command"))
+        fields["cwd"] = _whole(arguments.get("dir_path"), common["cwd"]) or common["cwd"]
+    return fields
+
+
+def file_of(arguments: dict[str, Any], cwd: str) -> str:
+    return _whole(arguments.get("file_path") or arguments.get("absolute_path"), cwd)
+
+
+def succeeded(
+    tool: str, arguments: dict[str, Any], display: object, common: dict[str, Any]
+) -> events.ToolFinished:
+    path = file_of(arguments, common["cwd"])
+    changes = _changes(tool, arguments, dict_of(display), path) if tool in EDIT_TOOLS else ()
+    read = path if tool == "read_file" else ""
+    return events.ToolFinished(read=read, changes=changes, **about_call(tool, arguments, common))
+
+
+def command_failed(tool: str, output: object) -> bool:
+    return tool == SHELL_TOOL and bool(_FAILED_COMMAND.search(words_in(output)[-500:]))
+
+
+def _changes(
+    tool: str, arguments: dict[str, Any], display: dict[str, Any], path: str
+) -> tuple[events.Change, ...]:
+    shown = text_of(display.get("fileDiff"))
+    if hunk := _FIRST_HUNK.search(shown):
+        patch = shown[hunk.start() :].rstrip("\n")[:PATCH_LIMIT]
+    else:
+        patch = diff("", text_of(arguments.get("content")))
+    is_new = display.get("isNewFile", tool == "write_file" and not display.get("originalContent"))
+    path = path_in(display.get("filePath")) or path
+    change = events.Change(path=path, op="create" if is_new else "update", patch=patch)
+    return (change,) if path else ()
+
+
+def _whole(path: object, cwd: str) -> str:
+    return path_in(path) and path_in(os.path.normpath(os.path.join(cwd, text_of(path))))

@@ -1,0 +1,114 @@
+"""handoff as an extension of Gemini CLI, in files of its own: none of the person's is changed.
+
+A project's own `.gemini/` would not reach its subfolders or worktrees, and may be committed.
+"""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from handoff_tui import __version__, locate
+from handoff_tui.clients import home_settings, programs, surroundings
+from handoff_tui.clients.fields import dict_of
+from handoff_tui.clients.gemini import chats, contents, ids
+from handoff_tui.clients.gemini.variables import KEYS, NAME
+from handoff_tui.clients.interface import Findings
+from handoff_tui.project import Project
+
+_EVENTS = ("SessionStart", "BeforeAgent", "AfterTool", "AfterAgent", "Notification", "SessionEnd")
+_BEFORE_TOOLS = (*contents.EDIT_TOOLS, contents.SHELL_TOOL, ids.DELEGATE, f"{ids.OWN_TOOL}.*")
+# An extension cannot approve its own tools, and a headless run offers no others.
+_POLICY = '[[rule]]\nmcpName = "handoff"\ntoolName = "*"\ndecision = "allow"\npriority = 100\n'
+_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
+
+
+def home_changes() -> list[str]:
+    return [
+        f"{_extension()}: an extension with handoff's hooks and MCP server",
+        f"{_policy()}: a rule that approves that server's tools",
+    ]
+
+
+def install(project: Project) -> None:
+    _settings(project)
+    for path, text in _files().items():
+        home_settings.write(path, text)
+    home_settings.enrol(project, NAME, chats.home())
+
+
+def uninstall(project: Project) -> bool:
+    was_installed = home_settings.is_enrolled(project, NAME)
+    if home_settings.is_last(project, NAME, chats.home()):
+        for path in _files():
+            home_settings.remove(path)
+    home_settings.withdraw(project, NAME, chats.home())
+    return was_installed
+
+
+def is_intact() -> bool:
+    return all(path.exists() for path in _files())
+
+
+def renew(project: Project) -> None:
+    """After an upgrade in place, or a move of the project. Another install's are left alone."""
+    if home_settings.home_of(project, NAME) == chats.home().absolute():
+        manifest = locate.read(str(_extension() / "gemini-extension.json"))
+        if json.dumps(programs.server_command()[0]) in manifest:
+            install(project)
+
+
+def probe(closed_url: str) -> tuple[list[str], dict[str, str]]:
+    """It runs its start hooks before it finds that it was given no prompt."""
+    return [], {"NO_BROWSER": "1"}
+
+
+def examine(project: Project) -> Findings:
+    if any(locate.read(str(path)) != text.rstrip() for path, text in _files().items()):
+        text = f"handoff's files in {chats.home()} are missing or from another install"
+        yield "problem", text, f"Run `handoff init --client {NAME}`."
+        return
+    for path, settings in _settings(project).items():
+        switches = dict_of(settings.get("hooksConfig"))
+        if switches.get("enabled") is False or "handoff" in (switches.get("disabled") or ()):
+            yield "problem", "hooks are turned off", f"Remove that from `hooksConfig` in {path}."
+            return
+    yield "ok", f"an extension in {_extension()}"
+
+
+def _extension() -> Path:
+    return chats.home() / "extensions" / "handoff"
+
+
+def _policy() -> Path:
+    return chats.home() / "policies" / "handoff.toml"
+
+
+def _files() -> dict[Path, str]:
+    program, *arguments = programs.server_command()
+    server: dict[str, Any] = {"command": program, "args": arguments}
+    keys = {name: f"${name}" for name in KEYS}  # held back otherwise; stand-ins need them
+    server["env"] = keys | {surroundings.CLIENT: NAME}
+    manifest = {"name": "handoff", "version": __version__, "mcpServers": {"handoff": server}}
+    hook = {"type": "command", "name": "handoff", "command": home_settings.hook_line(NAME)}
+    hooks: dict[str, Any] = {event: [{"hooks": [hook]}] for event in _EVENTS}
+    hooks["BeforeTool"] = [{"matcher": f"^({'|'.join(_BEFORE_TOOLS)})$", "hooks": [hook]}]
+    hooks["PreCompress"] = [{"matcher": "manual", "hooks": [hook]}]
+    return {
+        _extension() / "hooks" / "hooks.json": json.dumps({"hooks": hooks}, indent=2) + "\n",
+        _extension() / "gemini-extension.json": json.dumps(manifest, indent=2) + "\n",
+        _policy(): _POLICY,
+    }
+
+
+def _settings(project: Project) -> dict[Path, dict[str, Any]]:
+    """The client would not start with a broken one, and handoff would seem to be the cause."""
+    paths = (chats.home() / "settings.json", project.worktree / ".gemini" / "settings.json")
+    return {path: home_settings.read(path, _parse, "JSON") for path in paths}
+
+
+def _parse(text: str) -> dict[str, Any]:
+    bare = _STRING_OR_COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
+    if not isinstance(settings := json.loads((bare.strip() and bare) or "{}"), dict):
+        raise ValueError("it must hold an object")
+    return settings

@@ -1,0 +1,114 @@
+"""Gemini CLI's hook protocol: payloads in, replies out."""
+
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from handoff_tui import events
+from handoff_tui.clients import surroundings
+from handoff_tui.clients.fields import dict_of, id_in, object_in, path_in, pid_in, text_of
+from handoff_tui.clients.gemini import chats, contents
+from handoff_tui.clients.gemini.variables import NAME
+from handoff_tui.clients.interface import WAKE_MARK, Process, Reply
+
+_TAKE_CONTEXT = ("SessionStart", "BeforeAgent", "AfterTool")
+_FAILED_TOOL = "AfterTool, failed"
+_NO_ANSWER = "[no response text]"
+
+
+def process_of(variables: Mapping[str, str], event: events.Event | None = None) -> Process:
+    pid = pid_in(variables.get(surroundings.PARENT, ""))
+    return Process.having(variables, NAME, pid, headless=_is_headless(pid))
+
+
+def parse(payload: bytes, at: int) -> tuple[str, events.Event | None]:
+    """Prompts and calls have keys for ids, which `ids.Numbering` completes."""
+    data = object_in(payload)
+    name = text_of(data.get("hook_event_name"))
+    if name == "AfterTool" and dict_of(data.get("tool_response")).get("error"):
+        name = _FAILED_TOOL
+    common: dict[str, Any] = {
+        "session": id_in(data.get("session_id")),
+        "at": at,
+        "cwd": path_in(data.get("cwd")),
+        "transcript": path_in(data.get("transcript_path")),
+    }
+    return name, _event(name, data, common) if common["session"] else None
+
+
+def bare_event(name: str, session: str, at: int) -> events.Event | None:
+    return _event(name, {}, {"session": session, "at": at, "cwd": "", "transcript": ""})
+
+
+def render(name: str, reply: Reply) -> str:
+    shown = {"systemMessage": reply.shown} if reply.shown else {}
+    if not reply.context:
+        return ""
+    # The client shows a prolonged turn as a failure. Mail is worth that; a reminder is not.
+    if reply.hold or (name == "AfterAgent" and reply.context.startswith(WAKE_MARK)):
+        return json.dumps({"decision": "deny", "reason": reply.context, **shown})
+    specific = {"hookEventName": name, "additionalContext": reply.context}
+    return json.dumps({"hookSpecificOutput": specific, **shown}) if name in _TAKE_CONTEXT else ""
+
+
+def _event(name: str, data: dict[str, Any], common: dict[str, Any]) -> events.Event | None:
+    tool, arguments = id_in(data.get("tool_name")), dict_of(data.get("tool_input"))
+    match name:
+        case "SessionStart":
+            common["transcript"] = chats.really_at(common["transcript"])
+            return events.Started(source=id_in(data.get("source")) or "startup", **common)
+        case "PreCompress" if data.get("trigger") == "manual":  # the other precedes every request
+            return events.Started(source="compact", **common)
+        case "SessionEnd":
+            return events.Ended(reason=id_in(data.get("reason")), **common)
+        case "BeforeAgent":
+            return contents.prompted(text_of(data.get("prompt")), common)
+        case "AfterAgent":
+            return _end_of_turn(data, common)
+        case "Notification" if data.get("notification_type") == "ToolPermission":
+            return events.Waiting(question=_question(dict_of(data.get("details"))), **common)
+        case "BeforeTool":
+            path = contents.file_of(arguments, common["cwd"]) if tool in contents.EDIT_TOOLS else ""
+            return events.ToolStarting(
+                will_edit=path, **contents.about_call(tool, arguments, common)
+            )
+        case "AfterTool":
+            response = dict_of(data.get("tool_response"))
+            event = contents.succeeded(tool, arguments, response.get("returnDisplay"), common)
+            return replace(event, failed=contents.command_failed(tool, response.get("llmContent")))
+        case _ if name == _FAILED_TOOL:
+            return events.ToolFinished(failed=True, **contents.about_call(tool, arguments, common))
+    return None
+
+
+def _end_of_turn(data: dict[str, Any], common: dict[str, Any]) -> events.Event:
+    said = text_of(data.get("prompt_response")).strip()
+    if said == _NO_ANSWER:
+        return events.Paused(interrupted=False, why="the model gave no answer", **common)
+    # The payload joins all that the model said since the person's prompt.
+    closing = chats.last_words(common["transcript"])
+    outcome = closing if closing and said.endswith(closing) else said
+    return events.Stopped(outcome=outcome, continued=data.get("stop_hook_active") is True, **common)
+
+
+def _question(details: dict[str, Any]) -> str:
+    subjects = (text_of(details.get(key)) for key in ("command", "fileName", "toolName"))
+    subject = next(filter(None, subjects), "")
+    return f"Allow {subject}?" if subject else text_of(details.get("title"))
+
+
+def _is_headless(pid: int) -> bool:
+    """Nothing in its variables says so: it was given `--prompt`, or its input is no terminal."""
+    import psutil
+
+    try:
+        process = psutil.Process(pid)
+        if any(word.partition("=")[0] in ("-p", "--prompt") for word in process.cmdline()):
+            return True
+        given = f"/proc/{pid}/fd/0"
+        terminal = os.readlink(given) if os.path.islink(given) else process.terminal()
+    except (psutil.Error, OSError):
+        return False
+    return not (terminal or "").startswith(("/dev/pts", "/dev/tty"))

@@ -1,0 +1,146 @@
+"""Codex and Gemini CLI as people run them: in a terminal, with mail, holds and Esc."""
+
+import threading
+import time
+
+from handoff_tui.clients import known
+from tests.support import codex as cx
+from tests.support import gemini as gm
+from tests.support.endpoint import say
+from tests.support.waiting import until
+
+HELD = "handoff held this edit once"
+
+
+def state_is(world, role, state, pane):
+    until(lambda: world.roles().get(role, {}).get("state") == state, explain=pane.screen)
+
+
+def submit(pane, text, taken):
+    pane.type(text)
+
+    def entered():
+        time.sleep(0.7)  # an Enter that follows a paste at once is taken as part of it
+        return taken() or pane.press("Enter")
+
+    return until(entered, timeout=90, explain=pane.screen)
+
+
+def turn(world, role, pane, prompt, model):
+    submit(pane, prompt, lambda: model.sent(prompt))
+    state_is(world, role, "idle", pane)
+
+
+def change_the_cart(world):
+    other = world.session("pricing")
+    other.prompt("Count in cents")
+    other.write("api/cart.py", "cart = 100\n")
+    other.stop()
+
+
+def persons_prompts(world, role):
+    requests = world.hub.call("log", kind="request", role=role)
+    return sorted(request["text"] for request in requests if request["origin"] == "person")
+
+
+def test_plain_codex_sessions_keep_their_roles_and_are_woken(world, codex, tmux, handoff):
+    handoff("init", "--client", "codex")
+    model = codex.model
+    api, web = codex.open(tmux, role="api"), codex.open(tmux, role="web")
+    model.script(
+        "Pick a port",
+        cx.use_handoff("record_decision", decision="Port 81", reason="80 is taken", topic="port"),
+    )
+    turn(world, "web", web, "Pick a port", model)
+    turn(world, "api", api, "Say hello", model)
+    assert world.hub.call("log", kind="decision")[0]["role"] == "web"
+    assert (world.roles()["api"]["pane"], world.roles()["web"]["pane"]) == (api.id, web.id)
+
+    change_the_cart(world)
+    edit = cx.patch(
+        "*** Add File: a.py", "+a", "*** Update File: api/cart.py", "@@", "-cart = 100", "+cart = 2"
+    )
+    model.script("round the total", edit, edit, say("Rounded."))
+    web.type("half typed")
+    assert "being woken" in handoff("send", "web", "Please round the total")
+    until(lambda: len(model.sent("round the total")) == 3, explain=web.screen)
+    _, held, last = model.sent("round the total")
+    assert HELD in held and "Count in cents" in held
+    assert (last.count(HELD), last.count("Please round the total")) == (1, 1)
+    assert (world.root / "api" / "cart.py").read_text() == "cart = 2\n"
+    assert "half typed" in web.screen()
+    assert persons_prompts(world, "web") == ["Pick a port"]
+
+    answer = threading.Event()
+    model.script("Think long", lambda _: answer.wait(60) and say("late"))
+    handoff("wakes", "pause")
+    handoff("send", "api", "An early letter")
+    submit(api, "Think long", lambda: model.sent("Think long"))
+    api.press("Escape")
+    state_is(world, "api", "paused", api)
+    answer.set()
+    handoff("wakes", "resume")
+    model.script("after the pause", 400)
+    handoff("send", "api", "Go on after the pause")
+    until(lambda: "scripted failure" in world.roles()["api"]["detail"], explain=api.screen)
+    assert model.sent("after the pause")[-1].count("An early letter") == 1
+
+    # As `up` starts it: known, briefed and wakeable before the person has said anything.
+    calls = len(model.requests)
+    docs = tmux.open(world.root, "HANDOFF_ROLE=docs", *known.named("codex").launch("docs"))
+    docs.shows("Joined the team")
+    state_is(world, "docs", "idle", docs)
+    assert len(model.requests) == calls
+    handoff("send", "docs", "Describe the port")
+    assert "80 is taken" in until(lambda: model.sent("Describe the port"), explain=docs.screen)[0]
+    assert persons_prompts(world, "docs") == []
+
+
+def test_gemini_gets_mail_once_is_held_once_and_keeps_its_role(world, gemini, tmux, handoff):
+    handoff("init", "--client", "gemini")
+    model, pane = gemini.model, gemini.open(tmux, role="web")
+    state_is(world, "web", "idle", pane)
+    assert "Gemini CLI cannot be woken" in handoff("send", "web", "First letter")
+    receipts = []
+
+    def edit_after_a_change(_):
+        change_the_cart(world)
+        return gm.tool("write_file", file_path="api/cart.py", content="cart = 2\n")
+
+    def mail_in_mid_answer(_):
+        receipts.append(handoff("send", "web", "Second letter"))
+        return say("Rounded.")
+
+    retry = gm.tool("write_file", file_path="api/cart.py", content="cart = 2\n")
+    model.script("Round it", edit_after_a_change, retry, mail_in_mid_answer, say("Read it."))
+    turn(world, "web", pane, "Round it", model)
+    last = until(lambda: model.sent("Second letter"), explain=pane.screen)[-1]
+    assert [last.count(text) for text in ("First letter", "Second letter", HELD)] == [1, 1, 1]
+    assert "end of this turn" in receipts[0]
+    state_is(world, "web", "idle", pane)
+
+    answer = threading.Event()
+    model.script("Think long", lambda _: answer.wait(60) and say("late"))
+    handoff("send", "web", "Third letter")
+    submit(pane, "Think long", lambda: model.sent("Think long"))
+    pane.press("Escape")
+    state_is(world, "web", "paused", pane)
+    answer.set()
+    pane.press("C-u")
+    turn(world, "web", pane, "Carry on", model)
+    assert model.sent("Carry on")[-1].count("Third letter") == 1
+
+    before = world.roles()["web"]["session"]
+    submit(pane, "/clear", lambda: world.roles()["web"]["session"] != before)
+    until(lambda: "Carry on" not in pane.screen() and "Type your message" in pane.screen())
+    model.script(
+        "Round it",
+        gm.use_handoff("record_decision", decision="Half up", reason="tax law", topic="rounding"),
+    )
+    decided = submit(pane, "Round it", lambda: world.hub.call("log", kind="decision"))
+    assert decided[0]["session"] == world.roles()["web"]["session"]
+    handoff("import")
+    assert persons_prompts(world, "web") == ["Carry on", "Round it", "Round it", "Think long"]
+    outcomes = {request["outcome"] for request in world.hub.call("log", kind="request")}
+    assert {"Rounded.", "Read it."} <= outcomes
+    assert len(world.hub.call("log", kind="edit", role="web")) == 1
