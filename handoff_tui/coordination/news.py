@@ -111,7 +111,7 @@ def add_change(telling: Telling, edit: Record) -> bool:
     shaping = reads.decisions_shaping(telling.member.store, edit.path, 2, edit.author)
     earlier = [d for d in shaping if d not in standing and not telling.knows(d)]
     parts = [wording.change(placed(edit), session.branch, session.worktree)]
-    for path in renames.later(telling.member.store, edit.path, edit.at)[:1]:
+    if (path := renames.name_in(telling.member.store, session.worktree, edit.path)) != edit.path:
         parts.append(f"That file is now {wording.name(path)}.")
     if request:
         parts.append(wording.request(request, with_outcome=not decisions))

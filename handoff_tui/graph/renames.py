@@ -1,5 +1,6 @@
 """Files' earlier and later names."""
 
+import os
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
@@ -8,7 +9,6 @@ from handoff_tui.graph import erasing
 from handoff_tui.graph.store import Store
 
 _TOPIC = "rename"
-_SECOND = 1_000  # git keeps whole ones
 
 UNDER_ANY_NAME = (
     "UNWIND $names AS name MATCH (:File {{path: name[0]}})<-[:{}]-(n) WITH n, name "
@@ -55,23 +55,24 @@ def former(store: Store, paths: Iterable[str]) -> dict[str, int]:
     return found
 
 
-def later(store: Store, path: str, since: int = 0) -> list[str]:
-    """What the file has been called since, the latest first."""
-    chain = [path]
-    query = (
-        "MATCH (:File {path: $path})-[r:RENAMED_TO]->(new) WHERE r.at >= $since "
-        "RETURN new.path ORDER BY r.at DESC"
-    )
-    since -= _SECOND
-    while _renamed(store, store.stamp(_TOPIC)):
-        rows = store.db.read(query, path=chain[-1], since=since)
-        if not rows or rows[0][0] in chain:
-            break
-        chain.append(rows[0][0])
-    return chain[:0:-1]
+def later(store: Store, path: str) -> list[str]:
+    """What the file has been called since, on any branch. The furthest comes first."""
+    found, latest = [path], [path]
+    query = "UNWIND $paths AS path MATCH (:File {path: path})-[:RENAMED_TO]->(f) RETURN f.path"
+    while latest and _renamed(store, store.stamp(_TOPIC)):
+        latest = sorted({new for (new,) in store.db.read(query, paths=latest)} - set(found))
+        found += latest
+    return found[:0:-1]
+
+
+def name_in(store: Store, root: str, path: str) -> str:
+    """What the file is called in that checkout; its own path if it has none of its names."""
+    names = [] if os.path.exists(os.path.join(root, path)) else later(store, path)
+    return next((name for name in names if os.path.isfile(os.path.join(root, name))), path)
 
 
 @lru_cache(maxsize=1)
 def _renamed(store: Store, stamp: int) -> set[str]:
     """Few files have had another name, and hooks should not ask about all the rest."""
-    return {row[0] for row in store.db.read("MATCH ()-[:RENAMED_TO]->(f) RETURN DISTINCT f.path")}
+    query = "MATCH (:File)-[:RENAMED_TO]->(f) RETURN DISTINCT f.path"
+    return {row[0] for row in store.db.read(query)}

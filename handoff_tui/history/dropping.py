@@ -81,8 +81,8 @@ class Judge:
 
 def is_in_checkout(store: Store, root: str, patches: Iterable[tuple[str, str]]) -> bool:
     def read(path: str) -> str:
-        files = (Path(root, name) for name in (path, *renames.later(store, path)))
-        return next((file.read_text(errors="replace") for file in files if file.is_file()), "")
+        file = Path(root, renames.name_in(store, root, path))
+        return file.read_text(errors="replace") if file.is_file() else ""
 
     return are_applied(patches, read)
 

@@ -79,8 +79,8 @@ def _of_files(standing: Standing, project: Project, place: Place, limit: int) ->
         found.notes.append(f"handoff does not know: no edit to {found.path} is recorded.")
     elif more := commits.count_edits(store, paths) - len(found.edits):
         found.notes.append(f"{count(more, 'other edit' if is_folder else 'older edit')} not shown.")
-    if not os.path.exists(place.file) and (later := renames.later(store, path)):
-        found.notes.append(f"It is now {later[0]}.")
+    if (name := renames.name_in(store, str(place.file).removesuffix(path), path)) != path:
+        found.notes.append(f"It is now {name}.")
     return found
 
 

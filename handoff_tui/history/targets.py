@@ -135,8 +135,8 @@ def _found(store: Store, project: Project, typed: str, folder: str) -> Place:
 def _today(store: Store, place: Place) -> Place:
     """A file that was renamed still has its lines."""
     root = str(place.file).removesuffix(place.path)
-    names = [] if os.path.exists(place.file) else renames.later(store, place.path)
-    return next((Place(n, Path(root, n)) for n in names if os.path.isfile(Path(root, n))), place)
+    name = renames.name_in(store, root, place.path)
+    return place if name == place.path else Place(name, Path(root, name))
 
 
 def _revisions(folder: str, typed: str) -> Revisions | None:

@@ -26,6 +26,7 @@ COMMANDS = {
     "resolve": Command(("REF", "HOW"), "Close a need", "resolve"),
     "ask": Command(("QUESTION",), "Ask the graph, in words or in Cypher"),
     "why": Command(("PATH",), "Who wrote a file, PATH:LINE, PATH:NAME or commit, and why"),
+    "pr": Command(("base",), "This branch's description for a pull request; y copies it"),
     "search": Command(("QUERY",), "Search all records by meaning"),
     "open": Command(("REF",), "Open a record, such as d12"),
     "filter": Command(("words",), "Filter this page; the log also takes @role and is:kind"),

@@ -156,6 +156,9 @@ class MainScreen(Screen[None], inherit_bindings=False):
     def command_why(self, path: str) -> None:
         self.app.push_screen(opening.why(self.desk, path))
 
+    def command_pr(self, base: str) -> None:
+        self.app.push_screen(opening.pull_request(self.desk, base))
+
     def command_search(self, query: str) -> None:
         self.app.push_screen(opening.search(self.desk, query))
 

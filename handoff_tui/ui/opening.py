@@ -116,6 +116,11 @@ def why(desk: Desk, path: str) -> Reader:
     )
 
 
+def pull_request(desk: Desk, base: str) -> Reader:
+    load = partial(desk.link.client.run, searching_calls.pull_request(base=base))
+    return Reader(desk, "Pull request", origins.description, load)
+
+
 def cypher_behind(desk: Desk, method: str, parameters: dict[str, Any]) -> Reader:
     def draw(sheet: Sheet, queries: list[str]) -> None:
         from handoff_tui.ui.drawing import code

@@ -8,6 +8,7 @@ from handoff_tui.graph import writes
 from handoff_tui.records import Record
 from tests.support.commits import caught_up, commit
 from tests.support.graph import opened_store
+from tests.support.transcripts import Transcript
 from tests.support.waiting import until
 from tests.support.world import git
 
@@ -117,6 +118,33 @@ def test_work_with_no_lines_to_go_by_is_judged_by_its_files(world, worktree):
     dropped = world.query("MATCH (n:Record) WHERE n.dropped_at > 0 RETURN n.text")
     assert dropped == [["Decided on deleted"]]
     assert "on branch" not in world.session("late").briefing
+
+
+def test_history_from_before_is_judged_too(world):
+    """That of transcripts, and that which format 1 stored without a decision's branch."""
+    root, session = world.root, world.session("backend")
+    git(root, "checkout", "-qb", "tip")
+    work_on(world, root, "tip")
+    git(root, "checkout", "-q", "main")
+    with opened_store(world) as store:
+        store.db.write("MATCH (d:Decision) SET d.branch = null, d.head = null")
+        store.db.write("MATCH (n) WHERE n:Commit OR n:Branch DETACH DELETE n")
+        store.set_meta(schema_version=1, walked_tips=None, walked_seq=None)
+    git(root, "branch", "-D", "tip")
+    git(root, "reflog", "expire", "--expire=now", "--all")
+    for name in ("tax", "fee"):
+        code = f"def {name}_of(order):\n    return order.{name}_in_cents\n"
+        past = Transcript(root, gitBranch=name).prompt(f"Build the {name}")
+        past.write(f"{name}.py", code).save(root.with_name("transcripts"))
+    (root / "fee.py").write_text(code)
+    commit(root, "Fees (#12)")
+    (root / "fee.py").write_text("rewritten = True\n")
+    commit(root, "Rewrite them")
+    world.run("import", root.with_name("transcripts"))
+    caught_up(world)
+    dropped = world.query("MATCH (n:Record) WHERE n.dropped_at > 0 RETURN n.text ORDER BY n.seq")
+    assert dropped == [["tip.py"], ["The tip is per order"], ["tax.py"]]
+    assert "tried on tip, never merged" in line_on(session.call("catch_up"), "tip")
 
 
 def test_no_hook_waits_for_git_and_the_repository_is_left_alone(world, tmp_path, monkeypatch):

@@ -131,6 +131,12 @@ def test_a_line_keeps_its_why_through_rewrites_of_history_renames_and_moves(worl
     assert "Squashed" not in exported and '"RENAMED_TO"' in exported and '"CONTAINS"' in exported
     world.run("forget", "--all", "--yes")
     assert world.query("MATCH (n) WHERE n:Commit OR n:File OR n:Branch RETURN n") == []
+    (file := root.with_name("export.jsonl")).write_text(exported)
+    world.run("import", "--revive", file)
+    assert "Settings to amend" in requests(world, "conf/second.py")
+    assert world.query("MATCH (c:Commit {subject: ''})-[:CONTAINS]->(e) RETURN e.path") == [
+        ["squash.py"]
+    ]
 
 
 def test_a_formatter_is_not_the_author_and_blame_tells_like_edits_apart(world, worktree):

@@ -1,7 +1,7 @@
-"""The answer to `why`: edits with their requests and decisions, and commits."""
+"""The answers to `why` and `pr`."""
 
 from handoff_tui.history.answers import lines_named
-from handoff_tui.protocol.searching_calls import Committed, Explained, Why
+from handoff_tui.protocol.searching_calls import Committed, Described, Explained, Why
 from handoff_tui.records import Record
 from handoff_tui.ui.drawing import record_lines
 from handoff_tui.ui.drawing.sheet import MUTED, Part, Sheet, flat, spread
@@ -20,6 +20,18 @@ def why(sheet: Sheet, team: Team, found: Why) -> None:
     if found["note"]:
         sheet.gap()
         sheet.paragraph((found["note"], MUTED))
+
+
+def description(sheet: Sheet, found: Described) -> None:
+    sheet.row("markdown", found["markdown"], (f"{found['branch']} → {found['base']}", "bold"))
+    for line in filter(None, found["markdown"].split("\n")):
+        lead, dash, text = line.partition("- ")
+        if line.startswith("## "):
+            sheet.heading(line.removeprefix("## "))
+        elif dash and not lead.strip():
+            sheet.paragraph((text, MUTED if lead else "none"), lead=lead + dash)
+        else:
+            sheet.paragraph((line, MUTED))
 
 
 def _edit(sheet: Sheet, team: Team, each: Explained) -> None:
@@ -41,7 +53,7 @@ def _commits(sheet: Sheet, team: Team, commits: list[Committed]) -> None:
             (f"{commit['sha'][:7]} ", MUTED),
             flat(commit["author"]),
         ]
-        lines = f"{lines_named(commit['lines'])} " if commit["lines"] else ""
+        lines = f"{lines_named(commit['lines'])} · " if commit["lines"] else ""
         sheet.add(spread(sheet.width, left, [(f"{lines}{team.when(commit['at'])}", MUTED)]))
         sheet.paragraph(flat(commit["subject"]), lead="  ")
         if commit["body"]:
