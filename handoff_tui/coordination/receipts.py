@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from handoff_tui.coordination import roles, wording
+from handoff_tui.coordination.agreement import agree
 from handoff_tui.coordination.roster import Team
 from handoff_tui.coordination.waiters import Waiters
 from handoff_tui.protocol.writing_calls import Delivery
@@ -51,9 +52,9 @@ def decided(decision: Record, old: Record | None, similar: Sequence[Record]) -> 
     note = f"Recorded {decision.subkind} {decision.ref}."
     if old:
         note += f" It replaces {old.ref}; every session that was told {old.ref} will be corrected."
-    if similar:
-        note += " It looks like what already stands:"
+    if similar := [record for record in similar if not agree(record, decision)]:
+        note += " These are related, and stand too:"
         note += "".join(f"\n- {wording.decision(record, 200)}" for record in similar)
-        note += "\nIf it replaces one, retract that, "
-        note += f"or record it again with replaces={similar[0].ref}."
+        note += "\nOnly if yours contradicts one, "
+        note += f"record it again with replaces={similar[0].ref}."
     return note

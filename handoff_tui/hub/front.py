@@ -18,7 +18,6 @@ from handoff_tui.clients import known, probes
 from handoff_tui.coordination import lookups
 from handoff_tui.errors import HandoffError
 from handoff_tui.events import now
-from handoff_tui.graph import learned
 from handoff_tui.hub.core import Hub
 from handoff_tui.hub.registry import METHODS, Call
 from handoff_tui.protocol import wire
@@ -224,7 +223,7 @@ def _note_lookups(hub: Hub, call: Call, reply: object, *, by_text: bool) -> None
     if shown := lookups.shown_in(hub.store, reply, by_text=by_text):
         author, member = hub.on_lane(hub.callers.identify, call.caller)
         if member and not author.agent:
-            hub.on_lane(learned.note_lookup, hub.store, member.session, shown, now())
+            hub.on_lane(lookups.note, member, shown, reply)
 
 
 def _unpack(body: bytes) -> tuple[dict[str, str], bytes, int]:
