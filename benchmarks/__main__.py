@@ -27,6 +27,7 @@ PARTS = {
     "shell": hooks.shell_command,
     "why": why_speed.line,
     "idle": screen.idle,
+    "diff": screen.diff,
     "keys": screen.keys,
     "large": large,
 }

@@ -20,6 +20,7 @@ from benchmarks import big_graph, hooks
 from benchmarks.scratch import scratch_world
 from benchmarks.table import Row, median_ms, p99_ms
 from handoff_tui.clients.claude import installing
+from handoff_tui.git import worktrees
 from tests.support.world import BIN
 from tests.ui.driver import opened as piloted
 
@@ -105,6 +106,30 @@ def scrolling(world, records=100_000):
     passed, early, late = asyncio.run(scroll())
     figures = f"{early:.0f} MB after a twentieth, {late:.0f} MB at the end"
     return Row(f"Memory while scrolling {passed:,} records", figures, late / early, 1.1)
+
+
+def diff(lines=10_000):
+    """From Enter until the diff is painted, against the same for a diff of ten lines."""
+    with scratch_world() as world:
+        for name, size in (("small", 10), ("large", lines)):
+            session = world.session(name, worktrees.for_role(world.project, name))
+            session.prompt(f"Write the {name} table")
+            session.write("table.py", "".join(f"{name.upper()}_{n} = {n}\n" for n in range(size)))
+        times = {"small": [], "large": []}
+        for name in [*times] * 5:
+            with opened(world) as terminal:
+                terminal.await_text("✎")
+                terminal.type(f":review {name}")
+                terminal.read_for(0.5)
+                pressed = terminal.type("\r")
+                times[name].append(terminal.await_text(f"{name.upper()}_3") - pressed)
+    small, large = map(median_ms, times.values())
+    yield Row(
+        f"Opening a diff of {lines:,} lines",
+        f"{large:.0f} ms; ten lines {small:.0f}",
+        large / small,
+        2,
+    )
 
 
 def idle(seconds=30):

@@ -107,6 +107,7 @@ NAMES = {
     "capture.shell": {"recording.shell_commands": "Command EDIT_TOOL"},
     "capture.tools": {"clients.fields": "text_of dict_of dicts_of", "patches": "diff"},
     "capture.transcripts": {"events": "OwnToolCalled"},
+    "cli.screen": {"cli.running": "up"},
     "coordination.coordinator": {"coordination.overlaps": "note_overlap"},
     "coordination.telling": {"clients.claude.payloads": "CLIENT_LIMIT=CONTEXT_LIMIT"},
     "hub.callers": {_OLD: "identify"},

@@ -28,6 +28,8 @@ REF_LETTERS = {kind: info.letter for kind, info in KINDS.items()}
 
 PERSON = "you"
 COORDINATOR = "coordinator"
+ANYONE = "anyone"
+"""The recipient of a need that no role has claimed."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

@@ -70,6 +70,10 @@ class Settings(NamedTuple):
     """The most calls that extraction makes in a day, for one project."""
     model_client: str = ""
     """Whose model that is: `claude`, `codex` or `gemini`. With none, the first logged in."""
+    alert: str = "bell"
+    """How the screen calls you when a role asks or finishes: bell, notification, both or off."""
+    alert_finished: bool = True
+    """Whether a finished turn calls you too, or only a question."""
 
 
 _DEFAULTS = Settings()._asdict()

@@ -19,14 +19,22 @@ from handoff_tui.ui.app import HandoffApp
 
 IMAGES = Path(__file__).parent.parent / "docs" / "images"
 SCENES = {
-    "home": ["a", *"Who waits on whom?", "enter"],
+    "home": ["right"],
     "log": ["2"],
     "handoffs": ["3"],
     "memory": ["4", "comma", "comma"],
     "graph": ["5"],
     "ask": ["6", "a", *"who learned what from whom", "enter"],
+    "review": ["colon", *"review discounts", "enter", "full_stop"],
+    "sessions": ["8"],
 }
-PUBLISHED = {"home": (160, 46), "handoffs": (140, 30), "graph": (140, 30), "ask": (140, 30)}
+PUBLISHED = {
+    "home": (160, 44),
+    "review": (150, 26),
+    "handoffs": (140, 30),
+    "graph": (140, 30),
+    "ask": (140, 30),
+}
 SIZES = ((160, 48), (80, 24), (40, 12))
 
 

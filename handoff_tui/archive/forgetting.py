@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+from handoff_tui.coordination import lineup
 from handoff_tui.coordination.roster import Team
 from handoff_tui.database import repair
 from handoff_tui.events import now
@@ -50,6 +51,8 @@ class Forgetting:
         with self._store.db.using_reserve():
             self.erase(selection, doomed, for_good=True)
             self.purge_files()
+        if selection.text or not selection.before:
+            lineup.forget(self._project, selection.text, self._store.name_of(selection.role))
         caveat = "" if self._store.db.server else _ON_A_SHARED_SERVER
         return {"removed": len(doomed), "caveat": caveat}
 

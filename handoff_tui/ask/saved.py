@@ -8,7 +8,7 @@ from typing import Any
 
 from handoff_tui.ask.tables import cell
 from handoff_tui.coordination import roles
-from handoff_tui.graph import saved_queries
+from handoff_tui.graph import entities, saved_queries
 from handoff_tui.graph.store import Store
 
 
@@ -20,6 +20,8 @@ class Saved:
     cypher: str
     line: str
     nothing: str
+    otherwise: str = ""
+    """Cypher to try if the first finds nothing."""
 
 
 _WHICH = "(?:(?:which|what)(?: are)? )?"
@@ -113,10 +115,14 @@ SAVED = (
     ),
     Saved(
         "What was decided about TOPIC?",
-        "what (?:was|has been|did we|have we) decided? (?:about|on) (?P<topic>.+)",
+        rf"(?:what (?:was|has been|did we|have we|(?:did|has) {_ROLE}) decided?"
+        f"|(?:what is |{_WHICH})(?:standing |current )?decisions?"
+        "(?: stands?| are standing| are there| (?:were|was|have been) made| do we have)?)"
+        " (?:about|on|regarding|concerning) (?P<topic>.+)",
         saved_queries.DECIDED_ABOUT,
         _DECISION,
         "",
+        saved_queries.DECIDED_IN_WORDS,
     ),
     Saved(
         "Which decisions were replaced or retracted?",
@@ -186,9 +192,12 @@ def matches(store: Store, question: str) -> Iterator[Match]:
         if not (found := re.fullmatch(saved.wordings, plain, re.IGNORECASE)):
             continue
         blanks = found.groupdict()
-        values = {name: _value(store, name, typed) for name, typed in blanks.items()}
-        if None not in values.values():
-            cypher = saved.cypher
+        values = {name: typed and _value(store, name, typed) for name, typed in blanks.items()}
+        if any(values[name] is None for name, typed in blanks.items() if typed):
+            continue
+        for cypher in filter(None, (saved.cypher, saved.otherwise)):
+            if "topic" in values and values["role"]:
+                cypher = cypher.replace("WHERE ", "WHERE r.name = $role AND ", 1)
             for name, value in values.items():  # written in, so that what is shown can be rerun
                 cypher = cypher.replace(f"${name}", _literal(value))
             is_sure = "path" not in values or _STORED_PATH.match(str(values["path"]))
@@ -210,7 +219,10 @@ def _value(store: Store, name: str, typed: str) -> str | int | None:
             "in last hour": now - timedelta(hours=1),
         }[typed.lower()]
         return int(start.timestamp() * 1000)
-    return typed.lower() if name == "topic" else re.sub(r"^\./|:\d+$", "", typed)
+    if name == "topic":
+        entity = entities.find(store, [typed]).get(typed)
+        return (entity.names[0] if entity else typed).lower()
+    return re.sub(r"^\./|:\d+$", "", typed)
 
 
 def _literal(value: object) -> str:

@@ -1,5 +1,6 @@
 """What commands share: options, and printing."""
 
+import contextlib
 import json
 import sys
 import time
@@ -7,6 +8,7 @@ from typing import Any
 
 import click
 
+from handoff_tui.errors import HandoffError
 from handoff_tui.protocol.writing_calls import Noted
 from handoff_tui.text import printable
 
@@ -32,6 +34,18 @@ def report(result: Noted, as_json: bool) -> None:
         say_json(whole | {key: records[0][key] for key in ("id", "ref") if records})
     else:
         say(result["note"])
+
+
+def has_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def confirm(question: str, otherwise: str) -> None:
+    """The answer may also come through a pipe."""
+    with contextlib.suppress(click.Abort):
+        if click.confirm(printable(question), err=True):
+            return
+    raise HandoffError(f"{otherwise} Answer y, or add --yes, to go ahead.")
 
 
 def free_text(words: tuple[str, ...]) -> str:

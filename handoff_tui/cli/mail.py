@@ -12,7 +12,7 @@ from handoff_tui.cli.common import (
     say,
     say_json,
 )
-from handoff_tui.protocol import writing_calls
+from handoff_tui.protocol import reviewing_calls, writing_calls
 
 
 @click.command(context_settings=TEXT_ARGUMENTS)
@@ -32,8 +32,20 @@ def send(role: str, text: tuple[str, ...], as_json: bool) -> None:
 @click.argument("text", nargs=-1, required=True)
 @json_option
 def need(role: str, text: tuple[str, ...], as_json: bool) -> None:
-    """Ask a role for something, which stays open until resolved."""
+    """Ask a role for something, which stays open until resolved.
+
+    ROLE may be `anyone`: then the first role to claim it has it.
+    """
     report(hub().run(writing_calls.need(role=role, text=free_text(text))), as_json)
+
+
+@click.command()
+@click.argument("ref")
+@click.option("--for", "role", default="", help="Give it to this role.")
+@json_option
+def claim(ref: str, role: str, as_json: bool) -> None:
+    """Take a need that is open to anyone."""
+    report(hub().run(reviewing_calls.claim(ref=ref, role=role)), as_json)
 
 
 @click.command(context_settings=TEXT_ARGUMENTS)

@@ -6,6 +6,7 @@ from handoff_tui.cli.caller import hub
 from handoff_tui.cli.common import json_option, report, say, say_json
 from handoff_tui.clients import known, lapses
 from handoff_tui.events import now
+from handoff_tui.history import review_wording
 from handoff_tui.knowledge import entity_wording
 from handoff_tui.project import Project
 from handoff_tui.protocol import reading_calls, writing_calls
@@ -37,6 +38,8 @@ def status(as_json: bool) -> None:
         say("The database's log was damaged and repaired: `handoff doctor`", fg="yellow")
     if state["wakes_paused"]:
         say("Wakes are paused: `handoff wakes resume`", fg="yellow")
+    for conflict in state["conflicts"]:
+        say(review_wording.conflict(conflict), fg="yellow")
     say()
     for role in state["roles"]:
         _show_role(role, max(len(each["name"]) for each in state["roles"]))
@@ -47,6 +50,8 @@ def _show_role(role: reading_calls.RoleState, width: int) -> None:
     about = role["detail"] if role["state"] in ("waiting", "paused") else role["doing"]
     line = f"{role['name']:<{width}}  {role['state']:<7} {age(now() - role['state_at']):>3}"
     say(f"{line}  {one_line(about, 80)}".rstrip(), fg=_COLOURS.get(role["state"]))
+    if role["unseen"] and role["answer"]:
+        say(f"{'':<{width}}  finished: {one_line(role['answer'], 100)}", fg="cyan")
     notes = [role["worktree"] + (f" on {role['branch']}" if role["branch"] else "")]
     notes.insert(0, "" if role["client"] == known.DEFAULT.stored_as else role["client"])
     notes.append(f"last active {age(now() - role['last_at'])} ago")

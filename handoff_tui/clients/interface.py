@@ -247,3 +247,18 @@ class Client(Protocol):
 
     def launch(self, role: str, arguments: Sequence[str] = (), resume: str = "") -> list[str]:
         """The command that opens a session for the role, or reopens the session `resume`."""
+
+
+@runtime_checkable
+class Summarised(Protocol):
+    """A transcript whose client makes up titles."""
+
+    def summary(self) -> str: ...
+
+
+@runtime_checkable
+class ReportsAnswers(Protocol):
+    """A client that shows somewhere whether it still waits for the person."""
+
+    def is_answered(self, pid: int, transcript: str, asked_at: int) -> bool | None:
+        """None if it does not say."""

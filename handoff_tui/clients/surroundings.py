@@ -10,7 +10,6 @@ if TYPE_CHECKING:
 
 FOR_THE_HUB = ("HANDOFF_", "TMUX", *claude.FOR_THE_HUB)
 """How the variables start that a hook passes on."""
-OF_THE_LOGIN = claude.OF_THE_LOGIN
 IN_SESSION = "HANDOFF_IN_SESSION"
 """Hooks and the MCP server set this for a hub that they start."""
 CLIENT = "HANDOFF_CLIENT"

@@ -12,7 +12,7 @@ from handoff_tui.events import derive_id, now
 from handoff_tui.graph import reads, writes
 from handoff_tui.graph.store import Role, Store
 from handoff_tui.project import Project
-from handoff_tui.records import Kind, Record
+from handoff_tui.records import ANYONE, Kind, Record
 from handoff_tui.redaction.intake import written
 from handoff_tui.text import one_line
 
@@ -145,7 +145,12 @@ def send(mailbox: Mailbox, author: Author, name: str, text: str, reply_to: str =
 
 
 def raise_need(mailbox: Mailbox, author: Author, name: str, text: str) -> Record:
-    text, role = written(text, "need"), _recipient(mailbox.store, author, name)
+    store, text = mailbox.store, written(text, "need")
+    if roles.normalise(name) == ANYONE:  # briefings tell of it; it is in nobody's mail
+        nobody = roles.ensure(store, ANYONE, seen=False)
+        draft = author.draft("need", text, recipient=nobody.id, status="open", wakes=True)
+        return next(iter(writes.add(store, [draft])), None) or reads.by_ids(store, [draft.id])[0]
+    role = _recipient(store, author, name)
     draft = author.draft("need", text, recipient=role.id, status="open", queued=True, wakes=True)
     return _post(mailbox, draft)
 
@@ -175,7 +180,7 @@ def close_need(mailbox: Mailbox, author: Author, ref: str, how: str, status: str
     mailbox.remove(need)
     text = f'{need.ref} ("{one_line(need.text, 200)}") is {status}: {how}'
     # Its owner hears too if somebody else closed it, but only if it had heard of the need.
-    for role in (need.author, *(() if need.queued else (need.recipient,))):
+    for role in (need.author, *(() if need.queued or need.to == ANYONE else (need.recipient,))):
         if role != author.role.id:
             same_each_time = Author(author.role, need.id, author.session, author.request)
             wakes = role == need.author

@@ -9,7 +9,7 @@ from handoff_tui.coordination.mailbox import Mailbox, notice_id
 from handoff_tui.coordination.nudges import BRANCH_NOTICE
 from handoff_tui.coordination.roster import Member
 from handoff_tui.graph import reads
-from handoff_tui.records import PERSON, Record
+from handoff_tui.records import ANYONE, PERSON, Record
 from handoff_tui.settings import Settings
 from handoff_tui.text import age, count
 
@@ -24,6 +24,8 @@ def remind_of_needs(
     for need in reads.open_needs(mailbox.store):
         settings = (own or {}).get(need.recipient, common)
         overdue = at - need.at - settings.need_minutes * _MINUTE
+        if need.to == ANYONE:
+            continue
         waiting = mailbox.waiting_for(need.recipient)
         # One reminder at a time: an absent role should not come back to a pile of them.
         if overdue < 0 or need.imported or any(need.id in record.cites for record in waiting):

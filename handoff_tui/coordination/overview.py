@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
+from handoff_tui.briefly import unmarked
+from handoff_tui.clients import known
 from handoff_tui.coordination import roles
 from handoff_tui.coordination.mailbox import Mailbox
 from handoff_tui.coordination.roster import Team
@@ -18,6 +20,7 @@ from handoff_tui.protocol import topics
 from handoff_tui.protocol.reading_calls import RoleState
 from handoff_tui.protocol.shapes import Tie
 from handoff_tui.records import PERSON, Record
+from handoff_tui.text import one_line
 
 T = TypeVar("T")
 
@@ -32,6 +35,7 @@ class Overview:
         self._waiters, self._lane = waiters, lane
         self._keeping = True
         self._kept: dict[object, tuple[int, Any]] = {}
+        self._answers: tuple[object, dict[str, str]] = None, {}
 
     @contextmanager
     def afresh(self) -> Iterator[None]:
@@ -51,7 +55,14 @@ class Overview:
             others = self._store.roles.keys() - {session.role for session in live}
             return [self._state(s) for s in (*live, *(s for s in ended if s.role in others))]
 
-        return self._lane(states)
+        found = self._lane(states)
+        resting = tuple(role["request"] for role in found if role["state"] == "idle")
+        if self._answers[0] != (asked := (resting, self._store.stamp(topics.OUTCOMES))):
+            requests = reads.by_ids(self._store, resting)
+            self._answers = asked, {r.id: one_line(unmarked(r.outcome), 200) for r in requests}
+        for role in found:
+            role["answer"] = self._answers[1].get(role["request"], "")
+        return found
 
     def persons_mail(self) -> list[Record]:
         person = roles.find(self._store, PERSON)
@@ -100,6 +111,10 @@ class Overview:
             "queued": len(self._mailbox.waiting_for(session.role)),
             "wakeable": session.id in self._waiters,
             "not_woken": member.not_woken if member else "",
+            "request": session.request,
+            "unseen": session.state == "idle" and session.request not in ("", session.seen),
+            "answer": "",
+            "waking": known.named(session.client).waking,
         }
 
 

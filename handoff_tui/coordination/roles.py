@@ -11,13 +11,13 @@ from handoff_tui.errors import HandoffError
 from handoff_tui.events import derive_id
 from handoff_tui.graph import sessions
 from handoff_tui.graph.store import Role, Store
-from handoff_tui.records import COORDINATOR, PERSON
+from handoff_tui.records import ANYONE, COORDINATOR, PERSON
 from handoff_tui.redaction.redact import redact
 from handoff_tui.text import one_line
 
 EVERYONE = "all"
 _THE_PERSON = (PERSON, "person", "the-person")  # briefings call them "the person"
-RESERVED = (*_THE_PERSON, COORDINATOR, EVERYONE)
+RESERVED = (*_THE_PERSON, COORDINATOR, EVERYONE, ANYONE)
 _NAME_LIMIT = 40
 _COLOURS = "amber azure coral ebony hazel indigo ivory jade lilac olive ruby sable scarlet teal"
 _ANIMALS = "badger crane falcon gecko heron ibis koala lynx marten newt otter puffin raven wren"
@@ -78,7 +78,7 @@ def with_suffixes(name: str) -> Iterator[str]:
 def address(store: Store, name: str) -> Role:
     """The role that mail for a name goes to. A new name waits; a near miss is refused."""
     wanted = normalise(name)
-    if not wanted or wanted in (COORDINATOR, EVERYONE):
+    if not wanted or wanted in (COORDINATOR, EVERYONE, ANYONE):
         raise HandoffError(f"{one_line(name, 40)!r} is not one role. {known_names(store)}")
     if role := find(store, wanted):
         return role

@@ -52,10 +52,18 @@ def _repository(root: Path) -> Path:
     for path, content in FILES.items():
         (root / path).parent.mkdir(parents=True, exist_ok=True)
         (root / path).write_text(content)
-    own_settings = os.environ | {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-    identity = ["-c", "user.name=demo", "-c", "user.email=demo@example.com"]
-    for command in (["init", "-b", "main"], ["add", "."], [*identity, "commit", "-m", "Start"]):
-        subprocess.run(
-            ["git", *command], cwd=root, env=own_settings, capture_output=True, check=True
-        )
+    _git(root, "init", "-b", "main")
+    commit(root, "Start")
     return root
+
+
+def commit(folder: Path, subject: str) -> None:
+    _git(folder, "add", ".")
+    _git(
+        folder, "-c", "user.name=demo", "-c", "user.email=demo@example.com", "commit", "-m", subject
+    )
+
+
+def _git(folder: Path, *command: str) -> None:
+    own_settings = os.environ | {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+    subprocess.run(["git", *command], cwd=folder, env=own_settings, capture_output=True, check=True)

@@ -9,15 +9,16 @@ from typing import Any
 from handoff_tui import settings
 from handoff_tui.clients import known
 from handoff_tui.demo import shop
-from handoff_tui.demo.story import Stopped, Story
+from handoff_tui.demo.story import ROUNDING, Stopped, Story
 from handoff_tui.errors import HandoffError
+from handoff_tui.history import merging
 from handoff_tui.project import Project
-from handoff_tui.protocol import reading_calls, searching_calls, showing_calls
+from handoff_tui.protocol import reading_calls, reviewing_calls, searching_calls, showing_calls
 from handoff_tui.protocol.client import HubClient
 
 Say = Callable[[str], object]
 
-ENDING = "Your turn: arrows and enter open anything, 1-6 are the pages, m messages a role, q quits."
+ENDING = "Your turn: u goes to whoever needs you. On discounts, R reviews and L lands. q quits."
 _PACE = 1.2
 _TASKS = {
     "backend": "You own api/. Give every product a price and add a cart total with tax. "
@@ -119,6 +120,10 @@ def _checks(hub: HubClient) -> dict[str, bool]:
     noticed = {m["to"] for m in handoffs("messages") if m["subkind"] == "overlap"}
     states = {role["name"]: role["state"] for role in hub.run(reading_calls.status())["roles"]}
     why = hub.run(searching_calls.why(path="api/products.py"))["edits"]
+    calling = {role["name"] for role in hub.run(reading_calls.status())["roles"] if role["unseen"]}
+    review = hub.run(reviewing_calls.review(role="discounts"))
+    reasons = [decision["reason"] for each in review["reasons"] for decision in each["decisions"]]
+    merging.land(hub, *merging.prepare(hub, "discounts"))
     return {
         "frontend learned backend's decision": ("frontend", "d1", "prompt") in learned,
         "one need is resolved and one is open": needs == {"n1": "resolved", "n2": "open"},
@@ -127,4 +132,7 @@ def _checks(hub: HubClient) -> dict[str, bool]:
         "frontend was corrected": ("frontend", "d1", "correction") in learned,
         "each edit has its reason": [e["decisions"][0]["ref"] for e in why] == ["d3", "d1"],
         "deploy waits for the person": states["deploy"] == "waiting",
+        "discounts has an answer that nobody has seen": "discounts" in calling,
+        "its review has the reason": ROUNDING in reasons,
+        "its branch lands": (hub.project.root / "api/discounts.py").exists(),
     }

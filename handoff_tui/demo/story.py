@@ -1,11 +1,13 @@
-"""The demo's story. The three roles are scripted; all that handoff tells them is real."""
+"""The demo's story. The roles are scripted; all that handoff tells them is real."""
 
 import subprocess
 import threading
 from collections.abc import Callable
 
 from handoff_tui.clients.claude.actor import Actor
+from handoff_tui.demo.shop import commit
 from handoff_tui.errors import HandoffError
+from handoff_tui.git import worktrees
 from handoff_tui.project import Project
 from handoff_tui.protocol import reading_calls
 from handoff_tui.protocol.client import HubClient
@@ -14,7 +16,9 @@ ROLES = ("frontend", "backend", "deploy")
 CENTS = "floats drift: 0.1 + 0.2 put a cart total off by a cent"
 YEN = "we open in Japan, and the yen has no cents"
 PORT = "the load balancer only forwards to 8080"
+ROUNDING = "a customer who was promised 15% must never get 14.9%"
 _PATIENCE_SECONDS = 60
+_PATIENT = {"HANDOFF_HOOK_SECONDS": str(_PATIENCE_SECONDS)}  # a slow machine drops no scene
 
 _PRICES = (
     'PRODUCTS = [\n    {"name": "Teapot", "price": 2450},\n    {"name": "Mug", "price": 899},\n]\n'
@@ -32,6 +36,27 @@ _ANY_CURRENCY = (
     "  const digits = money.resolvedOptions().maximumFractionDigits;\n"
     "  return money.format(price / 10 ** digits);\n}\n"
 )
+_DISCOUNTS = '''import math
+
+CODES = {"WELCOME": 15, "TEATIME": 5}
+
+
+def discounted(net: int, code: str) -> int:
+    """An unknown code takes nothing off."""
+    percent = CODES.get(code.strip().upper(), 0)
+    return net - math.ceil(net * percent / 100)
+'''
+_READY = """Discount codes are **ready to land**, and the README says how to add one.
+
+- `discounted(net, code)` takes a percentage off *before* tax
+- an unknown code changes nothing
+
+| Code | Off | A 24.50 teapot |
+|---|---|---|
+| `WELCOME` | 15% | 20.82 |
+| `TEATIME` | 5% | 23.27 |
+
+Should codes expire? They do not yet."""
 
 
 class Stopped(Exception):
@@ -42,8 +67,7 @@ class Story:
     def __init__(self, project: Project, narrate: Callable[[str], object], pace: float) -> None:
         """`pace` is the seconds that one step stays on the screen."""
         self.hub, self._narrate, self._pace = HubClient(project), narrate, pace
-        patient = {"HANDOFF_HOOK_SECONDS": str(_PATIENCE_SECONDS)}  # a slow machine drops no scene
-        self.actors = [Actor(role, project.worktree, patient) for role in ROLES]
+        self.actors = [Actor(role, project.worktree, _PATIENT) for role in ROLES]
         self.frontend, self.backend, self.deploy = self.actors
         self.stopping = threading.Event()
         self._waiters: dict[Actor, subprocess.Popen[str]] = {}
@@ -57,7 +81,14 @@ class Story:
             actor.start()
             actor.connect()
         self._beat(2)
-        for scene in (self._reason, self._need, self._held_edit, self._correction, self._person):
+        for scene in (
+            self._reason,
+            self._need,
+            self._held_edit,
+            self._correction,
+            self._branch,
+            self._person,
+        ):
             scene()
 
     def answer_the_person(self) -> None:
@@ -131,8 +162,29 @@ class Story:
         self._woken(backend, "any currency")
         self._rest(backend, "Nothing to change.")
 
+    def _branch(self) -> None:
+        self._scene("A fourth role works in a worktree of its own, on a branch.")
+        project = self.hub.project
+        commit(project.worktree, "Add prices, a cart and a container")
+        actor = Actor("discounts", worktrees.for_role(project, "discounts"), _PATIENT)
+        self.actors.append(actor)
+        actor.start()
+        actor.prompt("Add discount codes")
+        self._write(actor, "api/discounts.py", _DISCOUNTS)
+        self._decide(actor, "A discount is rounded up", ROUNDING, "discounts", "api/discounts.py")
+        actor.stop("Codes work, as a **percentage** off the net price.")
+        actor.prompt("Say in the README how to add a code")
+        readme = (actor.folder / "README.md").read_text()
+        self._write(
+            actor, "README.md", f"{readme}\nAdd a discount to `CODES` in api/discounts.py.\n"
+        )
+        commit(actor.folder, "Add discount codes")
+        self._scene("It finishes. You read its answer here, without visiting its terminal.")
+        self._rest(actor, _READY)
+        self._beat(2)
+
     def _person(self) -> None:
-        self._scene("deploy needs your permission, so it stands out.")
+        self._scene("deploy needs your permission, so it goes first.")
         self.deploy.hook(
             "PermissionRequest", tool_name="Bash", tool_input={"command": "docker push"}
         )

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,12 +17,19 @@ class Done(NamedTuple):
     errors: str
 
 
-def run(folder: str | Path, *arguments: str, stdin: str = "", seconds: float = _SECONDS) -> Done:
+def run(
+    folder: str | Path,
+    *arguments: str,
+    stdin: str = "",
+    seconds: float = _SECONDS,
+    more: Mapping[str, str] | None = None,
+) -> Done:
     """A git that is missing or too slow counts as one that failed."""
     # Without the flag, `git status` takes the index lock and can fail the session's own git.
     command = ["git", "--no-optional-locks", "-C", str(folder), *arguments]
     # A process started from a git hook or alias inherits variables that would override `-C`.
     variables = {name: value for name, value in os.environ.items() if name not in _PLACES}
+    variables |= more or {}
     if not _CHECKING_OUT.intersection(
         arguments[:1]
     ):  # reading a partial clone must not fetch into it

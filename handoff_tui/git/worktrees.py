@@ -5,7 +5,7 @@ from pathlib import Path
 
 from handoff_tui import locate
 from handoff_tui.errors import HandoffError
-from handoff_tui.git import running
+from handoff_tui.git import bases, running
 from handoff_tui.project import Project
 from handoff_tui.text import one_line
 
@@ -35,7 +35,11 @@ def for_role(project: Project, role: str) -> Path:
         return folder
     branch = f"handoff/{role}"
     known = running.run(project.worktree, "rev-parse", "--verify", f"refs/heads/{branch}").ok
-    target = [branch] if known else ["-b", branch]
+    if not folder.exists():  # it may have been deleted behind git's back
+        running.run(project.worktree, "worktree", "remove", str(folder))
+    # Named, the start goes into the branch's reflog, where `bases` finds it.
+    start = f"refs/heads/{here}" if (here := bases.current(project.worktree)) else "HEAD"
+    target = [branch] if known else ["--no-track", "-b", branch, start]
     done = running.run(project.worktree, "worktree", "add", str(folder), *target, seconds=3600)
     if not done.ok:
         raise HandoffError(

@@ -17,7 +17,7 @@ _TEXTS = (
     "CASE n.closed_how WHEN 'retracted' THEN n.closed_why END] + coalesce(n.files, [])"
 )
 _SPACES = "[ \t\r\n]+"
-_SESSION_TEXTS = ("doing", "detail", "title", "branch")
+_SESSION_TEXTS = ("doing", "detail", "title", "branch", "summary")
 # Text is shown on one line, so any white space is a space. The cheap test goes first.
 _MATCHES = (
     "($role = '' OR n.author = $role) AND ($before = 0 OR n.at < $before) AND ($text = '' OR any("

@@ -20,6 +20,12 @@ def edits(store: Store) -> Iterator[list[Any]]:
     return _recent(store, "Edit", "RETURN n.seq, n.author, n.path, n.request ORDER BY n.seq")
 
 
+def past_roles(store: Store) -> set[str]:
+    """Those known only from imported sessions."""
+    query = "MATCH (s:Session) WITH s.role AS role, collect(s.imported) AS imported "
+    return {row[0] for row in store.db.read(f"{query}WHERE NOT false IN imported RETURN role")}
+
+
 def reads(store: Store) -> Iterator[list[Any]]:
     """The seq, author, path and id of a request, for each file that it read."""
     return _recent(store, "Request", "MATCH (n)-[:READ]->(f) RETURN n.seq, n.author, f.path, n.id")

@@ -8,7 +8,7 @@ from handoff_tui.errors import HandoffError
 from handoff_tui.events import derive_id
 from handoff_tui.graph import renames
 from handoff_tui.graph.store import Store
-from handoff_tui.records import COORDINATOR, REF_LETTERS, Kind, Record
+from handoff_tui.records import ANYONE, COORDINATOR, REF_LETTERS, Kind, Record
 from handoff_tui.text import one_line
 
 
@@ -84,10 +84,12 @@ def log(
 
 
 def open_needs(store: Store, *, recipient: str = "", author: str = "") -> list[Record]:
+    """A recipient also has those that others have left for anyone."""
     return store.records(
-        "MATCH (n:Need {status: 'open'}) WITH n "
-        "WHERE $recipient IN ['', n.recipient] AND $author IN ['', n.author]",
+        "MATCH (n:Need {status: 'open'}) WITH n WHERE $author IN ['', n.author] AND "
+        "($recipient IN ['', n.recipient] OR (n.recipient = $anyone AND n.author <> $recipient))",
         "ORDER BY n.seq",
+        anyone=derive_id("role", ANYONE),
         recipient=recipient,
         author=author,
     )

@@ -74,6 +74,12 @@ WHERE d.valid_to IS NULL AND $topic IN [name IN t.aliases + t.name | toLower(nam
 {_DECISION}
 ORDER BY d.seq DESC"""
 
+DECIDED_IN_WORDS = f"""{_DECIDED}
+WHERE d.valid_to IS NULL
+  AND toLower(' ' + coalesce(d.topic, '') + ' ' + d.text) CONTAINS (' ' + $topic)
+{_DECISION}
+ORDER BY d.seq DESC"""
+
 CLOSED_DECISIONS = """MATCH (d:Decision) WHERE d.valid_to IS NOT NULL
 OPTIONAL MATCH (next:Decision)-[:SUPERSEDES]->(d)
 RETURN d.ref AS ref, d.text AS decision, d.closed_how AS how, d.closed_by AS role,

@@ -1,5 +1,6 @@
 """Storing roles and sessions."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
@@ -58,6 +59,10 @@ class Session:
     """Recent requests that have left its context, with all that it wrote for them."""
     company: list[str] = field(default_factory=list)
     """The roles that it knows to be in its checkout."""
+    seen: str = ""
+    """The last request whose answer the person has looked at."""
+    summary: str | None = None
+    """The title that its client gave it."""
 
 
 _FIELDS = [f.name for f in fields(Session)]
@@ -109,6 +114,10 @@ def values_of(session: Session) -> dict[str, Any]:
 
 def find(store: Store, session: str) -> Session | None:
     return next(iter(_sessions(store, "MATCH (s:Session {id: $id})", id=session)), None)
+
+
+def by_ids(store: Store, ids: Sequence[str]) -> list[Session]:
+    return _sessions(store, "UNWIND $ids AS id MATCH (s:Session {id: id})", ids=list(ids))
 
 
 def live(store: Store) -> list[Session]:

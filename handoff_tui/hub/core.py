@@ -8,6 +8,7 @@ from typing import Any, ParamSpec, TypeVar
 
 from handoff_tui import events, settings
 from handoff_tui.archive.forgetting import Forgetting
+from handoff_tui.coordination.conflicts import Conflicts
 from handoff_tui.coordination.mailbox import Mailbox
 from handoff_tui.coordination.overview import Overview
 from handoff_tui.coordination.roster import Team
@@ -80,6 +81,7 @@ class Hub:
         self.mailbox = Mailbox(store)
         self.waiters = Waiters(self.team, self.mailbox, current, changed)
         self.overview = Overview(self.team, self.mailbox, self.waiters, lane)
+        self.conflicts = Conflicts(project, self.team, self.mailbox, lane, changed)
 
         self.recorder = Recorder(store, project, self.team)
         self.live = LiveRecorder(self.recorder, self.mailbox, current)

@@ -7,6 +7,7 @@ from handoff_tui.errors import HandoffError
 from handoff_tui.graph import knowledge_reads
 from handoff_tui.graph.store import Store
 from handoff_tui.knowledge import linking
+from handoff_tui.knowledge.naming import is_noise
 from handoff_tui.protocol.calls import pack_all
 from handoff_tui.protocol.knowing_calls import Entity, Fact, Known
 from handoff_tui.protocol.reading_calls import Budget
@@ -22,7 +23,7 @@ def known(store: Store, name: str, kind: str, limit: int, budget: Budget) -> Kno
         types = knowledge_reads.types(store)
         if kind and kind not in types:
             raise HandoffError(f"No entity has that type. Use one of: {', '.join(types)}.")
-        entities = knowledge_reads.most_named(store, kind, limit)
+        entities = _worth_listing(knowledge_reads.most_named(store, kind, 2 * limit))[:limit]
     ids = [entity["id"] for entity in entities]
     facts = knowledge_reads.facts_about(store, ids, limit, closed_too=is_one)
     return {
@@ -32,6 +33,17 @@ def known(store: Store, name: str, kind: str, limit: int, budget: Budget) -> Kno
         "records": pack_all(knowledge_reads.records_naming(store, ids if is_one else [], limit)),
         "budget": budget,
     }
+
+
+def _worth_listing(entities: list[Entity]) -> list[Entity]:
+    """A file's bare name is left out beside its path. A topic was chosen, so it is never noise."""
+    ends = {entity["name"].rpartition("/")[2] for entity in entities if "/" in entity["name"]}
+    return [
+        entity
+        for entity in entities
+        if not (entity["type"] == "file" and entity["name"] in ends)
+        and not (entity["type"] in ("identifier", "file") and is_noise(entity["name"]))
+    ]
 
 
 def _described(store: Store, name: str) -> Entity:

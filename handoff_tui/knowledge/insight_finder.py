@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from handoff_tui.errors import HandoffError
 from handoff_tui.graph import entities, insight_reads, search_reads
 from handoff_tui.graph.store import Role, Store
-from handoff_tui.knowledge.insights import Insight, entangled, leaned_on, themes
+from handoff_tui.knowledge.insights import Insight, entangled, leaned_on, revisited, themes
 from handoff_tui.knowledge.insights_connection import connection
 from handoff_tui.knowledge.insights_waiting import waited_on
 from handoff_tui.project import Project
@@ -37,6 +37,7 @@ class InsightFinder:
                 edits = list(insight_reads.edits(store))
                 self._kept = [
                     *entangled(store, edits),
+                    *revisited(store, edits),
                     *leaned_on(store, edits, needs),
                     *themes(store, edits),
                 ]

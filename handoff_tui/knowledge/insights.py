@@ -7,21 +7,26 @@ from dataclasses import asdict, dataclass, field
 from itertools import combinations
 from typing import Any, cast
 
+from handoff_tui.briefly import unmarked
 from handoff_tui.graph import analysis, insight_reads, reads
 from handoff_tui.graph.store import Store
+from handoff_tui.knowledge.naming import is_noise
 from handoff_tui.protocol import knowing_calls
+from handoff_tui.records import Record
+from handoff_tui.search.terms import terms
 from handoff_tui.text import count, one_line
 
 _SHOWN = 3
 _EVIDENCE = 5
 _THINGS_PER_REQUEST = 8
 _MOST_PAIRS = 10_000
+_LEAST_TERMS = 2
 
 
 @dataclass(frozen=True)
 class Insight:
     kind: str
-    """entangled, leaned_on, theme, waited_on or connection."""
+    """entangled, revisited, leaned_on, theme, waited_on or connection."""
     text: str
     evidence: list[str]
     roles: list[str] = field(default_factory=list)
@@ -40,11 +45,43 @@ def listed(names: Iterable[str], most: int = 6) -> str:
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
+def _who(store: Store, names: list[str]) -> str:
+    """A past session's made-up name says nothing, so those are counted."""
+    made_up = {role.name for role in store.roles.values() if not role.named}
+    past = [name for name in names if name in made_up and name.startswith("past-")]
+    counted = "a past session" if len(past) == 1 else count(len(past), "past session")
+    return listed([*(name for name in names if name not in past), *[counted] * bool(past)])
+
+
+def _says_something(record: Record) -> bool:
+    """Not a bare "yes, do that"."""
+    return record.kind != "request" or len(terms(record.text[:400])) >= _LEAST_TERMS
+
+
+def revisited(store: Store, edits: list[list[Any]]) -> list[Insight]:
+    """The files that most past sessions came back to."""
+    past = insight_reads.past_roles(store)
+    editors: dict[str, list[str]] = defaultdict(list)
+    for _, author, path, _ in edits:
+        editors[path] += [author] * (author in past)
+    paths = sorted(editors, key=lambda path: (-len(set(editors[path])), path))[:_EVIDENCE]
+    if not (paths := [path for path in paths if len(set(editors[path])) > 2]):
+        return []
+    evidence = [
+        f"{path}: {count(len(editors[path]), 'edit')} in {len(set(editors[path]))} sessions"
+        for path in paths
+    ]
+    text = f"Past sessions kept coming back to {listed(paths[:_SHOWN])}."
+    return [Insight("revisited", text, evidence, things=paths)]
+
+
 def entangled(store: Store, edits: list[list[Any]]) -> list[Insight]:
     """Groups of roles joined, perhaps through others, by files that they both changed."""
     editors: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    past = insight_reads.past_roles(store)  # they are over, and in nobody's way
     for _, author, path, _ in edits:
-        editors[path][store.name_of(author)] += 1
+        if author not in past:
+            editors[path][store.name_of(author)] += 1
     shared = {path: roles for path, roles in editors.items() if len(roles) > 1}
     pairs = [(("role", role), ("file", path)) for path, roles in shared.items() for role in roles]
     found = []
@@ -88,16 +125,18 @@ def leaned_on(store: Store, edits: list[list[Any]], needs: list[list[Any]]) -> l
             uses[decision][role, "was told it"] = ""
     scores = analysis.ranks(store.db, sorted(edges))
     best = sorted((key for key in scores if uses[key]), key=lambda key: -scores[key])[: 4 * _SHOWN]
-    records = [record for record in reads.by_ids(store, best) if record.text]
+    records = [record for record in reads.by_ids(store, best) if _says_something(record)]
     found = []
     for record in sorted(records, key=lambda r: (-round(scores[r.id], 6), -r.seq))[:_SHOWN]:
         hows = sorted((store.name_of(role), how) for role, how in uses[record.id])
         roles = sorted({role for role, _ in hows})
         text = (
-            f"{listed(roles)} {'leans' if len(roles) == 1 else 'lean'} on {record.kind} "
-            f"{record.ref} of {record.role}: {one_line(record.text, 160)}"
+            f"{_who(store, roles)} {'leans' if len(roles) == 1 else 'lean'} on {record.kind} "
+            f"{record.ref} of {_who(store, [record.role])}: {one_line(unmarked(record.text), 160)}"
         )
-        evidence = [f"{role} {how}" for role, how in hows[:_EVIDENCE]]
+        evidence = [*dict.fromkeys(f"{_who(store, [role])} {how}" for role, how in hows)][
+            :_EVIDENCE
+        ]
         found.append(Insight("leaned_on", text, evidence, roles, [record.ref]))
     return found
 
@@ -108,7 +147,8 @@ def themes(store: Store, edits: list[list[Any]]) -> list[Insight]:
     authors = {}
     changed = ((request, path, author) for _, author, path, request in edits if request)
     for request, name, author in (*insight_reads.things_named(store), *changed):
-        things[request][name], authors[request] = None, author
+        if not is_noise(name):
+            things[request][name], authors[request] = None, author
     together = Counter(
         pair
         for names in things.values()
@@ -130,9 +170,12 @@ def themes(store: Store, edits: list[list[Any]]) -> list[Insight]:
         )
         ranked = sorted(uses, key=lambda name: (-uses[name], name))
         roles = sorted({store.name_of(authors[request]) for request in ids})
-        examples = sorted(reads.by_ids(store, ids[-_SHOWN:]), key=lambda record: record.seq)
-        text = f"One theme is {listed(ranked, 5)}: {count(len(ids), 'request')} of {listed(roles)}."
-        evidence = [f"{record.ref} {one_line(record.text, 120)}" for record in examples]
+        central = sorted(ids, key=lambda key: len(things[key].keys() & ranked[:_EVIDENCE]))
+        telling = [r for r in reads.by_ids(store, central[-4 * _SHOWN :]) if _says_something(r)]
+        examples = sorted(telling[-_SHOWN:], key=lambda record: record.seq)
+        whose = f"{count(len(ids), 'request')} of {_who(store, roles)}"
+        text = f"One theme is {listed(ranked[:4])}: {whose}."
+        evidence = [f"{record.ref} {one_line(unmarked(record.text), 120)}" for record in examples]
         found.append(
             Insight("theme", text, evidence, roles, [r.ref for r in examples], ranked[:20])
         )

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from handoff_tui.briefly import unmarked
 from handoff_tui.errors import HandoffError
 from handoff_tui.graph import as_of, learned, reads
 from handoff_tui.graph.store import Store
@@ -58,7 +59,9 @@ def episodic(store: Store, scope: Scope) -> list[Item]:
         if record.kind == "edit":
             items.append(_item(record, f"{record.ref} {record.role} {record.op}d {record.path}"))
         elif record.kind == "request":
-            outcome = f" Outcome: {one_line(record.outcome, 200)}" if record.outcome else ""
+            outcome = (
+                f" Outcome: {one_line(unmarked(record.outcome), 200)}" if record.outcome else ""
+            )
             text = f"{record.ref} {record.role} was asked: {one_line(record.text, 200)}{outcome}"
             items.append(_item(record, text))
     return items

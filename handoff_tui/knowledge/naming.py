@@ -21,6 +21,11 @@ _TOKEN = re.compile(r"`?[\w./@+#-]+(?:\(\))?`?")
 _PATH = re.compile(rf"[\w./@-]*\w\.(?:{_EXTENSIONS})|(?:[\w.-]+/)*(?:Dockerfile|Makefile)")
 _FRAMEWORK = re.compile(r"[A-Z][a-z]+\.js")
 _IDENTIFIER = re.compile(r"(?=.*(?:[a-z][A-Z]|[A-Za-z]_[A-Za-z]))[A-Za-z_][\w.]*|[a-z-]+-service")
+_NOISE = re.compile(
+    r"[\d.]*(?:[KMGT]i?B|ms)(?:/s)?|v?\d+(?:\.[\dx]+)+\S*|(?=[a-f]*\d)[\da-f]{7,40}|_\w+\.(?:go|rs)"
+    r"|(?:origin/)?(?:main|master|HEAD)|origin|Git(?:Hub|Lab)|(?:mac|i)OS"
+    r"|(?i:true|false|nil|null|none|err|error|run|string|int|bool|return|default|ctx|self)"
+)
 _WORD = re.compile(r"[^\W_](?:[\w+#./-]*[\w+#])?")
 
 
@@ -37,6 +42,11 @@ def named_in(record: Record, spoken: Set[str]) -> dict[str, str]:
     return found
 
 
+def is_noise(name: str) -> bool:
+    """Models put such things in backticks all day, and they name no part of a project."""
+    return bool(_NOISE.fullmatch(name)) or name in STOP_WORDS
+
+
 def phrases(text: str, most_words: int) -> Iterator[tuple[int, list[str]]]:
     """Runs of up to three words that could be a name, with their places, the longest first."""
     words = _WORD.findall(text)[:most_words]
@@ -51,7 +61,7 @@ def _code_names(text: str) -> Iterator[tuple[str, str]]:
     yield from ((route, "identifier") for route in _ROUTE.findall(text))
     for token in _TOKEN.findall(text):
         name = token.strip("`").removesuffix("()").lstrip("@").removeprefix("./").rstrip(".-")
-        if not 2 < len(name) <= _LONGEST or not any(map(str.isalpha, name)):
+        if not 2 < len(name) <= _LONGEST or not any(map(str.isalpha, name)) or is_noise(name):
             continue
         is_marked = token[0] == token[-1] == "`" or "()" in token
         if _PATH.fullmatch(name):

@@ -1,35 +1,27 @@
-"""tmux: a window with a pane for each role and one for the screen.
-
-The window and its panes carry options that mark them as ours. Only those are ever split or closed.
-"""
+"""tmux, as the commands and the screen use it: opening, showing and typing into panes."""
 
 import contextlib
-import math
 import os
 import re
 import shutil
 import subprocess
-import sys
+import time
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from handoff_tui.clients import known
-from handoff_tui.clients.surroundings import OF_THE_LOGIN
 from handoff_tui.errors import HandoffError
 from handoff_tui.git import worktrees as git_worktrees
+from handoff_tui.panes import server, window
+from handoff_tui.panes.server import check as check
+from handoff_tui.panes.server import own_socket as own_socket
 from handoff_tui.project import Project
-from handoff_tui.records import COORDINATOR, PERSON
+from handoff_tui.records import ANYONE, COORDINATOR, PERSON
 from handoff_tui.text import one_line
 
-# Importing it reads stdout's encoding, and the screen's stand-in for stdout has none.
-with contextlib.redirect_stdout(sys.__stdout__):
-    import libtmux
-
 MOST_ROLES = 20
-_SCREEN = "(screen)"
-_PASSED_ON = ("HANDOFF_", *OF_THE_LOGIN, "XDG_", "HF_")
-_SMALLEST_WINDOW = (160, 48)  # until a terminal attaches and gives it its own size
+_WATCHED_SECONDS = (1.0, 4.0)  # at least, and for a client that gives no sign of life
 
 
 class Place(NamedTuple):
@@ -38,33 +30,14 @@ class Place(NamedTuple):
     pane: str
 
 
-class _Pane(NamedTuple):
-    id: str
-    role: str
-    width: int
-    height: int
-
-
-def own_socket() -> str:
-    return os.environ.get("TMUX", "").rsplit(",", 2)[0]
-
-
 def role_name(typed: str) -> str:
     name = unicodedata.normalize("NFC", typed.strip().strip(",")).lower()
-    if not re.fullmatch(r"\w[\w.-]{0,39}", name) or name in (PERSON, COORDINATOR, "all"):
+    if not re.fullmatch(r"\w[\w.-]{0,39}", name) or name in (PERSON, COORDINATOR, ANYONE, "all"):
         raise HandoffError(
             f"{one_line(typed, 40)!r} cannot name a role. Use one word of up to 40 letters, "
-            "digits and dashes, other than you, all and coordinator."
+            "digits and dashes, other than you, all, anyone and coordinator."
         )
     return name
-
-
-def check() -> None:
-    if not shutil.which("tmux"):
-        raise HandoffError(
-            "tmux is not installed. Install it, or start each session in a terminal of its own "
-            f"with `{known.DEFAULT.name} -n ROLE`; all the rest works without it."
-        )
 
 
 def up(
@@ -75,149 +48,130 @@ def up(
     with_screen: bool = True,
     arguments: Mapping[str, Sequence[str]] | None = None,
 ) -> Place:
-    """Add what is missing to the project's window. Returns the screen's pane, or a role's."""
+    """Add the default client's missing sessions to the window; `crew` also remembers them."""
+    launches = [
+        window.Launch(
+            role,
+            known.DEFAULT.launch(role, (arguments or {}).get(role, ())),
+            str(git_worktrees.for_role(project, role) if worktrees else project.worktree),
+        )
+        for role in dict.fromkeys(roles)
+    ]
+    if failed := open_panes(project, launches, with_screen=with_screen):
+        raise failure(failed)
+    return place_of(project)
+
+
+def open_panes(
+    project: Project,
+    launches: Sequence[window.Launch],
+    *,
+    with_screen: bool,
+    running: Callable[[], set[str]] = set,
+) -> dict[str, str]:
+    """Returns why some did not start, by role. `running` names those known to have."""
     check()
-    socket, panes, client = own_socket(), _our_panes(project), known.DEFAULT
-    missing = [role for role in dict.fromkeys(roles) if role not in {p.role for p in panes}]
-    if missing and not shutil.which(client.name):
-        raise HandoffError(
-            f"`{client.name}` is not on the PATH. Install {client.title}, then try again."
+    opened: dict[str, str] = {}
+    failed: dict[str, str] = {}
+    try:
+        opened.update(
+            (p.id, p.role) for p in window.add(project, launches, with_screen=with_screen)
         )
-    folders = {
-        role: git_worktrees.for_role(project, role) if worktrees else project.worktree
-        for role in missing
-    }
-    variables = _variables(socket)
+    except HandoffError as error:
+        late = [each.role for each in launches if each.role not in opened.values()]
+        failed = dict.fromkeys(late or [window.SCREEN], str(error))
+    began, (least, most) = time.monotonic(), _WATCHED_SECONDS
+    while opened and (passed := time.monotonic() - began) < most:
+        time.sleep(0.1)
+        alive = {p.role for p in window.panes_of(project) if p.id in opened and not p.dead}
+        if passed > least and alive - {window.SCREEN} <= running():
+            break
+    for pane in opened:
+        window.release(pane)
+    panes = {pane.id: pane for pane in window.panes_of(project)}
+    for pane, role in opened.items():
+        if pane not in panes or panes[pane].dead:
+            words = window.last_words(pane) if pane in panes else ""
+            failed[role] = f"It ended at once, and said:\n{words}" if words else "It ended at once."
+            window.close(pane)
+    if failed and all(role == window.SCREEN or role in failed for role in opened.values()):
+        for pane in opened:
+            window.close(pane)
+    return failed
 
-    def open_pane(role: str, *how: str) -> str:
-        command = [sys.executable, "-I", "-m", "handoff_tui.cli"]
-        if role != _SCREEN:
-            launch = client.launch(role, (arguments or {}).get(role, ()))
-            command = ["env", f"HANDOFF_ROLE={role}", *launch]
-        folder = str(folders.get(role, project.worktree)).replace("#", "##")
-        where = ["-d", "-P", "-F", "#{pane_id}", "-c", folder, *variables]
-        pane = _run(socket, *how, *where, *command)[0]
-        _run(socket, "set-option", "-p", "-t", pane, "@handoff_role", role)
-        _run(socket, "set-option", "-p", "-t", pane, "@handoff_project", project.id)
-        return pane
 
-    needs_screen = with_screen and _SCREEN not in {pane.role for pane in panes}
-    if not panes:
-        first = missing.pop(0) if missing else _SCREEN
-        pane = open_pane(first, *_new_window(project, socket))
-        _run(socket, "set-option", "-w", "-t", pane, "pane-border-status", "top")
-        title = " #{?@handoff_role,#{@handoff_role},#{pane_title}} "
-        _run(socket, "set-option", "-w", "-t", pane, "pane-border-format", title)
-        if needs_screen and first != _SCREEN:
-            open_pane(_SCREEN, "split-window", "-h", "-l", "40%", "-t", pane)
-        cells = [pane]
-        for role, (target, direction, share) in zip(missing, _grid(len(missing) + 1), strict=True):
-            cells.append(
-                open_pane(role, "split-window", direction, "-l", share, "-t", cells[target])
-            )
-    else:
-        for role in [_SCREEN] * needs_screen + missing:
-            panes = _our_panes(project)
-            roomy = max(panes, key=lambda p: (p.role != _SCREEN, p.width * p.height))
-            beside = role == _SCREEN or roomy.width > 4 * roomy.height
-            open_pane(role, "split-window", "-h" if beside else "-v", "-t", roomy.id)
-    if not (panes := _our_panes(project)):
-        raise HandoffError(
-            f"The panes closed as soon as they opened. Check that `{client.name}` starts."
-        )
-    return Place(socket, max(panes, key=lambda pane: pane.role == _SCREEN).id)
+def failure(failed: Mapping[str, str], advice: str = "") -> HandoffError:
+    reasons = dict.fromkeys(failed.values())
+    lines = [
+        f"{', '.join(role for role in failed if failed[role] == why)} did not start. {why}"
+        for why in reasons
+    ]
+    return HandoffError("\n".join([*lines, f"Correct that and try again. {advice}".strip()]))
+
+
+def place_of(project: Project, role: str = window.SCREEN) -> Place:
+    """The role's pane, or else any of ours."""
+    if not (panes := window.panes_of(project)):
+        raise HandoffError("No pane is open. Name the roles to start: `handoff up ROLE...`.")
+    return Place(own_socket(), max(panes, key=lambda pane: pane.role == role).id)
 
 
 def is_up(project: Project) -> bool:
-    return bool(_our_panes(project))
+    return bool(window.panes_of(project))
 
 
 def down(project: Project) -> None:
-    for pane in _our_panes(project):
-        with contextlib.suppress(HandoffError):  # it has just closed by itself
-            _run(own_socket(), "kill-pane", "-t", pane.id)
+    """The pane that this runs in goes last."""
+    for pane in sorted(window.panes_of(project), key=lambda p: p.id == os.environ.get("TMUX_PANE")):
+        window.close(pane.id)
 
 
 def select(place: Place) -> bool:
     """Make a pane the current one. False if this terminal must still attach to see it."""
     check()
-    _run(place.socket, "select-window", "-t", place.pane)
-    _run(place.socket, "select-pane", "-t", place.pane)
+    server.run(place.socket, "select-window", "-t", place.pane)
+    server.run(place.socket, "select-pane", "-t", place.pane)
     if inside := bool(own_socket()) and own_socket() == place.socket:
         with contextlib.suppress(HandoffError):  # nobody is attached
-            _run(place.socket, "switch-client", "-t", place.pane)
+            server.run(place.socket, "switch-client", "-t", place.pane)
     return inside
 
 
 def attach(place: Place) -> None:
     """Take over the terminal until the person detaches."""
-    server = ["-S", place.socket] if place.socket else []
+    socket = ["-S", place.socket] if place.socket else []
     outside = {name: value for name, value in os.environ.items() if name != "TMUX"}
-    subprocess.run(["tmux", *server, "attach-session", "-t", place.pane], env=outside, check=False)
+    subprocess.run(["tmux", *socket, "attach-session", "-t", place.pane], env=outside, check=False)
 
 
-def capture(socket: str, pane: str) -> str:
+def capture(socket: str, pane: str, *, coloured: bool = False) -> str:
     check()
-    return "\n".join(_run(socket, "capture-pane", "-p", "-t", pane))
+    return "\n".join(server.run(socket, "capture-pane", "-p", *["-e"] * coloured, "-t", pane))
+
+
+def press(place: Place, key: str) -> None:
+    """A key by tmux's name for it. Only the person's own keys come here."""
+    server.run(place.socket, "send-keys", "-t", place.pane, key)
+
+
+def type_text(place: Place, text: str, *, pasted: bool = False) -> None:
+    """`send-keys -l` loses text that starts with a dash or ends in a semicolon."""
+    buffer = f"handoff-{os.urandom(6).hex()}"
+    server.load_buffer(place.socket, text, "-b", buffer)
+    server.run(place.socket, "paste-buffer", *["-p"] * pasted, "-d", "-b", buffer, "-t", place.pane)
 
 
 def copy(text: str) -> None:
     """Inside tmux, fill its buffer and have it pass the text to the terminal's clipboard."""
     if own_socket() and shutil.which("tmux"):
-        command = ["tmux", "-S", own_socket(), "load-buffer", "-w", "-"]  # libtmux has no stdin
-        subprocess.run(command, input=text.encode(), capture_output=True, check=False)
+        server.load_buffer(own_socket(), text, "-w")
 
 
-def _run(socket: str, *arguments: str) -> list[str]:
-    # To tmux, an argument that ends in a semicolon ends the command.
-    escaped = [re.sub(r";$", r"\\;", argument) for argument in arguments]
-    done = libtmux.Server(socket_path=socket or None).cmd(*escaped)
-    if done.returncode:
-        cause = " ".join(done.stderr)
-        remedy = " Make the window larger, or start fewer roles." * ("space" in cause)
-        raise HandoffError(f"tmux refused {arguments[0]}: {cause}.{remedy}")
-    return list(done.stdout)
-
-
-def _our_panes(project: Project) -> list[_Pane]:
-    columns = "#{@handoff_project} #{pane_id} #{@handoff_role} #{pane_width} #{pane_height}"
-    try:
-        rows = [line.split(" ") for line in _run(own_socket(), "list-panes", "-a", "-F", columns)]
-    except HandoffError:
-        return []  # no server yet
-    return [_Pane(row[1], row[2], int(row[3]), int(row[4])) for row in rows if row[0] == project.id]
-
-
-def _new_window(project: Project, socket: str) -> list[str]:
-    name = re.sub(r"[^\w-]+", "-", project.name)
-    if socket:
-        here = ["-t", os.environ["TMUX_PANE"]] if os.environ.get("TMUX_PANE") else []
-        session = _run(socket, "display-message", "-p", *here, "#{session_id}")[0]
-        return ["new-window", "-t", f"{session}:", "-n", name]
-    width, height = map(max, shutil.get_terminal_size(), _SMALLEST_WINDOW)
-    session = f"handoff-{name}-{os.urandom(2).hex()}"
-    return ["new-session", "-s", session, "-n", name, "-x", str(width), "-y", str(height)]
-
-
-def _grid(cells: int) -> Iterator[tuple[int, str, str]]:
-    """The splits that cut a pane into even cells: which cell, which way, the new one's share."""
-    columns = 1 if cells <= 3 else 2 if cells <= 8 else 3
-    for column in range(1, columns):
-        yield column - 1, "-h", f"{100 * (columns - column) // (columns - column + 1)}%"
-    made = columns
-    for column in range(columns):
-        rows, above = math.ceil((cells - column) / columns), column
-        for row in range(1, rows):
-            yield above, "-v", f"{100 * (rows - row) // (rows - row + 1)}%"
-            above, made = made, made + 1
-
-
-def _variables(socket: str) -> list[str]:
-    """A running server gives panes the environment that it started with, so pass what differs."""
-    try:
-        theirs = set(_run(socket, "show-environment", "-g"))
-    except HandoffError:
-        return []  # the server that is about to start gets ours
-    names = [n for n in os.environ if n.startswith(_PASSED_ON) and n != "HANDOFF_ROLE"]
-    ours = [f"{name}={os.environ[name]}" for name in names]
-    return [word for pair in ours if pair not in theirs for word in ("-e", pair)]
+def tell_terminals(sequence: str) -> None:
+    """Write to the terminals that show this pane's session, since tmux would not pass it on."""
+    here = os.environ.get("TMUX_PANE", "")
+    for terminal in server.run(own_socket(), "list-clients", "-t", here, "-F", "#{client_tty}"):
+        with contextlib.suppress(OSError):
+            file = os.open(terminal, os.O_WRONLY | os.O_NOCTTY | os.O_NONBLOCK)
+            with open(file, "wb", buffering=0) as stream:
+                stream.write(sequence.encode())

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, TypedDict
 from handoff_tui.protocol.calls import Declared, Packed
 
 if TYPE_CHECKING:
+    from handoff_tui.protocol.reviewing_calls import Conflict
     from handoff_tui.records import Kind, Record
 
 
@@ -30,6 +31,13 @@ class RoleState(TypedDict):
     queued: int
     wakeable: bool
     not_woken: str
+    request: str
+    unseen: bool
+    """It has finished that request, and the person has not looked at the answer."""
+    answer: str
+    """How the answer starts."""
+    waking: str
+    """How its client can be woken: `waiter`, `queue` or `never`."""
 
 
 class Budget(TypedDict):
@@ -54,6 +62,7 @@ class Status(TypedDict):
     """The cause and the remedy, if it has."""
     wakes_paused: bool
     knowledge: Budget
+    conflicts: list[Conflict]
 
 
 class Health(TypedDict):

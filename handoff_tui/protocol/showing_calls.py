@@ -23,6 +23,8 @@ class Overview(Status):
     needs: list[Packed[Record]]
     mail: list[Packed[Record]]
     decisions: list[Packed[Record]]
+    unnamed: int
+    """How many roles have a made-up name."""
 
 
 class LogPage(TypedDict):

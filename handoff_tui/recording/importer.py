@@ -7,10 +7,10 @@ from itertools import islice
 
 from handoff_tui import events
 from handoff_tui.clients import known
-from handoff_tui.clients.interface import Transcript
+from handoff_tui.clients.interface import Summarised, Transcript
 from handoff_tui.coordination import roles
 from handoff_tui.events import derive_id
-from handoff_tui.graph import past, sessions, writes
+from handoff_tui.graph import past, sessions, turns, writes
 from handoff_tui.graph.sessions import Session
 from handoff_tui.graph.store import Role
 from handoff_tui.lane import Lane
@@ -22,6 +22,7 @@ from handoff_tui.redaction.intake import captured
 
 _EVENTS_AT_ONCE = 48  # so that no write keeps a hook waiting
 _NEWS_MILLISECONDS = 86_400_000
+_TITLE_LIMIT = 300
 _START_SLACK = 60_000
 _SAID = (events.Prompted, events.Remarked, events.Stopped)
 
@@ -56,6 +57,9 @@ class Importer:
             if batch.drafts or batch.outcomes or batch.reads or batch.closings:
                 self.added.update(record.kind for record in self._lane(self._keep, batch))
             yield
+        if isinstance(rows, Summarised) and (summary := rows.summary()):
+            for session in self._places:
+                self._lane(turns.set_summary, self.store, session, captured(summary, _TITLE_LIMIT))
 
     def _keep(self, batch: Batch) -> list[Record]:
         if added := self._recorder.keep(batch):
@@ -121,7 +125,8 @@ class Importer:
         session = Session(place.id, role.id, place.started_at, state="ended", imported=True)
         session.state_at = session.last_at = session.ended_at = place.started_at
         session.client, session.branch = place.client, place.branch
-        session.transcript = place.transcript
+        session.transcript, session.worktree = place.transcript, place.worktree
+        session.title = captured(self._title, _TITLE_LIMIT)
         sessions.create(self.store, session)
         self.added["session"] += 1
         return session

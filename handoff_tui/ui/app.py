@@ -16,16 +16,21 @@ from textual.widgets import Label
 
 from handoff_tui.errors import HandoffError
 from handoff_tui.events import now
-from handoff_tui.protocol import showing_calls
+from handoff_tui.protocol import reviewing_calls, showing_calls, topics
 from handoff_tui.protocol.client import HubClient
 from handoff_tui.settings import Settings
-from handoff_tui.ui import keys, opening, themes
-from handoff_tui.ui.desk import Desk, Open, Query, ShowInGraph
+from handoff_tui.ui import keys, opening, pane_actions, themes
+from handoff_tui.ui.alerts import Alerts
+from handoff_tui.ui.desk import Desk, Open, Prompt, Query, ShowInGraph, TypeIn, role_of
 from handoff_tui.ui.keyboard import Keyboard
 from handoff_tui.ui.link import Link
+from handoff_tui.ui.live_pane import LivePane
 from handoff_tui.ui.main_screen import MainScreen
 from handoff_tui.ui.questions import Questions
 from handoff_tui.ui.state import Team
+from handoff_tui.ui.widgets.board import Board
+
+_TITLES = 1_000
 
 
 class HandoffApp(App[None]):
@@ -60,7 +65,8 @@ class HandoffApp(App[None]):
         self.keyboard = Keyboard(self)
         self.when_ready: Callable[[], object] = lambda: None
         self._greeting = greeting
-        self._rung: set[tuple[str, int]] = set()
+        self._alerts = Alerts(self, self.desk, settings)
+        self._titles_as_of = -1
 
     def get_default_screen(self) -> MainScreen:
         return self.main
@@ -85,8 +91,14 @@ class HandoffApp(App[None]):
         else:
             await super().on_event(event)
 
+    async def _deliver(self, event: events.Event) -> None:
+        if isinstance(self.screen, LivePane) and isinstance(event, events.Key | events.Paste):
+            self.screen.take(event)  # ahead of every binding, ctrl+c among them
+        else:
+            await super().on_event(event)
+
     def on_ready(self) -> None:
-        self.run_worker(self.keyboard.run(super().on_event))
+        self.run_worker(self.keyboard.run(self._deliver))
         self.desk.link.watch(self._changed, self._lost)
         self.main.say(self._greeting, stays=True)
         self.when_ready()
@@ -126,7 +138,17 @@ class HandoffApp(App[None]):
             await self._show("ask")
             self.desk.questions.ask(event.subject.cypher, is_cypher=True)
         elif reader := opening.reader_for(self.desk, event.subject):
+            self.desk.see(event.subject)
             self.push_screen(reader)
+
+    async def on_prompt(self, event: Prompt) -> None:
+        """From a window over the page."""
+        await self._show(str(self.main.page.id))
+        self.main.action_line(event.text)
+
+    def on_type_in(self, event: TypeIn) -> None:
+        if role := self.desk.team.find(role_of(event.subject)):
+            pane_actions.type_in(self, self.desk, role)
 
     async def on_show_in_graph(self, event: ShowInGraph) -> None:
         from handoff_tui.ui.pages.graph import GraphPage, node_of
@@ -150,11 +172,19 @@ class HandoffApp(App[None]):
         if self.main.top.lost:
             self.main.top.lost = False
             self.main.say("Connected again.")
-        waiting = {(role.id, role.state_at) for role in team.waiting}
-        if waiting - self._rung:
-            self.bell()
-        self._rung = waiting
+        self._alerts.check()
+        link = self.desk.link
+        if overview["unnamed"] and self._titles_as_of != link.touched(topics.ROLES):
+            self._titles_as_of = link.touched(topics.ROLES)
+            link.get("titles", reviewing_calls.sessions(limit=_TITLES), self._take_titles)
         self.main.reload()
+
+    def _take_titles(self, sessions: list[reviewing_calls.Listed]) -> None:
+        titles = {s["role"]: s["title"] for s in sessions if s["role"].startswith("past-")}
+        if titles != self.desk.team.titles:
+            self.desk.team.titles = titles
+            for board in self.main.query(Board):
+                board.redraw()
 
     def _lost(self, why: str) -> None:
         self.main.top.lost = True

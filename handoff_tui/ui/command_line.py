@@ -4,9 +4,9 @@ import difflib
 from typing import NamedTuple
 
 from handoff_tui.errors import HandoffError
-from handoff_tui.protocol import writing_calls
+from handoff_tui.protocol import reviewing_calls, writing_calls
 from handoff_tui.protocol.calls import Request
-from handoff_tui.records import KINDS
+from handoff_tui.records import ANYONE, KINDS
 from handoff_tui.text import one_line
 from handoff_tui.ui.state import Team
 
@@ -22,7 +22,8 @@ class Command(NamedTuple):
 COMMANDS = {
     "msg": Command(("ROLE", "TEXT"), "Message a role, and wake it", "send"),
     "all": Command(("TEXT",), "Message every running session", "send"),
-    "need": Command(("ROLE", "TEXT"), "Ask a role for work, and track it", "need"),
+    "need": Command(("ROLE", "TEXT"), "Ask a role, or anyone, for work, and track it", "need"),
+    "give": Command(("REF", "ROLE"), "Give a role a need that is open to anyone", "claim"),
     "resolve": Command(("REF", "HOW"), "Close a need", "resolve"),
     "ask": Command(("QUESTION",), "Ask the graph, in words or in Cypher"),
     "why": Command(("PATH",), "Who wrote a file, PATH:LINE, PATH:NAME or commit, and why"),
@@ -32,7 +33,10 @@ COMMANDS = {
     "filter": Command(("words",), "Filter this page; the log also takes @role and is:kind"),
     "at": Command(("time",), "Go to a time in the log or memory: 14:30, 2h, yesterday"),
     "rename": Command(("ROLE", "NAME"), "Give a role another name", "rename"),
-    "start": Command(("NAME",), "Start a new role in tmux"),
+    "start": Command(("NAME",), "Start a new role in tmux; NAME:CLIENT picks its client"),
+    "review": Command(("ROLE",), "Review a role's changes"),
+    "land": Command(("ROLE",), "Merge a role's branch into its base"),
+    "end": Command(("ROLE",), "End a role's session"),
     "quit": Command((), "Quit; the sessions go on"),
 }
 _SHORT = {"m": "msg", "send": "msg", "message": "msg", "q": "quit", "a": "ask", "s": "search"}
@@ -69,6 +73,8 @@ def request_for(name: str, given: dict[str, str]) -> Request[writing_calls.Noted
             return writing_calls.need(role=given["role"], text=given["text"])
         case "resolve":
             return writing_calls.resolve(ref=given["ref"], how=given["how"])
+        case "claim":
+            return reviewing_calls.claim(ref=given["ref"], role=given["role"])
         case "rename":
             return writing_calls.rename(role=given["role"], name=given["name"])
     return None
@@ -83,6 +89,7 @@ def complete(team: Team, line: str) -> list[str]:
         words = []
         if first == ("ROLE",):
             words = [role.name for role in team.roles] + ["all"] * (name == "msg")
+            words += [ANYONE] * (name == "need")
         elif first == ("REF",):
             words = [record.ref for record in team.needs + team.decisions * (name == "open")]
         elif name == "filter" and begun:

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from textual.message import Message
 
 from handoff_tui.project import Project
+from handoff_tui.protocol import reviewing_calls
 from handoff_tui.protocol.shapes import TOLD, Briefing, Entry, Node, Tie
 from handoff_tui.protocol.writing_calls import Noted
-from handoff_tui.records import COORDINATOR, PERSON, REF_LETTERS, Record
+from handoff_tui.records import ANYONE, COORDINATOR, PERSON, REF_LETTERS, Record
 from handoff_tui.ui.link import Link
 from handoff_tui.ui.questions import Questions
 from handoff_tui.ui.state import Role, Team
@@ -26,6 +28,15 @@ class Desk:
     def report(self, result: Noted) -> None:
         """The answer of a method that writes."""
         self.say(result["note"])
+
+    def see(self, subject: object) -> None:
+        """The person has turned to it, so its answer or its mail is no longer new."""
+        if isinstance(subject, Role) and subject.unseen:
+            seen = reviewing_calls.mark_seen(session=subject.session, request=subject.request)
+            self.link.run(seen, lambda _: None)
+        is_mail = isinstance(subject, Record) and subject.queued and subject.to == PERSON
+        if is_mail or any(mail.ref == ref_of(subject) for mail in self.team.mail):
+            self.link.run(reviewing_calls.mark_read(refs=[ref_of(subject)]), lambda _: None)
 
 
 @dataclass
@@ -45,11 +56,33 @@ class ShowInGraph(Message):
     subject: object
 
 
+@dataclass
+class TypeIn(Message):
+    subject: object
+
+
 @dataclass(frozen=True)
 class Query:
     """Cypher that the person can open, which runs it."""
 
     cypher: str
+
+
+class Conversation(NamedTuple):
+    id: str
+    role: str
+
+
+class DiffLine(NamedTuple):
+    """A place in a review. Without a hunk, it is a whole file."""
+
+    role: str
+    path: str
+    file: int
+    hunk: int = -1
+    place: int = 0
+    number: int = 0
+    text: str = ""
 
 
 def ref_of(subject: object) -> str:
@@ -73,9 +106,9 @@ def role_of(subject: object) -> str:
             names = (subject.target, subject.source)
         case Record() | Entry():
             names = (subject.role, subject.to)
-        case Briefing() | Node():
+        case Briefing() | Node() | Conversation() | DiffLine():
             names = (subject.role,)
-    return next((name for name in names if name not in ("", PERSON, COORDINATOR)), "")
+    return next((name for name in names if name not in ("", PERSON, COORDINATOR, ANYONE)), "")
 
 
 def text_of(subject: object) -> str:
@@ -89,6 +122,10 @@ def text_of(subject: object) -> str:
             return subject.name
         case Tie():
             return " ".join(subject.refs)
+        case Conversation():
+            return subject.id
+        case DiffLine():
+            return f"{subject.path}:{subject.number}" if subject.number else subject.path
         case Query():
             return subject.cypher
         case dict():

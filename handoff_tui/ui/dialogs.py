@@ -13,7 +13,7 @@ from textual.widgets import Input, Label
 from handoff_tui.protocol.calls import Request
 from handoff_tui.protocol.writing_calls import Noted
 from handoff_tui.ui import clipboard, keys
-from handoff_tui.ui.desk import Desk, ShowInGraph, text_of
+from handoff_tui.ui.desk import Desk, Prompt, ShowInGraph, TypeIn, text_of
 from handoff_tui.ui.drawing.sheet import MUTED, Sheet, press
 from handoff_tui.ui.widgets.board import Board
 from handoff_tui.ui.widgets.line import Field
@@ -22,6 +22,7 @@ from handoff_tui.ui.widgets.line import Field
 class Reader(ModalScreen[None]):
     BINDINGS = keys.bindings("reading")
     AUTO_FOCUS = "Board"
+    reloads = False
 
     def __init__(
         self,
@@ -40,7 +41,7 @@ class Reader(ModalScreen[None]):
         self._loaded: list[Any] = [] if load else [None]
         self._error = ""
         self.board = Board(self._paint, title=title)
-        hints = (press(key.shown[0], key.label) for key in keys.KEYS["reading"])
+        hints = (press(key.shown[0], key.label) for key in keys.KEYS["reading"] if key.label)
         self.board.border_subtitle = Text("  ").join(hints)
 
     def compose(self) -> ComposeResult:
@@ -55,6 +56,17 @@ class Reader(ModalScreen[None]):
 
     def action_in_graph(self) -> None:
         self.post_message(ShowInGraph(self.board.subject or self.subject))
+
+    def action_command(self) -> None:
+        self.post_message(Prompt(""))
+
+    def action_type_in(self) -> None:
+        self.post_message(TypeIn(self.subject))
+
+    def on_screen_resume(self) -> None:
+        """What was opened from here may have changed what is listed."""
+        if self._loaded and self.reloads:
+            self._fetch()
 
     def _fetch(self) -> None:
         if self._load:
@@ -74,6 +86,24 @@ class Reader(ModalScreen[None]):
             self._draw(sheet, self._loaded[0])
         else:
             sheet.add(("Loading…", MUTED))
+
+
+class Confirm(ModalScreen[None]):
+    BINDINGS = keys.bindings("confirming")
+
+    def __init__(self, question: str, confirmed: Callable[[], object]) -> None:
+        super().__init__()
+        self._question, self._confirmed = question, confirmed
+
+    def compose(self) -> ComposeResult:
+        label = Label(self._question, markup=False, classes="pane")
+        hints = (press(key.shown[0], key.label) for key in keys.KEYS["confirming"])
+        label.border_subtitle = Text("  ").join(hints)
+        yield label
+
+    def action_confirm(self) -> None:
+        self.dismiss()
+        self._confirmed()
 
 
 Filled = Callable[[dict[str, str]], Request[Noted]]

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import math
 import threading
 import time
 from collections.abc import Awaitable, Callable
@@ -58,8 +59,13 @@ class Typing:
         self._until = 0.0
         self._pressed = threading.Condition()
         self._turn = threading.Lock()
+        self._last = -math.inf
+
+    def quiet_for(self) -> float:
+        return time.monotonic() - self._last
 
     def note(self, event: events.Key | events.Paste) -> None:
+        self._last = time.monotonic()
         done = isinstance(event, events.Key) and event.key == "enter"
         self._hold_until(0 if done else time.monotonic() + _PAUSE_SECONDS)
 

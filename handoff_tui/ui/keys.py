@@ -11,6 +11,8 @@ PAGES = {
     "memory": "Memory",
     "graph": "Graph",
     "ask": "Ask",
+    "review": "Review",
+    "sessions": "Sessions",
 }
 _SHOWN_AS = {
     "colon": ":",
@@ -20,6 +22,7 @@ _SHOWN_AS = {
     "right_square_bracket": "]",
     "comma": ",",
     "full_stop": ".",
+    "ctrl+right_square_bracket": "ctrl+]",
     "escape": "esc",
     "up": "↑",
     "down": "↓",
@@ -50,15 +53,20 @@ KEYS: dict[str, list[Key]] = {
             Key(str(number), f"page('{page}')", f"Go to {title}")
             for number, (page, title) in enumerate(PAGES.items(), 1)
         ),
+        Key("u", "unread", "Show the next role that asks you, or has finished unseen", "next"),
         Key("m", "message", "Message the selected role", "message"),
+        Key("R", "review", "Review the selected role's changes", "review"),
         Key("a", "ask", "Ask a question, or type Cypher", "ask"),
         Key("colon", "line('')", "Type a command", "command"),
         Key("g", "go_to_pane", "Go to the selected role's tmux pane", "go to pane"),
-        Key("slash", "filter", "Filter this page", "filter"),
+        Key("V", "type_in", "Show its pane here, and pass your keys to it", "type in pane"),
+        Key("L", "land", "Merge the selected role's branch into its base", "land"),
+        Key("slash", "filter", "Filter this page, or search the sessions", "filter"),
         Key("c", "cypher", "Show the Cypher behind this page", "cypher"),
         Key("w", "waiting", "Go to whoever waits for you"),
         Key("v", "preview", "Preview the selected role's pane"),
-        Key("n", "line('start ')", "Start a new role in tmux"),
+        Key("n", "line('start ')", "Start a new role in tmux", "new role"),
+        Key("X", "end", "End the selected role's session", "end role"),
         Key("i", "inbox", "Read your mail"),
         Key("s", "line('search ')", "Search all records by meaning"),
         Key("o", "in_graph", "Show the selection in the graph"),
@@ -83,7 +91,11 @@ KEYS: dict[str, list[Key]] = {
         Key("end,G", "last", "To the end"),
         Key("enter", "open", "Open the selection"),
     ],
-    "home": [Key("r", "answer", "Resolve the selected need, or reply to the message")],
+    "home": [
+        Key("r", "answer", "Resolve the selected need, or reply to the message"),
+        Key("J", "scroll_answer(1)", "Scroll the answer down"),
+        Key("K", "scroll_answer(-1)", "Scroll the answer up"),
+    ],
     "log": [
         Key("p,f", "follow", "Pause, or follow new records", "pause"),
         Key("t", "screen.line('at ')", "Jump to a time", "time"),
@@ -116,10 +128,28 @@ KEYS: dict[str, list[Key]] = {
         Key("p", "plan", "Show the query's plan", "plan"),
         Key("Y", "copy_cypher", "Copy the Cypher", "copy cypher"),
     ],
+    "review": [
+        Key("r,enter", "comment", "Send the role a comment on this line and its hunk", "comment"),
+        Key("right,l", "hunk(1)", "Next hunk", "hunk"),
+        Key("left,h", "hunk(-1)", "Previous hunk"),
+        Key("full_stop", "file(1)", "Next file", "file"),
+        Key("comma", "file(-1)", "Previous file"),
+        Key("right_square_bracket", "tab(1)", "Next role", "role"),
+        Key("left_square_bracket", "tab(-1)", "Previous role"),
+        Key("ctrl+r", "refresh", "Look at the files again"),
+    ],
+    "sessions": [Key("r", "resume", "Resume the selected session, or go to it", "resume")],
+    "passing": [Key("ctrl+right_square_bracket,ctrl+q", "dismiss", "Stop passing keys")],
+    "confirming": [
+        Key("y,enter", "confirm", "Go ahead", "yes"),
+        Key("n,escape,q", "dismiss", "Leave it", "no"),
+    ],
     "reading": [
         Key("escape,q", "dismiss", "Close", "close"),
         Key("y", "copy", "Copy", "copy"),
         Key("o", "in_graph", "Show it in the graph", "graph"),
+        Key("colon", "command", "Close, and type a command"),
+        Key("V", "type_in", "Pass your keys to the role's pane"),
     ],
     "typing": [
         Key("tab", "complete", "Complete", "complete"),
@@ -133,6 +163,8 @@ SCOPES = {
     "moving": "Moving",
     **PAGES,
     "reading": "In an open record",
+    "passing": "In a live pane",
+    "confirming": "Asked to confirm",
     "typing": "While typing",
 }
 

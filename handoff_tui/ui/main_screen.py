@@ -6,7 +6,6 @@ from typing import Any
 
 from textual.app import ComposeResult
 from textual.containers import Container, Horizontal
-from textual.screen import Screen
 from textual.timer import Timer
 from textual.widgets import Input, Label
 
@@ -14,17 +13,17 @@ from handoff_tui import moments
 from handoff_tui.errors import HandoffError
 from handoff_tui.protocol import writing_calls
 from handoff_tui.protocol.shapes import Node
-from handoff_tui.ui import clipboard, command_line, keys, opening, pane_actions
+from handoff_tui.ui import clipboard, command_line, keys, opening
 from handoff_tui.ui.desk import Desk, Open, Prompt, ShowInGraph, role_of, text_of
 from handoff_tui.ui.drawing.sheet import KEY, MUTED
 from handoff_tui.ui.pages.home import HomePage
 from handoff_tui.ui.pages.page import Page
-from handoff_tui.ui.state import Role
+from handoff_tui.ui.role_keys import RoleKeys
 from handoff_tui.ui.widgets.bars import BottomBar, TopBar
 from handoff_tui.ui.widgets.line import Line
 
 
-class MainScreen(Screen[None], inherit_bindings=False):
+class MainScreen(RoleKeys, inherit_bindings=False):
     BINDINGS = keys.bindings("everywhere")
     AUTO_FOCUS = "#team"
 
@@ -64,12 +63,15 @@ class MainScreen(Screen[None], inherit_bindings=False):
         if text and not stays:
             self._notice_timer = self.set_timer(5 + len(text) / 15, partial(self.say, ""))
 
-    async def action_page(self, name: str) -> None:
+    async def action_page(self, name: str, role: str = "") -> None:
+        role = role or role_of(self.home.team_view.subject) * (name not in self.pages)
         if name not in self.pages:  # made on first use, so that the first frame is quick
             module = importlib.import_module(f"handoff_tui.ui.pages.{name}")
             self.pages[name] = getattr(module, f"{name.title()}Page")(self.desk, name)
             self.page.display = False
             await self.query_one("#pages").mount(self.pages[name])
+        if role:
+            self.pages[name].turn_to(role)
         self._zoom(None)
         self.page, self.top.page = self.pages[name], name
         for page in self.pages.values():
@@ -89,6 +91,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self._show_hints()
 
     def on_prompt(self, event: Prompt) -> None:
+        event.stop()
         self.action_line(event.text)
 
     def on_line_left(self, event: Line.Left) -> None:
@@ -176,17 +179,10 @@ class MainScreen(Screen[None], inherit_bindings=False):
             await self.action_page("log")
         self.page.go_to_time(moment)
 
-    def command_start(self, name: str) -> None:
-        pane_actions.start(self.desk, name)
-
     def command_quit(self) -> None:
         self.app.exit()
 
     # Keys
-
-    def action_message(self) -> None:
-        role = self._role()
-        self.action_line(f"msg {role.name} " if role else "msg ")
 
     async def action_ask(self) -> None:
         if not self.home.ask_pane.region:
@@ -200,26 +196,6 @@ class MainScreen(Screen[None], inherit_bindings=False):
     def action_cypher(self) -> None:
         if self.page.id != "ask":
             self.app.push_screen(opening.cypher_behind(self.desk, *self.page.source()))
-
-    def action_go_to_pane(self) -> None:
-        pane_actions.go_to(self.app, self.desk, self._role())
-
-    def action_preview(self) -> None:
-        role = self._role()
-        self.post_message(Open(role)) if role else self.desk.complain("Select a role first.")
-
-    async def action_waiting(self) -> None:
-        if not (waiting := self.desk.team.waiting):
-            return self.desk.say("Nobody is waiting for you.")
-        view = self.home.team_view
-        role = waiting[
-            (waiting.index(view.subject) + 1) % len(waiting) if view.subject in waiting else 0
-        ]
-        await self.action_page("home")
-        view.select_where(lambda spot: spot.key == role.id)
-        if role.pane:
-            return pane_actions.go_to(self.app, self.desk, role)
-        return self.desk.say(f"{role.name} waits in its own terminal: {role.detail}")
 
     def action_inbox(self) -> None:
         self.app.push_screen(opening.inbox(self.desk))
@@ -261,7 +237,3 @@ class MainScreen(Screen[None], inherit_bindings=False):
                     bool(pane) and widget not in kept and widget.parent in kept[1:], "aside"
                 )
             self.page.set_class(bool(pane), "zoomed")
-
-    def _role(self) -> Role | None:
-        name = role_of(self.page.subject) or role_of(self.home.team_view.subject)
-        return self.desk.team.find(name)

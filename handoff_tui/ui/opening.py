@@ -6,17 +6,18 @@ from typing import Any, TypeVar
 
 from rich.text import Text
 
-from handoff_tui.protocol import searching_calls, showing_calls, writing_calls
+from handoff_tui.protocol import reviewing_calls, searching_calls, showing_calls
 from handoff_tui.protocol.calls import Packed, Request
 from handoff_tui.protocol.shapes import Briefing, Entry, Node, Tie
 from handoff_tui.records import Record
-from handoff_tui.ui import keys
+from handoff_tui.ui import keys, live_pane
 from handoff_tui.ui.desk import Desk, Query, ref_of, role_of
 from handoff_tui.ui.dialogs import Reader
 from handoff_tui.ui.drawing import origins, record_lines
-from handoff_tui.ui.drawing.marks import MOODS, name
-from handoff_tui.ui.drawing.sheet import KEY, MUTED, Sheet, fit
+from handoff_tui.ui.drawing.marks import mood_of, name
+from handoff_tui.ui.drawing.sheet import KEY, MUTED, Sheet, fit, press
 from handoff_tui.ui.state import Role
+from handoff_tui.ui.widgets import turn_view
 
 R = TypeVar("R")
 
@@ -59,44 +60,55 @@ def reader_for(desk: Desk, subject: object) -> Reader | None:
 
 
 def preview(desk: Desk, role: Role) -> Reader:
-    def capture() -> str:
-        from handoff_tui.panes import tmux
+    def capture() -> tuple[list[Text], reviewing_calls.Replay | None]:
+        if role.live and role.pane:
+            return live_pane.lines_of(role), None
+        return [], desk.link.client.run(
+            reviewing_calls.replay(id=role.session, last=turn_view.TURNS)
+        )
 
-        here = role.live and role.pane
-        return tmux.capture(role.tmux_socket, role.pane) if here else ""
-
-    def draw(sheet: Sheet, screen: str) -> None:
-        now = desk.team.find(role.name) or role
-        mood, age = MOODS[now.state], desk.team.age(now.state_at)
+    def draw(sheet: Sheet, found: tuple[list[Text], reviewing_calls.Replay | None]) -> None:
+        (screen, replay), now = found, desk.team.find(role.name) or role
+        mood, age = mood_of(now), desk.team.age(now.state_at)
         state = (f"  {mood.label}", mood.colour), (f" for {age}", MUTED)
         sheet.add(f"[{mood.face}] ", name(desk.team, now.name), *state)
         queued = f"{now.queued} queued{now.not_woken and f'; not woken: {now.not_woken}'}"
         for label, text in (
-            ("asks", now.detail if now.state == "waiting" else ""),
+            ("asks", now.detail if now.state == "waiting" and not replay else ""),
             ("why", now.detail if now.state != "waiting" else ""),
-            ("on", now.doing),
+            ("on", "" if replay else now.doing),
             ("mail", queued if now.queued else ""),
+            ("client", f"{now.client}{', which cannot be woken' * (now.waking == 'never')}"),
             ("branch", now.branch),
             ("folder", now.worktree),
         ):
             if text:
                 sheet.paragraph(text, lead=(f"{label:<7}", MUTED), most=3)
+        if replay:
+            sheet.gap()
+            turn_view.last_turns(sheet, desk.team, now, replay)
         sheet.heading(f"Pane {now.pane}" if screen else "Pane")
         absent = "This session is scripted." if now.scripted else "This session is not in tmux."
-        for line in screen.rstrip().split("\n") if screen else ():
+        sheet.paragraph(
+            press("V", "passes your keys to it.")
+            if screen
+            else (absent if now.live else "This session has ended.", MUTED)
+        )
+        for line in screen:
             sheet.add(line)
-        if not screen:
-            sheet.paragraph((absent if now.live else "This session has ended.", MUTED))
 
     return Reader(desk, role.name, draw, capture, subject=role, every=1)
 
 
 def inbox(desk: Desk) -> Reader:
-    def load() -> Any:
-        desk.link.client.run(writing_calls.take_own_mail())
-        return desk.link.client.run(showing_calls.mail_for_person())
+    def draw(sheet: Sheet, found: list[Packed[Record]]) -> None:
+        shown = [mail | {"status": "unread" if mail["queued"] else ""} for mail in found]
+        _listing(desk, sheet, [Packed(mail) for mail in shown], empty="Nobody has written.")
 
-    return Reader(desk, "Your mail", partial(_listing, desk, empty="Nobody has written."), load)
+    load = partial(desk.link.client.run, showing_calls.mail_for_person())
+    reader = Reader(desk, "Your mail", draw, load)
+    reader.reloads = True
+    return reader
 
 
 def search(desk: Desk, query: str) -> Reader:

@@ -1,21 +1,23 @@
-"""The screen's use of tmux. libtmux is slow to load, so that waits until it is needed."""
+"""Starting, ending and landing roles from the screen. libtmux and git load only when needed."""
+
+from typing import Any
 
 from textual.app import App, SuspendNotSupported
 
 from handoff_tui.errors import HandoffError
+from handoff_tui.protocol.reviewing_calls import Listed
 from handoff_tui.ui.desk import Desk
+from handoff_tui.ui.dialogs import Confirm
+from handoff_tui.ui.live_pane import LivePane
 from handoff_tui.ui.state import Role
 
 
 def go_to(app: App[None], desk: Desk, role: Role | None) -> None:
     from handoff_tui.panes import tmux
 
-    if not role:
-        return desk.complain("Select a role first.")
-    if not role.live:
-        return desk.complain(f"{role.name} has ended. `:start {role.name}` starts it again.")
-    if not role.pane:
-        return desk.complain(f"{role.name} is not running in tmux. `m` messages it from here.")
+    if not role or not _has_pane(desk, role):
+        return None if role else desk.complain("Select a role first.")
+    desk.see(role)
     place = tmux.Place(role.tmux_socket, role.pane)
 
     def attach(shown: bool) -> None:
@@ -30,17 +32,88 @@ def go_to(app: App[None], desk: Desk, role: Role | None) -> None:
     return desk.link.work(lambda: tmux.select(place), attach)
 
 
+def type_in(app: App[None], desk: Desk, role: Role) -> None:
+    if _has_pane(desk, role):
+        desk.see(role)
+        app.push_screen(LivePane(desk, role))
+
+
 def start(desk: Desk, name: str) -> None:
+    """`ROLE[:CLIENT]`. It gets a worktree and arguments as the last one of its client did."""
+    from dataclasses import replace
+
+    from handoff_tui.coordination import lineup
+    from handoff_tui.panes import crew
+
+    team = lineup.load(desk.project)
+    own = any(seat.own_worktree for seat in team)
+    if len(seats := crew.seats_for(desk.link.client, [name], own_worktrees=own)) != 1:
+        raise HandoffError("Name one role, such as deploy or deploy:codex.")
+    alike = [seat.arguments for seat in team if seat.client == seats[0].client]
+    seat = replace(seats[0], arguments=alike[-1] if alike else [])
+    if (role := desk.team.find(seat.role)) and role.live:
+        raise HandoffError(f"{seat.role} is already running. Pick another name.")
+    desk.say(f"Starting {seat.role}…")
+    desk.link.work(lambda: _open(desk, seat, {}), desk.say)
+
+
+def resume(desk: Desk, session: Listed) -> None:
+    def run() -> str:
+        from handoff_tui.panes import crew
+
+        seat = crew.seat_to_resume(desk.link.client, session)
+        return _open(desk, seat, {seat.role: session["id"]})
+
+    desk.say("Resuming…")
+    desk.link.work(run, desk.say)
+
+
+def end(app: App[None], desk: Desk, role: Role) -> None:
+    def run() -> str:
+        from handoff_tui.panes import ending
+
+        hub = desk.link.client
+        team = ending.running(hub)
+        if ending.end(hub, team, ending.chosen(hub, team, [role.name])):
+            raise HandoffError(f"{role.name} would not end. Quit it in its own terminal.")
+        return f"Ended {role.name}. Its worktree stays, and the Sessions page resumes it."
+
+    if not role.live:
+        return desk.complain(f"{role.name} has ended already.")
+    busy = " It is still working." * (role.state in ("working", "waiting"))
+    app.push_screen(Confirm(f"End {role.name}?{busy}", lambda: desk.link.work(run, desk.say)))
+    return None
+
+
+def land(app: App[None], desk: Desk, name: str) -> None:
+    from handoff_tui.history import merging
+
+    hub = desk.link.client
+
+    def ask(prepared: Any) -> None:
+        def merge() -> None:
+            desk.link.work(lambda: merging.land(hub, *prepared), desk.report)
+
+        work, plan = prepared
+        app.push_screen(Confirm(merging.question(work, plan), merge)) if plan.commits else merge()
+
+    desk.link.work(lambda: merging.prepare(hub, name), ask)
+
+
+def _open(desk: Desk, seat: Any, conversations: dict[str, str]) -> str:
     from handoff_tui.clients import known
-    from handoff_tui.panes import tmux
+    from handoff_tui.panes import crew
 
-    name = tmux.role_name(name)
-    if (role := desk.team.find(name)) and role.live:
-        raise HandoffError(f"{name} is already running. Pick another name.")
+    if not (client := known.named(seat.client)).is_installed(desk.project):
+        option = "" if client is known.DEFAULT else f" --client {client.name}"
+        raise HandoffError(f"This project is not set up yet. Run `handoff init{option}` first.")
+    crew.start(desk.link.client, [seat], conversations, with_screen=False, joins=True)
+    return f"{'Resumed' if conversations else 'Started'} {seat.role}. On Home, g goes to its pane."
 
-    def run() -> None:
-        if not known.DEFAULT.is_installed(desk.project):
-            raise HandoffError("This project is not set up yet. Run `handoff init` first.")
-        tmux.up(desk.project, [name], with_screen=False)
 
-    desk.link.work(run, lambda _: desk.say(f"Started {name}. Select it and press g to go there."))
+def _has_pane(desk: Desk, role: Role) -> bool:
+    if not role.live:
+        desk.complain(f"{role.name} has ended. `:start {role.name}` starts it again.")
+    elif not role.pane:
+        desk.complain(f"{role.name} is not running in tmux. `m` messages it from here.")
+    return role.live and bool(role.pane)

@@ -102,6 +102,14 @@ def test_saved_questions_need_no_model(shop):
     assert len(used) == len(SAVED)
     for wording in ("open needs", "which needs are STILL open ?", "Show me the open needs."):
         assert [row["ref"] for row in ask(shop, wording)["rows"]] == ["n2", "n4"]
+    for wording, refs in {
+        "Which decisions stand on the prices?": ["d3"],
+        "what did we decide about price": ["d3"],
+        "What did backend decide about prices?": ["d3"],
+        "decisions about Zustand": ["d2"],
+    }.items():
+        assert [row["ref"] for row in ask(shop, wording)["rows"]] == refs, wording
+    assert ask(shop, "What did frontend decide about prices?")["via"] == "search"
     assert ask(shop, "who changed `Dockerfile`")["rows"][0]["role"] == "deploy"
     assert ask(shop, "who changed ./api/cart.py:1")["rows"][0]["role"] == "backend"
     assert ask(shop, f"who changed {shop.root}/api/cart.py")["via"] == "search"

@@ -11,6 +11,7 @@ from handoff_tui.records import Record
 
 NOW = 1_773_498_600_000  # 2026-03-14 14:30 UTC
 PATCH = '@@ -1,2 +1,2 @@\n PRODUCTS = [\n-    {"name": "Mug"},\n+    {"name": "Mug", "price": 899},'
+ANSWER = "Prices have a **currency** now.\n\n- `price` is in minor units\n- the yen has none"
 
 
 class History:
@@ -80,10 +81,11 @@ def history(world):
         db.redis.connection_pool.disconnect()  # the hub takes the running server over
 
 
-def fill(shop):
-    shop.role("frontend", "working", 2, doing="Add a footer")
-    shop.role("backend", "idle", 4, doing="Sell in Japan too")
-    shop.role("deploy", "waiting", 1, detail="Allow Bash: docker push")
+def fill(shop, **place):
+    shop.role("frontend", "working", 2, doing="Add a footer", **place)
+    last = shop.draft(6, "backend", "request", "Sell in Japan too").id
+    shop.role("backend", "idle", 4, doing="Sell in Japan too", request=last, **place)
+    shop.role("deploy", "waiting", 1, detail="Allow Bash: docker push", **place)
     add, prices = shop.add, {"topic": "prices", "files": ("api/products.py",)}
     add(28, "backend", "request", "Give every product a price", outcome="Prices are in.")
     add(27.9, "backend", "edit", "api/products.py")
@@ -96,7 +98,7 @@ def fill(shop):
     add(9, "deploy", "request", "Put the shop in a container")
     add(8, "deploy", "edit", "Dockerfile")
     add(7, "coordinator", "message", "You both edited api/settings.py", to="deploy")
-    add(6, "backend", "request", "Sell in Japan too")
+    add(6, "backend", "request", "Sell in Japan too", outcome=ANSWER)
     reason = "the yen has no cents"
     add(
         5,

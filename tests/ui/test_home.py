@@ -25,7 +25,7 @@ async def test_an_empty_project_says_what_to_do_and_then_fills_by_itself(world):
         await screen.shows("^_^", "working", "› Give every product a price", "1 live")
         backend.decide("Prices are cents", "floats drift")
         frontend = world.session("frontend")
-        await screen.shows("learned d1 Prices are cents", "┄ learned d1 ┄")
+        await screen.shows("learned d1 Prices are cents")
 
         rings = []
         screen.app.bell = lambda: rings.append(1)
@@ -43,7 +43,9 @@ async def test_an_empty_project_says_what_to_do_and_then_fills_by_itself(world):
         await screen.press("i")
         await screen.shows("Your mail", "Which colour?")
         await screen.press("escape")
-        await screen.hides("1 unread")
+        assert world.hub.call("status")["unread"] == 1
+        await screen.press("i", "enter", "escape")
+        await screen.hides("unread")
 
 
 async def test_each_command_reaches_the_graph(shop):
@@ -89,8 +91,9 @@ async def test_the_line_completes_remembers_and_keeps_what_was_refused(shop):
 
 async def test_edges_records_and_answers_open(shop):
     async with opened(shop) as screen:
-        await screen.shows("━ need n1 25m ━", "─ 1 message ─", "┄ learned d1 ┄", "⚑ 1 notice")
-        await screen.press("down", "enter")
+        await screen.shows("━ need n1 25m ━", "─ 1 message ─", "⚑ 1 notice")
+        assert "┄" not in screen.text
+        await screen.press("right", "down", "enter")
         await screen.shows("need n1", "Show prices on the product page")
         await screen.press("escape", "down", "enter")
         await screen.shows("message m2")
@@ -107,6 +110,8 @@ async def test_edges_records_and_answers_open(shop):
         await screen.press("escape", "escape")
         await screen.command("search contaner")
         await screen.shows("Search: contaner", "Put the shop in a container")
+        await screen.press("colon")
+        assert screen.app.focused is screen.app.main.line
         await screen.press("escape", "a")
         await screen.submit("which needs are open")
         await screen.shows("backend owes frontend n1", "MATCH", "1 row")

@@ -1,4 +1,4 @@
-"""Each page at three sizes. After a deliberate change: pytest tests/ui --snapshot-update."""
+"""Each page at three sizes, dark and light. To renew them: pytest tests/ui --snapshot-update."""
 
 import os
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from handoff_tui.ui import command_line, keys
-from tests.support.world import World, make_repository
+from tests.support.world import World, git, make_repository
 from tests.ui import shop
 from tests.ui.driver import Driver, make_app
 
@@ -22,20 +22,30 @@ def still_shop(tmp_path_factory):
             patch.delenv(name)
         patch.setenv("HANDOFF_HOME", str(folder / "home"))
         world = World(make_repository(folder / "shoplite"))
+        (products := world.root / "api" / "products.py").parent.mkdir()
+        products.write_text('PRODUCTS = [\n    {"name": "Mug"},\n]\n')
+        git(world.root, "add", ".")
+        git(world.root, "commit", "-qm", "Add a mug")
+        products.write_text('PRODUCTS = [\n    {"name": "Mug", "price": 899},\n]\n')
         with shop.history(world) as history:
-            shop.fill(history)
+            shop.fill(history, worktree=str(world.root), branch="main")
         world.hub.call("knowledge")  # else entities would appear while pictures are taken
     yield world
     world.close()
 
 
+@pytest.mark.parametrize("theme", ["dark", "light"])
 @pytest.mark.parametrize("size", SIZES)
 @pytest.mark.parametrize("page", keys.PAGES)
-def test_page(still_shop, snap_compare, page, size):
+def test_page(still_shop, snap_compare, page, size, theme):
     async def go_there(pilot):
         screen = Driver(pilot)
         await screen.settle()
         await screen.press(str(list(keys.PAGES).index(page) + 1))
+        if page == "home":  # not by a key, which would mark the answer as seen
+            screen.page.go_to(pilot.app.desk.team.find("backend"))
+        if page == "review":
+            screen.page.turn_to("backend")
         if page == "ask":
             await screen.press("enter")
             questions = pilot.app.desk.questions
@@ -43,7 +53,9 @@ def test_page(still_shop, snap_compare, page, size):
             questions.show(questions.current)
         await screen.settle()
 
-    assert snap_compare(make_app(still_shop), terminal_size=SIZES[size], run_before=go_there)
+    assert snap_compare(
+        make_app(still_shop, theme=theme), terminal_size=SIZES[size], run_before=go_there
+    )
 
 
 def test_the_docs_list_every_key_and_command():

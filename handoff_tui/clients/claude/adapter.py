@@ -10,6 +10,7 @@ from handoff_tui.clients.claude import (
     one_shot,
     payloads,
     plugin,
+    status_file,
     transcript_rows,
     transcripts,
     variables,
@@ -45,6 +46,8 @@ class ClaudeCode(Client):
     transcripts_folder = staticmethod(transcript_rows.projects_folder)
     past_sessions = staticmethod(transcript_rows.past_sessions)
     with_subagents = staticmethod(transcript_rows.with_subagents)
+
+    is_answered = staticmethod(status_file.is_answered)
 
     install = staticmethod(installing.install)
     uninstall = staticmethod(installing.uninstall)

@@ -44,14 +44,18 @@ class Rows(JsonLines):
 
     def title(self) -> str:
         """The last name that the person gave the session, wherever in the file it stands."""
-        title = ""
+        return self._last("customTitle")
+
+    def summary(self) -> str:
+        return self._last("aiTitle")
+
+    def _last(self, key: str) -> str:
+        found, quoted = "", f'"{key}"'.encode()
         for line in self.lines():
-            if b'"customTitle"' in line:
-                titles = [
-                    text_of(row.get("customTitle")) for row in Rows(self.path)._rows_in(line, 0)
-                ]
-                title = max(titles, default="") or title
-        return title
+            if quoted in line:
+                values = [text_of(row.get(key)) for row in Rows(self.path)._rows_in(line, 0)]
+                found = max(values, default="") or found
+        return found
 
     def _rows_in(self, line: bytes, number: int) -> Iterator[Row]:
         """Clients that write at the same moment, or crash, leave several rows on one line."""

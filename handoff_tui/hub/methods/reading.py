@@ -33,6 +33,7 @@ def status(hub: Hub, call: Call) -> calls.Status:
         "recording_stopped": hub.db.recording_stopped(),
         "wakes_paused": bool(hub.store.meta.get("wakes_paused")),
         "knowledge": hub.learner.budget(),
+        "conflicts": hub.conflicts.found(),
     }
 
 

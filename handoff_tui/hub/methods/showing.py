@@ -20,7 +20,17 @@ from handoff_tui.protocol.shapes import Briefing
 from handoff_tui.records import PERSON, Record
 from handoff_tui.text import one_line
 
-_PAGES = ("overview", "log_page", "handoffs", "memory", "neighbourhood", "knowledge", "insights")
+_PAGES = (
+    "overview",
+    "log_page",
+    "handoffs",
+    "memory",
+    "neighbourhood",
+    "knowledge",
+    "insights",
+    "review",
+    "sessions",
+)
 
 
 @serves(calls.overview)
@@ -32,6 +42,7 @@ def overview(hub: Hub, call: Call) -> calls.Overview:
         "needs": pack_all(hub.overview.open_needs()[:20]),
         "mail": pack_all(mail[-20:]),
         "decisions": pack_all(hub.overview.decisions()),
+        "unnamed": sum(not role.named for role in hub.store.roles.values()),
     }
 
 

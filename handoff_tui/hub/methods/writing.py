@@ -9,7 +9,7 @@ from handoff_tui.hub.core import Hub
 from handoff_tui.hub.registry import Call, serves
 from handoff_tui.protocol import writing_calls as calls
 from handoff_tui.protocol.calls import Packed, pack, pack_all
-from handoff_tui.records import Record
+from handoff_tui.records import ANYONE, Record
 
 
 @serves(calls.decide, writes=True, shows="records")
@@ -71,6 +71,11 @@ def send(hub: Hub, call: Call, *, role: str, text: str, reply_to: str = "") -> c
 @serves(calls.need, on_lane=True, writes=True)
 def need(hub: Hub, call: Call, *, role: str, text: str) -> calls.Raised:
     record = authoring.raise_need(hub.mailbox, hub.callers.identify(call.caller)[0], role, text)
+    if record.to == ANYONE:
+        note = (
+            f"Need {record.ref} is open to anyone. Each session hears of it with its next prompt."
+        )
+        return {"record": pack(record), "delivery": "prompt", "note": note}
     fate = receipts.deliver(hub.team, hub.waiters, record)
     note = receipts.posted(hub.team, record, fate)
     return {"record": pack(record), "delivery": fate, "note": note}

@@ -7,13 +7,13 @@ from rich.text import Text
 from handoff_tui.protocol.shapes import Tie
 from handoff_tui.records import COORDINATOR, PERSON
 from handoff_tui.text import count
-from handoff_tui.ui.drawing.marks import MOODS, name
+from handoff_tui.ui.drawing.marks import mood_of, name
 from handoff_tui.ui.drawing.sheet import FAINT, MUTED, Sheet, Spot, fit, flat, press, spread, wrap
 from handoff_tui.ui.state import Role, Team
 
 _NARROWEST, _WITH_BODY, _WIDEST = 19, 29, 44
-_LINES = {"need": "━", "message": "─", "learned": "┄"}
-_COLOURS = {"need": "yellow", "message": "blue", "learned": "bright_green"}
+_LINES = {"need": "━", "message": "─"}
+_COLOURS = {"need": "yellow", "message": "blue"}
 _TIES_SHOWN = 60
 
 
@@ -30,7 +30,7 @@ def draw(sheet: Sheet, team: Team, chosen: str, only: str = "") -> None:
     # Ended roles give up their cards before the live ones must.
     carded = roles if len(roles) <= room else live if len(live) <= room else []
     names = {role.name for role in roles}
-    ties = [tie for tie in team.ties if names & {tie.source, tie.target}][:_TIES_SHOWN]
+    ties = [t for t in team.ties if t.kind in _LINES and names & {t.source, t.target}][:_TIES_SHOWN]
     if carded:
         width = min(sheet.width // len(carded), _WIDEST)
         margin = (sheet.width - width * len(carded)) // 2
@@ -66,11 +66,14 @@ def _cards(
 
 
 def _card(team: Team, role: Role, width: int, chosen: bool) -> list[Text]:
-    mood, inner = MOODS[role.state], width - 4
+    mood, inner = mood_of(role), width - 4
     colour = team.colour(role.name) if role.live else MUTED
     edge = "yellow" if role.state == "waiting" else colour if chosen else FAINT
     corners, flat_line, side, tee = ("┏┓┗┛", "━", "┃", "┯") if chosen else ("╭╮╰╯", "─", "│", "┬")
-    about = (flat(role.about) or "no request yet", "none" if role.state != "idle" else MUTED)
+    about = (
+        flat(role.about) or "no request yet",
+        MUTED if role.state == "idle" and not role.unseen else "none",
+    )
     if width >= _WITH_BODY - 1:
         text = [*wrap(inner - 7, about, most=2), Text()]
         body = [
@@ -91,35 +94,54 @@ def _card(team: Team, role: Role, width: int, chosen: bool) -> list[Text]:
     half = (width + 1) // 2 - 1
     tag = "scripted" if role.scripted else flat(role.branch)
     mail = f"✉ {role.queued}{' held' * bool(role.not_woken)}" if role.queued else ""
-    foot = (rule(half, (tag, MUTED)), (tee, edge), rule(width - 3 - half, (mail, "yellow")))
+    notes = (
+        (mail, "yellow") if mail else ("no wake" * (role.live and role.waking == "never"), MUTED)
+    )
+    notes = ("≠ conflict", "bold red") if team.conflicts_of(role) else notes
+    tag = tag.removeprefix("handoff/") if len(tag) + 3 > half else tag
+    foot = (rule(half, (tag, MUTED)), (tee, edge), rule(width - 3 - half, notes))
+    client = f" {_client(team, role)} {flat_line}" if team.is_mixed else ""
     title = name(team, role.name) if role.live else (role.name, MUTED)
     return [
-        Text.assemble((corners[0], edge), rule(width - 2, title), (corners[1], edge)),
+        Text.assemble(
+            (corners[0], edge),
+            rule(width - 2 - len(client), title),
+            (client[:-1], MUTED),
+            (client[-1:] + corners[1], edge),
+        ),
         *(Text.assemble((side, edge), " ", fit(inner, line), " ", (side, edge)) for line in body),
         Text.assemble((corners[2], edge), *foot, (corners[3], edge)),
     ]
 
 
+def _client(team: Team, role: Role) -> str:
+    return role.client.partition("-")[0] if team.is_mixed else ""
+
+
 def _state(team: Team, role: Role, width: int) -> Text:
-    mood, age = MOODS[role.state], team.age(role.state_at)
+    mood, age = mood_of(role), team.age(role.state_at)
     label = mood.label if len(mood.label) <= width else role.state.upper()
     state = Text.assemble((label, f"{mood.colour} reverse" if label.isupper() else mood.colour))
     return state.append(f" {age}", MUTED) if len(label) + len(age) < width else state
 
 
 def _rows(sheet: Sheet, team: Team, roles: Sequence[Role]) -> None:
-    """One line each, in two columns where there is room. Whoever waits comes first."""
-    roles = sorted(roles, key=lambda role: (role.state != "waiting", not role.live))
+    """One line each, in two columns where there is room."""
     columns = 2 if sheet.width >= 96 and len(roles) > 8 else 1
     width = sheet.width // columns
     longest = min(max((Text(role.name).cell_len for role in roles), default=0), 14)
     for first in range(0, len(roles), columns):
         cells = []
         for number, role in enumerate(roles[first : first + columns]):
-            face = (f"[{MOODS[role.state].face}] ", team.colour(role.name) if role.live else MUTED)
+            face = (f"[{mood_of(role).face}] ", team.colour(role.name) if role.live else MUTED)
             state = fit(12, _state(team, role, 11))
             left = (face, fit(longest, name(team, role.name)), " ", state, flat(role.about))
-            cells.append(spread(width, left, [(f"✉ {role.queued} " * bool(role.queued), "yellow")]))
+            notes = [
+                ("≠ " * bool(team.conflicts_of(role)), "bold red"),
+                (f"✉ {role.queued} " * bool(role.queued), "yellow"),
+                (f"{_client(team, role)} ".lstrip(), MUTED),
+            ]
+            cells.append(spread(width, left, notes))
             sheet.spots.append(Spot(role.id, role, len(sheet.lines), number * width, width))
         sheet.add(*cells)
 
@@ -167,7 +189,7 @@ def _arrow(team: Team, tie: Tie, centres: dict[str, int], width: int) -> tuple[i
     # The person and the coordinator have no card: their edges are stubs.
     number, room = len(tie.refs), width // 2 - 1
     if end is not None and tie.source in (PERSON, COORDINATOR):
-        glyph = {"need": "▲", "message": "✉", "learned": "◆"}[tie.kind]
+        glyph = {"need": "▲", "message": "✉"}[tie.kind]
         notices = (f"⚑ {count(number, 'notice')}", f"⚑ {number}")
         stubs = (f"you {glyph} {number}", "you") if tie.source == PERSON else notices
         text = next((s for s in stubs if len(s) + 3 <= room), stubs[-1]) + f" {line}▶"
@@ -183,8 +205,6 @@ def _labels(team: Team, tie: Tie) -> tuple[str, str]:
     if tie.kind == "need":
         end = team.age(tie.at) if tie.pending else "✓"
         return f"need {tie.refs[0]} {end}", f"{tie.refs[0]} {end}"
-    if tie.kind == "learned":
-        return f"learned {' '.join(tie.refs[::-1]) if number <= 3 else number}", f"learned {number}"
     queued = f", {tie.pending} queued" if tie.pending else ""
     return count(number, "message") + queued, f"✉ {number}"
 

@@ -1,12 +1,14 @@
 """Highlighted Cypher and diffs."""
 
+import os
 import re
-from typing import ClassVar
+from functools import cache, lru_cache
+from typing import Any, ClassVar
 
-from pygments.lexer import inherit
+from pygments.lexer import Lexer, inherit
+from pygments.lexers import LEXERS, get_lexer_by_name
 from pygments.lexers.graph import CypherLexer
 from pygments.token import Comment, Keyword, Name, Number, Operator, String, is_token_subtype
-from rich.syntax import Syntax
 from rich.text import Text
 
 from handoff_tui.ui.drawing.sheet import MUTED, Sheet
@@ -19,6 +21,13 @@ _STYLES = {
     String: "green",
     Number: "bright_red",
     Comment: MUTED,
+}
+_CODE_STYLES = {
+    **_STYLES,
+    Keyword: "magenta",
+    Operator.Word: "magenta",
+    **dict.fromkeys((Name.Builtin, Name.Class, Name.Attribute), "cyan"),
+    **dict.fromkeys((Name.Tag, Name.Decorator), "blue"),
 }
 _CLAUSES = re.compile(
     r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`|//.*"""
@@ -62,12 +71,43 @@ def by_clause(query: str) -> str:
     return _CLAUSES.sub(lambda found: "\n" if found[1] else found[0], query.strip())
 
 
+def coloured(lines: list[str], *, path: str = "", language: str = "") -> list[Text]:
+    """By the file's name or by the language's. Tabs become spaces."""
+    source = "\n".join(line.expandtabs(4) for line in lines)
+    text, start = Text(source), 0
+    if lexer := _lexer(os.path.basename(path), language):
+        for token, value in lexer.get_tokens(source):
+            if style := _style_of(token):
+                text.stylize(style, start, start + len(value))
+            start += len(value)
+    return list(text.split("\n", allow_blank=True))
+
+
+@lru_cache(64)
+def _lexer(name: str, language: str) -> Lexer | None:
+    # Looking through plugins would read every installed package's metadata.
+    for _, _, aliases, patterns, _ in LEXERS.values():
+        if language.lower() in aliases or (name and name in patterns):
+            return get_lexer_by_name(aliases[0], stripnl=False)
+    ending = f"*{os.path.splitext(name)[1]}"
+    fitting = [
+        aliases for _, _, aliases, patterns, _ in LEXERS.values() if aliases and ending in patterns
+    ]
+    # Of several for one ending, such as sql, the one that is named after it.
+    best = min(
+        fitting, key=lambda aliases: (ending[2:] not in aliases, len(aliases[0])), default=None
+    )
+    return get_lexer_by_name(best[0], stripnl=False) if best else None
+
+
+@cache
+def _style_of(token: Any) -> str:
+    return next((style for kind, style in _CODE_STYLES.items() if token in kind), "")
+
+
 def diff(sheet: Sheet, path: str, patch: str) -> None:
     lines = patch.removesuffix("\n").split("\n")
-    source = "\n".join(line[1:] for line in lines)
-    syntax = Syntax(source, Syntax.guess_lexer(path), theme="ansi_dark", tab_size=4)
-    coloured = syntax.highlight(source).split("\n", allow_blank=True)
-    for line, code in zip(lines, coloured, strict=False):
+    for line, code in zip(lines, coloured([line[1:] for line in lines], path=path), strict=False):
         if line.startswith("+"):
             sheet.paragraph(code, lead=("+ ", "bold green"))
         elif line.startswith("-"):

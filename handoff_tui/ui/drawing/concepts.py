@@ -5,6 +5,7 @@ from typing import Any
 
 from rich.text import Text
 
+from handoff_tui.briefly import short_path
 from handoff_tui.protocol.shapes import Node
 from handoff_tui.text import count
 from handoff_tui.ui.drawing.marks import MARKS, with_names
@@ -17,6 +18,7 @@ _BAR = 16
 _TITLES = {
     "waited_on": "Who others wait on",
     "entangled": "Entangled through shared files",
+    "revisited": "Where work keeps returning",
     "leaned_on": "Work that others lean on",
     "theme": "Themes",
 }
@@ -29,17 +31,20 @@ def entities(sheet: Sheet, found: dict[str, Any], keeps: Keeps) -> None:
     sheet.paragraph((flat(kinds), "dim italic"), most=1)
     sheet.heading("Named most")
     most = max(entity["records"] for entity in found["entities"])
-    room = min(max(Text(entity["name"]).cell_len for entity in found["entities"]), 48)
+    room = min(
+        max(Text(entity["name"]).cell_len for entity in found["entities"]), 48, sheet.width // 2
+    )
     for entity in found["entities"]:
         if keeps(entity["name"], entity["type"], *entity["aliases"]):
             filled = max(round(entity["records"] / most * _BAR), 1)
             bar: list[Part] = [("━" * filled, "magenta"), ("─" * (_BAR - filled), FAINT), " "]
             also = f"  also {', '.join(entity['aliases'])}" if entity["aliases"] else ""
+            shown = flat(entity["name"])
             sheet.row(
                 entity["id"],
                 Node("Entity", entity["id"], entity["name"]),
                 MARKS["entity"].part,
-                fit(min(room, sheet.width // 2) + 2, flat(entity["name"])),
+                fit(room + 2, short_path(shown, room) if entity["type"] == "file" else shown),
                 fit(12, (flat(entity["type"]), "cyan")),
                 *(bar if sheet.width >= 70 else []),
                 (count(entity["records"], "record") + flat(also).rjust(len(also)), MUTED),

@@ -7,6 +7,7 @@ from typing import Any
 from rich.cells import cell_len
 from rich.text import Text
 
+from handoff_tui.briefly import short_path
 from handoff_tui.protocol.shapes import Node
 from handoff_tui.text import count
 from handoff_tui.ui.drawing import record_lines
@@ -15,6 +16,7 @@ from handoff_tui.ui.questions import Exchange
 from handoff_tui.ui.state import Team
 
 _REF = re.compile(r"[redmn]\d+")
+_PATH = re.compile(r"[^\s/]*/\S+")
 _NARROWEST = 6
 _VIA = {
     "saved": "saved question, no model",
@@ -56,7 +58,12 @@ def table(sheet: Sheet, team: Team, exchange: Exchange, most: int = 0) -> None:
             for t in texts
         )
         parts = zip(widths, texts, styles, strict=False)
-        return fit(sheet.width, Text("  ").join(fit(w, (t, s)) for w, t, s in parts))
+        return fit(
+            sheet.width,
+            Text("  ").join(
+                fit(w, (short_path(t, w) if _PATH.fullmatch(t) else t, s)) for w, t, s in parts
+            ),
+        )
 
     head = [
         line([flat(c) for c in exchange.columns], "bold"),

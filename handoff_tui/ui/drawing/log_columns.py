@@ -8,6 +8,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from handoff_tui import refs
+from handoff_tui.briefly import short_path
 from handoff_tui.protocol.shapes import TOLD, Entry
 from handoff_tui.records import COORDINATOR, PERSON
 from handoff_tui.text import age
@@ -24,24 +25,36 @@ _TOLD_AS = {"correction": "corrected on ", "hold": "edit held for "}
 
 
 def draw(sheet: Sheet, team: Team, entries: Sequence[Entry], *, all_roles: bool = True) -> None:
+    """Only the team has columns. A past session has the whole width, under its title."""
     clock = "%H:%M:%S" if sheet.width >= 90 else "%H:%M"
     gutter = len(time.strftime(clock)) + 1
-    columns = _columns(team, entries, (sheet.width - gutter) // _NARROWEST, all_roles)
+    known = {role.name for role in team.roles} | {PERSON, COORDINATOR}
+    ours = [entry for entry in entries if column_of(entry) in known]
+    columns = _columns(team, ours, (sheet.width - gutter) // _NARROWEST, all_roles) if ours else []
     width = (sheet.width - gutter) // max(len(columns), 1)
-    names = _padded_names(team, set(map(column_of, entries)), sheet.width // 4)
+    names = _padded_names(team, set(map(column_of, ours)), sheet.width // 4)
     if columns:
         titles = (fit(width, _BAR, name(team, role)) for role in columns)
         sheet.head = [fit(sheet.width, " " * gutter, *titles)]
-    empty, before, shown = fit(width, _BAR), 0, ""
-    for row in _rows(entries, columns) if columns else ([entry] for entry in entries):
-        if fold := _fold(team, before, row[0].at):
+    empty, before, shown, titled = fit(width, _BAR), 0, "", ""
+    for row in _rows(entries, columns, known):
+        role, last = column_of(row[0]), row[-1]
+        if fold := _fold(team, before, row[0].at, idle=role in known or not titled):
             sheet.add((f" {fold} ".center(sheet.width, "·"), MUTED))
+        if role not in known and (fold or role != titled):
+            title = team.titles.get(role, role)
+            sheet.add(
+                " " * gutter,
+                (f"○ {title} ", "italic blue"),
+                ("─" * (sheet.width - gutter - cell_len(title) - 3), FAINT),
+            )
         stamp = time.strftime(clock, time.localtime(row[0].at / 1000))
         lead = (stamp.ljust(gutter), FAINT if stamp == shown and not fold else MUTED)
-        before, shown, y = row[-1].at, stamp, len(sheet.lines)
-        if not columns:
-            sheet.lines.append(_named_line(lead, names[column_of(row[0])], row[0]))
-            sheet.mark(row[0].key, row[0], y)
+        before, shown, y, titled = last.at, stamp, len(sheet.lines), role * (role not in known)
+        if role not in columns:
+            line = _named_line(lead, names.get(role, (" ", "")), last, sheet.width)
+            sheet.lines.append(Text.assemble(line, (f" ×{len(row)}", MUTED)) if row[1:] else line)
+            sheet.mark(last.key, last, y)
             continue
         cells = [empty] * len(columns)
         for entry in row:
@@ -52,19 +65,19 @@ def draw(sheet: Sheet, team: Team, entries: Sequence[Entry], *, all_roles: bool 
 
 
 def _padded_names(team: Team, roles: set[str], most: int) -> dict[str, tuple[str, str]]:
-    width = min(max(map(cell_len, roles)), most)
+    width = min(max(map(cell_len, roles), default=0), most)
     return {role: (fit(width, role).plain, name(team, role)[1]) for role in roles}
 
 
 @lru_cache(_KEPT)
-def _named_line(lead: tuple[str, str], who: tuple[str, str], entry: Entry) -> Text:
+def _named_line(lead: tuple[str, str], who: tuple[str, str], entry: Entry, width: int) -> Text:
     """Not cut to the width: the board does that, for the few lines that are seen."""
-    return Text.assemble(lead, who, " ", *_cell(entry))
+    return Text.assemble(lead, who, " ", *_cell(entry, width - len(lead[0] + who[0]) - 1))
 
 
 @lru_cache(_KEPT)
 def _column_cell(width: int, entry: Entry) -> Text:
-    return fit(width - 1, _BAR, *_cell(entry)).append(" ")
+    return fit(width - 1, _BAR, *_cell(entry, width - 3)).append(" ")
 
 
 def column_of(entry: Entry) -> str:
@@ -83,28 +96,36 @@ def _columns(team: Team, entries: Sequence[Entry], room: int, all_roles: bool) -
     return []
 
 
-def _rows(entries: Sequence[Entry], columns: list[str]) -> Iterator[list[Entry]]:
-    """A line takes only entries that lie further right, so reading order is the order in time."""
+def _rows(entries: Sequence[Entry], columns: list[str], known: set[str]) -> Iterator[list[Entry]]:
+    """A line takes only entries that lie further right, so reading order is the order in time.
+
+    Of a past session, a run of edits to one file shares a line.
+    """
+
+    def joins(row: list[Entry], entry: Entry) -> bool:
+        role, before = column_of(entry), column_of(row[-1])
+        if role not in known:
+            return role == before and (entry.kind, entry.text) == ("edit", row[-1].text)
+        is_right = role in columns and before in columns[: columns.index(role)]
+        return is_right and entry.at // _ONE_MOMENT == row[0].at // _ONE_MOMENT
+
     row: list[Entry] = []
     for entry in entries:
-        if row and (
-            entry.at // _ONE_MOMENT != row[0].at // _ONE_MOMENT
-            or columns.index(column_of(entry)) <= columns.index(column_of(row[-1]))
-        ):
+        if row and not joins(row, entry):
             yield row
             row = []
         row.append(entry)
     yield row
 
 
-def _fold(team: Team, before: int, at: int) -> str:
+def _fold(team: Team, before: int, at: int, *, idle: bool) -> str:
     day = time.localtime(at / 1000)
     new_day = day[:3] != time.localtime((before or team.now()) / 1000)[:3]
-    idle = f"{age(at - before)} idle" if before and at - before >= _IDLE else ""
-    return " · ".join(filter(None, [idle, time.strftime("%a %d %b %Y", day) * new_day]))
+    gap = f"{age(at - before)} idle" if idle and before and at - before >= _IDLE else ""
+    return " · ".join(filter(None, [gap, time.strftime("%a %d %b %Y", day) * new_day]))
 
 
-def _cell(entry: Entry) -> list[Part]:
+def _cell(entry: Entry, width: int) -> list[Part]:
     mark = mark_of(entry.kind, entry.role, entry.detail)
     if entry.kind == TOLD:
         ref, _, gist = entry.text.partition(" ")
@@ -117,7 +138,8 @@ def _cell(entry: Entry) -> list[Part]:
             return [mark.part, (entry.text, "bold")]
         return [(f"{mark.glyph} {entry.text or 'a prompt that was not seen'}", MUTED)]
     if entry.kind == "edit":
-        return [mark.part, (entry.text, "strike" if entry.detail == "delete" else "none")]
+        path = short_path(entry.text, width - 2)
+        return [mark.part, (path, "strike" if entry.detail == "delete" else "none")]
     if entry.kind == "decision":
         text = (entry.text, "dim strike" if entry.closed else mark.colour)
         return [mark.part, (f"{entry.key} ", MUTED), text]

@@ -7,8 +7,12 @@ from rich.text import Text
 
 from handoff_tui import refs
 from handoff_tui.records import COORDINATOR, KINDS, Record
+from handoff_tui.text import one_line
 from handoff_tui.ui.drawing.sheet import MUTED
-from handoff_tui.ui.state import Team
+from handoff_tui.ui.state import Role, Team
+
+_TITLE = 36
+_PAST = re.compile(r"\bpast-[0-9a-f]{7}\b")
 
 
 class Mark(NamedTuple):
@@ -43,6 +47,7 @@ MOODS = {
     "working": Mood("^_^", "working", "green"),
     "idle": Mood("-_-", "idle", MUTED),
     "waiting": Mood("O_O", "WAITS FOR YOU", "bold yellow"),
+    "finished": Mood("^o^", "FINISHED", "bold cyan"),
     "paused": Mood(">_<", "paused", "red"),
     "ended": Mood("x_x", "ended", MUTED),
 }
@@ -64,7 +69,13 @@ def mark_of(kind: str, role: str = "", detail: str = "") -> Mark:
     return MARKS.get(detail) or MARKS.get(kind.lower(), Mark("•", MUTED))
 
 
+def mood_of(role: Role) -> Mood:
+    return MOODS["finished" if role.unseen else role.state]
+
+
 def name(team: Team, role: str) -> tuple[str, str]:
+    if role in team.titles:
+        return f"“{one_line(team.titles[role], _TITLE)}”", "italic"
     colour = team.colour(role)
     return role, "bold" if colour == "none" else f"bold {colour}"
 
@@ -81,13 +92,14 @@ def standing(record: Record) -> tuple[str, str]:
         return record.closed_how, "red"
     if record.dropped_at and not record.status:
         return "never merged", "red"
-    colours = {"open": "yellow", "queued": "yellow", "resolved": "green"}
+    colours = {"open": "yellow", "queued": "yellow", "unread": "bold blue", "resolved": "green"}
     return record.status, colours.get(record.status, MUTED)
 
 
 def with_names(team: Team, sentence: str) -> Text:
     """A sentence from the hub, with its roles and refs picked out."""
-    text = Text(sentence)
+    text = Text(_PAST.sub(lambda found: name(team, found[0])[0], sentence))
+    text.highlight_regex("“[^”]*”", "italic")
     text.highlight_regex(refs.ANY, MUTED)
     for role in team.roles:
         text.highlight_regex(

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from rich.text import Text
 
+from handoff_tui.briefly import short_path
 from handoff_tui.protocol.shapes import Node
 from handoff_tui.records import REF_LETTERS
 from handoff_tui.ui.drawing.marks import mark_of, name
@@ -39,7 +40,7 @@ def draw(sheet: Sheet, team: Team, found: dict[str, Any], height: int, only: str
         _down(sheet, team, centre, into, out)
 
 
-def caption(team: Team, node: Node | More) -> Text:
+def caption(team: Team, node: Node | More, width: int = 400) -> Text:
     if isinstance(node, More):
         return Text(f"+ {node.hidden:,} more", "dim italic")
     mark = mark_of(node.label, node.role)
@@ -48,7 +49,9 @@ def caption(team: Team, node: Node | More) -> Text:
     if node.label == "Session":
         return Text.assemble(mark.part, ("session of ", MUTED), name(team, node.role))
     ref = f"{node.key} " if node.label.lower() in REF_LETTERS else ""
-    return Text.assemble(mark.part, (ref, MUTED), (flat(node.name), "dim strike" * node.closed))
+    is_path = node.label in ("File", "Edit")
+    words = short_path(node.name, width - len(ref) - 2) if is_path else node.name
+    return Text.assemble(mark.part, (ref, MUTED), (flat(words), "dim strike" * node.closed))
 
 
 def _branches(found: dict[str, Any], side: str, only: str) -> list[_Branch]:
@@ -105,13 +108,13 @@ def _across(
     for y in range(total):
         start = end = Text()
         if branch := left.get(y):
-            text = caption(team, branch.subject)
+            text = caption(team, branch.subject, room)
             text.truncate(room, overflow="ellipsis")
             start = Text.assemble(text, " ", _shaft(branch.edge, shaft))
             x = room - text.cell_len + 1
             sheet.spots.append(Spot(branch.key, branch.subject, y, x, text.cell_len))
         if branch := right.get(y):
-            text = caption(team, branch.subject)
+            text = caption(team, branch.subject, room)
             text.truncate(room, overflow="ellipsis")
             end = Text.assemble(_shaft(branch.edge, shaft), ("▶ ", _EDGE), text)
             x = wing + box_width + shaft + 6
@@ -140,7 +143,7 @@ def _down(sheet: Sheet, team: Team, centre: Node, into: list[_Branch], out: list
     shaft = min(max((len(b.edge) for b in into + out), default=0), _LABEL) + 4
     for number, branch in enumerate(into):
         joint = (" ├" if number else " ╭", _EDGE)
-        text = caption(team, branch.subject)
+        text = caption(team, branch.subject, sheet.width - shaft - 4)
         sheet.row(
             branch.key, branch.subject, joint, _shaft(branch.edge, shaft), ("─ ", _EDGE), text
         )
@@ -152,7 +155,7 @@ def _down(sheet: Sheet, team: Team, centre: Node, into: list[_Branch], out: list
     sheet.spots.append(Spot(CENTRE, centre, start + 1, height=len(box) - 2))
     for number, branch in enumerate(out, 1):
         joint = (" ╰" if number == len(out) else " ├", _EDGE)
-        text = caption(team, branch.subject)
+        text = caption(team, branch.subject, sheet.width - shaft - 4)
         sheet.row(
             branch.key, branch.subject, joint, _shaft(branch.edge, shaft), ("▶ ", _EDGE), text
         )

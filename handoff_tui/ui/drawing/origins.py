@@ -12,8 +12,9 @@ def why(sheet: Sheet, team: Team, found: Why) -> None:
     commits_first = found["of"] == "commits"
     if commits_first:
         _commits(sheet, team, found["commits"])
+    told: set[str] = set()
     for each in found["edits"]:
-        _edit(sheet, team, each)
+        _edit(sheet, team, each, told)
     record_lines.listing(sheet, team, map(Record.from_json, found["decisions"]))
     if not commits_first:
         _commits(sheet, team, found["commits"])
@@ -34,7 +35,7 @@ def description(sheet: Sheet, found: Described) -> None:
             sheet.paragraph((line, MUTED))
 
 
-def _edit(sheet: Sheet, team: Team, each: Explained) -> None:
+def _edit(sheet: Sheet, team: Team, each: Explained, told: set[str]) -> None:
     edit = Record.from_json(each["edit"])
     sheet.gap()
     record_lines.item(sheet, team, edit)
@@ -42,7 +43,8 @@ def _edit(sheet: Sheet, team: Team, each: Explained) -> None:
     if facts := [*[wrote] * bool(each["lines"]), *filter(None, [edit.whereabouts])]:
         sheet.paragraph((" · ".join(facts), MUTED), lead="  ")
     for reason in filter(None, [each["request"], *each["decisions"][:3]]):
-        record_lines.related(sheet, Record.from_json(reason), indent=2)
+        record_lines.related(sheet, Record.from_json(reason), 2, again=reason["id"] in told)
+        told.add(reason["id"])
 
 
 def _commits(sheet: Sheet, team: Team, commits: list[Committed]) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from rich.text import Text
 
+from handoff_tui.briefly import unmarked
 from handoff_tui.protocol.shapes import Briefing
 from handoff_tui.protocol.showing_calls import InFull
 from handoff_tui.records import Record
@@ -26,7 +27,8 @@ def item(sheet: Sheet, team: Team, record: Record, *, most: int = 2, top: Part =
 
 
 def gist(sheet: Sheet, record: Record, most: int) -> None:
-    sheet.paragraph((flat(record.text), _style(record)), lead="  ", most=most)
+    words = record.text if record.kind == "edit" else unmarked(record.text)
+    sheet.paragraph((flat(words), _style(record)), lead="  ", most=most)
     because = f"{record.closed_how} because" if record.reason == record.closed_why else "because"
     for word, text in ((because, record.reason), (record.status, record.resolution)):
         if text:
@@ -62,7 +64,7 @@ def whole(sheet: Sheet, team: Team, shown: InFull) -> None:
     ):
         if text:
             sheet.heading(title)
-            sheet.paragraph(text)
+            _markdown(sheet, text) if title == "Outcome" else sheet.paragraph(text)
     for title, others in (
         ("Why", shown["decisions"]),
         ("Replaces", [shown["replaces"]]),
@@ -97,12 +99,31 @@ def briefing(sheet: Sheet, team: Team, told: Briefing) -> None:
         sheet.paragraph(text, lead="- " if line.startswith("- ") else "")
 
 
-def related(sheet: Sheet, record: Record, indent: int = 0) -> None:
+def related(
+    sheet: Sheet, record: Record, indent: int = 0, *, again: bool = False, most: int = 12
+) -> None:
+    """`again`: it stands in full further up."""
     lead = Text.assemble(" " * indent, mark_of(record.kind).part, (f"{record.ref} ", MUTED))
-    sheet.paragraph((record.text, _style(record)), lead=lead, most=12)
-    for word, text in (("because", record.reason), ("outcome", record.outcome)):
-        if text:
-            sheet.paragraph((f"{word} ", "dim italic"), text, lead=" " * lead.cell_len, most=12)
+    if again:
+        return sheet.add(lead, (flat(record.text), MUTED))
+    sheet.paragraph((record.text[:3_000].strip(), _style(record)), lead=lead, most=12)
+    if record.reason:
+        sheet.paragraph(
+            ("because ", "dim italic"), record.reason, lead=" " * lead.cell_len, most=12
+        )
+    if record.outcome:
+        start = len(sheet.lines)
+        sheet.add(" " * (indent + 2), ("it answered", "dim italic"))
+        _markdown(sheet, record.outcome, indent + 2)
+        if sheet.lines[start + most + 1 :]:
+            sheet.lines[start + most :] = [Text(f"{' ' * (indent + 2)}…", MUTED)]
+    return None
+
+
+def _markdown(sheet: Sheet, text: str, indent: int = 0) -> None:
+    from handoff_tui.ui.drawing import prose  # its parser is slow to load
+
+    prose.markdown(sheet, text, indent=indent)
 
 
 def _style(record: Record, otherwise: str = "none") -> str:

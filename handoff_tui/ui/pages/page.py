@@ -62,6 +62,9 @@ class Page(Container):
     def keeps(self, record: Record, *more: str) -> bool:
         return self.matches(record.ref, record.role, record.to, record.text, record.reason, *more)
 
+    def turn_to(self, role: str) -> None:
+        """Only the review is of one role."""
+
     def go_to_time(self, at: int) -> None:
         """Only the log and the memory have a time."""
 
@@ -70,6 +73,7 @@ class Page(Container):
         if refs.kind_of(ref) == "need":
             self.post_message(Prompt(f"resolve {ref} "))
         elif role:
+            self.desk.see(self.subject)
             self.post_message(Prompt(f"msg {role} "))
         else:
             self.desk.complain("Select a need or a message first.")

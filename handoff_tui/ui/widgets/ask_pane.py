@@ -62,7 +62,7 @@ class AskPane(Vertical):
     def _draw(self, sheet: Sheet) -> None:
         questions = self.desk.questions
         if not (exchange := questions.current):
-            for saved in [q for q in questions.saved if not _BLANK.search(q)][:4]:
+            for saved in [q for q in questions.saved if not _BLANK.search(q)][:2]:
                 sheet.row(saved, saved, (f"  {saved}", MUTED))
             return
         from handoff_tui.ui.drawing import code  # Pygments is slow to load

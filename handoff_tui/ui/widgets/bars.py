@@ -44,6 +44,8 @@ class TopBar(Bar):
             (brand, True, True),
             (brand, True, False),
             (Text(), True, False),
+            (brand, False, True),
+            (Text(), False, True),
             (Text(), False, False),
         ):
             left, right = lead + self._tabs(full_tabs), self._news(full_news)
@@ -67,10 +69,13 @@ class TopBar(Bar):
             return Text(" hub lost, reconnecting " if full else " hub lost ", "bold red reverse")
         team = self.team
         live, waiting = sum(role.live for role in team.roles), len(team.waiting)
+        finished = len(team.calling) - waiting
         items = (
             (team.recording_stopped, " recording stopped ", " not recording ", "bold red reverse"),
             (team.wakes_paused, "wakes paused", "no wakes", "bold red"),
             (waiting, f" {waiting} waiting for you ", f" O_O {waiting} ", "bold yellow reverse"),
+            (finished, f" {finished} finished ", f" ^o^ {finished} ", "bold cyan reverse"),
+            (team.conflicts, f"≠ {count(len(team.conflicts), 'conflict')}", "≠", "bold red"),
             (team.mail, f"✉ {len(team.mail)} unread", f"✉{len(team.mail)}", "blue"),
             (
                 team.open_needs,

@@ -162,10 +162,13 @@ class Board(ScrollView, can_focus=True, inherit_bindings=False):
         for spot in filter(None, spots):
             self.refresh_lines(len(self.sheet.head) + spot.y, spot.height)
 
+    def line(self, number: int) -> Text:
+        lines = self.sheet.head if number < 0 else self.sheet.lines
+        return lines[number] if number < len(lines) else Text()
+
     def _strip(self, number: int) -> Strip:
         """Kept by what the line says, since a line that has only moved looks the same."""
-        lines, width = self.sheet.head if number < 0 else self.sheet.lines, self.size.width
-        line = lines[number] if number < len(lines) else Text()
+        line, width = self.line(number), self.size.width
         key = (width, _content(line))
         if (strip := self._strips.get(key)) is None:
             base = self.rich_style

@@ -1,5 +1,7 @@
 """The team's pane."""
 
+from textual import events
+
 from handoff_tui.ui.desk import Desk
 from handoff_tui.ui.drawing import cards
 from handoff_tui.ui.drawing.sheet import Sheet, Spot
@@ -9,7 +11,7 @@ from handoff_tui.ui.widgets.board import Board
 class TeamView(Board):
     def __init__(self, desk: Desk) -> None:
         super().__init__(self._draw, title="Team", id="team")
-        self.team = desk.team
+        self.desk, self.team = desk, desk.team
         self.only = ""
         self.border_subtitle = cards.legend()
         self._ages: list[str] = []
@@ -23,6 +25,22 @@ class TeamView(Board):
     def select(self, spot: Spot) -> None:
         super().select(spot)
         self.redraw()
+
+    def action_move(self, lines: int) -> None:
+        super().action_move(lines)
+        self._see()
+
+    def action_sideways(self, step: int) -> None:
+        super().action_sideways(step)
+        self._see()
+
+    def on_click(self, event: events.Click) -> None:
+        self.call_later(self._see)
+
+    def _see(self) -> None:
+        """Only where the answer is shown beside the cards."""
+        if not self.screen.has_class("short"):
+            self.desk.see(self.subject)
 
     def redraw(self, *, afresh: bool = False) -> None:
         before = self.spot

@@ -5,7 +5,7 @@ from typing import Literal
 from mcp.server.mcpserver import Context
 
 from handoff_mcp.link import run
-from handoff_tui.protocol import reading_calls, writing_calls
+from handoff_tui.protocol import reading_calls, reviewing_calls, writing_calls
 
 
 def record_decision(
@@ -27,8 +27,13 @@ def record_decision(
 
 
 def record_need(context: Context, role: str, need: str) -> str:
-    """Ask another role for work you depend on. It is woken, and you are told when it is done."""
+    """Ask a role (it is woken) or "anyone" for work you depend on. You are told when it is done."""
     return run(context, writing_calls.need(role=role, text=need))["note"]
+
+
+def claim_need(context: Context, ref: str) -> str:
+    """Take a need that is open to anyone. Only the first to claim it gets it."""
+    return run(context, reviewing_calls.claim(ref=ref))["note"]
 
 
 def resolve_need(
@@ -71,6 +76,7 @@ def record_convention(
 TOOLS = [
     record_decision,
     record_need,
+    claim_need,
     resolve_need,
     send_message,
     catch_up,

@@ -1,0 +1,34 @@
+"""Paths and Markdown where there is only a line for them."""
+
+import re
+from collections.abc import Iterable
+
+from handoff_tui.text import one_line
+
+_PATHS_NAMED = 20
+_HEADING = re.compile(r"^#{1,6} +(.*[^\s:]):?", re.MULTILINE)
+_BLOCK_MARKS = re.compile(r"^ *(?:> |```\w*|[-=|: ]{4,}$)", re.MULTILINE)
+_INLINE_MARKS = re.compile(r"`([^`\n]+)`|(?<![\w*/])\*\*(?=\S)([^*\n]+)\*\*|\[([^]\n]+)\]\(\S+?\)")
+
+
+def short_path(path: str, width: int) -> str:
+    """It loses folders from its start, since the end says which file it is."""
+    if len(path) <= width:
+        return path
+    end = path[-max(width - 1, 1) :]
+    return f"…{end[max(end.find('/'), 0) :]}"
+
+
+def listed_paths(paths: Iterable[str]) -> str:
+    names = [one_line(path, 200) for path in paths]
+    more = f" and {len(names) - _PATHS_NAMED:,} more" if names[_PATHS_NAMED:] else ""
+    return ", ".join(names[:_PATHS_NAMED]) + more
+
+
+def unmarked(markdown: str) -> str:
+    """The start of it, without the marks that mean nothing once it is put on one line."""
+
+    def bare(found: re.Match[str]) -> str:
+        return found[1] or (found[2] or found[3]).replace("`", "")
+
+    return _INLINE_MARKS.sub(bare, _BLOCK_MARKS.sub("", _HEADING.sub(r"\1:", markdown[:2_000])))

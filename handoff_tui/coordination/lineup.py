@@ -1,0 +1,47 @@
+"""How the last team was started, so that `up` can bring it back. It is this machine's alone."""
+
+import json
+import os
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field, replace
+
+from handoff_tui import locate
+from handoff_tui.project import Project
+
+_FILE = "team.json"
+
+
+@dataclass(frozen=True)
+class Seat:
+    role: str
+    client: str
+    folder: str
+    arguments: list[str] = field(default_factory=list)
+    own_worktree: bool = False
+    dismissed: bool = False
+    """The person ended it while the rest went on."""
+
+
+def load(project: Project) -> list[Seat]:
+    try:
+        return [Seat(**seat) for seat in json.loads(locate.read(str(project.data / _FILE)))]
+    except (ValueError, TypeError):
+        return []
+
+
+def save(project: Project, seats: Iterable[Seat]) -> None:
+    """Of two seats for one role, the later counts."""
+    draft = project.data / f"{_FILE}.{os.getpid()}"
+    draft.touch(mode=0o600)
+    draft.write_text(json.dumps([asdict(seat) for seat in {s.role: s for s in seats}.values()]))
+    draft.replace(project.data / _FILE)
+
+
+def forget(project: Project, text: str, role: str) -> None:
+    """Drop the arguments that have the text, of one role or of all."""
+
+    def has_it(seat: Seat) -> bool:
+        return role in ("", seat.role) and text.lower() in " ".join(seat.arguments).lower()
+
+    if seats := load(project):
+        save(project, [replace(seat, arguments=[]) if has_it(seat) else seat for seat in seats])

@@ -1,0 +1,135 @@
+"""What a checkout has changed since a commit, with its uncommitted and untracked files."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from pathlib import Path
+
+from handoff_tui.errors import HandoffError
+from handoff_tui.git import running
+from handoff_tui.text import one_line
+
+MOST_BYTES = 2 << 20
+_LONGEST_LINE = 2_000
+_PATHS_AT_ONCE = 200
+_PLAIN = ("--no-ext-diff", "--no-textconv", "--no-color", "--submodule=short", "-M", "-z")
+_HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@ ?(.*)")
+_STATUSES = {"A": "added", "D": "deleted", "R": "renamed"}
+
+
+@dataclass
+class Hunk:
+    old_start: int
+    new_start: int
+    heading: str
+    lines: list[str]
+    """Each starts with a plus, a minus or a space."""
+
+
+@dataclass
+class Changed:
+    path: str
+    status: str
+    """added, deleted, renamed or modified."""
+    added: int = 0
+    removed: int = 0
+    old_path: str = ""
+    binary: bool = False
+    size: int = 0
+    tracked: bool = True
+    hunks: list[Hunk] = field(default_factory=list)
+
+
+def changed_files(root: str, commit: str, *, untracked: bool = True) -> list[Changed]:
+    """By path, with their sizes and no hunks."""
+    words = iter(_diff(root, "--raw", "--numstat", commit, "--").split("\0"))
+    files: dict[str, Changed] = {}
+    for word in filter(None, words):
+        if word.startswith(":"):
+            letter = word.split()[-1][0]
+            old, path = next(words) if letter == "R" else "", next(words)
+            files[path] = Changed(path, _STATUSES.get(letter, "modified"), old_path=old)
+            continue
+        added, removed, path = word.split("\t", 2)
+        file = files[path or [next(words), next(words)][1]]
+        file.binary = added == "-"
+        file.added, file.removed = (0, 0) if file.binary else (int(added), int(removed))
+    for file in files.values():
+        file.size = _size(Path(root, file.path))
+    others = running.output(root, "ls-files", "-z", "-o", "--exclude-standard") if untracked else ""
+    for path in filter(None, others.split("\0")):
+        file = Changed(path, "added", size=_size(Path(root, path)), tracked=False)
+        if file.size <= MOST_BYTES:
+            content = _content(Path(root, path))
+            file.binary = b"\0" in content[:8000]  # git's own test
+            file.added = 0 if file.binary else len(_lines(content))
+        files.setdefault(path, file)
+    return sorted(files.values(), key=lambda file: file.path)
+
+
+def add_hunks(root: str, commit: str, files: Sequence[Changed]) -> None:
+    tracked = [file for file in files if file.tracked]
+    for start in range(0, len(tracked), _PATHS_AT_ONCE):
+        some = {file.path: file for file in tracked[start : start + _PATHS_AT_ONCE]}
+        paths = [f":(literal){p}" for f in some.values() for p in (f.path, f.old_path) if p]
+        listing, _, patch = _diff(root, "--numstat", "-U3", commit, "--", *paths).partition("\0\0")
+        named = re.findall(r"[-\d]+\t[-\d]+\t(?:\0[^\0]*\0)?([^\0]+)", listing)
+        for path, lines in zip(named, _sections(patch), strict=False):
+            if path in some:
+                some[path].hunks = list(_hunks(lines))
+    for file in files:
+        if not file.tracked and (lines := _lines(_content(Path(root, file.path)))):
+            file.hunks = [Hunk(0, 1, "", [_cut(f"+{line}") for line in lines])]
+
+
+def _diff(root: str, *arguments: str) -> str:
+    done = running.run(root, "-c", "diff.suppressBlankEmpty=false", "diff", *_PLAIN, *arguments)
+    if not done.ok:
+        raise HandoffError(f"git could not compare {root}: {one_line(done.errors, 300)}")
+    return done.output
+
+
+def _sections(patch: str) -> Iterator[list[str]]:
+    """A file that became a link has two, under the same first line."""
+    parts = (part.split("\n") for part in f"\n{patch}".split("\ndiff --git ")[1:])
+    for _, same in groupby(parts, key=lambda lines: lines[0]):
+        yield [line for lines in same for line in ("diff", *lines[1:])]
+
+
+def _hunks(lines: list[str]) -> Iterator[Hunk]:
+    hunk = None
+    for line in lines:
+        if found := _HUNK.match(line):
+            yield (hunk := Hunk(int(found[1]), int(found[2]), found[3], []))
+        elif line == "diff":
+            hunk = None
+        elif hunk and line.startswith(("+", "-", " ")):
+            hunk.lines.append(_cut(line))
+
+
+def _cut(line: str) -> str:
+    extra = len(line) - _LONGEST_LINE
+    return f"{line[:_LONGEST_LINE]}… ({extra:,} more)" if extra > 0 else line.removesuffix("\r")
+
+
+def _lines(content: bytes) -> list[str]:
+    return content.decode(errors="replace").removesuffix("\n").split("\n") if content else []
+
+
+def _content(file: Path) -> bytes:
+    """As git would store it: a link is its target's name, and is not followed."""
+    try:
+        if file.is_symlink():
+            return os.fsencode(os.readlink(file))
+        return file.read_bytes() if file.is_file() else b""
+    except OSError:
+        return b""
+
+
+def _size(file: Path) -> int:
+    try:
+        return file.lstat().st_size
+    except OSError:
+        return 0

@@ -1,0 +1,45 @@
+"""A review in words, the same for the command and the screen."""
+
+from handoff_tui.briefly import listed_paths
+from handoff_tui.protocol.reviewing_calls import Conflict, File, Review
+from handoff_tui.text import count
+
+
+def headline(review: Review) -> str:
+    size = review["size"]
+    changes = f"{count(size['files'], 'file')}, +{size['added']:,} -{size['removed']:,}"
+    return f"{review['role']}: {compared(review)}; {changes if size['files'] else 'no changes'}"
+
+
+def compared(review: Review) -> str:
+    if review["branch"] == review["base"]:
+        return f"uncommitted on {review['base'] or 'a detached HEAD'}"
+    commits = count(review["commits"], "commit")
+    return f"{review['branch'] or 'a detached HEAD'} against {review['base']}, {commits}"
+
+
+def warnings(review: Review) -> list[str]:
+    files = review["conflicts_with_base"]
+    with_base = [f"It conflicts with {review['base']} in {listed_paths(files)}."] if files else []
+    return with_base + [conflict(each) for each in review["conflicts"]]
+
+
+def conflict(found: Conflict) -> str:
+    return f"{' and '.join(found['roles'])} would conflict in {listed_paths(found['files'])}."
+
+
+def about(file: File) -> str:
+    status = {"modified": "", "renamed": f"was {file['old_path']}"}.get(
+        file["status"], file["status"]
+    )
+    lines = f"+{file['added']:,} -{file['removed']:,}" * bool(file["added"] or file["removed"])
+    return ", ".join(filter(None, [lines, status, "uncommitted" * file["uncommitted"]]))
+
+
+def summary(review: Review, file: File) -> str:
+    size = f"{file['size']:,} bytes"
+    if file["summarised"] == "binary":
+        return f"A binary file of {size}." if file["size"] else "A binary file."
+    if not (lines := file["added"] + file["removed"]):
+        return f"Too large to show: {size}."
+    return f"Too large to show: {count(lines, 'changed line')}, {size}."

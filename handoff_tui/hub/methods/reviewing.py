@@ -1,0 +1,102 @@
+"""Methods for the day's loop: sessions, their turns, and reviewing and landing their work."""
+
+from collections.abc import Sequence
+
+from handoff_tui.coordination import answering, claims, conflicts, receipts, roles, wording
+from handoff_tui.events import now
+from handoff_tui.graph import turns
+from handoff_tui.history import replays, reviewing
+from handoff_tui.hub.core import Hub
+from handoff_tui.hub.registry import Call, job, serves
+from handoff_tui.protocol import reviewing_calls as calls
+from handoff_tui.protocol.calls import pack
+from handoff_tui.protocol.writing_calls import Noted, Written
+from handoff_tui.records import PERSON
+
+
+@job(seconds=2)
+def look_for_conflicts(hub: Hub) -> None:
+    hub.conflicts.look()
+
+
+@job(seconds=0.5, on_lane=True)
+def note_answers(hub: Hub) -> None:
+    if answering.note_answers(hub.team, now()):
+        hub.changed()
+
+
+@serves(calls.sessions)
+def sessions(hub: Hub, call: Call, *, words: str = "", limit: int = 0) -> list[calls.Listed]:
+    return replays.listing(hub.store, words, limit)
+
+
+@serves(calls.find_session)
+def find_session(hub: Hub, call: Call, *, id: str) -> calls.Listed:
+    return replays.find(hub.store, id)
+
+
+@serves(calls.last_sessions)
+def last_sessions(hub: Hub, call: Call, *, roles: Sequence[str]) -> dict[str, calls.Listed]:
+    return {name: each for name in roles for each in _last_session(hub, name)}
+
+
+def _last_session(hub: Hub, name: str) -> list[calls.Listed]:
+    role = roles.find(hub.store, name)
+    return replays.described(hub.store, [turns.last_attended(hub.store, role.id)] if role else [])
+
+
+@serves(calls.replay, shows="records")
+def replay(hub: Hub, call: Call, *, id: str, first: int = 0, last: int = 0) -> calls.Replay:
+    return replays.replay(hub.store, id, first, last)
+
+
+@serves(calls.mark_seen, on_lane=True, writes=True)
+def mark_seen(hub: Hub, call: Call, *, session: str, request: str) -> None:
+    if member := hub.team.members.get(session):
+        member.session.seen = request
+        member.save()
+
+
+@serves(calls.mark_read, on_lane=True, writes=True)
+def mark_read(hub: Hub, call: Call, *, refs: Sequence[str]) -> None:
+    if person := roles.find(hub.store, PERSON):
+        hub.mailbox.drop([mail for mail in hub.mailbox.waiting_for(person.id) if mail.ref in refs])
+
+
+@serves(calls.claim, on_lane=True, writes=True)
+def claim(hub: Hub, call: Call, *, ref: str, role: str = "") -> Written:
+    need = claims.claim(hub.mailbox, hub.callers.identify(call.caller)[0], ref, role)
+    if role.strip():
+        note = receipts.posted(hub.team, need, receipts.deliver(hub.team, hub.waiters, need))
+    else:
+        note = f"{need.ref} is yours: {wording.quoted(need.text)}. Resolve it when it is done."
+    return {"record": pack(need), "note": note}
+
+
+@serves(calls.work_of)
+def work_of(hub: Hub, call: Call, *, role: str) -> calls.Work:
+    return reviewing.work_of(hub.store, hub.project, roles.require(hub.store, role))
+
+
+@serves(calls.size_of_work)
+def size_of_work(hub: Hub, call: Call, *, role: str) -> calls.Size:
+    work = work_of(hub, call, role=role)
+    return reviewing.size_of(hub.store, roles.require(hub.store, role), work)
+
+
+@serves(calls.review)
+def review(
+    hub: Hub, call: Call, *, role: str, base: str = "", paths: Sequence[str] = ()
+) -> calls.Review:
+    whose, work = roles.require(hub.store, role), work_of(hub, call, role=role)
+    hub.conflicts.look()
+    return reviewing.review(hub.store, whose, work, base, paths, hub.conflicts.found())
+
+
+@serves(calls.landed, on_lane=True, writes=True)
+def landed(
+    hub: Hub, call: Call, *, role: str, branch: str, base: str, commit: str, files: Sequence[str]
+) -> Noted:
+    whose = roles.require(hub.store, role).id
+    told = conflicts.announce_landing(hub.team, hub.mailbox, whose, branch, base, commit, files)
+    return {"note": f"{', '.join(told)} will be told." if told else ""}

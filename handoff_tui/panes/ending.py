@@ -1,0 +1,125 @@
+"""Ending sessions cleanly: by the signal that each client saves on, never by keys."""
+
+import contextlib
+import os
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import psutil
+
+from handoff_tui.clients import known
+from handoff_tui.coordination import lineup
+from handoff_tui.errors import HandoffError
+from handoff_tui.panes import window
+from handoff_tui.protocol import reading_calls
+from handoff_tui.protocol.client import HubClient
+from handoff_tui.text import one_line
+
+_PATIENCE_SECONDS = 10
+
+
+class Running(NamedTuple):
+    role: str
+    state: str
+    client: str
+    pid: int
+    folder: str
+    pane: window.Pane | None
+    """If `up` opened it."""
+
+    @property
+    def is_busy(self) -> bool:
+        return self.state in ("working", "waiting")
+
+
+def running(hub: HubClient) -> list[Running]:
+    """The live sessions, and those in our panes that no hook has reported yet."""
+    panes = [pane for pane in window.panes_of(hub.project) if pane.role != window.SCREEN]
+    clients = {seat.role: seat.client for seat in lineup.load(hub.project)}
+    found = []
+    for role in hub.run(reading_calls.status())["roles"]:
+        if role["state"] != "ended":
+            process = _process(role["pid"], started_by=role["last_at"])
+            family = [process.pid, *(p.pid for p in process.parents())] if process else []
+            pane = next((p for p in panes if p.pid in family or p.role == role["name"]), None)
+            panes = [other for other in panes if other != pane]
+            about = role["name"], role["state"], role["client"], process.pid if process else 0
+            found.append(Running(*about, role["worktree"], pane))
+    return found + [
+        Running(p.role, "ended" if p.dead else "idle", clients.get(p.role, ""), 0, "", p)
+        for p in panes
+    ]
+
+
+def chosen(hub: HubClient, team: list[Running], names: Sequence[str]) -> list[Running]:
+    """With no names, all that `up` started."""
+    seats = {seat.role for seat in lineup.load(hub.project)}
+    if not names:
+        return [each for each in team if each.pane or each.role in seats]
+    live = [each.role for each in team]
+    if unknown := [name for name in names if name not in (*live, *seats)]:
+        there = f"Running: {', '.join(live)}." if live else "Nobody is."
+        raise HandoffError(f"{one_line(unknown[0], 40)!r} is not running. {there}")
+    return [each for each in team if each.role in names]
+
+
+def end(hub: HubClient, team: list[Running], leaving: list[Running]) -> list[str]:
+    """Returns the roles that would not end. They are left as they are."""
+    _remember(hub, team, leaving)
+    ours = {os.getpid(), *(parent.pid for parent in psutil.Process().parents())}
+    processes: dict[str, list[psutil.Process]] = {}
+    for each in leaving:
+        pids = {each.pid, each.pane.pid if each.pane and not each.pane.dead else 0}
+        pids -= set() if each.pane else ours
+        processes[each.role] = list(filter(None, map(_process, pids)))
+        # A wrapper around the client ends when the client does.
+        for process in [p for p in processes[each.role] if p.pid == each.pid] or processes[
+            each.role
+        ]:
+            with contextlib.suppress(psutil.Error):
+                process.send_signal(known.named(each.client).ends_on)
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while time.monotonic() < deadline and any(
+        _process(p.pid) for ps in processes.values() for p in ps
+    ):
+        time.sleep(0.05)
+    for pane in filter(None, (each.pane for each in leaving)):
+        window.close(pane.id)  # which hangs up on one that ignored the signal
+    stubborn = [
+        each.role
+        for each in leaving
+        if not each.pane and (not processes[each.role] or _process(each.pid))
+    ]
+    gone = {each.role for each in leaving if each.pid} - set(stubborn)
+    deadline = time.monotonic() + 3  # for the hub to notice those whose client ran no last hook
+    while time.monotonic() < deadline and any(
+        role["name"] in gone and role["state"] != "ended"
+        for role in hub.run(reading_calls.status())["roles"]
+    ):
+        time.sleep(0.1)
+    return stubborn
+
+
+def _remember(hub: HubClient, team: list[Running], leaving: list[Running]) -> None:
+    """Whoever leaves while others go on is no longer part of the last team."""
+    seats = {seat.role: seat for seat in lineup.load(hub.project)}
+    goes_on = any(each.pane and each.state != "ended" for each in team if each not in leaving)
+    for each in leaving:
+        key = each.pane.role if each.pane else each.role
+        if key in seats:
+            seats[key] = replace(seats[key], dismissed=goes_on)
+        elif not goes_on and each.folder:
+            seats[key] = lineup.Seat(key, known.named(each.client).name, each.folder)
+    lineup.save(hub.project, seats.values())
+
+
+def _process(pid: int, started_by: int = 0) -> psutil.Process | None:
+    """One that started after the session was last heard of only has the same number."""
+    with contextlib.suppress(psutil.Error):
+        process = psutil.Process(pid)
+        is_later = started_by and process.create_time() * 1000 > started_by + 2_000
+        if pid and not is_later and process.status() != psutil.STATUS_ZOMBIE:
+            return process
+    return None

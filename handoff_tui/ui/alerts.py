@@ -1,0 +1,51 @@
+"""The bell and the terminal's notification. Both are sent as text, so they cross SSH."""
+
+import os
+
+from textual.app import App
+
+from handoff_tui.errors import HandoffError
+from handoff_tui.settings import Settings
+from handoff_tui.text import one_line
+from handoff_tui.ui.desk import Desk
+from handoff_tui.ui.state import Role
+
+_WAYS = ("bell", "notification", "both", "off")
+
+
+class Alerts:
+    def __init__(self, app: App[None], desk: Desk, settings: Settings) -> None:
+        if settings.alert not in _WAYS:
+            raise HandoffError(f"The setting `alert` must be one of {', '.join(_WAYS)}.")
+        self._app, self._desk, self._settings = app, desk, settings
+        self._rung: set[tuple[str, int]] | None = None
+
+    def check(self) -> None:
+        """Once for each question and each finished turn, but for turns older than the screen."""
+        calling = {(role.id, role.state_at): role for role in self._desk.team.calling}
+        turns_too = self._settings.alert_finished and self._rung is not None
+        fresh = [role for key, role in calling.items() if key not in (self._rung or ())]
+        self._rung = set(calling)
+        if not (fresh := [role for role in fresh if role.state == "waiting" or turns_too]):
+            return
+        if self._settings.alert in ("bell", "both"):
+            self._app.bell()
+        if self._settings.alert in ("notification", "both"):
+            self._notify(_sequence(self._desk.project.name, fresh))
+
+    def _notify(self, sequence: str) -> None:
+        if os.environ.get("TMUX"):
+            from handoff_tui.panes import tmux
+
+            self._desk.link.work(lambda: tmux.tell_terminals(sequence), lambda _: None)
+        elif driver := self._app._driver:
+            driver.write(sequence)
+
+
+def _sequence(project: str, roles: list[Role]) -> str:
+    """A notification outlives `forget`, so it names roles and quotes nothing."""
+    news = (f"{r.name} {'asks you' if r.state == 'waiting' else 'has finished'}" for r in roles)
+    text = one_line(f"{project}: {', '.join(news)}", 200).replace(";", ",")
+    if os.environ.get("TERM", "").startswith(("foot", "rxvt")):
+        return f"\x1b]777;notify;handoff;{text}\x1b\\"
+    return f"\x1b]9;handoff · {text}\x1b\\"

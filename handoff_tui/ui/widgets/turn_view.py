@@ -1,0 +1,128 @@
+"""What the selected role asks, or last answered."""
+
+from collections.abc import Callable
+
+from rich.text import Text
+
+from handoff_tui.history import review_wording
+from handoff_tui.protocol import reviewing_calls, topics
+from handoff_tui.protocol.reviewing_calls import Replay, Size
+from handoff_tui.ui.desk import Desk
+from handoff_tui.ui.drawing import turn_lines
+from handoff_tui.ui.drawing.marks import mood_of, name
+from handoff_tui.ui.drawing.sheet import MUTED, Part, Sheet, flat, press
+from handoff_tui.ui.state import Role, Team
+from handoff_tui.ui.widgets.board import Board
+
+TURNS = 3
+
+
+class Turns:
+    """The last turns of the role in view. They are fetched when it acts, not when others do."""
+
+    def __init__(self, desk: Desk, changed: Callable[[], object]) -> None:
+        self.desk, self._changed = desk, changed
+        self.role: Role | None = None
+        self.replay: Replay | None = None
+        self.size: Size | None = None
+        self._fetched: object = None
+        self._measured: object = None
+
+    def show(self, role: Role | None) -> None:
+        link, before = self.desk.link, self.role
+        self.role = role
+        if not (role and before and role.session == before.session):
+            self.replay = self.size = self._fetched = self._measured = None
+        if not role or not role.session:
+            return
+        progress = role.request, role.state, role.state_at, link.touched(topics.CLOSINGS)
+        at_work = (role.last_at // 2_000) * (role.state == "working")
+        if self._fetched != (wanted := (progress, at_work)):
+            self._fetched = wanted
+            request = reviewing_calls.replay(id=role.session, last=TURNS)
+            link.get(self, request, self._take, lambda _: None)
+        if role.state != "working" and self._measured != (
+            rest := (progress, link.touched(topics.LANDINGS))
+        ):
+            self._measured = rest
+
+            def measured(size: Size | None) -> None:
+                if self.role and self.role.id == role.id and size != self.size:
+                    self.size = size
+                    self._changed()
+
+            asked = reviewing_calls.size_of_work(role=role.name)
+            link.get((self, "size"), asked, measured, lambda _: measured(None))
+
+    def _take(self, replay: Replay) -> None:
+        if self.role and self.role.session == replay["session"]["id"]:
+            before, self.replay = self.replay, replay
+            if not before or before["turns"] != replay["turns"]:
+                self._changed()
+
+
+class TurnView(Board):
+    def __init__(self, turns: Turns, id: str) -> None:
+        super().__init__(self._draw, title=" ", id=id)
+        self.turns, self.team = turns, turns.desk.team
+        self._shown: object = None
+        self._labels = Text(), Text()
+
+    @property
+    def subject(self) -> object:
+        return self.turns.role
+
+    def follow(self) -> None:
+        """From the top, if it is another role or a new turn."""
+        role = self.turns.role
+        before, self._shown = self._shown, role and (role.session, role.request)
+        self.redraw(afresh=before != self._shown)
+
+    def _draw(self, sheet: Sheet) -> None:
+        role = self.turns.role
+        labels = (
+            (self._title(role), _hints(role, sheet.width)) if role else (Text("Answer"), Text())
+        )
+        if labels != self._labels:
+            self.border_title, self.border_subtitle = self._labels = labels
+        if role:
+            last_turns(sheet, self.team, role, self.turns.replay)
+        else:
+            sheet.paragraph(("What the selected role asks or answered appears here.", MUTED))
+
+    def _title(self, role: Role) -> Text:
+        mood, size = mood_of(role), self.turns.size
+        title = Text.assemble(name(self.team, role.name), (f" {mood.label.lower()}", mood.colour))
+        title.append(f" {self.team.age(role.state_at)}", "not bold dim")
+        if size and size["files"]:
+            title.append(f" +{size['added']:,}", "green").append(f" -{size['removed']:,}", "red")
+            title.append(f" on {flat(role.branch)}", "not bold dim")
+        return title
+
+
+def last_turns(sheet: Sheet, team: Team, role: Role, replay: Replay | None) -> None:
+    """The newest first."""
+    for conflict in team.conflicts_of(role):
+        sheet.paragraph((review_wording.conflict(conflict), "red"), lead=("≠ ", "bold red"), most=2)
+    if role.state == "waiting":
+        sheet.paragraph((role.detail, "bold yellow"), lead=("? ", "bold yellow"))
+        how = press("V", "answers in its pane") if role.pane else ("Answer in its terminal.", MUTED)
+        sheet.paragraph(how, lead="  ")
+    if role.queued and role.not_woken:
+        sheet.paragraph((f"{role.queued} queued; not woken: {role.not_woken}", "yellow"), lead="✉ ")
+    sheet.gap()
+    for number, turn in enumerate(reversed(replay["turns"]) if replay else ()):
+        instead: Part = ""
+        if number:
+            turn_lines.stamp(sheet, f"before that, {team.when(turn['request']['at'])}")
+        elif role.state == "paused":
+            instead = (f"Stopped: {role.detail}", "red")
+        turn_lines.turn(sheet, turn, prompt_lines=2, instead=instead)
+    if replay and not replay["turns"]:
+        sheet.paragraph((role.doing or "No request yet.", MUTED))
+
+
+def _hints(role: Role, width: int) -> Text:
+    hints = [("m", "reply"), ("R", "review"), ("u", "next"), *[("V", "type")] * bool(role.pane)]
+    hints += [("L", "land")] * (width > 50)
+    return Text("  ").join(press(*hint) for hint in hints)

@@ -1,0 +1,167 @@
+"""Review, conflict warnings and land, on real worktrees."""
+
+import pytest
+
+from handoff_tui.errors import HandoffError
+from handoff_tui.git import bases, diffs, landing, worktrees
+from tests.support.waiting import until
+from tests.support.world import git
+
+PRICES = "".join(f"PRICE_{number} = {number}.0\n" for number in range(30))
+
+
+@pytest.fixture(autouse=True)
+def identity(monkeypatch):
+    for who in ("AUTHOR", "COMMITTER"):
+        monkeypatch.setenv(f"GIT_{who}_NAME", "test")
+        monkeypatch.setenv(f"GIT_{who}_EMAIL", "test@example.com")
+
+
+def commit(folder, **files):
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    git(folder, "add", "-A")
+    git(folder, "commit", "-qm", "Work")
+
+
+def everything(*folders):
+    """Refs, the index and all files, ignored ones too."""
+    files = {p: p.read_bytes() for f in folders for p in f.glob("*") if p.is_file()}
+    return files, git(folders[0], "show-ref"), [git(f, "status", "--porcelain") for f in folders]
+
+
+def test_work_is_reviewed_with_its_reasons_warned_of_and_landed(world, tmp_path):
+    commit(world.root, prices=PRICES)
+    git(tmp_path, "clone", "-q", "--bare", world.root, "remote")
+    git(world.root, "remote", "add", "origin", tmp_path / "remote")
+    pushed = git(tmp_path / "remote", "show-ref")
+    ours, theirs = (worktrees.for_role(world.project, name) for name in ("backend", "frontend"))
+    backend, frontend = world.session("backend", ours), world.session("frontend", theirs)
+    backend.prompt("Store prices as cents")
+    backend.write("prices", cents := PRICES.replace("= 1.0", "= 100"))
+    backend.decide("Prices are cents", "floats drift", files=["prices"])
+    backend.stop("Done, in **cents**.")
+    commit(ours)
+    backend.prompt("Drop the last price")
+    backend.write("prices", cents.replace("PRICE_29 = 29.0\n", ""))
+    backend.stop("Nobody **buys** it.")
+    (ours / "logo.png").write_bytes(b"\x89PNG\0\0")
+    (ours / "huge.csv").write_text("1,2\n" * 50_000)
+
+    review = world.json("review", "backend")
+    files = {file["path"]: file for file in review["files"]}
+    assert (review["base"], review["commits"]) == ("main", 1)
+    assert [file["summarised"] for file in files.values()] == ["large", "binary", ""]
+    behind = [[review["reasons"][n] for n in hunk["reasons"]] for hunk in files["prices"]["hunks"]]
+    assert [[reason["request"]["text"] for reason in each] for each in behind] == [
+        ["Store prices as cents"],
+        ["Drop the last price"],
+    ]
+    printed = world.run("review", "backend").stdout
+    for words in ("floats drift", "+PRICE_1 = 100", "50,000 changed lines", "A binary file"):
+        assert words in printed
+    assert world.run("review", "backend", "huge.csv").stdout.count("+1,2") == 50_000
+
+    objects = git(world.root, "count-objects")
+    frontend.prompt("Raise the first price")
+    frontend.write("prices", PRICES.replace("= 1.0", "= 1.5"))
+    frontend.stop()
+    conflicts = until(lambda: world.hub.call("overview")["conflicts"])
+    assert [(c["roles"], c["files"]) for c in conflicts] == [(["backend", "frontend"], ["prices"])]
+    assert "would conflict in prices" in backend.prompt("Carry on")
+    assert "would conflict in prices" in world.run("status").stdout
+    assert git(world.root, "count-objects") == objects
+    backend.stop()
+
+    before = everything(world.root, ours)
+    refused = world.run("land", "backend", "--yes", check=False)
+    assert refused.returncode and all(name in refused.stderr for name in files)
+    assert everything(world.root, ours) == before
+    commit(ours)
+    assert "--yes" in world.run("land", "backend", check=False).stderr
+    assert "PRICE_1 = 100" not in (world.root / "prices").read_text()
+    assert "frontend will be told" in world.run("land", "backend", "--yes").stdout
+    assert "PRICE_1 = 100" in (world.root / "prices").read_text() and ours.is_dir()
+    assert "has landed in main" in frontend.prompt("Commit it")
+    assert "nothing to merge" in world.run("land", "backend", "--yes").stdout
+
+    commit(theirs)
+    before = everything(world.root, theirs)
+    refused = world.run("land", "frontend", "--yes", check=False)
+    assert refused.returncode and "conflicts with main in prices" in refused.stderr
+    assert everything(world.root, theirs) == before
+    assert git(tmp_path / "remote", "show-ref") == pushed
+
+    docs, tests = world.session("docs"), world.session("tests")
+    docs.write("guide.md", "Words\n")
+    tests.write("test_it.py", "assert 1\n")
+    assert [f["path"] for f in world.hub.call("review", role="docs")["files"]] == ["guide.md"]
+    assert "main itself" in world.run("land", "docs", "--yes", check=False).stderr
+
+
+@pytest.mark.parametrize("trouble", ["edited", "untracked", "ignored", "hook", "merging", "moved"])
+def test_a_refused_landing_changes_nothing(world, trouble):
+    root, ours = world.root, worktrees.for_role(world.project, "backend")
+    commit(ours, new="theirs\n")
+    commit(root, other="main has moved on\n")
+    plan = landing.plan(str(root), "backend", "handoff/backend")
+    if trouble in ("edited", "untracked", "ignored"):
+        (root / (named := "README.md" if trouble == "edited" else "new")).write_text("mine\n")
+        (root / ".git/info/exclude").write_text("new\n" * (trouble == "ignored"))
+    elif trouble == "hook":
+        (hook := root / ".git/hooks/pre-merge-commit").write_text(
+            "#!/bin/sh\necho no >&2; exit 1\n"
+        )
+        hook.chmod(0o755)
+        named = "git refused the merge: no"
+    elif trouble == "merging":
+        git(root, "merge", "--no-commit", "handoff/backend")
+        named = "under way"
+    else:
+        commit(ours, late="unreviewed\n")
+        named = "has moved"
+    before = everything(root, ours)
+    with pytest.raises(HandoffError, match=named):
+        landing.carry_out(plan)
+    assert everything(root, ours) == before
+
+
+def test_a_branch_lands_where_it_came_from_even_if_that_is_not_checked_out(world):
+    git(world.root, "switch", "-qc", "develop")
+    ours = worktrees.for_role(world.project, "backend")
+    commit(ours, new="work\n")
+    commit(world.root, other="more\n")
+    git(world.root, "switch", "-q", "main")
+    landing.carry_out(landing.plan(str(world.root), "backend", "handoff/backend"))
+    assert git(world.root, "ls-tree", "--name-only", "develop").split() == [
+        "README.md",
+        "new",
+        "other",
+    ]
+    assert not (world.root / "new").exists() and bases.current(world.root) == "main"
+
+
+def test_each_hunk_stays_with_its_file_whatever_git_did_to_it(world):
+    root = world.root
+    odd = 'tab\t"é*".txt'
+    commit(root, old=PRICES, gone="bye\n", link="a file\n", mode="same\n", **{odd: "one\r\n"})
+    start = git(root, "rev-parse", "HEAD").strip()
+    git(root, "mv", "old", "new")
+    (root / "new").write_text(PRICES + "diff --git a/x b/x\n")
+    (root / odd).write_bytes(b"caf\xe9\r\n")
+    (root / "mode").chmod(0o755)
+    for name in ("gone", "link"):
+        (root / name).unlink()
+    (root / "link").symlink_to("README.md")
+    (root / "outside").symlink_to(root / "README.md")
+    files = diffs.changed_files(str(root), start)
+    diffs.add_hunks(str(root), start, files)
+    changed = {f.path: [x for h in f.hunks for x in h.lines if x[0] != " "] for f in files}
+    assert changed == {
+        "gone": ["-bye"],
+        "link": ["-a file", "+README.md"],
+        "mode": [],
+        "new": ["+diff --git a/x b/x"],
+        "outside": [f"+{root / 'README.md'}"],
+        odd: ["-one", "+caf\ufffd"],
+    }

@@ -1,0 +1,120 @@
+"""Stopping a team and bringing it back, with real tmux."""
+
+import shutil
+from pathlib import Path
+
+import psutil
+import pytest
+
+from handoff_tui.clients.claude import installing
+from handoff_tui.hub import control
+from tests.support.endpoint import use
+from tests.support.waiting import gone, until
+from tests.support.world import git
+from tests.test_tmux import ours, run_in
+
+
+@pytest.fixture
+def stand_in(world, client_env):
+    """Makes `claude` a shell script."""
+    installing.install(world.project)
+    program = Path(shutil.which("claude", path=client_env["PATH"]))
+    assert program.is_relative_to(client_env["HOME"])
+    program.unlink()
+
+    def write(script):
+        program.write_text(f"#!/bin/sh\n{script}\n")
+        program.chmod(0o755)
+
+    return write
+
+
+def test_a_client_that_fails_is_reported_in_its_own_words(world, tmux, stand_in):
+    own = tmux.open(world.root, "sleep", "600")
+    stand_in('sleep 0.3; echo "Please log in, $HANDOFF_ROLE" >&2; exit 1')
+    failed = run_in(own, world, "up", "--detach", "a", "b", check=False)
+    assert failed.returncode and "panes are open" not in failed.stdout
+    assert "Please log in, a" in failed.stderr and "Please log in, b" in failed.stderr
+    assert not ours(tmux) and not tmux.run("list-buffers")
+    for typed, complaint in (("a:emacs", "no client 'emacs'"), ("anyone", "cannot name a role")):
+        assert complaint in run_in(own, world, "up", typed, check=False).stderr
+
+
+def test_panes_get_the_callers_login_and_a_dead_one_starts_again(world, tmux, stand_in, tmp_path):
+    tmux.env |= {"ANTHROPIC_AUTH_TOKEN": "the server's"}
+    own = tmux.open(world.root, "sleep", "600")
+    tmux.run("set-option", "-g", "remain-on-exit", "on")
+    given = {
+        "AWS_PROFILE": "work",
+        "HTTPS_PROXY": "http://me:hush-hush@127.0.0.1:9",
+        "no_proxy": "a; b",
+    }
+    unset = ("CLAUDE_CONFIG_DIR", "ANTHROPIC_AUTH_TOKEN")
+    tmux.env = {k: v for k, v in tmux.env.items() if k not in unset} | given | {"OTHER": "mine"}
+    real, calls = shutil.which("tmux"), tmp_path / "calls"
+    spy = Path(tmux.env["HOME"], "bin", "tmux")
+    spy.write_text(f'#!/bin/sh\necho "$@" >> "{calls}"\nexec {real} "$@"\n')
+    spy.chmod(0o755)
+    stand_in('echo "got $5 $6"; exec sleep 600')
+    run_in(own, world, "up", "--detach", "a", "--", "--model", "two words;")
+    pane = ours(tmux)["a"]
+    pane.shows("got --model two words;")
+    has = psutil.Process(pane.pid).environ()
+    assert given.items() <= has.items() and not has.keys() & {*unset, "OTHER"}
+    assert "respawn-pane" in calls.read_text() and "hush-hush" not in calls.read_text()
+    assert not tmux.run("list-buffers")
+
+    psutil.Process(first := pane.pid).terminate()
+    pane.shows("Pane is dead")
+    assert "Started: a" in run_in(own, world, "up", "--detach", "a").stdout
+    assert ours(tmux)["a"].id == pane.id and pane.pid != first and not gone(pane.pid)
+
+
+def test_a_real_team_is_ended_and_comes_back_with_its_conversations(world, claude, tmux, endpoint):
+    def state(role):
+        return world.roles().get(role, {}).get("state")
+
+    own = tmux.open(world.root, "sleep", "600", size=(200, 50))
+    run_in(own, world, "up", "-d", "-w", "backend", "quiet", "--", "--permission-mode", "default")
+    until(lambda: state("backend") == state("quiet") == "idle", explain=ours(tmux)["quiet"].screen)
+    before, pane = world.roles()["backend"], ours(tmux)["backend"]
+
+    endpoint.script("Build the shop", use("Bash", command="touch begun && sleep 600"))
+    pane.submit("Build the shop")
+    until(lambda: state("backend") == "waiting", explain=pane.screen)
+    pane.shows("Do you want to proceed")
+    screen = ours(tmux)["(screen)"]
+    screen.shows("V answers in its pane")
+    assert state("backend") == "waiting"
+    screen.press("V")
+    screen.shows("Do you want to proceed")
+    screen.press("1")
+    until(lambda: state("backend") == "working", explain=pane.screen)  # while its tool still runs
+    screen.press("C-]")
+    screen.shows("^_^")
+
+    refused = run_in(own, world, "down", check=False)
+    assert refused.returncode and "backend" in refused.stderr and state("backend") == "working"
+    assert "Ended" in run_in(own, world, "down", "--yes").stdout
+    assert not ours(tmux) and gone(before["pid"]) and not gone(own.pid)
+    assert world.roles()["backend"]["detail"] != "killed"
+    assert Path(before["worktree"], "begun").exists()
+
+    control.stop(world.project)
+    said = run_in(own, world, "up", "-d").stdout
+    assert "Resumed: backend" in said and "Started: quiet" in said
+    until(lambda: state("backend") == state("quiet") == "idle", explain=ours(tmux)["quiet"].screen)
+    after = world.roles()["backend"]
+    assert (after["session"], after["worktree"]) == (before["session"], before["worktree"])
+    assert psutil.Process(after["pid"]).cmdline()[-2:] == ["--permission-mode", "default"]
+    ours(tmux)["backend"].shows("Build the shop")
+
+    run_in(own, world, "down", "backend")
+    assert set(ours(tmux)) == {"quiet", "(screen)"} and "handoff/backend" in git(
+        world.root, "branch"
+    )
+    assert "backend" not in run_in(own, world, "up", "-d").stdout
+    run_in(own, world, "resume", "-d", before["session"][:8])
+    until(lambda: state("backend") == "idle")
+    assert world.roles()["backend"]["session"] == before["session"]
+    assert "is running" in run_in(own, world, "resume", before["session"], check=False).stderr
