@@ -17,7 +17,7 @@ from handoff_tui.clients.claude import (
     versions,
 )
 from handoff_tui.clients.claude.trail import Trail
-from handoff_tui.clients.interface import Client, Waking
+from handoff_tui.clients.interface import Client, Completer, Waking
 from handoff_tui.project import Project
 
 _OWN_WORKTREE = re.compile(r"^\.claude/worktrees/[^/]+/")
@@ -63,6 +63,9 @@ class ClaudeCode(Client):
     def width(self, text: str) -> int:
         """It counts UTF-16 units."""
         return len(text.encode("utf-16-le", "replace")) // 2
+
+    def completer(self) -> Completer:
+        return payloads.OlderPrompts()
 
     def open(self, path: Path) -> transcript_rows.Rows:
         return transcript_rows.Rows(path)

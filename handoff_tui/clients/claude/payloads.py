@@ -1,11 +1,15 @@
 """Claude Code's hook protocol: payloads and variables in, replies out."""
 
+import contextlib
 import json
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+import psutil
+
 from handoff_tui import events
+from handoff_tui.clients import surroundings
 from handoff_tui.clients.claude import prompts, tools
 from handoff_tui.clients.claude.variables import FOLDER, PID, is_headless
 from handoff_tui.clients.fields import (
@@ -18,7 +22,8 @@ from handoff_tui.clients.fields import (
     pid_in,
     text_of,
 )
-from handoff_tui.clients.interface import Process, Reply
+from handoff_tui.clients.interface import Completer, Process, Reply, Stored
+from handoff_tui.clients.numbering import first_free, prompt_key
 from handoff_tui.redaction.redact import redact
 
 STORED_AS = "claude-code"
@@ -28,9 +33,18 @@ _ASKS_THE_PERSON = ("AskUserQuestion", "ExitPlanMode")
 
 
 def client_of(variables: Mapping[str, str], event: events.Event | None = None) -> Process:
-    pid = pid_in(variables.get(PID, ""))
+    pid = pid_in(variables.get(PID, "")) or _parent(variables)
     process = Process.having(variables, STORED_AS, pid, headless=is_headless(variables))
     return replace(process, folder=variables.get(FOLDER, ""))
+
+
+class OlderPrompts(Completer):
+    """The hooks of 2.1.191 give a prompt no id, though its transcript does."""
+
+    def complete(self, event: events.Event, turn: str, stored: Stored) -> events.Event:
+        if isinstance(event, events.Prompted) and event.turn == f"{event.session}-{event.at}":
+            return replace(event, id=first_free(event.session, prompt_key(event.text), stored))
+        return event
 
 
 def parse(payload: bytes, at: int) -> tuple[str, events.Event | None]:
@@ -64,6 +78,14 @@ def render(name: str, reply: Reply) -> str:
     )
     shown = {"systemMessage": reply.shown} if reply.shown else {}
     return json.dumps({"hookSpecificOutput": {"hookEventName": name, **specific}, **shown})
+
+
+def _parent(variables: Mapping[str, str]) -> int:
+    """Older versions do not name their process."""
+    with contextlib.suppress(psutil.Error):
+        if pid := pid_in(variables.get(surroundings.PARENT, "")):
+            return pid if "claude" in psutil.Process(pid).name() else 0
+    return 0
 
 
 def _event(name: str, data: dict[str, Any], common: dict[str, Any]) -> events.Event | None:

@@ -4,7 +4,6 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import UTC, datetime
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -12,7 +11,7 @@ from typing import Any
 
 from handoff_tui.clients.fields import dict_of, text_of
 from handoff_tui.clients.interface import Unreadable
-from handoff_tui.clients.json_lines import JsonLines
+from handoff_tui.clients.json_lines import JsonLines, time_in
 from handoff_tui.project import Project
 
 Row = dict[str, Any]
@@ -155,11 +154,7 @@ def folder_name(path: Path) -> str:
 
 
 def time_of(row: Row) -> int:
-    try:
-        moment = datetime.fromisoformat(text_of(row.get("timestamp")))
-    except ValueError:
-        return 0
-    return round(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1000)
+    return time_in(row.get("timestamp"))
 
 
 def modified(file: Path) -> float:

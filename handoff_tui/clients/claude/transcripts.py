@@ -12,6 +12,7 @@ from handoff_tui.clients.claude.prompts import Prompt
 from handoff_tui.clients.claude.transcript_prompts import Queue, prompt_in, text_in
 from handoff_tui.clients.claude.transcript_rows import Row, Rows, modified, time_of
 from handoff_tui.clients.fields import dict_of, dicts_of, id_in, path_in, text_of
+from handoff_tui.clients.numbering import Count, prompt_key
 from handoff_tui.events import OwnToolCalled
 
 _OWN_TOOLS = ("mcp__handoff__", "mcp__plugin_handoff_handoff__")
@@ -36,7 +37,7 @@ class _Reader:
         self._at = int(modified(rows.path) * 1000)  # for rows that give no time
         self._turn = self._cwd = self._branch = self._reminded = ""
         self._calls: dict[str, tuple[str, dict[str, Any], str]] = {}
-        self._queue = Queue()
+        self._queue, self._count = Queue(), Count()
         self._closing: events.Stopped | None = None
         self._closing_message = ""
         self._recent_turns: deque[str] = deque(maxlen=_TURNS_QUEUED)
@@ -149,6 +150,7 @@ class _Reader:
         request = prompts.request_id(self._turn, prompt)
         # A queued prompt may open a later turn than the one in which its hook ran.
         others = tuple(prompts.request_id(turn, prompt) for turn in self._recent_turns)
+        others += (self._count.next_id(self._session, prompt_key(prompt.text)),)  # older hooks'
         if self._turn not in self._recent_turns:
             self._recent_turns.appendleft(self._turn)
         return events.Prompted(id=request, other_ids=others, **prompt._asdict(), **self._common())

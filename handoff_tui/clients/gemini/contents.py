@@ -8,6 +8,7 @@ from handoff_tui import events
 from handoff_tui.clients.fields import dict_of, dicts_of, path_in, text_of
 from handoff_tui.clients.gemini import ids
 from handoff_tui.clients.interface import WAKE_MARK
+from handoff_tui.clients.numbering import prompt_key
 from handoff_tui.patches import PATCH_LIMIT, diff
 
 EDIT_TOOLS = ("write_file", "replace")
@@ -44,7 +45,7 @@ def prompted(raw: str, common: dict[str, Any]) -> events.Prompted | None:
         return None
     wake = text.startswith(WAKE_MARK)
     origin: events.Origin = "system" if wake else "person"
-    return events.Prompted(id=ids.prompt_key(text), text=text, origin=origin, wake=wake, **common)
+    return events.Prompted(id=prompt_key(text), text=text, origin=origin, wake=wake, **common)
 
 
 def about_call(tool: str, arguments: dict[str, Any], common: dict[str, Any]) -> dict[str, Any]:

@@ -1,28 +1,18 @@
-"""Ids for Gemini CLI's prompts and tool calls, to which its hooks give none.
+"""Ids for Gemini CLI's prompts and tool calls, to which its hooks give none."""
 
-An id is made of what was asked and of how often that has been done in the session. A transcript is
-counted through, and a hook takes the first number that is not stored, so both arrive at one id.
-"""
-
-import itertools
 import json
 import os
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from handoff_tui import events
 from handoff_tui.clients.fields import text_of
 from handoff_tui.clients.interface import Completer, Stored
+from handoff_tui.clients.numbering import first_free, numbered
 from handoff_tui.events import derive_id
 
 OWN_TOOL = "mcp_handoff_"
 DELEGATE = "invoke_agent"
-_TRIED_AT_ONCE = 32
-
-
-def prompt_key(text: str) -> str:
-    return derive_id(" ".join(text[: 2 * events.STORED_TEXT_LIMIT].split()))
 
 
 def call_key(tool: str, arguments: dict[str, Any]) -> str:
@@ -30,10 +20,6 @@ def call_key(tool: str, arguments: dict[str, Any]) -> str:
     name = os.path.basename(text_of(arguments.get("file_path")))
     same = arguments | {"file_path": name, "wait_for_previous": None}
     return derive_id(tool, json.dumps(same, sort_keys=True))
-
-
-def numbered(session: str, key: str, number: int) -> str:
-    return derive_id(session, key, str(number))
 
 
 class Numbering(Completer):
@@ -46,7 +32,7 @@ class Numbering(Completer):
     def complete(self, event: events.Event, turn: str, stored: Stored) -> events.Event:
         if isinstance(event, events.Prompted):
             self._running, self._subagents = {}, set()  # nothing reports the end of a refused call
-            request = _first_free(event.session, event.id, lambda id: id, stored)
+            request = first_free(event.session, event.id, stored)
             return replace(event, id=request, turn=request)
         if isinstance(event, events.ToolStarting):
             key, agent = event.call, min(self._subagents, default="")
@@ -68,16 +54,5 @@ class Numbering(Completer):
 
 def _call(event: events.ToolEvent, path: str, stored: Stored) -> str:
     if path:
-        return _first_free(
-            event.session, event.call, lambda id: derive_id("edit", id, path), stored
-        )
+        return first_free(event.session, event.call, stored, lambda id: derive_id("edit", id, path))
     return numbered(event.session, event.call, event.at)  # it need not match a transcript's
-
-
-def _first_free(session: str, key: str, record_id: Callable[[str], str], stored: Stored) -> str:
-    for start in itertools.count(0, _TRIED_AT_ONCE):
-        ids = [numbered(session, key, number) for number in range(start, start + _TRIED_AT_ONCE)]
-        taken = stored([record_id(id) for id in ids])
-        if free := next((id for id in ids if record_id(id) not in taken), ""):
-            break
-    return free

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+import psutil
+
 from handoff_tui import events
 from handoff_tui.clients import surroundings
 from handoff_tui.clients.fields import dict_of, id_in, object_in, path_in, pid_in, text_of
@@ -101,8 +103,6 @@ def _question(details: dict[str, Any]) -> str:
 
 def _is_headless(pid: int) -> bool:
     """Nothing in its variables says so: it was given `--prompt`, or its input is no terminal."""
-    import psutil
-
     try:
         process = psutil.Process(pid)
         if any(word.partition("=")[0] in ("-p", "--prompt") for word in process.cmdline()):

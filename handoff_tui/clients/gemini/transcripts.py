@@ -1,7 +1,6 @@
 """A Gemini CLI transcript as the events that its hooks would have given."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -10,6 +9,7 @@ from handoff_tui import events
 from handoff_tui.clients.fields import dict_of, dicts_of, id_in, text_of
 from handoff_tui.clients.gemini import chats, contents, ids
 from handoff_tui.clients.json_lines import JsonLines, Row, first_row, time_in
+from handoff_tui.clients.numbering import Count
 
 _MESSAGES = ("user", "gemini", "info", "warning", "error")
 # These change what the model is shown from then on. What was asked and done stays true.
@@ -33,19 +33,13 @@ def read(lines: JsonLines) -> Iterator[events.Event]:
 
 
 def _in_turns(found: list[events.Event]) -> Iterator[events.Event]:
-    counts: Counter[str] = Counter()
-    turn = ""
-
-    def next_id(session: str, key: str) -> str:
-        counts[key] += 1
-        return ids.numbered(session, key, counts[key] - 1)
-
+    count, turn = Count(), ""
     for event, following in zip(found, [*found[1:], None], strict=False):
         if isinstance(event, events.Prompted):
-            turn = next_id(event.session, event.id)
+            turn = count.next_id(event.session, event.id)
             event = replace(event, id=turn)
         elif isinstance(event, events.ToolEvent):
-            event = replace(event, call=next_id(event.session, event.call))
+            event = replace(event, call=count.next_id(event.session, event.call))
         elif isinstance(event, events.Stopped) and not isinstance(
             following, events.Prompted | None
         ):
