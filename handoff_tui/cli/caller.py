@@ -4,12 +4,17 @@ import os
 
 from handoff_tui import settings
 from handoff_tui.clients import surroundings
+from handoff_tui.errors import HandoffError
 from handoff_tui.project import Project
-from handoff_tui.protocol.client import HubClient
+from handoff_tui.protocol.client import SANDBOXED, HubClient
 
 
 def hub() -> HubClient:
     """Calls come from the person, unless this runs inside a session's shell."""
     settings.load()  # a running hub ignores a broken file, so say it here
     clues = {"session": surroundings.session_id(os.environ), "pid": os.getppid()}
-    return HubClient(Project.find(), clues if surroundings.is_in_session(os.environ) else {})
+    try:
+        project = Project.find()
+    except HandoffError as error:  # from inside a sandbox, handoff's folder looks read-only
+        raise HandoffError(SANDBOXED) if surroundings.is_sandboxed(os.environ) else error from None
+    return HubClient(project, clues if surroundings.is_in_session(os.environ) else {})

@@ -39,6 +39,8 @@ class Process:
     """As `Session.client` has it."""
     shared: bool = False
     """It serves several sessions, so it says nothing of this one."""
+    shows_one: bool = False
+    """Whatever its start says, a new session takes the place of this process's last one."""
     variables: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
     """Those that may hold the session's own settings."""
 

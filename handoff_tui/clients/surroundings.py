@@ -72,6 +72,12 @@ def is_in_session(variables: "Mapping[str, str]") -> bool:
     return any(variables.get(name) for name in marks)
 
 
+def is_sandboxed(variables: "Mapping[str, str]") -> bool:
+    from handoff_tui.clients.codex import variables as codex
+
+    return bool(variables.get(codex.SANDBOX))
+
+
 def of_server() -> dict[str, str]:
     """The MCP server's variables as a hook would have them: the client is its parent."""
     parent = str(os.getppid())

@@ -1,7 +1,7 @@
 """The live sessions: which role each one holds, and what state it is in."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 import psutil
@@ -10,7 +10,7 @@ from handoff_tui import events
 from handoff_tui.clients import known
 from handoff_tui.clients.interface import Client, Completer, Process
 from handoff_tui.coordination import roles
-from handoff_tui.graph import learned, sessions, writes
+from handoff_tui.graph import learned, reads, sessions, writes
 from handoff_tui.graph.sessions import Session
 from handoff_tui.graph.store import Role, Store
 from handoff_tui.history.standing import Standing
@@ -59,9 +59,13 @@ class Member:
 
     def complete(self, event: events.Event) -> events.Event:
         """With the ids that its client's hooks leave out."""
-        return self._completer.complete(
-            event, self.session.turn, lambda ids: writes.known_ids(self.store, [*ids])
-        )
+
+        def stored(ids: Iterable[str]) -> set[str]:
+            taken = writes.known_ids(self.store, [*ids])
+            # A hook sends its event again if the hub dies before it answers.
+            return taken - {r.id for r in reads.by_ids(self.store, taken) if r.at == event.at}
+
+        return self._completer.complete(event, self.session.turn, stored)
 
     @cached_property
     def _completer(self) -> Completer:
@@ -191,7 +195,7 @@ class Team:
 
     def _predecessor(self, event: events.Event, client: Process, source: str) -> Session | None:
         """The session that this one follows in its process. No payload names it."""
-        if source not in _SAME_PROCESS or client.shared:
+        if client.shared or not (source in _SAME_PROCESS or (source and client.shows_one)):
             return None
 
         def fits(session: Session) -> bool:

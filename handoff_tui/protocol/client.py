@@ -17,6 +17,10 @@ R = TypeVar("R")
 _SILENCE_SECONDS = 10  # a working hub sends `busy` every two
 _START_SECONDS = 20
 _ATTEMPTS = 4
+SANDBOXED = (
+    "This command may not reach the hub; a sandbox forbids it. In a session, use handoff's tools "
+    "instead. Otherwise run it in a terminal of your own."
+)
 
 
 class HubClient:
@@ -93,6 +97,8 @@ class HubClient:
             hub.socket.settimeout(_SILENCE_SECONDS)
             hub.open(kind, json.dumps(request).encode())
             yield hub
+        except PermissionError as error:
+            raise HandoffError(SANDBOXED) from error
         except TimeoutError as error:
             if wire.is_silent(str(project.data)):
                 wire.start_hub(str(project.worktree))

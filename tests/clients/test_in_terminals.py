@@ -85,6 +85,19 @@ def test_plain_codex_sessions_keep_their_roles_and_are_woken(world, codex, tmux,
     until(lambda: "scripted failure" in world.roles()["api"]["detail"], explain=api.screen)
     assert model.sent("after the pause")[-1].count("An early letter") == 1
 
+    submit(
+        api,
+        "/new",
+        lambda: "new conversation run" in api.screen() or "Say hello" not in api.screen(),
+    )
+    api.press("Enter")
+    until(lambda: "Say hello" not in api.screen(), explain=api.screen)
+    model.script("Start afresh", cx.shell("handoff status"))
+    submit(api, "Start afresh", lambda: model.sent("Start afresh"))
+    until(lambda: model.sent("a sandbox forbids it"), explain=api.screen)
+    state_is(world, "api", "idle", api)
+    assert "Start afresh" in persons_prompts(world, "api")
+
     # As `up` starts it: known, briefed and wakeable before the person has said anything.
     calls = len(model.requests)
     docs = tmux.open(world.root, "HANDOFF_ROLE=docs", *known.named("codex").launch("docs"))
@@ -92,7 +105,8 @@ def test_plain_codex_sessions_keep_their_roles_and_are_woken(world, codex, tmux,
     state_is(world, "docs", "idle", docs)
     assert len(model.requests) == calls
     handoff("send", "docs", "Describe the port")
-    assert "80 is taken" in until(lambda: model.sent("Describe the port"), explain=docs.screen)[0]
+    woken = until(lambda: model.sent("Describe the port"), explain=docs.screen)[0]
+    assert "Your role is docs" in woken and "80 is taken" in woken
     assert persons_prompts(world, "docs") == []
 
 

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from handoff_hooks.relay import Event
 from handoff_tui import events
 from handoff_tui.clients import known
 from handoff_tui.clients.codex import patch_text
@@ -196,3 +197,20 @@ def test_no_payload_or_row_breaks_a_reader(tmp_path_factory, data, kind):
             event = client.parse(json.dumps(payload).encode(), 1)[1]
             assert event is None or event.session == "s"
         assert all(isinstance(e.at, int) for e in client.read(client.open(save(file, *rows))))
+
+
+def test_a_prompt_with_no_id_is_one_request_however_often_its_hook_sends_it(world):
+    GEMINI.install(world.project)
+    payload = {
+        "hook_event_name": "BeforeAgent",
+        "session_id": "s",
+        "cwd": str(world.root),
+        "prompt": "yes",
+    }
+    variables = {"HANDOFF_CLIENT": "gemini", "HANDOFF_HOOK_SECONDS": "30"}
+    first = Event(json.dumps(payload).encode(), variables)
+    second = Event(first.payload, variables)
+    first.at -= 1000
+    for hook in (first, first, second, second):
+        assert hook.relay(print)
+    assert [request["at"] for request in world.hub.call("log")] == [second.at, first.at]

@@ -9,6 +9,7 @@ import os
 import sys
 import time
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
@@ -32,11 +33,13 @@ def process_of(variables: Mapping[str, str], event: events.Event | None = None) 
     words = _words(parent)
     if _SERVER not in words:
         headless = not _HEADLESS.isdisjoint(words)
-        return Process.having(variables, NAME, parent if words else 0, headless=headless)
+        own = Process.having(variables, NAME, parent if words else 0, headless=headless)
+        return replace(own, shows_one=bool(words))
     if isinstance(event, events.Started) and "--listen" in words:  # an editor's server has none
         with contextlib.suppress(psutil.Error, OSError):
             if terminal := _terminal_of(event):
-                return Process.having(terminal.environ(), NAME, terminal.pid, headless=False)
+                own = Process.having(terminal.environ(), NAME, terminal.pid, headless=False)
+                return replace(own, shows_one=True)
     return Process(client=NAME, shared=True)
 
 
