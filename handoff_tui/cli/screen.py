@@ -22,7 +22,7 @@ def open_screen() -> None:
         )
     chosen, folder = settings.load(), Path.cwd()
     is_project = bool(locate.find_checkout(str(folder)))
-    ready = is_project and known.DEFAULT.is_installed(Project.find())
+    ready = is_project and bool(known.installed(Project.find()))
     if not ready and click.confirm("handoff is not set up here. Set it up now?", is_project):
         _set_up(Project.find_or_make(folder))
         ready = True
@@ -58,4 +58,4 @@ def demo(live: bool, headless: bool) -> None:
 def _set_up(project: Project) -> None:
     from handoff_tui.cli.setup import set_up
 
-    set_up(project)
+    set_up(project, clients=[known.usual(project).name])

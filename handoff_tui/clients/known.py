@@ -1,5 +1,6 @@
 """The clients that handoff works with."""
 
+import shutil
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -21,6 +22,12 @@ def named(name: str) -> Client:
 
 def installed(project: Project) -> list[Client]:
     return [client for client in CLIENTS if client.is_installed(project)]
+
+
+def usual(project: Project) -> Client:
+    """For a person who names none: the first that is set up here, or else the first they have."""
+    candidates = installed(project) or CLIENTS
+    return next((client for client in candidates if shutil.which(client.name)), candidates[0])
 
 
 def of_hook(variables: Mapping[str, str]) -> Client:

@@ -3,11 +3,12 @@
 import threading
 import time
 
-from handoff_tui.clients import known
 from tests.support import codex as cx
 from tests.support import gemini as gm
 from tests.support.endpoint import say
 from tests.support.waiting import until
+from tests.support.world import BIN
+from tests.test_tmux import ours, run_in
 
 HELD = "handoff held this edit once"
 
@@ -92,22 +93,11 @@ def test_plain_codex_sessions_keep_their_roles_and_are_woken(world, codex, tmux,
     )
     api.press("Enter")
     until(lambda: "Say hello" not in api.screen(), explain=api.screen)
-    model.script("Start afresh", cx.shell("handoff status"))
+    model.script("Start afresh", cx.shell(f"{BIN}/handoff status"))
     submit(api, "Start afresh", lambda: model.sent("Start afresh"))
     until(lambda: model.sent("a sandbox forbids it"), explain=api.screen)
     state_is(world, "api", "idle", api)
     assert "Start afresh" in persons_prompts(world, "api")
-
-    # As `up` starts it: known, briefed and wakeable before the person has said anything.
-    calls = len(model.requests)
-    docs = tmux.open(world.root, "HANDOFF_ROLE=docs", *known.named("codex").launch("docs"))
-    docs.shows("Joined the team")
-    state_is(world, "docs", "idle", docs)
-    assert len(model.requests) == calls
-    handoff("send", "docs", "Describe the port")
-    woken = until(lambda: model.sent("Describe the port"), explain=docs.screen)[0]
-    assert "Your role is docs" in woken and "80 is taken" in woken
-    assert persons_prompts(world, "docs") == []
 
 
 def test_gemini_gets_mail_once_is_held_once_and_keeps_its_role(world, gemini, tmux, handoff):
@@ -158,3 +148,39 @@ def test_gemini_gets_mail_once_is_held_once_and_keeps_its_role(world, gemini, tm
     outcomes = {request["outcome"] for request in world.hub.call("log", kind="request")}
     assert {"Rounded.", "Read it."} <= outcomes
     assert len(world.hub.call("log", kind="edit", role="web")) == 1
+
+
+def test_a_mixed_team_comes_up_is_woken_and_comes_back(world, codex, gemini, tmux, handoff):
+    handoff("init", "--client", "claude", "--client", "codex", "--client", "gemini")
+    shell = tmux.open(world.root, "sh", size=(240, 70))
+
+    def up(*roles):
+        run_in(shell, world, "up", "-d", *roles)
+        panes = ours(tmux)
+        for role in ("api", "web", "docs"):
+            state_is(world, role, "idle", panes[role])
+        return panes, {
+            name: (role["client"], role["session"]) for name, role in world.roles().items()
+        }
+
+    panes, team = up("api:codex", "web:gemini", "docs")
+    assert [team[role][0] for role in ("api", "web", "docs")] == ["codex", "gemini", "claude-code"]
+    (screen,) = (pane for role, pane in panes.items() if role not in team)
+    until(
+        lambda: all(name in screen.screen() for name in ("codex", "gemini", "claude")),
+        explain=screen.screen,
+    )
+    panes["api"].shows("Joined the team")
+    assert not codex.model.requests
+    assert "being woken" in handoff("send", "api", "Describe the port")
+    woken = until(lambda: codex.model.sent("Describe the port"), explain=panes["api"].screen)[0]
+    assert "Your role is api" in woken and "joining the team" not in woken
+    gemini.wait_for(panes["web"])
+    turn(world, "web", panes["web"], "Draw the port", gemini.model)
+    state_is(world, "api", "idle", panes["api"])
+
+    assert "Ended" in run_in(shell, world, "down").stdout
+    assert {role["state"] for role in world.roles().values()} == {"ended"}
+    _, back = up()
+    assert (back["api"], back["web"]) == (team["api"], team["web"])
+    assert persons_prompts(world, "api") == []

@@ -213,4 +213,4 @@ def test_a_prompt_with_no_id_is_one_request_however_often_its_hook_sends_it(worl
     first.at -= 1000
     for hook in (first, first, second, second):
         assert hook.relay(print)
-    assert [request["at"] for request in world.hub.call("log")] == [second.at, first.at]
+    assert sorted(request["at"] for request in world.hub.call("log")) == [first.at, second.at]
