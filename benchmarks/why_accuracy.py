@@ -17,6 +17,7 @@ from benchmarks.scratch import scratch_world
 
 LINES = 500
 UNRECORDED_LINES = 200
+LEAST_RIGHT, MOST_WRONG = 90, 5
 
 
 def verdict(answer, author):
@@ -28,6 +29,7 @@ def verdict(answer, author):
 
 def main():
     seed = int(sys.argv[2]) if sys.argv[2:] else 1
+    missed = False
     with scratch_world() as world:
         replay = Replay(world.root, random.Random(seed))
         replay.play(real_edits(Path(sys.argv[1])))
@@ -49,6 +51,9 @@ def main():
             tally = Counter(verdict(world.hub.call("why", path=at), who) for at, who in sample)
             shares = {key: round(100 * n / len(sample), 1) for key, n in tally.most_common()}
             print(json.dumps({f"of 100 lines {name}": shares}), flush=True)
+            missed |= shares.get("wrong", 0) > MOST_WRONG or "nothing" in shares
+            missed |= name == "by a session" and shares.get("right", 0) < LEAST_RIGHT
+    sys.exit("The target is missed." if missed else 0)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -25,7 +25,7 @@ from handoff_tui.records import Record
 
 log = logging.getLogger(__name__)
 _HOOK_SECONDS = 0.25
-_FIRST_LOOK_SECONDS = 1.0
+_UNHURRIED_SECONDS = 1.0
 _ASKING_SECONDS = 2
 
 
@@ -45,21 +45,22 @@ class Follower:
         self._changed, self._stopping = changed, stopping
         self._worker, self._lock = ThreadPoolExecutor(1, "git"), threading.Lock()
         self._look: Future[None] | None = None
+        self._is_long: Future[None] = Future()
         self._mark, self._asked_at = _Mark(), 0.0
         self._seen: set[str] = set()
         """A branch may come and go between two looks."""
         self.standing = Standing(store)
         self._start_afresh()
 
-    def glance(self, branch: str, *, waiting: bool) -> Standing:
+    def glance(self, branch: str, *, waiting: bool, unhurried: bool = False) -> Standing:
         """For a hook on that branch: start reading git if a ref has moved.
 
-        The hook may wait a moment for that, but only once however long the reading takes.
+        It may wait a moment for that: once however long the reading takes, and not for a long walk.
         """
         self._seen.add(branch)
         if self._ask(self._mark.seq) and self._look and waiting:
-            seconds = _FIRST_LOOK_SECONDS if self.standing.alive is None else _HOOK_SECONDS
-            wait([self._look], max(self._asked_at + seconds - time.monotonic(), 0))
+            until = self._asked_at + (_UNHURRIED_SECONDS if unhurried else _HOOK_SECONDS)
+            wait([self._look, self._is_long], max(until - time.monotonic(), 0), FIRST_COMPLETED)
         return self.standing
 
     def look(self, seconds: float = 0) -> Standing:
@@ -83,7 +84,7 @@ class Follower:
         with self._lock, contextlib.suppress(RuntimeError):  # the process is leaving
             if mark != self._mark:
                 if not self._look or self._look.done():
-                    self._asked_at = time.monotonic()
+                    self._asked_at, self._is_long = time.monotonic(), Future()
                 self._mark, self._look = mark, self._worker.submit(self._logged, checkout.root)
         return True
 
@@ -124,7 +125,7 @@ class Follower:
         if mark.indexes != done.indexes:  # a `git mv` that is not yet committed
             for folder in self._heads:
                 renames.add(store, [(f.was, f.path, now()) for f in git.staged_renames(folder)])
-        walk = walking.Walk(store, root, self.standing.tips, self._stopping)
+        walk = walking.Walk(store, root, self.standing.tips, self._stopping, self._go_on_alone)
         if not walk.catch_up(self._tips(), floor, seq, self._refs.newest):
             return
         gone = named - (self.standing.alive or set())
@@ -132,6 +133,10 @@ class Follower:
             self._proofs = {name: p for name, p in self._proofs.items() if name not in named}
             self._judge(root)
         self._done = mark
+
+    def _go_on_alone(self) -> None:
+        if not self._is_long.done():
+            self._is_long.set_result(None)
 
     def _survey(self, root: str) -> None:
         found, project = self._refs, self._project

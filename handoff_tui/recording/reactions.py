@@ -68,8 +68,11 @@ class Reactions:
         event = member.complete(event)
         try:
             self.checkouts.follow(member, event, process.folder)
-            briefed = isinstance(event, events.Started | events.Prompted)
-            member.standing = self.follower.glance(member.session.branch, waiting=briefed)
+            member.standing = self.follower.glance(
+                member.session.branch,
+                waiting=isinstance(event, events.Started | events.Prompted),
+                unhurried=isinstance(event, events.Started) or "HANDOFF_HOOK_SECONDS" in variables,
+            )
             self.lost.before(member, event)
             self.queued.follow(member.session, event)
             said = self._react(member, event, self.settings.of(variables), since)
