@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import against_hcom, big_graph, hooks, other_clients, screen, why_speed
+from benchmarks import against_hcom, big_graph, hooks, other_clients, screen, team, why_speed
 from benchmarks.scratch import scratch_world
 from benchmarks.table import HEADER
 
@@ -29,6 +29,10 @@ PARTS = {
     "idle": screen.idle,
     "diff": screen.diff,
     "keys": screen.keys,
+    "team": team.prompt_and_latency,
+    "hubs": team.many_hubs,
+    "joining": team.joining,
+    "cuts": team.faults,
     "large": large,
 }
 

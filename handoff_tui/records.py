@@ -113,12 +113,23 @@ class Record:
     undone: bool = False
     """Its turn was rewound, and the file restored."""
 
+    # In a team
+    person: str = ""
+    """Whose it is, if it was made on another machine."""
+    team: str = ""
+    """The graph that it came from."""
+    serial: str = ""
+    """The ref that it would have had here, if its own ends in a machine's letter."""
+    in_clone: bool | None = None
+    """For one reader, and never stored: whether a teammate's branch is in this clone."""
+
     @property
     def whereabouts(self) -> str:
         """Nothing for what is plain fact to the reader."""
         if self.dropped_at:
             return f"tried on {self.branch}, never merged"
-        return f"on branch {self.elsewhere}" if self.elsewhere else ""
+        there = {None: "", True: ", which is in this clone", False: ", which is not in this clone"}
+        return f"on branch {self.elsewhere}{there[self.in_clone]}" if self.elsewhere else ""
 
     @property
     def closed(self) -> bool:

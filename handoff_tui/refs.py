@@ -1,16 +1,20 @@
-"""The one parser for refs, such as d12: a kind's letter and a number."""
+"""The one parser for refs, such as d12: a letter, a number, and in a team a machine's letter."""
 
 import re
 from typing import NamedTuple
 
 from handoff_tui.records import KINDS, Kind
 
+MACHINE_LETTERS = "ghjkqtuvwxyz"
+"""None that would make a ref of a commit's id, or of a word such as e2e."""
+
 _KINDS = {info.letter: kind for kind, info in KINDS.items()}
 
 
 def pattern(*kinds: Kind) -> str:
     """A regular expression for a ref of those kinds, or of any."""
-    return rf"\b[{''.join(KINDS[kind].letter for kind in kinds or KINDS)}]\d+\b"
+    letters = "".join(KINDS[kind].letter for kind in kinds or KINDS)
+    return rf"\b[{letters}]\d+[{MACHINE_LETTERS}]{{0,3}}\b"
 
 
 ANY = re.compile(pattern())
@@ -20,9 +24,10 @@ DECISION_REF = re.compile(pattern("decision"))
 class Ref(NamedTuple):
     kind: Kind
     number: int
+    machine: str = ""
 
     def __str__(self) -> str:
-        return f"{KINDS[self.kind].letter}{self.number}"
+        return f"{KINDS[self.kind].letter}{self.number}{self.machine}"
 
 
 def as_stored(typed: str) -> str:
@@ -32,7 +37,16 @@ def as_stored(typed: str) -> str:
 
 def parse(typed: str) -> Ref | None:
     text = as_stored(typed)
-    return Ref(_KINDS[text[0]], int(text[1:])) if ANY.fullmatch(text) else None
+    bare = text.rstrip(MACHINE_LETTERS)
+    return Ref(_KINDS[text[0]], int(bare[1:]), text[len(bare) :]) if ANY.fullmatch(text) else None
+
+
+def spellings(ref: str, letter: str) -> list[str]:
+    """On the machine with that letter, its own refs work with or without it."""
+    found = parse(ref)
+    if not found or not letter or found.machine not in ("", letter):
+        return [ref]
+    return [ref, str(found._replace(machine="" if found.machine else letter))]
 
 
 def kind_of(stored: str) -> Kind | None:

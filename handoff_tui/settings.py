@@ -74,6 +74,8 @@ class Settings(NamedTuple):
     """How the screen calls you when a role asks or finishes: bell, notification, both or off."""
     alert_finished: bool = True
     """Whether a finished turn calls you too, or only a question."""
+    team_wakes: bool = False
+    """Let mail from other machines wake your sessions."""
 
 
 _DEFAULTS = Settings()._asdict()

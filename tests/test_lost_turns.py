@@ -40,6 +40,7 @@ def test_what_a_blocked_or_rewound_prompt_was_told_is_told_again(world, claude, 
     pane.shows("Restore code and conversation")
     pane.press("Enter")
     until(lambda: not (world.root / "prices.py").exists())
+    until(lambda: "─\n❯ Store prices as floats" in pane.screen().replace("\xa0", " "))
 
     sent = turn("Store prices as decimals", use("Bash", command="ls"))
     assert ("as floats" in sent, sent.count("Floats lost a cent")) == (False, 1)

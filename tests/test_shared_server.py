@@ -1,48 +1,15 @@
 """`HANDOFF_DB_URL`, against a FalkorDB started apart from handoff, over loopback TCP."""
 
-import socket
-import subprocess
+import os
 
 import pytest
 import redis
 
-from handoff_tui.database.embedded import binaries
+from tests.support.falkordb import PASSWORD, Server
 from tests.support.graph import play_history
 from tests.support.tls import tls_front
 from tests.support.waiting import until
 from tests.support.world import World, make_repository
-
-PASSWORD = "made-up-pw"
-
-
-class Server:
-    def __init__(self, folder):
-        self.folder = folder
-        self.port = _free_port()
-        self.url = f"redis://:{PASSWORD}@127.0.0.1:{self.port}"
-
-    def start(self):
-        server, module = binaries()
-        options = ["--bind", "127.0.0.1", "--port", str(self.port), "--requirepass", PASSWORD]
-        command = [server, *options, "--appendonly", "yes", "--loadmodule", module]
-        self.process = subprocess.Popen(command, cwd=self.folder, stdout=subprocess.DEVNULL)
-        until(self.answers)
-
-    def answers(self):
-        try:
-            with redis.from_url(self.url) as client:
-                return client.ping()
-        except redis.RedisError:
-            return False
-
-    def stop(self):
-        self.process.kill()
-        self.process.wait()
-
-
-def _free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 @pytest.fixture
@@ -108,3 +75,24 @@ def test_tls_is_used_and_the_certificate_is_checked(server, world, tmp_path):
         world.run("send", "backend", "over TLS", env=trusted)
         assert world.json("log", env=trusted)[0]["text"] == "over TLS"
         world.run("stop")
+
+
+def test_no_read_is_cut_at_the_servers_limit_and_a_second_hub_is_refused(
+    server, world, monkeypatch, tmp_path
+):
+    world.run("decide", "Use the SECRET-WORD", "--reason", "So")
+    graph = f"handoff_{world.project.id}"
+    many = "UNWIND range(1, 10050) AS n CREATE (:Briefing {id: toString(n), at: n, text: 'd1 x'})"
+    server.command("GRAPH.QUERY", graph, many)
+    assert world.run("export").stdout.count('"Briefing"') == 10_050
+    world.run("forget", "--text", "SECRET-WORD", "--yes")
+    left = server.command("GRAPH.QUERY", graph, "MATCH (b:Briefing) RETURN count(b)")
+    assert left[1] == [[0]]
+
+    first_home = os.environ["HANDOFF_HOME"]
+    monkeypatch.setenv("HANDOFF_HOME", str(tmp_path / "another machine"))
+    second = World(world.root)
+    assert "handoff team join" in second.run("status", check=False).stderr
+    world.run("stop", env={"HANDOFF_HOME": first_home})
+    until(lambda: second.run("status", check=False).returncode == 0)
+    second.close()

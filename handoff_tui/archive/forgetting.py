@@ -9,7 +9,7 @@ from handoff_tui.coordination import lineup
 from handoff_tui.coordination.roster import Team
 from handoff_tui.database import repair
 from handoff_tui.events import now
-from handoff_tui.graph import erasing, reads
+from handoff_tui.graph import erasing, reads, team_records
 from handoff_tui.graph.erasing import Doomed, Selection
 from handoff_tui.graph.store import Store
 from handoff_tui.lane import Lane
@@ -17,7 +17,7 @@ from handoff_tui.project import Project
 from handoff_tui.protocol.archiving_calls import Forgotten, Plan
 from handoff_tui.protocol.calls import pack_all
 from handoff_tui.records import KINDS
-from handoff_tui.refs import kind_of, named_in
+from handoff_tui.refs import kind_of, named_in, spellings
 from handoff_tui.search.indexing import Indexer
 
 _AT_ONCE = 200
@@ -29,6 +29,7 @@ _ON_A_SHARED_SERVER = (
     "BGSAVE and SLOWLOG RESET, and clears the backups."
 )
 _UNLINK_SECONDS = 5
+_NOTHING_ELSE = Selection(through=0, before=1)
 
 
 class Forgetting:
@@ -49,12 +50,22 @@ class Forgetting:
     def forget(self, selection: Selection) -> Forgotten:
         doomed = erasing.selected(self._store, selection)
         with self._store.db.using_reserve():
+            if self._store.letter:
+                self._in_steps(team_records.mark_forgotten, self._for_the_team(selection, doomed))
             self.erase(selection, doomed, for_good=True)
             self.purge_files()
         if selection.text or not selection.before:
             lineup.forget(self._project, selection.text, self._store.name_of(selection.role))
         caveat = "" if self._store.db.server else _ON_A_SHARED_SERVER
         return {"removed": len(doomed), "caveat": caveat}
+
+    def forget_ids(self, ids: Sequence[str]) -> None:
+        """What another machine has forgotten."""
+        found = reads.by_ids(self._store, ids)
+        if doomed := [Doomed(record.id, record.ref, record.session) for record in found]:
+            with self._store.db.using_reserve():
+                self.erase(_NOTHING_ELSE, doomed, for_good=True)
+                self.purge_files()
 
     def expire(self, days: float) -> None:
         before = max(now() - int(days * _DAY), 1)
@@ -66,6 +77,7 @@ class Forgetting:
     def erase(self, selection: Selection, doomed: Sequence[Doomed], *, for_good: bool) -> None:
         """`for_good` leaves a mark that keeps imports from adding the records again."""
         ids, refs = [record.id for record in doomed], {record.ref for record in doomed}
+        refs = {each for ref in refs for each in spellings(ref, self._store.letter)}
         with self._indexer.paused():  # else it could write back words that it had just read
             if not selection.text:
                 refs |= self._lane(erasing.scrub_closing_words, self._store, selection)
@@ -81,6 +93,14 @@ class Forgetting:
                 self._erase_copies(selection, refs, for_good=True)
             self.sweep()
             self._lane(self._finish, selection)
+
+    def _for_the_team(self, selection: Selection, doomed: Sequence[Doomed]) -> list[str]:
+        """Tidying up by age must not take a teammate's records from everyone."""
+        ids, refs = [record.id for record in doomed], {record.ref for record in doomed}
+        if not (selection.text or selection.role):
+            ids = team_records.own(self._store, ids)
+        quoting = erasing.quoting_records(self._store) if selection.text or selection.role else ()
+        return ids + [key for key, _, text in quoting if not refs.isdisjoint(named_in(text))]
 
     def _erase_copies(self, selection: Selection, refs: set[str], *, for_good: bool) -> None:
         """Whatever handoff quotes, it names by ref. The refs of the copies are added to `refs`."""

@@ -54,7 +54,8 @@ class Restorer:
     def _prepared(self, line: Line) -> tuple[str, Line]:
         label, row = line["node"], dict(line["properties"])
         row |= {name: redact(row[name]) for name in _FREE_TEXT if isinstance(row.get(name), str)}
-        if label == "Role" and (same := roles.find(self.store, row["name"])):
+        same = roles.find(self.store, row["name"]) if label == "Role" else None
+        if same and same.person == row.get("person", ""):
             self._role_ids[row["id"]], row["id"] = same.id, same.id
         if label == "Session" and row.get("state") != "ended":  # its process is not ours to watch
             row |= {"state": "ended", "ended_at": row.get("last_at", 0), "in_turn": False}
@@ -72,9 +73,10 @@ class Restorer:
                 assert ref, "the export was checked"
                 counter = f"last_{ref.kind}"
                 last = counters.get(counter, int(store.meta.get(counter, 0)))
-                counters[counter] = max(last + 1, ref.number)
+                counters[counter] = max(last + 1, 0 if ref.machine else ref.number)
                 counters["seq"] = row["seq"] = max(counters["seq"] + 1, row["seq"])
-                row["ref"] = str(ref._replace(number=counters[counter]))
+                # A team's ref is the same everywhere.
+                row["serial" if ref.machine else "ref"] = str(refs.Ref(ref.kind, counters[counter]))
             self.added[label.lower()] += 1
         try:
             for label in dict.fromkeys(label for label, _ in fresh):

@@ -43,7 +43,12 @@ def run(db: Database, settings: Settings, typed: str) -> Result:
     header, rows, statistics = reply
     result = QueryResult(db.graph, [header, rows[:most], statistics])
     columns = [name for _, name in result.header]
-    return Result(columns, json_values.plain(result.result_set), len(rows) > most, round(ms, 1))
+    return Result(
+        columns,
+        json_values.plain(result.result_set),
+        len(rows) > most or db.is_row_limit(len(rows)),
+        round(ms, 1),
+    )
 
 
 def plan(db: Database, settings: Settings, typed: str) -> list[str]:

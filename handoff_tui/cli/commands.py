@@ -42,6 +42,7 @@ COMMANDS = {
     "insights": "knowing",
     "import": "importing",
     "memory": "memory",
+    "team": "sharing",
     "export": "data",
     "forget": "data",
     "size": "data",

@@ -4,6 +4,7 @@ import click
 
 from handoff_tui.cli.caller import hub
 from handoff_tui.cli.common import json_option, report, say, say_json
+from handoff_tui.cli.sharing import show_link
 from handoff_tui.clients import known, lapses
 from handoff_tui.events import now
 from handoff_tui.history import review_wording
@@ -36,6 +37,8 @@ def status(as_json: bool) -> None:
         say(f"{count(state['unread'], 'message')} for you: `handoff inbox`", fg="yellow")
     if state["repairs"]:
         say("The database's log was damaged and repaired: `handoff doctor`", fg="yellow")
+    if state["team"]["joined"]:
+        show_link(state["team"])
     if state["wakes_paused"]:
         say("Wakes are paused: `handoff wakes resume`", fg="yellow")
     for conflict in state["conflicts"]:
@@ -52,7 +55,10 @@ def _show_role(role: reading_calls.RoleState, width: int) -> None:
     say(f"{line}  {one_line(about, 80)}".rstrip(), fg=_COLOURS.get(role["state"]))
     if role["unseen"] and role["answer"]:
         say(f"{'':<{width}}  finished: {one_line(role['answer'], 100)}", fg="cyan")
-    notes = [role["worktree"] + (f" on {role['branch']}" if role["branch"] else "")]
+    notes = [
+        (role["worktree"] or "another machine" * bool(role["person"]))
+        + (f" on {role['branch']}" if role["branch"] else "")
+    ]
     notes.insert(0, "" if role["client"] == known.DEFAULT.stored_as else role["client"])
     notes.append(f"last active {age(now() - role['last_at'])} ago")
     notes += [f"{role['queued']} queued"] if role["queued"] else []

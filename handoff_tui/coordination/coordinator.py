@@ -24,7 +24,7 @@ def remind_of_needs(
     for need in reads.open_needs(mailbox.store):
         settings = (own or {}).get(need.recipient, common)
         overdue = at - need.at - settings.need_minutes * _MINUTE
-        if need.to == ANYONE:
+        if need.to == ANYONE or mailbox.store.roles[need.recipient].person:
             continue
         waiting = mailbox.waiting_for(need.recipient)
         # One reminder at a time: an absent role should not come back to a pile of them.

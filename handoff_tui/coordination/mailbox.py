@@ -61,6 +61,8 @@ class Mailbox:
         subkind: str = "notice",
     ) -> Record | None:
         """A notice from the coordinator. Its id comes from `once`, so no restart repeats it."""
+        if role in self.store.roles and self.store.roles[role].person:
+            return None  # a teammate's own hub tells it
         draft = Record(
             id=notice_id(role, once),
             kind="message",

@@ -7,12 +7,14 @@ from handoff_tui.coordination import branch_news, wording
 from handoff_tui.coordination.mailbox import Mailbox
 from handoff_tui.coordination.roster import Member
 from handoff_tui.coordination.telling import Telling
+from handoff_tui.events import now
 from handoff_tui.graph import learned, reads, renames
 from handoff_tui.history.reasons import reason_for
 from handoff_tui.protocol import topics
 from handoff_tui.records import Record
 from handoff_tui.text import abridged, count, one_line
 
+_STILL_AT_IT = 15 * 60_000
 _BESIDE_A_DECISION = 400  # characters of heading, author and closing line
 
 
@@ -111,6 +113,9 @@ def add_change(telling: Telling, edit: Record) -> bool:
     shaping = reads.decisions_shaping(telling.member.store, edit.path, 2, edit.author)
     earlier = [d for d in shaping if d not in standing and not telling.knows(d)]
     parts = [wording.change(placed(edit), session.branch, session.worktree)]
+    mate = telling.member.store.teammates.get(edit.author)
+    if mate and mate.branch == edit.branch and now() - edit.at < _STILL_AT_IT:
+        parts.append("That teammate is changing this file now.")
     if (path := renames.name_in(telling.member.store, session.worktree, edit.path)) != edit.path:
         parts.append(f"That file is now {wording.name(path)}.")
     if request:

@@ -47,13 +47,14 @@ class Overview:
             self._keeping = True
 
     def roles(self) -> list[RoleState]:
-        """Live roles in the order they came, then the ended ones that have a name."""
+        """Live roles in the order they came, the ended ones that have a name, then teammates'."""
         ended = self._read(sessions.last_of_named_roles, topics.ROLES)
 
         def states() -> list[RoleState]:
             live = [member.session for member in self._team.members.values()]
             others = self._store.roles.keys() - {session.role for session in live}
-            return [self._state(s) for s in (*live, *(s for s in ended if s.role in others))]
+            own = (*live, *(s for s in ended if s.role in others))
+            return [self._state(session) for session in (*own, *self._teammates())]
 
         found = self._lane(states)
         resting = tuple(role["request"] for role in found if role["state"] == "idle")
@@ -89,6 +90,13 @@ class Overview:
         found: T = kept[1]
         return found
 
+    def _teammates(self) -> Iterator[Session]:
+        for key, mate in self._store.teammates.items():
+            if role := self._store.roles.get(key):
+                yield Session(
+                    "", key, 0, last_at=mate.state_at, person=role.person, **mate._asdict()
+                )
+
     def _state(self, session: Session) -> RoleState:
         member = self._team.members.get(session.id)
         return {
@@ -115,6 +123,7 @@ class Overview:
             "unseen": session.state == "idle" and session.request not in ("", session.seen),
             "answer": "",
             "waking": known.named(session.client).waking,
+            "person": session.person or "",
         }
 
 

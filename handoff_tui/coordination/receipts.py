@@ -15,6 +15,8 @@ _FATES: dict[Delivery, str] = {
     "working": "who is working and gets it after the current tool call.",
     "waiting": "who is waiting for the person and gets it after that.",
     "woken": "who is being woken.",
+    "team": "on another machine. It goes through the team's server.",
+    "away": "on another machine, where it is not known to be running. It waits until it is.",
     "prompt": "who gets it with the next prompt.",
 }
 
@@ -24,6 +26,8 @@ def deliver(team: Team, waiters: Waiters, mail: Record) -> Delivery:
     role, holder = team.store.roles[mail.recipient], team.holding(mail.recipient)
     if role.name == PERSON:
         return "screen"
+    if role.person:
+        return "team" if role.id in team.store.teammates or "/" not in role.name else "away"
     if not holder:
         return "ended" if role.seen else "unknown"
     if mail.role == PERSON:

@@ -31,12 +31,25 @@ def normalise(name: str) -> str:
 
 
 def find(store: Store, name: str) -> Role | None:
-    wanted = normalise(name)
-    return next((r for r in store.roles.values() if wanted in (r.name, *r.aliases)), None)
+    """One of this machine's, or else a teammate's."""
+    return _own(store, name) or store.roles.get(teammate_id(_in_the_team(name)))
+
+
+def _own(store: Store, name: str) -> Role | None:
+    wanted, own = normalise(name), (role for role in store.roles.values() if not role.person)
+    return next((role for role in own if wanted in (role.name, *role.aliases)), None)
+
+
+def teammate_id(name: str) -> str:
+    return derive_id("teammate", name)
+
+
+def _in_the_team(name: str) -> str:
+    return "/".join(map(normalise, name.split("/", 1)))
 
 
 def ensure(store: Store, name: str, *, named: bool = True, seen: bool = True) -> Role:
-    role = find(store, name)
+    role = _own(store, name)
     if role and (role.seen or not seen):
         return role
     name = normalise(name)
@@ -80,17 +93,42 @@ def address(store: Store, name: str) -> Role:
     wanted = normalise(name)
     if not wanted or wanted in (COORDINATOR, EVERYONE, ANYONE):
         raise HandoffError(f"{one_line(name, 40)!r} is not one role. {known_names(store)}")
-    if role := find(store, wanted):
+    if wanted in (*_THE_PERSON, store.person):
+        return _own(store, wanted) or ensure(store, PERSON)
+    if role := find(store, name):
         return role
-    if wanted in _THE_PERSON:
-        return ensure(store, PERSON)
+    person, _, bare = _in_the_team(name).partition("/")
+    if bare and store.person:
+        return address(store, bare) if person == store.person else _of_teammate(store, person, bare)
     for role in store.roles.values():
-        if role.seen and role.name != PERSON and _near(wanted, role.name):
+        if (
+            role.seen
+            and role.name != PERSON
+            and role.person in ("", role.name)
+            and _near(wanted, role.name)
+        ):
             raise HandoffError(
                 f"There is no role {wanted!r}. Did you mean {role.name!r}? Nothing was sent. "
                 f"{known_names(store)}"
             )
     return ensure(store, wanted, seen=False)
+
+
+def _of_teammate(store: Store, person: str, bare: str) -> Role:
+    people = sorted({role.person for role in store.roles.values() if role.person} | {store.person})
+    if person not in people:
+        raise HandoffError(
+            f"Nobody in the team is called {person!r}. Nothing was sent. "
+            f"Its people: {', '.join(people)}."
+        )
+    for role in store.roles.values():
+        if role.person == person and role.seen and _near(bare, role.name.partition("/")[2]):
+            raise HandoffError(
+                f"There is no role '{person}/{bare}'. Did you mean {role.name!r}? Nothing was sent."
+            )
+    role = Role(teammate_id(name := f"{person}/{bare}"), name, seen=False, person=person)
+    sessions.save_role(store, role)
+    return role
 
 
 def known_names(store: Store) -> str:
@@ -101,6 +139,8 @@ def known_names(store: Store) -> str:
 
 def rename(store: Store, role: Role, name: str) -> Role:
     new, holder = normalise(name), find(store, name)
+    if role.person:
+        raise HandoffError(f"{role.name} is on another machine. Rename it there.")
     if role.name in RESERVED or new in RESERVED or not new:
         raise HandoffError(f"{', '.join(RESERVED)} and the empty name are reserved. Pick another.")
     if holder and holder.id != role.id:

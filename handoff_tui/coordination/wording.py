@@ -60,6 +60,7 @@ def decision(record: Record, limit: int = 300) -> str:
     scope = f" for {who(record.to)}" if record.to else ""
     label = f"convention{scope}" if record.subkind == "convention" else "decision"
     author = f"a subagent of {who(record.role)}" if record.agent else who(record.role)
+    author += ", a teammate" if record.person else ""
     place = f", {whereabouts(record)}" if record.whereabouts else ""
     text = _ended(sentence(record.text, limit))
     return f"{record.ref} ({label} by {author}{place}): {text}{reason}"
@@ -118,6 +119,8 @@ def change(edit: Record, branch: str, worktree: str) -> str:
     place = f" {whereabouts(edit)}" if edit.elsewhere else ""
     if edit.dropped_at:
         place = f" ({whereabouts(edit)})"
+    elif edit.person:
+        place = " on another machine," + (place or f" on branch {name(edit.branch or 'none')}")
     elif (
         edit.worktree
         and worktree not in ("", edit.worktree)

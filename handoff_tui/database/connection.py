@@ -16,6 +16,7 @@ from redis.retry import Retry
 
 from handoff_tui.database import space
 from handoff_tui.database.embedded import EmbeddedServer
+from handoff_tui.database.whole_reads import read_whole
 from handoff_tui.errors import HandoffError
 from handoff_tui.project import Project
 
@@ -32,6 +33,8 @@ _REWRITE_RETRY_SECONDS = 60
 _RESUME_SECONDS = 2
 _MEGABYTE = 1 << 20
 _BLOCK = 4096
+_LOWEST_ROW_LIMIT = 50
+_LONG_READ = 25_000
 _AMPLE = 256 * _MEGABYTE
 
 
@@ -60,7 +63,19 @@ class Database:
         safe = _safe(parameters)
         if (trace := TRACE.get()) is not None:
             trace.append((cypher, parameters))
-        return self._retrying(lambda: self.graph.ro_query(cypher, safe).result_set or [])
+
+        def run(text: str) -> Rows:
+            return self._retrying(lambda: self._read_in_time(text, safe))
+
+        rows = run(cypher)
+        return read_whole(run, cypher, safe, len(rows)) if self.is_row_limit(len(rows)) else rows
+
+    def is_row_limit(self, count: int) -> bool:
+        """Whether an external server gives no more rows than that, so that they may be cut."""
+        if self.server or count < _LOWEST_ROW_LIMIT:
+            return False
+        probe = f"UNWIND range(0, {count}) AS row RETURN 0"
+        return len(self._retrying(lambda: self._read_in_time(probe, {}))) == count
 
     def write(self, cypher: str, /, **parameters: object) -> Rows:
         """The query is sent again after a lost connection, so it must be safe to repeat."""
@@ -148,23 +163,20 @@ class Database:
                 raise self._rewrite_failure()
 
     def clear_query_copies(self) -> None:
-        """FalkorDB copies slow queries to a log, and by default all to a stream, seconds later."""
-        stream, last = f"telemetry{{{self.graph.name}}}", f"RETURN {time.time_ns()}"
-        with contextlib.suppress(redis.ResponseError):  # a shared server may not allow it
-            if self.redis.execute_command("GRAPH.CONFIG", "GET", "CMD_INFO")[1]:  # type: ignore[no-untyped-call]
-                self.read(last)
-                deadline = time.monotonic() + _QUERY_COPY_SECONDS
-                while time.monotonic() < deadline:
-                    if last in str(self.redis.xrevrange(stream, count=200)):
-                        break
-                    time.sleep(0.1)
-                self.redis.xtrim(stream, 0, approximate=False)
-            self.graph.slowlog_reset()
+        self._retrying(lambda: clear_query_copies(self.redis, self.graph))
 
     def close(self) -> None:
         self.redis.connection_pool.disconnect()
         if self.server:
             self.server.stop()
+
+    def _read_in_time(self, cypher: str, parameters: dict[str, Any]) -> Rows:
+        try:
+            return self.graph.ro_query(cypher, parameters).result_set or []
+        except redis.ResponseError as error:
+            if "Query timed out" not in str(error):  # the official image allows one second
+                raise
+            return self.graph.ro_query(cypher, parameters, _LONG_READ).result_set or []
 
     def _write_to_log(self, cypher: str, parameters: dict[str, Any]) -> Rows:
         """Redis answers a write even if it could not log it. Only the next command finds out."""
@@ -248,6 +260,11 @@ class Database:
                     ) from error
                 time.sleep(0.02)
             except redis.ResponseError as error:
+                if "Max pending queries" in str(error):
+                    deadline = deadline or time.monotonic() + _OUTAGE_SECONDS
+                    if time.monotonic() < deadline:
+                        time.sleep(0.02)
+                        continue
                 if not _cannot_write(error):
                     raise
                 raise DatabaseUnavailable(
@@ -259,6 +276,21 @@ class Database:
 
     def _address(self) -> str:
         return urlsplit(self.url).netloc.rpartition("@")[2] or "its socket"
+
+
+def clear_query_copies(connection: redis.Redis, graph: Any) -> None:
+    """FalkorDB copies slow queries to a log, and by default all to a stream, seconds later."""
+    stream, last = f"telemetry{{{graph.name}}}", f"RETURN {time.time_ns()}"
+    with contextlib.suppress(redis.ResponseError):  # a shared server may not allow it
+        if connection.execute_command("GRAPH.CONFIG", "GET", "CMD_INFO")[1]:  # type: ignore[no-untyped-call]
+            graph.ro_query(last)
+            deadline = time.monotonic() + _QUERY_COPY_SECONDS
+            while time.monotonic() < deadline:
+                if last in str(connection.xrevrange(stream, count=200)):
+                    break
+                time.sleep(0.1)
+            connection.xtrim(stream, 0, approximate=False)
+        graph.slowlog_reset()
 
 
 def _cannot_write(error: redis.ResponseError) -> bool:

@@ -112,6 +112,12 @@ def differing(root: str, one: str, other: str) -> set[str]:
     return set(output(root, "diff-tree", "-r", "-z", "--name-only", one, other).split("\0")[:-1])
 
 
+def first_commit(root: str) -> str:
+    """Nothing if there is none, or if the clone does not go back that far."""
+    first = output(root, "rev-list", "--max-parents=0", "--first-parent", "HEAD", "--")
+    return "" if is_shallow(root) else first.strip()
+
+
 def is_shallow(root: str) -> bool:
     return output(root, "rev-parse", "--is-shallow-repository").strip() == "true"
 

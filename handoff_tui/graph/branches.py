@@ -38,7 +38,8 @@ class Kept(NamedTuple):
 
 def pieces_on(store: Store, branch: str) -> list[Piece]:
     rows = store.db.read(
-        "MATCH (n:Record {branch: $branch}) WITH n ORDER BY n.at DESC "
+        "MATCH (n:Record {branch: $branch}) WITH n WHERE n.person IS NULL "
+        "WITH n ORDER BY n.at DESC "
         "WITH coalesce(n.request, n.id) AS request, collect(n)[0] AS last, "
         "max(n.dropped_at) AS dropped "
         "RETURN request, last.at, coalesce(last.head, ''), coalesce(last.imported, false), dropped",
@@ -101,7 +102,7 @@ def mark_dropped(store: Store, piece: Piece, at: int | None) -> None:
     """With no time, the piece stands again."""
     store.db.write(
         "MATCH (n:Record {branch: $branch}) WITH n WHERE coalesce(n.request, n.id) = $request "
-        "SET n.dropped_at = $at",
+        "AND n.person IS NULL SET n.dropped_at = $at",
         branch=piece.branch,
         request=piece.request,
         at=at,

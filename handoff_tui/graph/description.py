@@ -66,7 +66,7 @@ SEARCH_PROPERTIES = frozenset({"vector", "terms", "details", "place", "stale"})
 _BOOKKEEPING = SEARCH_PROPERTIES | frozenset(
     "length unread extracted keys stems spoken apart pid pid_started tmux_socket transcript agents "  # noqa: SIM905
     "cursor unconfirmed wakes reminded_at reminded_turn in_turn epoch queued closed_in "
-    "unheard_turns rewound company".split()
+    "serial owes round landed_round drop_sent team unheard_turns rewound company".split()
 )
 _INTERNAL_LABELS = ("Meta", "Record", "Gist", "Briefing", "Forgotten", "Closing", "Branch")
 _SAMPLE = 200

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from handoff_tui.events import derive_id
+from handoff_tui.graph import deleting
 from handoff_tui.graph.entity_keys import entity_key, entity_stem
 from handoff_tui.graph.store import Store
 
@@ -97,7 +98,7 @@ def merge(store: Store, kept: Entity, other: Entity) -> None:
     kept.type = max(kept.type, other.type, key=_rank)
     _save(store, [kept])
     _move_edges(store, other, kept, other.keys)
-    store.db.write("MATCH (e:Entity {id: $id}) DETACH DELETE e", id=other.id)
+    store.db.write(f"MATCH (e:Entity {{id: $id}}) {deleting.nodes(e='Entity')}", id=other.id)
     store.set_meta(knowledge_links=True)
 
 

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
 from handoff_tui.events import derive_id
-from handoff_tui.graph import entities
+from handoff_tui.graph import deleting, entities
 from handoff_tui.graph.store import Store
 from handoff_tui.records import COORDINATOR, KINDS
 
@@ -82,7 +82,8 @@ def briefings(store: Store) -> Iterator[list[Any]]:
 
 
 def delete_records(store: Store, ids: Sequence[str]) -> None:
-    store.db.write("UNWIND $ids AS id MATCH (n:Record {id: id}) DETACH DELETE n", ids=list(ids))
+    match = "UNWIND $ids AS id MATCH (n:Record {id: id})"
+    store.db.write(f"{match} {deleting.nodes(n=deleting.RECORD)}", ids=list(ids))
 
 
 def remember_closed(store: Store, ids: Sequence[str]) -> None:
@@ -107,7 +108,8 @@ def blank_requests(store: Store, ids: Sequence[str]) -> None:
 
 
 def delete_briefings(store: Store, ids: Sequence[str]) -> None:
-    store.db.write("UNWIND $ids AS id MATCH (b:Briefing {id: id}) DETACH DELETE b", ids=list(ids))
+    match = "UNWIND $ids AS id MATCH (b:Briefing {id: id})"
+    store.db.write(f"{match} {deleting.nodes(b='Briefing')}", ids=list(ids))
 
 
 def mark_forgotten(store: Store, ids: Sequence[str]) -> None:
@@ -135,9 +137,9 @@ def scrub_names(store: Store, text: str) -> None:
     mark_forgotten(store, [derive_id("commit", sha) for (sha,) in store.db.write(query, text=text)])
     queries = [f"MATCH (s:Session) WHERE {has(f's.{p}')} SET s.{p} = ''" for p in _SESSION_TEXTS]
     queries += [
-        f"MATCH (f:File) WHERE {has('f.path')} DETACH DELETE f",
+        f"MATCH (f:File) WHERE {has('f.path')} {deleting.nodes(f='File')}",
         f"MATCH (e:Entity) WHERE any(t IN [e.name] + coalesce(e.aliases, []) WHERE {has('t')}) "
-        "DETACH DELETE e",
+        + deleting.nodes(e="Entity"),
         # An imported session's title names its role; any other role's name is an address.
         f"MATCH (r:Role)-[:RAN]->(s) WHERE r.named AND {has('r.name')} "
         "WITH r, collect(s.imported) AS imported WHERE NOT false IN imported "
@@ -175,15 +177,16 @@ SWEEPS = (
     "WITH s, r WHERE r IS NULL OR r.text = 'Woken by mail' SET s.doing = ''",
     "MATCH (:Entity)-[f:FACT]->(:Entity) OPTIONAL MATCH (n:Record {id: f.source}) "
     "WITH f, n WHERE n IS NULL DELETE f",
-    "MATCH (e:Entity) WHERE indegree(e) = 0 AND outdegree(e, 'FACT') = 0 DETACH DELETE e",
+    "MATCH (e:Entity) WHERE indegree(e) = 0 AND outdegree(e, 'FACT') = 0 "
+    + deleting.nodes(e="Entity"),
     entities.DROP_UNUSED_NAMES,
     # A renamed file is held up by the records on its earlier names.
     "MATCH (f:File) WHERE indegree(f) = indegree(f, 'RENAMED_TO') "
     "OPTIONAL MATCH (f)<-[:RENAMED_TO*]-(old) WHERE indegree(old) > indegree(old, 'RENAMED_TO') "
-    "WITH f, count(old) AS held WHERE held = 0 DETACH DELETE f",
-    "MATCH (c:Commit) WHERE outdegree(c) = 0 DELETE c",
+    "WITH f, count(old) AS held WHERE held = 0 " + deleting.nodes(f="File"),
+    "MATCH (c:Commit) WHERE outdegree(c) = 0 " + deleting.nodes(c="Commit"),
     "MATCH (b:Branch) OPTIONAL MATCH (n:Record {branch: b.name}) "
-    "WITH b, count(n) AS held WHERE held = 0 DELETE b",
+    "WITH b, count(n) AS held WHERE held = 0 " + deleting.nodes(b="Branch"),
     "MATCH (c:Closing) SET c.why = ''",
 )
 """Queries that remove what only deleted records held up. Each can run by itself."""
@@ -195,12 +198,15 @@ def delete_empty_sessions(store: Store, selection: Selection, live: Sequence[str
         "MATCH (s:Session) WHERE NOT s.id IN $live AND $role IN ['', s.role] "
         "AND ($before = 0 OR s.last_at < $before) AND outdegree(s, 'RECEIVED') = 0 "
         "OPTIONAL MATCH (g:Gist {session: s.id}) OPTIONAL MATCH (s)-[:TOLD]->(b) "
-        "DETACH DELETE s, g, b",
+        + deleting.nodes(s="Session", g="Gist", b="Briefing"),
         live=list(live),
         role=selection.role,
         before=selection.before,
     )
-    store.db.write("MATCH (r:Role) WHERE indegree(r) = 0 AND outdegree(r) = 0 DELETE r")
+    store.db.write(
+        "MATCH (r:Role) WHERE indegree(r) = 0 AND outdegree(r) = 0 "
+        "AND coalesce(r.person, '') <> r.name " + deleting.nodes(r="Role")
+    )
 
 
 def counts(store: Store) -> dict[str, int]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from handoff_tui.graph import description
+from handoff_tui.graph import deleting, description
 from handoff_tui.graph.store import Store
 from handoff_tui.records import KINDS
 
@@ -78,7 +78,8 @@ def add_edges(store: Store, kind: str, source: str, target: str, lines: Sequence
 
 
 def unmark_forgotten(store: Store, ids: Sequence[str]) -> None:
-    store.db.write("UNWIND $ids AS id MATCH (f:Forgotten {id: id}) DELETE f", ids=list(ids))
+    match = "UNWIND $ids AS id MATCH (f:Forgotten {id: id})"
+    store.db.write(f"{match} {deleting.nodes(f='Forgotten')}", ids=list(ids))
 
 
 def _has_node_from(store: Store, start: int) -> bool:

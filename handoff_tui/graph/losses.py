@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from handoff_tui.graph import deleting
 from handoff_tui.graph.store import Store
 from handoff_tui.protocol import topics
 from handoff_tui.records import Record
@@ -41,7 +42,7 @@ def mark_undone(store: Store, edits: Sequence[str]) -> None:
 def drop_request(store: Store, request: str) -> None:
     store.db.write(
         "MATCH (r:Request {id: $id}) WHERE outdegree(r, 'CAUSED', 'LED_TO', 'RAISED') = 0 "
-        "OPTIONAL MATCH (r)-[:SAID]->(p) DETACH DELETE r, p",
+        f"OPTIONAL MATCH (r)-[:SAID]->(p) {deleting.nodes(r='Request:Record', p='Passage')}",
         id=request,
     )
     store.touch(topics.EVERYTHING)

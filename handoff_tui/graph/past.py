@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from handoff_tui.graph import entities, reads
+from handoff_tui.graph import deleting, entities, reads
 from handoff_tui.graph.store import Store, columns
 from handoff_tui.protocol import topics
 from handoff_tui.records import KINDS, Record
@@ -50,7 +50,8 @@ def take_closings(store: Store, record: Record) -> list[Closing]:
     """Those that waited for this record. Retention leaves one under a closed record's own id."""
     match = "MATCH (c:Closing) WHERE c.id = $id OR (c.ref = $ref AND c.at >= $at)"
     given = {"id": record.id, "ref": record.first_ref, "at": record.at}
-    rows = store.db.write(f"{match} WITH c, properties(c) AS row DELETE c RETURN row", **given)
+    taken = f"WITH c, properties(c) AS row {deleting.nodes(c='Closing')} RETURN row"
+    rows = store.db.write(f"{match} {taken}", **given)
     return sorted((Closing(**row) for (row,) in rows), key=lambda closing: closing.at)[:1]
 
 
@@ -154,8 +155,7 @@ def chains_of(store: Store, decisions: Sequence[Record]) -> list[Record]:
 def decisions_numbered(store: Store, numbers: range) -> list[tuple[Record, list[float] | None]]:
     """The standing ones among them, each with its vector if it has one yet."""
     rows = store.db.read(
-        "UNWIND $refs AS ref MATCH (n:Record {ref: ref}) WITH n WHERE n.valid_to IS NULL "
-        f"RETURN {columns()}, n.vector",
+        f"{reads.NUMBERED} AND n.valid_to IS NULL RETURN {columns()}, n.vector",
         refs=[str(Ref("decision", number)) for number in numbers],
     )
     return [(store.record(values), vector) for values, vector in rows]

@@ -11,6 +11,13 @@ from handoff_tui.graph.store import Store
 from handoff_tui.records import ANYONE, COORDINATOR, REF_LETTERS, Kind, Record
 from handoff_tui.text import one_line
 
+NUMBERED = (
+    "UNWIND $refs AS ref OPTIONAL MATCH (own:Record {ref: ref}) "
+    "OPTIONAL MATCH (lettered:Record {serial: ref}) WITH coalesce(own, lettered) AS n "
+    "WHERE n IS NOT NULL"
+)
+"""Binds `n` to the records that were stored here under these numbers, teammates' too."""
+
 
 def by_ids(store: Store, ids: Iterable[str]) -> list[Record]:
     wanted = [record_id for record_id in ids if record_id]
@@ -24,7 +31,7 @@ def by_id(store: Store, record_id: str) -> Record | None:
 
 def by_ref(store: Store, ref: str, kind: Kind | None = None) -> Record:
     typed = ref_parser.as_stored(ref)
-    found = store.records("MATCH (n:Record {ref: $ref})", ref=typed)
+    found = by_refs(store, [typed])
     if not found:
         raise HandoffError(
             f"There is no {kind or 'record'} {one_line(ref, 40)!r}. Refs look like "
@@ -40,7 +47,8 @@ def by_ref(store: Store, ref: str, kind: Kind | None = None) -> Record:
 def by_refs(store: Store, refs: Iterable[str]) -> list[Record]:
     """Newest first."""
     match = "UNWIND $refs AS ref MATCH (n:Record {ref: ref})"
-    return store.records(match, "ORDER BY n.at DESC, n.seq DESC", refs=list(refs))
+    spelt = [each for ref in refs for each in ref_parser.spellings(ref, store.letter)]
+    return store.records(match, "ORDER BY n.at DESC, n.seq DESC", refs=spelt)
 
 
 def with_patch(store: Store, edit: Record) -> Record:
@@ -52,7 +60,8 @@ def latest(store: Store, kind: Kind, limit: int) -> list[Record]:
     """The last records written of one kind, newest first."""
     last = store.last_number(kind)
     numbers = range(last, max(last - limit, 0), -1)
-    return by_refs(store, (str(ref_parser.Ref(kind, number)) for number in numbers))
+    refs = [str(ref_parser.Ref(kind, number)) for number in numbers]
+    return store.records(NUMBERED, "ORDER BY n.at DESC, n.seq DESC", refs=refs)
 
 
 def log(
@@ -133,9 +142,10 @@ def decisions_on(store: Store, paths: Iterable[str], limit: int = 20) -> list[Re
 def decisions_shaping(store: Store, path: str, limit: int, author: str = "") -> list[Record]:
     """The standing decisions, naming no other file, of the requests that changed this one."""
     return store.records(
-        f"{renames.UNDER_ANY_NAME('TOUCHED')} WITH n AS e, name[0] AS path "
-        "MATCH (e)<-[:CAUSED]-(r) WITH DISTINCT r, path "
-        "MATCH (r)-[:LED_TO]->(n:Decision) WHERE n.valid_to IS NULL AND $author IN ['', n.author] "
+        f"{renames.UNDER_ANY_NAME('TOUCHED')} AND n.request IS NOT NULL "
+        "WITH DISTINCT n.request AS request, name[0] AS path "
+        "MATCH (n:Decision {request: request}) WITH n, path "
+        "WHERE n.valid_to IS NULL AND $author IN ['', n.author] "
         "AND (n.files IS NULL OR path IN n.files)",
         "ORDER BY n.seq DESC LIMIT $limit",
         names=renames.names(store, [path]),
@@ -147,7 +157,7 @@ def decisions_shaping(store: Store, path: str, limit: int, author: str = "") -> 
 def decisions_behind(store: Store, edit: Record) -> list[Record]:
     """Decisions made for the edit's request, or by its author about its file; closed ones too."""
     same_request = store.records(
-        "MATCH (:Request {id: $request})-[:LED_TO]->(n:Decision)",
+        "MATCH (n:Decision {request: $request})",  # a teammate may not share the request itself
         "ORDER BY n.seq DESC LIMIT 10",
         request=edit.request,
     )

@@ -29,6 +29,9 @@ RANGE_INDEXES = {
 _INDEXES_OF_FORMAT_2 = (
     ("Record", "branch"),
     ("Record", "dropped_at"),
+    ("Record", "serial"),
+    ("Record", "owes"),
+    ("Decision", "request"),
     ("Commit", "sha"),
     ("Branch", "name"),
 )

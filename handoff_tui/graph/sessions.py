@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
 from handoff_tui.events import State
+from handoff_tui.graph import deleting
 from handoff_tui.graph.store import Role, Store
 from handoff_tui.protocol import topics
 
@@ -63,6 +64,8 @@ class Session:
     """The last request whose answer the person has looked at."""
     summary: str | None = None
     """The title that its client gave it."""
+    person: str | None = None
+    """Whose it is, if it ran on another machine."""
 
 
 _FIELDS = [f.name for f in fields(Session)]
@@ -85,7 +88,7 @@ def merge_role(store: Store, unseen: Role, into: Role) -> None:
             "DELETE e",
             **ids,
         )
-    store.db.write("MATCH (r:Role {id: $old}) DELETE r", **ids)
+    store.db.write(f"MATCH (r:Role {{id: $old}}) {deleting.nodes(r='Role')}", **ids)
     store.roles = {key: role for key, role in store.roles.items() if key != unseen.id}
 
 

@@ -3,10 +3,11 @@
 import threading
 from collections import Counter
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Any, NamedTuple
 
 from handoff_tui import refs
 from handoff_tui.database.connection import Database, Rows
+from handoff_tui.events import State
 from handoff_tui.graph import schema
 from handoff_tui.protocol import topics
 from handoff_tui.records import Kind, Record
@@ -24,6 +25,18 @@ class Role:
     """False for a name that handoff made up."""
     seen: bool = True
     """False while mail waits for a name that no session has had."""
+    person: str = ""
+    """For a role on another machine, whose it is. Its name is then PERSON/ROLE or PERSON."""
+
+
+class Teammate(NamedTuple):
+    """A session on another machine, for as long as its lease runs."""
+
+    state: State
+    state_at: int
+    client: str
+    branch: str
+    doing: str
 
 
 def columns(variable: str = "n") -> str:
@@ -39,12 +52,16 @@ class Store:
         self.touches: Counter[str] = Counter()
         """How often each topic has changed. It is replaced, never changed in place."""
         self._touching = threading.Lock()
+        self.teammates: dict[str, Teammate] = {}
+        """By the id of the role. It is replaced, never changed in place."""
         schema.migrate(db, project_id)
         self.reload()
 
     def reload(self) -> None:
         self.meta: dict[str, Any] = dict(self.db.read("MATCH (m:Meta) RETURN properties(m)")[0][0])
-        rows = self.db.read("MATCH (r:Role) RETURN r.id, r.name, r.aliases, r.named, r.seen")
+        rows = self.db.read(
+            "MATCH (r:Role) RETURN r.id, r.name, r.aliases, r.named, r.seen, coalesce(r.person, '')"
+        )
         self.roles = {row[0]: Role(*row) for row in rows}
         self.touch(topics.EVERYTHING)
 
@@ -61,6 +78,16 @@ class Store:
     def seq(self) -> int:
         """The newest record's place in the order of writing."""
         return int(self.meta.get("seq", 0))
+
+    @property
+    def person(self) -> str:
+        """What the team calls this machine's person; empty while it is in none."""
+        return str(self.meta.get("team_person", ""))
+
+    @property
+    def letter(self) -> str:
+        """This machine's, if it has ever been in a team."""
+        return str(self.meta.get("team_letter", ""))
 
     def last_number(self, kind: Kind) -> int:
         return int(self.meta.get(f"last_{kind}", 0))

@@ -72,7 +72,10 @@ def add(store: Store, drafts: Sequence[Record]) -> list[Record]:
             counter = f"last_{draft.kind}"
             counters[counter] = counters.get(counter, store.last_number(draft.kind)) + 1
             counters["seq"] += 1
-            ref = str(Ref(draft.kind, counters[counter]))
+            ref = serial = str(Ref(draft.kind, counters[counter]))
+            if draft.person or (store.person and store.letter):
+                ref = draft.ref if draft.person else serial + store.letter
+                draft = replace(draft, serial=serial)
             names = store.name_of(draft.author), store.name_of(draft.recipient)
             added.append(replace(draft, ref=ref, seq=counters["seq"], role=names[0], to=names[1]))
     about = entities.ensure(store, {r.topic: "topic" for r in added if r.topic.strip()})

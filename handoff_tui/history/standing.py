@@ -49,7 +49,14 @@ class Standing:
 
     def seen_from(self, worktree: str, branch: str, record: Record) -> Record:
         """The record with `elsewhere` filled in, for a reader in that checkout."""
-        return replace(record, elsewhere=self._elsewhere(record, worktree, branch))
+        in_clone = record.branch in self.alive if record.person and self.alive else None
+        elsewhere = self._elsewhere(record, worktree, branch)
+        return replace(record, elsewhere=elsewhere, in_clone=in_clone)
+
+    def has_landed(self, record: Record) -> bool:
+        """Whether the base branch has what was made on another."""
+        is_apart = record.branch not in (*NO_BRANCH, self.base)
+        return is_apart and not self.in_base.isdisjoint(self._holders(record))
 
     def _elsewhere(self, record: Record, worktree: str, branch: str) -> str:
         if record.dropped_at:
@@ -80,6 +87,10 @@ class Standing:
         return found
 
     def _holders(self, record: Record) -> set[str]:
+        if record.person:  # without its patch, only its branch's tip can tell
+            tied = commits.holding(self.store, [record.id])
+            kept = self.kept.get(record.branch, Kept())
+            return tied or {kept.tip, kept.landed} - {"", record.head}
         if record.kind == "edit":
             own = commits.holding(self.store, [record.id])
             if own or record.branch in (self.alive or ()):

@@ -15,6 +15,7 @@ from handoff_tui.coordination.roster import Team
 from handoff_tui.coordination.waiters import Waiters
 from handoff_tui.database import repair
 from handoff_tui.database.connection import Database
+from handoff_tui.database.sole_hub import SoleHub
 from handoff_tui.errors import HandoffError
 from handoff_tui.graph import reads
 from handoff_tui.graph.store import Store
@@ -37,6 +38,7 @@ from handoff_tui.search.indexing import Indexer
 from handoff_tui.search.meaning import Meaning
 from handoff_tui.search.relevance import Relevance
 from handoff_tui.search.searcher import Searcher
+from handoff_tui.team.link import Link
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -47,8 +49,9 @@ class Hub:
 
     def __init__(self, project: Project, lane: Executor, changed: Callable[[], None]) -> None:
         self.project, self.lane, self.lane_work = project, lane, Lane(lane)
-        self.changed = changed
-        """Tells every screen to look at what was touched. Any thread may call it."""
+        self._listeners = [changed]
+        self.changed: Callable[[], None] = self._tell_listeners
+        """Has every screen, and the team's link, look at what was touched. From any thread."""
         self.stopping = threading.Event()
         self.current = settings.Current()
         self._parts: dict[Any, Any] = {}
@@ -57,6 +60,7 @@ class Hub:
         self.db = Database(project, self.settings.db_url)
         try:
             self.store = Store(self.db, project.id)
+            self.sole = None if self.db.server else SoleHub(self.db, project.data)
         except HandoffError:
             self.db.close()
             raise
@@ -107,6 +111,23 @@ class Hub:
         )
 
         self.forgetting = Forgetting(project, self.indexer, self.team, lane, self.reload)
+        self.link = Link(
+            project=project,
+            team=self.team,
+            mailbox=self.mailbox,
+            forgetting=self.forgetting,
+            lane=lane,
+            settings=current,
+            changed=changed,
+            branches=lambda: self.follower.standing,
+            ring_waiters=self.waiters.ring,
+            stopping=stopping,
+        )
+        self._listeners.append(self.link.nudge)
+
+    def _tell_listeners(self) -> None:
+        for listener in self._listeners:
+            listener()
 
     @property
     def settings(self) -> settings.Settings:
@@ -114,8 +135,10 @@ class Hub:
 
     @property
     def is_outdated(self) -> bool:
-        """A repair took records from under what is kept here, so a new hub must take over."""
-        return bool(self.db.server and self.db.server.was_repaired)
+        """A repair, or another hub, has changed the graph under what is kept here."""
+        return (
+            self.db.server.was_repaired if self.db.server else bool(self.sole and self.sole.is_lost)
+        )
 
     def on_lane(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         return self.lane_work(function, *args, **kwargs)

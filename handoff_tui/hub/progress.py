@@ -10,12 +10,12 @@ _SECONDS = 0.2
 
 
 class Progress:
-    def __init__(self, hub: Hub, call: Call) -> None:
-        self._hub, self._call, self._told = hub, call, 0.0
+    def __init__(self, hub: Hub, call: Call, work: str = "The import") -> None:
+        self._hub, self._call, self._work, self._told = hub, call, work, 0.0
 
     def tell(self, step: str, done: int, total: int) -> None:
         if self._call.cancelled.is_set() or self._hub.stopping.is_set():
-            raise HandoffError("The import was stopped. Run it again to go on from there.")
+            raise HandoffError(f"{self._work} was stopped. Run it again to go on from there.")
         if time.monotonic() - self._told > _SECONDS:
             self._told = time.monotonic()
             self._call.progress({"step": step, "done": done, "total": total})

@@ -113,6 +113,8 @@ def _repeat(hub: Hub, job: Job) -> None:
 def _close(hub: Hub) -> None:
     try:
         hub.db.tidy(leaving=True)
+        if hub.sole:
+            hub.sole.release()
     finally:
         hub.db.close()
 

@@ -40,7 +40,7 @@ def running(hub: HubClient) -> list[Running]:
     clients = {seat.role: seat.client for seat in lineup.load(hub.project)}
     found = []
     for role in hub.run(reading_calls.status())["roles"]:
-        if role["state"] != "ended":
+        if role["state"] != "ended" and not role["person"]:
             process = _process(role["pid"], started_by=role["last_at"])
             family = [process.pid, *(p.pid for p in process.parents())] if process else []
             pane = next((p for p in panes if p.pid in family or p.role == role["name"]), None)

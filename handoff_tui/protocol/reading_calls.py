@@ -8,6 +8,7 @@ from handoff_tui.protocol.calls import Declared, Packed
 
 if TYPE_CHECKING:
     from handoff_tui.protocol.reviewing_calls import Conflict
+    from handoff_tui.protocol.sharing_calls import TeamStatus
     from handoff_tui.records import Kind, Record
 
 
@@ -38,6 +39,8 @@ class RoleState(TypedDict):
     """How the answer starts."""
     waking: str
     """How its client can be woken: `waiter`, `queue` or `never`."""
+    person: str
+    """Whose it is, if it runs on another machine."""
 
 
 class Budget(TypedDict):
@@ -48,6 +51,7 @@ class Budget(TypedDict):
 
 
 class Status(TypedDict):
+    team: TeamStatus
     project: str
     root: str
     version: str

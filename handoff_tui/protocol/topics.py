@@ -14,6 +14,8 @@ ROLES = "role"
 CONFLICTS = "conflict"
 """Live branches came to conflict, or no longer do."""
 LANDINGS = "landing"
+TEAM = "team"
+"""The link to the team's server changed its state, or a teammate did."""
 EVERYTHING = "everything"
 """What was there may have changed too, as after `forget` or `rename`."""
 

@@ -10,7 +10,9 @@ from handoff_tui.protocol.calls import Declared, Packed
 if TYPE_CHECKING:
     from handoff_tui.records import Record
 
-Delivery = Literal["screen", "unknown", "ended", "working", "waiting", "woken", "prompt"]
+Delivery = Literal[
+    "screen", "unknown", "ended", "working", "waiting", "woken", "prompt", "team", "away"
+]
 """Why mail waits, or how it is about to arrive."""
 
 

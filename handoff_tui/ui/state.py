@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from handoff_tui.events import now
 from handoff_tui.protocol.reviewing_calls import Conflict
 from handoff_tui.protocol.shapes import Shape, Tie
+from handoff_tui.protocol.sharing_calls import TeamStatus
 from handoff_tui.protocol.showing_calls import Overview
 from handoff_tui.records import COORDINATOR, Record
 from handoff_tui.text import age
@@ -39,10 +40,17 @@ class Role(Shape):
     answer: str = ""
     """How that answer starts."""
     waking: str = ""
+    person: str = ""
+    """Whose it is, if it runs on another machine."""
 
     @property
     def live(self) -> bool:
         return self.state != "ended"
+
+    @property
+    def asks(self) -> bool:
+        """A teammate's session waits for that teammate."""
+        return self.state == "waiting" and not self.person
 
     @property
     def about(self) -> str:
@@ -51,7 +59,7 @@ class Role(Shape):
     @property
     def urgency(self) -> int:
         """0 asks for the person, 1 has finished unseen, 2 is running and 3 has ended."""
-        return 0 if self.state == "waiting" else 1 if self.unseen else 2 if self.live else 3
+        return 0 if self.asks else 1 if self.unseen else 2 if self.live else 3
 
 
 @dataclass
@@ -72,6 +80,7 @@ class Team:
     conflicts: list[Conflict] = field(default_factory=list)
     titles: dict[str, str] = field(default_factory=dict)
     """Of past sessions that had no role, by the name that was made up for them."""
+    link: TeamStatus | None = field(default=None, kw_only=True)
     _order: list[str] = field(default_factory=list)
     _called: set[tuple[str, int]] = field(default_factory=set)
 
@@ -87,6 +96,7 @@ class Team:
         self.wakes_paused = overview["wakes_paused"]
         self.recording_stopped = overview["recording_stopped"]
         self.conflicts = overview["conflicts"]
+        self.link = overview["team"] if overview["team"]["joined"] else None
         for role in self.roles:
             if role.name not in self._colours:
                 self._colours[role.name] = _colour(len(self._colours))
@@ -117,7 +127,7 @@ class Team:
 
     @property
     def waiting(self) -> list[Role]:
-        return sorted((r for r in self.roles if r.state == "waiting"), key=lambda r: r.state_at)
+        return sorted((r for r in self.roles if r.asks), key=lambda r: r.state_at)
 
     def find(self, name: str) -> Role | None:
         return next((role for role in self.roles if role.name == name), None)

@@ -16,6 +16,7 @@ from handoff_tui.hub.progress import Progress
 from handoff_tui.hub.registry import Call, job, serves
 from handoff_tui.protocol import archiving_calls as calls
 from handoff_tui.records import KINDS
+from handoff_tui.team import joining
 
 
 @serves(calls.plan_forgetting)
@@ -29,7 +30,9 @@ def plan_forgetting(
 def forget(
     hub: Hub, call: Call, *, through: int, text: str = "", role: str = "", before: int = 0
 ) -> calls.Forgotten:
-    return hub.forgetting.forget(Selection(through, text, roles.id_of(hub.store, role), before))
+    done = hub.forgetting.forget(Selection(through, text, roles.id_of(hub.store, role), before))
+    caveats = done["caveat"], joining.spread_forgetting(hub.link) if done["removed"] else ""
+    return {**done, "caveat": " ".join(filter(None, caveats))}
 
 
 @job(seconds=1)

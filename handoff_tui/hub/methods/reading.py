@@ -14,6 +14,7 @@ from handoff_tui.hub.registry import Call, serves
 from handoff_tui.protocol import reading_calls as calls
 from handoff_tui.protocol.calls import Packed, pack, pack_all, pack_any
 from handoff_tui.records import Kind, Record
+from handoff_tui.team import joining
 
 
 @serves(calls.status)
@@ -33,6 +34,7 @@ def status(hub: Hub, call: Call) -> calls.Status:
         "recording_stopped": hub.db.recording_stopped(),
         "wakes_paused": bool(hub.store.meta.get("wakes_paused")),
         "knowledge": hub.learner.budget(),
+        "team": joining.status(hub.link),
         "conflicts": hub.conflicts.found(),
     }
 

@@ -12,6 +12,7 @@ from handoff_tui.protocol import reviewing_calls as calls
 from handoff_tui.protocol.calls import pack
 from handoff_tui.protocol.writing_calls import Noted, Written
 from handoff_tui.records import PERSON
+from handoff_tui.team import joining
 
 
 @job(seconds=2)
@@ -63,14 +64,17 @@ def mark_read(hub: Hub, call: Call, *, refs: Sequence[str]) -> None:
         hub.mailbox.drop([mail for mail in hub.mailbox.waiting_for(person.id) if mail.ref in refs])
 
 
-@serves(calls.claim, on_lane=True, writes=True)
+@serves(calls.claim, writes=True)
 def claim(hub: Hub, call: Call, *, ref: str, role: str = "") -> Written:
-    need = claims.claim(hub.mailbox, hub.callers.identify(call.caller)[0], ref, role)
+    author, _ = hub.on_lane(hub.callers.identify, call.caller)
+    need = hub.on_lane(claims.claim, hub.mailbox, author, ref, role)
+    warning = joining.confirm_claim(hub.link, need)
     if role.strip():
-        note = receipts.posted(hub.team, need, receipts.deliver(hub.team, hub.waiters, need))
+        fate = hub.on_lane(receipts.deliver, hub.team, hub.waiters, need)
+        note = hub.on_lane(receipts.posted, hub.team, need, fate)
     else:
         note = f"{need.ref} is yours: {wording.quoted(need.text)}. Resolve it when it is done."
-    return {"record": pack(need), "note": note}
+    return {"record": pack(need), "note": note + warning}
 
 
 @serves(calls.work_of)

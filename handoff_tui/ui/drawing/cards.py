@@ -18,17 +18,18 @@ _TIES_SHOWN = 60
 
 
 def draw(sheet: Sheet, team: Team, chosen: str, only: str = "") -> None:
-    if not team.roles:
+    if not team.roles and not team.link:
         return sheet.hint(
             "No session yet." if team.known else "Starting the hub…",
             Text.assemble(("Run ", MUTED), "claude -n backend", (" in this repository, or", MUTED)),
             press("n", "starts a role in tmux."),
         )
     roles = [role for role in team.roles if role.name.startswith(tuple(only.split()) or "")]
-    live = [role for role in roles if role.live]
+    own = [role for role in roles if not role.person]
+    live = [role for role in own if role.live]
     room = sheet.width // _NARROWEST
     # Ended roles give up their cards before the live ones must.
-    carded = roles if len(roles) <= room else live if len(live) <= room else []
+    carded = own if len(own) <= room else live if len(live) <= room else []
     names = {role.name for role in roles}
     ties = [t for t in team.ties if t.kind in _LINES and names & {t.source, t.target}][:_TIES_SHOWN]
     if carded:
@@ -37,14 +38,15 @@ def draw(sheet: Sheet, team: Team, chosen: str, only: str = "") -> None:
         centres = {r.name: margin + n * width + width // 2 for n, r in enumerate(carded)}
         _cards(sheet, team, carded, width, margin, chosen)
         ties = _lanes(sheet, team, ties, centres, width)
-    _rows(sheet, team, [role for role in roles if role not in carded])
+    _rows(sheet, team, [role for role in own if role not in carded])
+    _people(sheet, team, roles)
     if ties:
         sheet.gap()
     for tie in ties:
         line, colour = _LINES[tie.kind], _colour(tie)
         edge = (f" {line} {_labels(team, tie)[sheet.width < 60]} {line}▶ ", colour)
         sheet.row(_key(tie), tie, name(team, tie.source), edge, name(team, tie.target))
-    return None if roles else sheet.hint("No role matches the filter.")
+    return None if roles or not team.roles else sheet.hint("No role matches the filter.")
 
 
 def legend() -> Text:
@@ -125,11 +127,31 @@ def _state(team: Team, role: Role, width: int) -> Text:
     return state.append(f" {age}", MUTED) if len(label) + len(age) < width else state
 
 
+def _people(sheet: Sheet, team: Team, roles: Sequence[Role]) -> None:
+    """Other machines' roles, under their person."""
+    if not team.link:
+        return
+    if team.link["problem"]:
+        sheet.paragraph((team.link["problem"], "yellow"), most=2)
+    for person in team.link["people"]:
+        theirs = [role for role in roles if role.person == person["name"]]
+        if is_me := person["name"] == team.link["person"]:
+            note = "your other machines"
+        else:
+            note = "online" if person["online"] else "away"
+        if theirs or not is_me:
+            note += "".join(f" · {b}" for b in dict.fromkeys(flat(r.branch) for r in theirs) if b)
+            sheet.add(
+                fit(sheet.width, Text.assemble((person["name"], "bold"), (f"  {note}", MUTED)))
+            )
+            _rows(sheet, team, theirs)
+
+
 def _rows(sheet: Sheet, team: Team, roles: Sequence[Role]) -> None:
     """One line each, in two columns where there is room."""
     columns = 2 if sheet.width >= 96 and len(roles) > 8 else 1
     width = sheet.width // columns
-    longest = min(max((Text(role.name).cell_len for role in roles), default=0), 14)
+    longest = min(max((Text(role.name).cell_len for role in roles), default=0), 20)
     for first in range(0, len(roles), columns):
         cells = []
         for number, role in enumerate(roles[first : first + columns]):

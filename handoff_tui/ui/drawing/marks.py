@@ -70,7 +70,8 @@ def mark_of(kind: str, role: str = "", detail: str = "") -> Mark:
 
 
 def mood_of(role: Role) -> Mood:
-    return MOODS["finished" if role.unseen else role.state]
+    mood = MOODS["finished" if role.unseen else role.state]
+    return mood._replace(label="waiting") if role.person and role.state == "waiting" else mood
 
 
 def name(team: Team, role: str) -> tuple[str, str]:

@@ -72,6 +72,7 @@ class TopBar(Bar):
         finished = len(team.calling) - waiting
         items = (
             (team.recording_stopped, " recording stopped ", " not recording ", "bold red reverse"),
+            (team.link, *_link(team)),
             (team.wakes_paused, "wakes paused", "no wakes", "bold red"),
             (waiting, f" {waiting} waiting for you ", f" O_O {waiting} ", "bold yellow reverse"),
             (finished, f" {finished} finished ", f" ^o^ {finished} ", "bold cyan reverse"),
@@ -87,6 +88,15 @@ class TopBar(Bar):
         )
         shown = (Text(long if full else short, style) for on, long, short, style in items if on)
         return Text("  " if full else " ").join(shown)
+
+
+def _link(team: Team) -> tuple[str, str, str]:
+    """Long, short and style."""
+    state, waiting = (team.link["state"], team.link["waiting"]) if team.link else ("", 0)
+    long = f"team {state}" + f", {waiting:,} to send" * bool(waiting)
+    if state == "online":
+        return long, "team" + f" ↑{waiting}" * bool(waiting), "green"
+    return long, state + f" ↑{waiting}" * bool(waiting), "bold yellow"
 
 
 class BottomBar(Bar):

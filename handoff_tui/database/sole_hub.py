@@ -1,0 +1,42 @@
+"""Keeping a second hub off an external graph: both would issue the same refs."""
+
+import contextlib
+import os
+from pathlib import Path
+
+from handoff_tui import locate
+from handoff_tui.database.connection import Database
+from handoff_tui.errors import HandoffError
+
+RENEW_SECONDS = 5
+_LEASE_MILLISECONDS = 30_000
+
+
+class SoleHub:
+    """A lease in the graph, by the server's clock. A hub restarted on this machine inherits it."""
+
+    def __init__(self, db: Database, data: Path) -> None:
+        self._db, self.is_lost = db, False
+        if not (token := locate.read(str(data / "hub.token"))):
+            (data / "hub.token").write_text(token := os.urandom(8).hex())
+        self._token = token
+        self.hold()
+
+    def hold(self, milliseconds: int = _LEASE_MILLISECONDS) -> None:
+        held = self._db.write(
+            "MATCH (m:Meta) WHERE coalesce(m.hub, $token) = $token OR m.hub_until < timestamp() "
+            "SET m.hub = $token, m.hub_until = timestamp() + $milliseconds RETURN 1",
+            token=self._token,
+            milliseconds=milliseconds,
+        )
+        if not held:
+            self.is_lost = True
+            raise HandoffError(
+                "Another hub is using this project's graph at HANDOFF_DB_URL, and a graph takes "
+                "only one. To share between machines, unset HANDOFF_DB_URL and run "
+                "`handoff team join URL --as NAME` on each. To move here, run `handoff stop` there."
+            )
+
+    def release(self) -> None:
+        with contextlib.suppress(HandoffError):
+            self.hold(-1)

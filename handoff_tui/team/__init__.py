@@ -1,0 +1,1 @@
+"""Exchanging records with other machines, through a stock FalkorDB."""

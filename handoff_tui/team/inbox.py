@@ -1,0 +1,62 @@
+"""Applying a stretch of the team's log. Applying it again changes nothing."""
+
+from collections.abc import Sequence
+
+from handoff_tui.archive.forgetting import Forgetting
+from handoff_tui.graph import team_records
+from handoff_tui.graph.store import Store
+from handoff_tui.lane import Lane
+from handoff_tui.team import arrivals, changes, names
+from handoff_tui.team.arrivals import Arrivals
+from handoff_tui.team.ledger import Ledger
+from handoff_tui.team.members import Members
+from handoff_tui.team.names import Names
+from handoff_tui.team.updates import Updates
+
+_UPDATES_AT_ONCE = 20  # so that no step keeps a hook waiting
+
+
+class Inbox:
+    def __init__(
+        self,
+        store: Store,
+        lane: Lane,
+        ledger: Ledger,
+        own: Names,
+        arrived: Arrivals,
+        updates: Updates,
+        forgetting: Forgetting,
+    ) -> None:
+        self._store, self._lane, self._ledger, self._names = store, lane, ledger, own
+        self._arrivals, self._updates, self._forgetting = arrived, updates, forgetting
+
+    def apply(self, bodies: Sequence[object], place: int, stamp: str, skew: int) -> None:
+        """Off the lane. An empty body is a change that was forgotten."""
+        read = [changes.read_change(body) for body in bodies if body != ""]
+        sound = [change for change in read if change and _is_sound(change)]
+        if members := [c for c in sound if isinstance(c, changes.Member)]:
+            Members(self._ledger).take(members)
+            for person in {member.person for member in members} - {self._names.person}:
+                self._lane(self._names.away, person)
+        if forgotten := [c.id for c in sound if isinstance(c, changes.Forgotten)]:
+            self._forgetting.forget_ids(forgotten)
+            self._lane(team_records.mark_forgotten, self._store, forgotten, self._ledger.now.round)
+        self._arrivals.take([c for c in sound if isinstance(c, changes.Made)], skew)
+        updates = [c for c in sound if isinstance(c, changes.Update)]
+        for start in range(0, len(updates), _UPDATES_AT_ONCE):
+            self._lane(self._updates.apply, updates[start : start + _UPDATES_AT_ONCE], skew)
+        skipped = self._ledger.now.skipped + len(read) - len(sound)
+        self._ledger.note(read=place, stamp=stamp, skipped=skipped)
+
+
+def _is_sound(change: changes.Change) -> bool:
+    match change:
+        case changes.Made():
+            return arrivals.is_sound(change)
+        case changes.Member():
+            return "/" not in change.person and names.is_valid(change.person)
+        case changes.Closed():
+            return names.is_valid(change.by)
+        case changes.Claimed():
+            return names.is_valid(change.role)
+    return True

@@ -1,0 +1,105 @@
+"""What callers ask of the link: to try a server before joining, to wait for it, and its state."""
+
+import contextlib
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from handoff_tui.errors import HandoffError
+from handoff_tui.graph import reads
+from handoff_tui.protocol.sharing_calls import Invitation, Person, Share, TeamStatus
+from handoff_tui.records import Record
+from handoff_tui.team import membership, names
+from handoff_tui.team.link import Link
+from handoff_tui.team.membership import Membership
+
+_PREFIX = "handoff_team_"
+_FORGETTING_SECONDS = 20
+_CLAIM_SECONDS = 5
+
+
+def checked(checkout: Path, url: str, person: str, share: Share, team: str) -> Membership:
+    from handoff_tui.team.server import Server
+
+    url, person = url.strip(), names.person_called(person)
+    chosen = Membership(url, person, share, membership.graph_name(checkout, team))
+    with contextlib.closing(Server(url, chosen.graph)) as server:
+        server.check()
+    return chosen
+
+
+def invitation(checkout: Path, url: str, person: str, team: str) -> Invitation:
+    from handoff_tui.team.server import WrongPassword, address_of
+
+    needs_password = False
+    try:
+        checked(checkout, url, person, "decisions", team)
+    except WrongPassword:
+        if urlsplit(url).password:
+            raise
+        needs_password = True
+    return {
+        "needs_password": needs_password,
+        "person": names.person_called(person),
+        "address": address_of(url.strip()),
+        "team": membership.graph_name(checkout, team).removeprefix(_PREFIX),
+    }
+
+
+def spread_forgetting(link: Link) -> str:
+    """Returns what the person should know."""
+    if link.state == "alone":
+        return ""
+    if not link.settle(_FORGETTING_SECONDS):
+        return "The team's server still has them. It and the other hubs follow once it is reached."
+    return (
+        "They are gone from the team's graph, and each hub follows when it is next online. "
+        "The text stays in the server's backups, and in its files unless you may rewrite them."
+    )
+
+
+def confirm_claim(link: Link, need: Record) -> str:
+    """Off the lane. The server's order decides; returns a warning if it could not be asked."""
+    if link.state != "alone" and not link.settle(_CLAIM_SECONDS):
+        return " The team is offline, so a teammate may have claimed it first. You would be told."
+    settled = reads.by_id(link.team.store, need.id) or need
+    if settled.recipient != need.recipient and not link.team.store.roles[need.recipient].person:
+        told = [each for each in link.mailbox.waiting_for(need.recipient) if need.id in each.cites]
+        link.lane(link.mailbox.drop, told)
+        raise HandoffError(f"{need.ref} already belongs to {settled.to}. Leave it to them.")
+    return ""
+
+
+def status(link: Link) -> TeamStatus:
+    now, parts = link.ledger.now, link.parts
+    return {
+        "joined": link.state != "alone",
+        "state": link.state,
+        "problem": link.problem,
+        "person": now.person,
+        "address": parts.address if parts else "",
+        "team": now.graph.removeprefix(_PREFIX) if parts else "",
+        "share": now.share if parts else "",
+        "letter": now.letter,
+        "waiting": parts.outbox.count() if parts else 0,
+        "skipped": now.skipped if parts else 0,
+        "people": _people(link),
+    }
+
+
+def _people(link: Link) -> list[Person]:
+    if not (parts := link.parts):
+        return []
+    store, me = link.team.store, link.ledger.now.person
+    machines = [member.person for member in parts.members.present()]
+    online = parts.presence.people | ({me} if link.state == "online" else set())
+    running = [store.name_of(role) for role in store.teammates]
+    running += [f"{me}/{member.name}" for member in list(link.team.members.values())]
+    return [
+        {
+            "name": name,
+            "machines": machines.count(name),
+            "online": name in online,
+            "roles": sorted({role for role in running if role.startswith(f"{name}/")}),
+        }
+        for name in sorted(set(machines))
+    ]

@@ -1,0 +1,100 @@
+"""What has become of records, as it comes from the server. Its order wins over what was done here.
+
+All on the lane. This machine's own changes come back too, which is how they are known to be sent.
+"""
+
+from handoff_tui import events
+from handoff_tui.coordination import coordinator, wording
+from handoff_tui.coordination.mailbox import Mailbox
+from handoff_tui.graph import facts, learned, reads, team_records
+from handoff_tui.protocol import topics
+from handoff_tui.records import Record
+from handoff_tui.redaction.intake import captured
+from handoff_tui.team import changes
+from handoff_tui.team.changes import Update
+from handoff_tui.team.ledger import Ledger
+from handoff_tui.team.names import Names
+
+_ENDINGS = {"decision": ("replaced", "retracted"), "need": ("resolved", "declined", "withdrawn")}
+
+
+class Updates:
+    def __init__(self, mailbox: Mailbox, ledger: Ledger, names: Names) -> None:
+        self._mailbox, self._store = mailbox, mailbox.store
+        self._ledger, self._names = ledger, names
+
+    def apply(self, updates: list[Update], skew: int) -> None:
+        store, has_mail = self._store, False
+        for update in updates:
+            if not (record := reads.by_id(store, update.id)):
+                continue
+            is_mail = record.kind in ("need", "message")
+            has_mail |= is_mail
+            match update:
+                case changes.Closed() if update.how in _ENDINGS.get(record.kind, ()):
+                    self._close(record, update, min(update.at - skew, events.now()))
+                case changes.Claimed() if record.kind == "need":
+                    self._claim(record, update)
+                case changes.Taken() if is_mail:
+                    self._take(record, update.machine == self._ledger.now.machine)
+                case changes.Delivered() if is_mail:
+                    learned.mark_delivered(store, [record.id])
+                    team_records.set_owed(store, [(record.id, None)])
+                case changes.Answered() if record.kind == "request":
+                    told = {"outcome": captured(update.outcome), "stale": True, "uncut": True}
+                    self._set(record, {"owes": None} | (told if record.person else {}))
+                case changes.Dropped() if record.kind == "decision":
+                    name = "dropped_at" if record.person else "drop_sent"
+                    self._set(record, {name: update.at})
+                case changes.Landed() if record.kind == "decision":
+                    team_records.land(store, record, update.base, self._ledger.now.round)
+        if has_mail:
+            self._mailbox.reload()
+
+    def _close(self, record: Record, closed: changes.Closed, at: int) -> None:
+        values: dict[str, object] = {"round": self._ledger.now.round}
+        here = record.closed and self._names.shared(record.closed_by)
+        if (here, record.closed_how or record.status) == (closed.by, closed.how):
+            return team_records.update(self._store, [(record.id, values)])
+        why, values["closed_by"] = captured(closed.why), closed.by
+        self._names.away(closed.by)
+        if record.kind == "need":
+            values |= {"status": closed.how, "resolution": why, "closed_at": at}
+            return self._set(record, values | {"queued": None, "owes": None, "stale": True})
+        if closed.how == "replaced" and (new := reads.successor(self._store, record)):
+            why = new.reason
+        values |= {"valid_to": at, "closed_how": closed.how, "closed_why": why or None}
+        self._set(record, values | {"closed_in": ""})
+        facts.close_with_sources(self._store, [record.id])
+        return coordinator.drop_rivalries(self._mailbox, record)
+
+    def _claim(self, need: Record, claim: changes.Claimed) -> None:
+        store, is_here = self._store, claim.machine == self._ledger.now.machine
+        holder, is_mine = store.roles[need.recipient], self._names.is_mine(claim.role)
+        if is_here and not holder.person:
+            return team_records.set_owed(store, [(need.id, None)])
+        owner = self._names.away(claim.role)
+        is_given = not claim.machine
+        team_records.readdress(store, need, owner.id, "taking" if is_mine and is_given else None)
+        self._set(need, {"queued": (is_given and not need.closed) or None})
+        if need.closed or holder.id == owner.id:
+            return None
+        text = f"{need.ref} ({wording.quoted(need.text, 200)}) is taken by {owner.name}."
+        once = ("team claim", need.id)
+        if self._names.is_mine(self._names.of(holder)):
+            lost = f"{text} Its claim reached the team before yours, so leave it to them."
+            self._mailbox.notify(holder.id, lost, once=once, cites=(need.id,), wakes=True)
+        self._mailbox.notify(need.author, text, once=once, cites=(need.id,))
+        return None
+
+    def _take(self, mail: Record, is_here: bool) -> None:
+        waits = self._store.roles[mail.recipient]
+        if is_here:
+            role = self._names.here(waits.name) if waits.person else waits
+            team_records.readdress(self._store, mail, role.id, "receipt")
+        elif waits.person:
+            team_records.set_owed(self._store, [(mail.id, None)])
+
+    def _set(self, record: Record, values: dict[str, object]) -> None:
+        touched = topics.OUTCOMES if record.kind == "request" else topics.CLOSINGS
+        team_records.update(self._store, [(record.id, values)], touched)
