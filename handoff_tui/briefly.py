@@ -1,4 +1,4 @@
-"""Paths and Markdown where there is only a line for them."""
+"""Paths, names and Markdown where there is only a line for them."""
 
 import re
 from collections.abc import Iterable
@@ -32,3 +32,8 @@ def unmarked(markdown: str) -> str:
         return found[1] or (found[2] or found[3]).replace("`", "")
 
     return _INLINE_MARKS.sub(bare, _BLOCK_MARKS.sub("", _HEADING.sub(r"\1:", markdown[:2_000])))
+
+
+def own_role(role: str, title: str) -> str:
+    """Nothing if it was made up for a past session, or only repeats its title."""
+    return "" if role.startswith("past-") or role == title else role

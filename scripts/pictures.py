@@ -19,7 +19,7 @@ from handoff_tui.ui.app import HandoffApp
 
 IMAGES = Path(__file__).parent.parent / "docs" / "images"
 SCENES = {
-    "home": ["right"],
+    "home": [],
     "log": ["2"],
     "handoffs": ["3"],
     "memory": ["4", "comma", "comma"],
@@ -29,7 +29,7 @@ SCENES = {
     "sessions": ["8"],
 }
 PUBLISHED = {
-    "home": (160, 44),
+    "home": (176, 44),
     "review": (150, 26),
     "handoffs": (140, 30),
     "graph": (140, 30),
@@ -54,6 +54,9 @@ async def photograph(project, keys, size, file, theme="dark"):
             await pilot.pause()
             while not app.desk.team.known or app.desk.link.running:
                 await pilot.pause(0.02)
+        if not keys and (role := app.desk.team.find("discounts")):
+            app.main.home.go_to(role)  # a key would mark its answer as seen
+            await pilot.pause(1)
         await pilot.pause(0.1)
         file.write_bytes(to_png(app.export_screenshot(title="handoff")))
 

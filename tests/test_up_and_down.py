@@ -79,6 +79,13 @@ def test_a_real_team_is_ended_and_comes_back_with_its_conversations(world, claud
     until(lambda: state("backend") == state("quiet") == "idle", explain=ours(tmux)["quiet"].screen)
     before, pane = world.roles()["backend"], ours(tmux)["backend"]
 
+    endpoint.script("Wipe it", use("Bash", command="rm README.md"))
+    pane.submit("Wipe it")
+    pane.shows("Do you want to proceed")
+    until(lambda: state("backend") == "waiting", explain=pane.screen)
+    pane.press("Escape")
+    until(lambda: state("backend") == "paused", explain=world.roles)
+
     endpoint.script("Build the shop", use("Bash", command="touch begun && sleep 600"))
     pane.submit("Build the shop")
     until(lambda: state("backend") == "waiting", explain=pane.screen)

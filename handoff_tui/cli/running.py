@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from handoff_tui.briefly import listed_paths
+from handoff_tui.briefly import listed_paths, own_role
 from handoff_tui.cli.caller import hub
 from handoff_tui.cli.common import clock, confirm, has_terminal, json_option, say, say_json
 from handoff_tui.clients import known
@@ -99,7 +99,7 @@ def sessions(words: tuple[str, ...], limit: int, as_json: bool) -> None:
     # Some clients' ids start with the time, so those of one minute begin alike.
     short = next((n for n in range(8, 37) if len({s["id"][:n] for s in found}) == len(found)), None)
     for each in found:
-        who = "" if each["role"].startswith("past-") else f"{each['role']}: "
+        who = f"{each['role']}: " if own_role(each["role"], each["title"]) else ""
         about = ", ".join(filter(None, [each["branch"], count(each["requests"], "request")]))
         head = f"{each['id'][:short]}  {clock(each['started_at']):>16}  {each['state']:<7}"
         say(f"{head}  {who}{one_line(each['title'], 70)} ({about})", bold=each["state"] != "ended")

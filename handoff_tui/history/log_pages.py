@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from handoff_tui import refs
+from handoff_tui.briefly import unmarked
 from handoff_tui.errors import HandoffError
 from handoff_tui.events import FAR_FUTURE, now
 from handoff_tui.graph import log_reads, reads
@@ -108,7 +109,8 @@ def _briefing(store: Store, row: list[Any]) -> Briefing:
 
 
 def _entry(record: Record) -> Entry:
-    text, detail = one_line(record.text, 200), record.subkind or record.origin or record.op
+    words = unmarked(record.text) if record.kind == "request" else record.text
+    text, detail = one_line(words, 200), record.subkind or record.origin or record.op
     place = (record.ref, record.at, record.seq)
     return Entry(*place, record.kind, record.role, text, record.to, detail, record.closed)
 

@@ -124,7 +124,9 @@ def leaned_on(store: Store, edits: list[list[Any]], needs: list[list[Any]]) -> l
             edges.append((role, decision))
             uses[decision][role, "was told it"] = ""
     scores = analysis.ranks(store.db, sorted(edges))
-    best = sorted((key for key in scores if uses[key]), key=lambda key: -scores[key])[: 4 * _SHOWN]
+    past = insight_reads.past_roles(store)  # each of those merely came after the one before
+    used = (key for key in scores if any(role not in past for role, _ in uses[key]))
+    best = sorted(used, key=lambda key: -scores[key])[: 4 * _SHOWN]
     records = [record for record in reads.by_ids(store, best) if _says_something(record)]
     found = []
     for record in sorted(records, key=lambda r: (-round(scores[r.id], 6), -r.seq))[:_SHOWN]:
@@ -134,9 +136,7 @@ def leaned_on(store: Store, edits: list[list[Any]], needs: list[list[Any]]) -> l
             f"{_who(store, roles)} {'leans' if len(roles) == 1 else 'lean'} on {record.kind} "
             f"{record.ref} of {_who(store, [record.role])}: {one_line(unmarked(record.text), 160)}"
         )
-        evidence = [*dict.fromkeys(f"{_who(store, [role])} {how}" for role, how in hows)][
-            :_EVIDENCE
-        ]
+        evidence = [f"{_who(store, [role])} {how}" for role, how in hows[:_EVIDENCE]]
         found.append(Insight("leaned_on", text, evidence, roles, [record.ref]))
     return found
 

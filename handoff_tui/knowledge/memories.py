@@ -59,10 +59,11 @@ def episodic(store: Store, scope: Scope) -> list[Item]:
         if record.kind == "edit":
             items.append(_item(record, f"{record.ref} {record.role} {record.op}d {record.path}"))
         elif record.kind == "request":
+            asked = one_line(unmarked(record.text), 200)
             outcome = (
                 f" Outcome: {one_line(unmarked(record.outcome), 200)}" if record.outcome else ""
             )
-            text = f"{record.ref} {record.role} was asked: {one_line(record.text, 200)}{outcome}"
+            text = f"{record.ref} {record.role} was asked: {asked}{outcome}"
             items.append(_item(record, text))
     return items
 

@@ -139,7 +139,7 @@ async def test_the_graph_is_walked_by_keyboard(shop):
         await screen.press("escape", "backspace")
         await screen.shows("━ Decision ━")
         await screen.press("1", "o")
-        await screen.shows("━ Role ━", "session of frontend")
+        await screen.shows("━ Role ━", "session of deploy")
         await screen.press("right_square_bracket")
         await screen.shows("Named most", "◇ prices")
         await screen.press("slash")

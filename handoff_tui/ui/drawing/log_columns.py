@@ -36,6 +36,8 @@ def draw(sheet: Sheet, team: Team, entries: Sequence[Entry], *, all_roles: bool 
     if columns:
         titles = (fit(width, _BAR, name(team, role)) for role in columns)
         sheet.head = [fit(sheet.width, " " * gutter, *titles)]
+    elif not ours:
+        sheet.head = [Text()]  # the view fills it in as it scrolls
     empty, before, shown, titled = fit(width, _BAR), 0, "", ""
     for row in _rows(entries, columns, known):
         role, last = column_of(row[0]), row[-1]

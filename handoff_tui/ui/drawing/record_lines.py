@@ -1,5 +1,6 @@
 """Records: in a list, and whole."""
 
+import re
 from collections.abc import Iterable
 
 from rich.text import Text
@@ -12,6 +13,8 @@ from handoff_tui.text import count
 from handoff_tui.ui.drawing.marks import HOW_TOLD, between, mark_of, name, standing
 from handoff_tui.ui.drawing.sheet import MUTED, Part, Sheet, flat, spread
 from handoff_tui.ui.state import Team
+
+_MARKDOWN = re.compile(r"^ *```|\n\n#{2,4} \S|(?<![\w*/])\*\*\S[^*\n]+\*\*(?!\w)", re.MULTILINE)
 
 
 def item(sheet: Sheet, team: Team, record: Record, *, most: int = 2, top: Part = "") -> None:
@@ -50,7 +53,7 @@ def whole(sheet: Sheet, team: Team, shown: InFull) -> None:
     left: list[Part] = [mark.part, (f"{kind} {record.ref}  ", mark.colour), who]
     sheet.add(spread(sheet.width, left, [standing(record), (f" {team.when(record.at)}", MUTED)]))
     sheet.gap()
-    sheet.paragraph((record.text, _style(record, "bold" if len(record.text) < 300 else "none")))
+    written(sheet, record.text, _style(record, "bold" if len(record.text) < 300 else "none"))
     facts = [record.op, record.branch and f"on {record.branch}", record.inferred and "inferred"]
     facts += [record.topic and f"topic: {record.topic}", record.imported and "imported"]
     if any(facts):
@@ -105,8 +108,8 @@ def related(
     """`again`: it stands in full further up."""
     lead = Text.assemble(" " * indent, mark_of(record.kind).part, (f"{record.ref} ", MUTED))
     if again:
-        return sheet.add(lead, (flat(record.text), MUTED))
-    sheet.paragraph((record.text[:3_000].strip(), _style(record)), lead=lead, most=12)
+        return sheet.add(lead, (flat(unmarked(record.text)), MUTED))
+    written(sheet, record.text, _style(record), lead=lead, most=12)
     if record.reason:
         sheet.paragraph(
             ("because ", "dim italic"), record.reason, lead=" " * lead.cell_len, most=12
@@ -117,6 +120,20 @@ def related(
         _markdown(sheet, record.outcome, indent + 2)
         if sheet.lines[start + most + 1 :]:
             sheet.lines[start + most :] = [Text(f"{' ' * (indent + 2)}…", MUTED)]
+    return None
+
+
+def written(sheet: Sheet, text: str, style: str, *, lead: Part = "", most: int = 0) -> None:
+    """A prompt may be pasted Markdown. It may also be a log, which Markdown would disfigure."""
+    text, first = text[: most * 400 or None].strip(), Text.assemble(lead)
+    if not _MARKDOWN.search(text) or "strike" in style:
+        return sheet.paragraph((text, style), lead=lead, most=most)
+    start = len(sheet.lines)
+    _markdown(sheet, text, first.cell_len)
+    if sheet.lines[start:]:
+        sheet.lines[start] = first + sheet.lines[start][first.cell_len :]
+    if most and sheet.lines[start + most :]:
+        sheet.lines[start + most - 1 :] = [Text(f"{' ' * first.cell_len}…", MUTED)]
     return None
 
 

@@ -92,7 +92,10 @@ def wrap(width: int, *parts: Part, most: int = 0) -> list[Text]:
     lines = list(Text.assemble(*parts).wrap(_CONSOLE, width, overflow="fold", tab_size=4))
     if most and len(lines) > most:
         lines[most - 1].rstrip()
-        lines[most - 1 :] = [fit(width, lines[most - 1], " ", lines[most], "…" * width)]
+        last = Text.assemble(lines[most - 1], " ", lines[most])
+        last.truncate(width - 1)
+        last.rstrip()
+        lines[most - 1 :] = [last.append("…")]
     return lines
 
 

@@ -2,16 +2,16 @@
 
 from rich.text import Text
 
-from handoff_tui.briefly import short_path
+from handoff_tui.briefly import own_role, short_path, unmarked
 from handoff_tui.protocol.reviewing_calls import Listed, Replay, Turn
 from handoff_tui.records import Record
 from handoff_tui.text import count
+from handoff_tui.ui.drawing import record_lines
 from handoff_tui.ui.drawing.marks import MARKS
 from handoff_tui.ui.drawing.sheet import FAINT, MUTED, Part, Sheet, flat
 from handoff_tui.ui.state import Team
 
 _FILES_SHOWN = 12
-_LONGEST_PROMPT = 3_000
 
 
 def turn(sheet: Sheet, shown: Turn, *, prompt_lines: int, instead: Part = "") -> None:
@@ -19,8 +19,8 @@ def turn(sheet: Sheet, shown: Turn, *, prompt_lines: int, instead: Part = "") ->
     request = shown["request"]
     style = MUTED if request["origin"] == "system" else "bold"
     for text in (request["text"] or "A prompt that was not seen", *shown["also"]):
-        text = flat(text) if prompt_lines < 4 else text[:_LONGEST_PROMPT].strip()
-        sheet.paragraph((text, style), lead=("› ", "bold blue"), most=prompt_lines)
+        text = flat(unmarked(text)) if prompt_lines < 4 else text
+        record_lines.written(sheet, text, style, lead=("› ", "bold blue"), most=prompt_lines)
     if instead:
         sheet.gap()
         sheet.paragraph(instead)
@@ -63,6 +63,10 @@ def replay(sheet: Sheet, team: Team, shown: Replay, *, rest: Part = "") -> None:
 
 
 def facts(team: Team, session: Listed) -> str:
-    role = "" if session["role"].startswith("past-") else session["role"]
-    parts = (role, session["client"], session["branch"], count(session["requests"], "request"))
+    parts = (
+        own_role(session["role"], session["title"]),
+        session["client"],
+        session["branch"],
+        count(session["requests"], "request"),
+    )
     return " · ".join(filter(None, [*parts, team.when(session["started_at"]), session["id"][:8]]))

@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from rich.text import Text
 
+from handoff_tui.briefly import short_path, unmarked
 from handoff_tui.protocol import knowing_calls, showing_calls, topics, writing_calls
 from handoff_tui.protocol.calls import Request
 from handoff_tui.records import Record
@@ -14,7 +15,7 @@ from handoff_tui.ui.desk import Desk
 from handoff_tui.ui.dialogs import Form, Question
 from handoff_tui.ui.drawing import record_lines
 from handoff_tui.ui.drawing.marks import mark_of, with_names
-from handoff_tui.ui.drawing.sheet import FAINT, MUTED, Sheet, fit, press, spread
+from handoff_tui.ui.drawing.sheet import FAINT, MUTED, Sheet, fit, flat, press, spread
 from handoff_tui.ui.pages.page import Browser
 
 _ABOUT = {
@@ -127,10 +128,17 @@ class MemoryPage(Browser):
         sheet.head = [self._time_control(sheet.width)]
         if self.main.size.height > 10:
             sheet.head += [fit(sheet.width, (_ABOUT[self.view], "dim italic")), Text()]
+        titled = ""
         for number, item in enumerate(items):
             record = item["record"] and Record.from_json(item["record"])
-            if not self.matches(item["text"], item["role"]):
+            if not self.matches(item["text"], item["role"], team.titles.get(item["role"], "")):
                 continue
+            if record and self.view == "episodic" and record.role in team.titles:
+                if titled != (titled := record.role):
+                    sheet.heading((f"○ {team.titles[titled]}", "italic blue"))
+                self._past_episode(sheet, record)
+                continue
+            titled = ""
             if record and self.view != "episodic":
                 sheet.gap()
             if (
@@ -149,6 +157,19 @@ class MemoryPage(Browser):
         if not items:
             title = "Nothing at that time." if self.at else "Nothing here yet."
             sheet.hint(title, _WAYS_IN.get(self.view, "It fills as sessions work."))
+
+    def _past_episode(self, sheet: Sheet, record: Record) -> None:
+        start = len(sheet.lines)
+        lead = Text.assemble(
+            (f"{self.desk.team.when(record.at)} ", MUTED), mark_of(record.kind).part
+        )
+        if record.kind == "edit":
+            sheet.add(lead, short_path(flat(record.path), sheet.width - lead.cell_len))
+        else:
+            sheet.paragraph((flat(unmarked(record.text)), "bold"), lead=lead, most=2)
+        if record.outcome:
+            sheet.paragraph((flat(unmarked(record.outcome)), MUTED), lead=" " * len(lead), most=2)
+        sheet.mark(record.ref, record, start)
 
     def _as_it_stood(self, record: Record) -> Record:
         later = f"({record.closed_how} since)" if record.closed_how else ""

@@ -5,6 +5,7 @@ from functools import partial
 from rich.text import Text
 from textual.app import ComposeResult
 
+from handoff_tui.briefly import own_role
 from handoff_tui.protocol import reviewing_calls, topics
 from handoff_tui.protocol.calls import Request
 from handoff_tui.protocol.reviewing_calls import Listed, Replay
@@ -119,7 +120,7 @@ class SessionsPage(Page):
             who: list[Part] = [name(team, each["role"]), " "]
             facts = [each["client"] * mixed, count(each["requests"], "request"), each["branch"]]
             about = Text(flat(" · ".join(filter(None, facts))), MUTED)
-            sheet.add("  ", *([] if each["role"].startswith("past-") else who), about)
+            sheet.add("  ", *(who if own_role(each["role"], each["title"]) else []), about)
             sheet.mark(each["id"], Conversation(each["id"], each["role"]), start)
         if len(self.found) == _LISTED:
             sheet.paragraph(press("/", f"searches those before these {_LISTED} too."))

@@ -8,7 +8,7 @@ from handoff_tui.protocol import showing_calls, topics
 from handoff_tui.protocol.shapes import TOLD, Entry
 from handoff_tui.ui.desk import Desk
 from handoff_tui.ui.drawing import log_columns
-from handoff_tui.ui.drawing.sheet import MUTED, Sheet, Spot, press
+from handoff_tui.ui.drawing.sheet import MUTED, Sheet, Spot, press, spread
 from handoff_tui.ui.widgets.board import Board
 
 _PAGE = 120
@@ -124,6 +124,17 @@ class LogView(Board):
         super().redraw(afresh=afresh)
         if self.following and self.sheet.spots:
             self.select(self.sheet.spots[-1])
+
+    def line(self, number: int) -> Text:
+        """Where there are no columns to name, the top line names the past session in view."""
+        if number >= 0 or self.sheet.head[0].plain:
+            return super().line(number)
+        entry = next((s.subject for s in self.sheet.spots if s.y >= self.scroll_y), None)
+        if not isinstance(entry, Entry):
+            return Text()
+        team = self.desk.team
+        title = (f"○ {team.titles.get(entry.role, entry.role)}", "italic blue")
+        return spread(self.sheet.width, [title], [(team.when(entry.at), MUTED)])
 
     def _has_newer(self) -> bool:
         return self._more[False] or self.desk.team.records > self._seen

@@ -15,6 +15,7 @@ from handoff_tui.ui.state import Role, Team
 from handoff_tui.ui.widgets.board import Board
 
 TURNS = 3
+_PAST_SHOWN = 12
 
 
 class Turns:
@@ -81,12 +82,17 @@ class TurnView(Board):
     def _draw(self, sheet: Sheet) -> None:
         role = self.turns.role
         labels = (
-            (self._title(role), _hints(role, sheet.width)) if role else (Text("Answer"), Text())
+            (self._title(role), _hints(role, sheet.width)) if role else (Text("Latest"), Text())
         )
         if labels != self._labels:
             self.border_title, self.border_subtitle = self._labels = labels
         if role:
             last_turns(sheet, self.team, role, self.turns.replay)
+        elif self.team.titles:
+            sheet.paragraph(press("8", "reads and resumes past sessions. The latest:"))
+            sheet.gap()
+            for title in list(self.team.titles.values())[:_PAST_SHOWN]:
+                sheet.add(("○ ", MUTED), title)
         else:
             sheet.paragraph(("What the selected role asks or answered appears here.", MUTED))
 
