@@ -5,6 +5,7 @@ from falkordb import FalkorDB
 from handoff_tui.ask.guide import EXAMPLES, TRAPS
 from handoff_tui.errors import HandoffError
 from handoff_tui.graph import description
+from tests.support.commits import caught_up, commit
 
 ENDS = "MATCH (a:N {n: 1}), (b:N {n: 3}) "
 BOTH = "WITH [(a)-[:R]->(x) | x.n] AS p, [(a)<-[:S]-({0}) | {0}.n] AS q RETURN [p, q]"
@@ -73,6 +74,8 @@ def test_every_trap_is_real(world):
 
 
 def test_the_guide_is_true_of_a_real_graph(shop):
+    commit(shop.root, "Open the shop")
+    caught_up(shop)
     session = shop.sessions[0]
     guide = session.use("graph_guide")
     for title, cypher in EXAMPLES.items():
