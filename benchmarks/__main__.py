@@ -2,7 +2,16 @@
 
 import sys
 
-from benchmarks import against_hcom, big_graph, hooks, other_clients, screen, team, why_speed
+from benchmarks import (
+    against_hcom,
+    big_graph,
+    hooks,
+    many_passages,
+    other_clients,
+    screen,
+    team,
+    why_speed,
+)
 from benchmarks.scratch import scratch_world
 from benchmarks.table import HEADER
 
@@ -22,6 +31,7 @@ PARTS = {
     "hcom": against_hcom.compare,
     "clients": other_clients.compare,
     "prompt": hooks.prompt,
+    "passages": many_passages.measure,
     "briefing": hooks.briefing_size,
     "memory": hooks.memory,
     "shell": hooks.shell_command,

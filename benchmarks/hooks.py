@@ -23,7 +23,7 @@ from handoff_tui.graph import schema
 from handoff_tui.hub import control
 from tests.support.world import BIN, git
 
-_BARE = [sys.executable, "-I", "-S", "-c", ""]
+BARE = [sys.executable, "-I", "-S", "-c", ""]
 _TURNS_PER_SESSION = 40
 _WRITES_PER_SECOND = 20  # one tool call a second in each of 20 sessions
 
@@ -125,7 +125,7 @@ def prompt():
     with scratch_world() as world:
         big_graph.fill(world, 10_000)
         settle(world)
-        commands = [_BARE, hook_command(), [BIN / "handoff-hook"]]
+        commands = [BARE, hook_command(), [BIN / "handoff-hook"]]
         bare, plugin, script = map(median_ms, prompt_times(world, commands, 150))
     figures = f"`handoff-hook` {script:.1f} ms, as installed {plugin:.1f}; bare Python {bare:.1f}"
     yield Row("Prompt hook with relevance, median", figures, script / bare, 3)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-Kind = Literal["request", "edit", "decision", "need", "message"]
+Kind = Literal["request", "edit", "decision", "need", "message", "passage"]
 
 
 class KindInfo(NamedTuple):
@@ -22,9 +22,12 @@ KINDS: dict[Kind, KindInfo] = {
     "decision": KindInfo("Decision", "d", "◆", "green"),
     "need": KindInfo("Need", "n", "▲", "yellow"),
     "message": KindInfo("Message", "m", "✉", "blue"),
+    "passage": KindInfo("Passage", "p", "“", "cyan"),
 }
 """The one table of the kinds of record. A kind's key is also the noun for it."""
 REF_LETTERS = {kind: info.letter for kind, info in KINDS.items()}
+LOGGED = tuple(kind for kind in KINDS if kind != "passage")
+"""The kinds that have a `seq` and the label `Record`, and appear in the log."""
 
 PERSON = "you"
 COORDINATOR = "coordinator"
@@ -130,6 +133,10 @@ class Record:
             return f"tried on {self.branch}, never merged"
         there = {None: "", True: ", which is in this clone", False: ", which is not in this clone"}
         return f"on branch {self.elsewhere}{there[self.in_clone]}" if self.elsewhere else ""
+
+    # Passages, which also have `files`, and close as decisions do
+    source: str = ""
+    """prompt, plan, remark, closing, commit or comment."""
 
     @property
     def closed(self) -> bool:

@@ -76,10 +76,12 @@ class Settings(NamedTuple):
     """Whether a finished turn calls you too, or only a question."""
     team_wakes: bool = False
     """Let mail from other machines wake your sessions."""
+    passages: bool = True
+    """Keep sentences from prompts, replies, plans, commits and comments, and tell the apt ones."""
 
 
 _DEFAULTS = Settings()._asdict()
-_OF_THE_PROCESS = {"db_url", "embedding_model", "idle_minutes", "frozen_seconds"}
+_OF_THE_PROCESS = {"passages", "db_url", "embedding_model", "idle_minutes", "frozen_seconds"}
 _SWITCHES = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(
     ("0", "false", "no", "off"), False
 )

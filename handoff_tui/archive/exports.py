@@ -12,17 +12,19 @@ from handoff_tui.graph.export_lines import KEYS, RECORD_LABELS, Line
 from handoff_tui.graph.sessions import Session
 from handoff_tui.records import Record
 
-FORMAT = 1
+FORMAT = 2
 MARK = "handoff_export"
 _LINE_LIMIT = 4 << 20
+_WITH_REFS = (*RECORD_LABELS, "Passage")
 _TYPES = {
     label: {f.name: type(f.default) for f in fields(kind) if isinstance(f.default, str | int)}
-    for label, kind in (dict.fromkeys(RECORD_LABELS, Record) | {"Session": Session}).items()
+    for label, kind in (dict.fromkeys(_WITH_REFS, Record) | {"Session": Session}).items()
 }
 _RECORD_NEEDS: dict[str, type] = {"ref": str, "seq": int, "at": int, "text": str}
 _NEEDS: dict[str, dict[str, type]] = dict.fromkeys(RECORD_LABELS, _RECORD_NEEDS) | {
     "Role": {"name": str, "aliases": list},
     "Session": {"role": str, "started_at": int},
+    "Passage": dict.fromkeys(("ref", "text", "source", "session", "request"), str) | {"at": int},
     "Briefing": {"text": str, "at": int},
 }
 
@@ -83,7 +85,7 @@ def _is_node(line: Line) -> bool:
     types = {name: kind for name, kind in _TYPES.get(label, {}).items() if name in given} | needs
     if not all(isinstance(given.get(name), kind) for name, kind in types.items()):
         return False
-    return label not in RECORD_LABELS or str(refs.kind_of(given["ref"])).title() == label
+    return label not in _WITH_REFS or str(refs.kind_of(given["ref"])).title() == label
 
 
 def _is_edge(line: Line) -> bool:

@@ -41,14 +41,14 @@ class Forgetting:
         self._team, self._lane, self._reload = team, lane, reload
 
     def plan(self, selection: Selection) -> Plan:
-        doomed = erasing.selected(self._store, selection)
+        doomed = self._selected(selection)
         kinds = Counter(kind_of(record.ref) for record in doomed)
         sample = reads.by_ids(self._store, [record.id for record in doomed[-_SAMPLE:]])
         counts = {str(kind): kinds[kind] for kind in KINDS}
         return {"through": selection.through, "counts": counts, "sample": pack_all(sample)}
 
     def forget(self, selection: Selection) -> Forgotten:
-        doomed = erasing.selected(self._store, selection)
+        doomed = self._selected(selection)
         with self._store.db.using_reserve():
             if self._store.letter:
                 self._in_steps(team_records.mark_forgotten, self._for_the_team(selection, doomed))
@@ -70,12 +70,13 @@ class Forgetting:
     def expire(self, days: float) -> None:
         before = max(now() - int(days * _DAY), 1)
         selection = Selection(self._store.seq, before=before, spare_standing=True)
-        if doomed := erasing.selected(self._store, selection):
+        if doomed := self._selected(selection):
             self.erase(selection, doomed, for_good=False)
             self._store.db.rewrite_log()
 
     def erase(self, selection: Selection, doomed: Sequence[Doomed], *, for_good: bool) -> None:
         """`for_good` leaves a mark that keeps imports from adding the records again."""
+        doomed = [*doomed, *self._passages_from([record.id for record in doomed])]
         ids, refs = [record.id for record in doomed], {record.ref for record in doomed}
         refs = {each for ref in refs for each in spellings(ref, self._store.letter)}
         with self._indexer.paused():  # else it could write back words that it had just read
@@ -101,6 +102,17 @@ class Forgetting:
             ids = team_records.own(self._store, ids)
         quoting = erasing.quoting_records(self._store) if selection.text or selection.role else ()
         return ids + [key for key, _, text in quoting if not refs.isdisjoint(named_in(text))]
+
+    def _selected(self, selection: Selection) -> list[Doomed]:
+        """A passage counts as one of its own only if what it was made from stays."""
+        records = erasing.selected(self._store, selection)
+        ids = {record.id for record in records}
+        passages = erasing.selected_passages(self._store, selection)
+        return records + [passage for passage, sources in passages if ids.isdisjoint(sources)]
+
+    def _passages_from(self, ids: Sequence[str]) -> list[Doomed]:
+        steps = (ids[start : start + _AT_ONCE] for start in range(0, len(ids), _AT_ONCE))
+        return [passage for step in steps for passage in erasing.passages_from(self._store, step)]
 
     def _erase_copies(self, selection: Selection, refs: set[str], *, for_good: bool) -> None:
         """Whatever handoff quotes, it names by ref. The refs of the copies are added to `refs`."""

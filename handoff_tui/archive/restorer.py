@@ -11,6 +11,7 @@ from handoff_tui.graph import export_lines
 from handoff_tui.graph.export_lines import KEYS, RECORD_LABELS, Line
 from handoff_tui.graph.store import Store
 from handoff_tui.lane import Lane
+from handoff_tui.passages import packing
 from handoff_tui.redaction.redact import redact
 
 _AT_ONCE = 100
@@ -31,6 +32,7 @@ class Restorer:
         self.known = 0
         self.forgotten = 0
         self._role_ids: dict[str, str] = {}
+        self._passages_before = store.last_number("passage")
 
     def run(self, lines: Iterable[Line]) -> Iterator[int]:
         """Yields the size of each batch; stopping there loses nothing, and a rerun goes on."""
@@ -61,6 +63,9 @@ class Restorer:
             row |= {"state": "ended", "ended_at": row.get("last_at", 0), "in_turn": False}
         if label in RECORD_LABELS and not self.into_empty:
             row["imported"] = True  # so that it is not news to the sessions here
+        if label == "Passage" and (ref := refs.parse(row["ref"])):
+            # They come in any order, so all move up alike.
+            row |= packing.restored(row, self._passages_before + ref.number)
         return label, row
 
     def _add_nodes(self, nodes: list[tuple[str, Line]]) -> None:
@@ -77,6 +82,9 @@ class Restorer:
                 counters["seq"] = row["seq"] = max(counters["seq"] + 1, row["seq"])
                 # A team's ref is the same everywhere.
                 row["serial" if ref.machine else "ref"] = str(refs.Ref(ref.kind, counters[counter]))
+            elif label == "Passage":
+                last = counters.get("last_passage", store.last_number("passage"))
+                counters["last_passage"] = max(last, row["number"])
             self.added[label.lower()] += 1
         try:
             for label in dict.fromkeys(label for label, _ in fresh):
@@ -87,7 +95,8 @@ class Restorer:
             store.meta |= counters
 
     def _not_there(self, nodes: list[tuple[str, Line]]) -> list[tuple[str, Line]]:
-        ids = [row["id"] for label, row in nodes if label in (*RECORD_LABELS, "Briefing")]
+        forgettable = (*RECORD_LABELS, "Briefing", "Passage")
+        ids = [row["id"] for label, row in nodes if label in forgettable]
         if self._revive:
             export_lines.unmark_forgotten(self.store, ids)
         gone = export_lines.present(self.store, "Forgotten", ids)

@@ -14,12 +14,19 @@ replaces_option = click.option(
 
 
 @click.command()
-@click.argument("text", nargs=-1, required=True)
-@click.option("--reason", required=True, help="Why.")
+@click.argument("text", nargs=-1)
+@click.option("--reason", default="", help="Why. Needed unless --from is given.")
 @click.option("--topic", default="", help="One to three words.")
 @click.option("--file", "files", multiple=True, help="A file that it affects; repeatable.")
 @replaces_option
 @json_option
+@click.option(
+    "--from",
+    "passage",
+    default="",
+    metavar="REF",
+    help="A passage, such as p12: it is the decision or, beside TEXT, the reason.",
+)
 def decide(
     text: tuple[str, ...],
     reason: str,
@@ -27,14 +34,19 @@ def decide(
     files: tuple[str, ...],
     replaces: str,
     as_json: bool,
+    passage: str = "",
 ) -> None:
     """Record a decision with its reason."""
+    if not passage and not (text and reason):
+        missing = "option '--reason'" if text else "argument 'TEXT...'"
+        raise click.UsageError(f"Missing {missing}. Give it, or name a passage with --from.")
     request = writing_calls.decide(
         text=free_text(text),
         reason=reason,
         topic=topic,
         files=[os.path.abspath(file) for file in files],
         replaces=replaces,
+        passage=passage,
     )
     report(hub().run(request), as_json)
 
@@ -44,7 +56,7 @@ def decide(
 @click.argument("why", nargs=-1, required=True)
 @json_option
 def retract(ref: str, why: tuple[str, ...], as_json: bool) -> None:
-    """Withdraw a decision or convention."""
+    """Withdraw a decision, convention or passage."""
     report(hub().run(writing_calls.retract(ref=ref, why=free_text(why))), as_json)
 
 

@@ -5,7 +5,7 @@ import click
 from handoff_tui.cli.caller import hub
 from handoff_tui.cli.common import clock, json_option, say, say_json
 from handoff_tui.protocol import reading_calls
-from handoff_tui.records import REF_LETTERS, Kind, Record
+from handoff_tui.records import LOGGED, Kind, Record
 from handoff_tui.text import one_line
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
@@ -21,7 +21,7 @@ _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
     help="How many.",
 )
 @click.option("--role", default="", help="Only records by or for this role.")
-@click.option("--kind", type=click.Choice(list(REF_LETTERS)), help="Only this kind.")
+@click.option("--kind", type=click.Choice(LOGGED), help="Only this kind.")
 @json_option
 def log(limit: int, role: str, kind: Kind | None, as_json: bool) -> None:
     """List the latest records, oldest first."""

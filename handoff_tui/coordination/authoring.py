@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from handoff_tui import refs
 from handoff_tui.coordination import coordinator, roles, wording
 from handoff_tui.coordination.mailbox import Mailbox
 from handoff_tui.coordination.roster import Team
@@ -11,6 +12,7 @@ from handoff_tui.errors import HandoffError
 from handoff_tui.events import derive_id, now
 from handoff_tui.graph import reads, writes
 from handoff_tui.graph.store import Role, Store
+from handoff_tui.passages.sources import origin_of
 from handoff_tui.project import Project
 from handoff_tui.records import ANYONE, Kind, Record
 from handoff_tui.redaction.intake import written
@@ -128,10 +130,11 @@ def _retract_first_try(mailbox: Mailbox, author: Author, decision: Record) -> No
 
 def retract(mailbox: Mailbox, author: Author, ref: str, why: str) -> Record:
     store = mailbox.store
-    decision = _standing(store, ref)
-    why = written(why, "reason")
+    named = refs.parse(ref)
+    decision = _standing(store, ref, "passage" if named and named.kind == "passage" else "decision")
+    why, role = written(why, "reason"), author.role.name
     writes.retract(
-        store, decision.id, at=now(), role=author.role.name, session=author.session, why=why
+        store, decision.id, at=now(), role=role, session=author.session, why=why, kind=decision.kind
     )
     coordinator.drop_rivalries(mailbox, decision)
     return reads.by_ref(store, decision.ref)
@@ -206,8 +209,17 @@ def _recipient(store: Store, author: Author, name: str) -> Role:
     return role
 
 
-def _standing(store: Store, ref: str) -> Record:
-    decision = reads.by_ref(store, ref, "decision")
+def from_passage(store: Store, ref: str, text: str, reason: str) -> tuple[Record, str, str]:
+    """The passage, and the text and reason of its decision: it stands for what is not given."""
+    passage = _standing(store, ref, "passage")
+    origin = f"It was {origin_of(passage, wording.who)} ({passage.ref})."
+    if text.strip():
+        return passage, text, reason.strip() or passage.text
+    return passage, passage.text, reason.strip() or origin
+
+
+def _standing(store: Store, ref: str, kind: Kind = "decision") -> Record:
+    decision = reads.by_ref(store, ref, kind)
     if decision.closed:
         last = reads.successor(store, decision)
         instead = f" {last.ref} stands in its place; name that." if last and not last.closed else ""

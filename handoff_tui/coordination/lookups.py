@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from handoff_tui import refs
 from handoff_tui.coordination.roster import Member
 from handoff_tui.events import now
-from handoff_tui.graph import learned, reads
+from handoff_tui.graph import learned, passages, reads
 from handoff_tui.graph.store import Store
 from handoff_tui.records import Record
 
@@ -14,7 +14,7 @@ _OPENING = 30  # characters of a decision that show it was quoted, not just name
 
 
 def shown_in(store: Store, reply: object, *, by_text: bool = False) -> list[Record]:
-    """The standing decisions in a reply. With `by_text`, also those that come without a ref."""
+    """The standing decisions and passages in a reply. With `by_text`, also those with no ref."""
     strings = list(dict.fromkeys(_strings(reply)))[: 10 * _MOST]
     flat, alone = " ".join(" ".join(strings).split()), set(strings)
     found = [
@@ -22,6 +22,9 @@ def shown_in(store: Store, reply: object, *, by_text: bool = False) -> list[Reco
         for decision in reads.by_refs(store, refs.named_in(flat, "decision")[:_MOST])
         if decision.ref in alone or " ".join(decision.text.split())[:_OPENING] in flat
     ]
+    numbers = [ref.number for ref in map(refs.parse, refs.named_in(flat, "passage")[:_MOST]) if ref]
+    said = passages.numbered(store, numbers).values() if numbers else ()
+    found += [passage for passage in said if passage.text in flat]
     found += learned.decisions_worded(store, strings[:_MOST]) if by_text else []
     return list({decision.id: decision for decision in found if not decision.closed}.values())
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from handoff_tui.coordination import branch_news, wording
+from handoff_tui.coordination import branch_news, quotations, wording
 from handoff_tui.coordination.mailbox import Mailbox
 from handoff_tui.coordination.roster import Member
 from handoff_tui.coordination.telling import Telling
@@ -118,8 +118,8 @@ def add_change(telling: Telling, edit: Record) -> bool:
         parts.append("That teammate is changing this file now.")
     if (path := renames.name_in(telling.member.store, session.worktree, edit.path)) != edit.path:
         parts.append(f"That file is now {wording.name(path)}.")
-    if request:
-        parts.append(wording.request(request, with_outcome=not decisions))
+    asked, said = quotations.behind(telling, edit, request, is_decided=bool(decisions))
+    parts.append(asked)
     parts += [
         f"Why: {d.ref}, {'above' if d.id in telling.lessons else 'which you know'}."
         if telling.knows(d)
@@ -127,7 +127,7 @@ def add_change(telling: Telling, edit: Record) -> bool:
         for d in standing
     ]
     parts += [f"Earlier, for this file: {_worded(telling, d)}" for d in earlier]
-    return telling.add(" ".join(filter(None, parts)), edit, *standing, *earlier)
+    return telling.add(" ".join(filter(None, parts)), edit, *standing, *earlier, *said)
 
 
 def untold_changes(telling: Telling, path: str, since: int = 0) -> list[Record]:

@@ -36,12 +36,18 @@ class Telling:
     decided_stamp: int | None = None
     """Set if it has all the corrections and subagents' decisions that were due."""
     _part: tuple[str, int] | None = None
+    decisions: list[Record] = field(default_factory=list)
+    """Those that it tells."""
     company: list[str] | None = None
     """Set if it names all the roles that are new in the session's checkout."""
 
     @property
     def client(self) -> Client:
         return known.named(self.member.session.client)
+
+    @property
+    def room(self) -> int:
+        return self.budget - len(self.heading) - _CLOSING_ROOM - self._spent
 
     def knows(self, record: Record) -> bool:
         if record.id in self.lessons or record.id in self.member.known_to(self.agent):
@@ -140,6 +146,7 @@ class Telling:
     def _append(self, line: str, size: int, records: tuple[Record, ...], via: str) -> None:
         self._size += size
         self.lines.append(f"- {line}")
+        self.decisions += [record for record in records if record.kind == "decision"]
         for position, record in enumerate(records):
             usual = DROPPED if record.dropped_at else self.via
             self.lessons.setdefault(record.id, via if via and not position else usual)

@@ -30,6 +30,11 @@ NODES = {
         "kind 'message' is written on purpose; other kinds are automatic. "
         "status: queued or delivered.",
     ),
+    "Passage": (
+        "source files valid_to",
+        "Sentences that were said; it has no seq and is no :Record. "
+        "source: prompt, plan, remark, closing, commit or comment.",
+    ),
     "Entity": ("name type aliases", "A topic, file, identifier or other thing that records name."),
 }
 """Each label, the properties that it has whenever they apply, and what they mean."""
@@ -48,6 +53,8 @@ EDGES = (
     ("Decision", "SUPERSEDES", "Decision"),
     ("Decision", "ABOUT", "Entity"),
     ("Decision", "FOR", "Role"),
+    ("Request", "SAID", "Passage"),
+    ("Passage", "AFFECTS", "File"),
     ("Request", "RAISED", "Need"),
     ("Need", "FOR", "Role"),
     ("Need", "RESOLVED_BY", "Request"),
@@ -61,11 +68,14 @@ EDGES = (
     ("Record", "MENTIONS", "Entity"),
     ("Entity", "FACT {relation, valid_from, valid_to, source}", "Entity"),
 )
-SEARCH_PROPERTIES = frozenset({"vector", "terms", "details", "place", "stale"})
+SEARCH_PROPERTIES = frozenset(
+    {"vector", "terms", "details", "place", "stale", "uncut", "words", "meaning"}
+)
 """Large, or of no use to a reader."""
 _BOOKKEEPING = SEARCH_PROPERTIES | frozenset(
     "length unread extracted keys stems spoken apart pid pid_started tmux_socket transcript agents "  # noqa: SIM905
-    "cursor unconfirmed wakes reminded_at reminded_turn in_turn epoch queued closed_in "
+    "cursor unconfirmed wakes reminded_at reminded_turn in_turn epoch queued closed_in number "
+    "position outdated "
     "serial owes round landed_round drop_sent team unheard_turns rewound company".split()
 )
 _INTERNAL_LABELS = ("Meta", "Record", "Gist", "Briefing", "Forgotten", "Closing", "Branch")

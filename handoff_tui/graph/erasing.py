@@ -54,10 +54,39 @@ def selected(store: Store, selection: Selection) -> list[Doomed]:
         f"WHERE {_MATCHES} AND NOT ($spare_standing AND ({_STILL_MATTERS})) "
         "RETURN n.id, n.ref, coalesce(n.session, '') ORDER BY n.seq"
     )
-    word = max(selection.text.split(), key=len, default="")
-    forms = {"word": word, "line": re.sub(_SPACES, " ", selection.text), "spaces": _SPACES}
+    forms = _forms(selection.text)
     rows = _by_windows(store, query, selection.through, **asdict(selection), **forms)
     return [Doomed(*row) for row in rows]
+
+
+def selected_passages(store: Store, selection: Selection) -> list[tuple[Doomed, set[str]]]:
+    """Each with the ids of the records that it was made from."""
+    query = (
+        "MATCH (n:Passage) WHERE n.number > $after AND n.number <= $until WITH n "
+        f"WHERE {_MATCHES} OPTIONAL MATCH (r)-[:SAID]->(n) WITH n, r "
+        "WHERE coalesce(r.seq, 0) <= $through "
+        "RETURN n.id, n.ref, n.session, [n.request] + coalesce(n.cites, []) ORDER BY n.number"
+    )
+    given = asdict(selection) | _forms(selection.text)
+    rows = _by_windows(store, query, store.last_number("passage"), **given)
+    return [(Doomed(*row[:3]), set(row[3])) for row in rows]
+
+
+def passages_from(store: Store, ids: Sequence[str]) -> list[Doomed]:
+    """Those said for the requests among these records, and the comments of the edits."""
+    columns = "RETURN p.id AS id, p.ref AS ref, p.session AS session"
+    rows = store.db.read(
+        f"UNWIND $ids AS key MATCH (:Request {{id: key}})-[:SAID]->(p) {columns} "
+        "UNION UNWIND $ids AS key MATCH (:Edit {id: key})<-[:CAUSED]-()-[:SAID]->(p) "
+        f"WHERE key IN coalesce(p.cites, []) {columns}",
+        ids=list(ids),
+    )
+    return [Doomed(*row) for row in rows]
+
+
+def _forms(text: str) -> dict[str, str]:
+    word = max(text.split(), key=len, default="")
+    return {"word": word, "line": re.sub(_SPACES, " ", text), "spaces": _SPACES}
 
 
 def quoting_records(store: Store) -> Iterator[list[Any]]:
@@ -82,8 +111,9 @@ def briefings(store: Store) -> Iterator[list[Any]]:
 
 
 def delete_records(store: Store, ids: Sequence[str]) -> None:
-    match = "UNWIND $ids AS id MATCH (n:Record {id: id})"
-    store.db.write(f"{match} {deleting.nodes(n=deleting.RECORD)}", ids=list(ids))
+    for label, labels in (("Passage", "Passage"), ("Record", deleting.RECORD)):
+        match = f"UNWIND $ids AS id MATCH (n:{label} {{id: id}})"
+        store.db.write(f"{match} {deleting.nodes(n=labels)}", ids=list(ids))
 
 
 def remember_closed(store: Store, ids: Sequence[str]) -> None:
@@ -165,7 +195,7 @@ def scrub_closing_words(store: Store, selection: Selection) -> set[str]:
         "n.vector = null, n.stale = true RETURN n.ref"
     )
     given = {"names": [role.name, *role.aliases], "before": selection.before}
-    labels = ("Need", "Decision")
+    labels = ("Need", "Decision", "Passage")
     return {ref for label in labels for (ref,) in store.db.write(query.format(label), **given)}
 
 
@@ -180,6 +210,7 @@ SWEEPS = (
     "MATCH (e:Entity) WHERE indegree(e) = 0 AND outdegree(e, 'FACT') = 0 "
     + deleting.nodes(e="Entity"),
     entities.DROP_UNUSED_NAMES,
+    "MATCH (p:Passage) WHERE indegree(p, 'SAID') = 0 " + deleting.nodes(p="Passage"),
     # A renamed file is held up by the records on its earlier names.
     "MATCH (f:File) WHERE indegree(f) = indegree(f, 'RENAMED_TO') "
     "OPTIONAL MATCH (f)<-[:RENAMED_TO*]-(old) WHERE indegree(old) > indegree(old, 'RENAMED_TO') "

@@ -5,13 +5,13 @@ from typing import Any
 
 from handoff_tui.graph import deleting, description
 from handoff_tui.graph.store import Store
-from handoff_tui.records import KINDS
+from handoff_tui.records import KINDS, LOGGED
 
 Line = dict[str, Any]
 
-RECORD_LABELS = tuple(info.label for info in KINDS.values())
+RECORD_LABELS = tuple(KINDS[kind].label for kind in LOGGED)
 KEYS = dict.fromkeys((*RECORD_LABELS, "Role", "Session", "Entity", "Briefing", "Forgotten"), "id")
-KEYS |= {"File": "path", "Commit": "sha"}
+KEYS |= {"File": "path", "Commit": "sha", "Passage": "id"}
 """Each exported label, and the property that identifies its nodes."""
 
 _REBUILT = description.SEARCH_PROPERTIES | {"length", "unread"}
@@ -61,7 +61,7 @@ def add_nodes(store: Store, label: str, rows: Sequence[Line], counters: dict[str
         "MATCH (m:Meta) SET m += $counters WITH m UNWIND $rows AS row "
         f"OPTIONAL MATCH (old:{label} {{{key}: row.{key}}}) WITH row, old WHERE old IS NULL "
         f"CREATE (n:{labels}) SET n = row",
-        rows=[{k: v for k, v in row.items() if k not in _REBUILT} for row in rows],
+        rows=[{k: v for k, v in row.items() if k not in _REBUILT or k == "words"} for row in rows],
         counters=counters,
     )
 

@@ -28,7 +28,9 @@ def save(
         "MATCH (s:Session {id: $session}) OPTIONAL MATCH (old:Briefing {id: $briefing.id}) "
         "WITH s, old WHERE old IS NULL SET s.cursor = $cursor, s.unconfirmed = $unconfirmed "
         "CREATE (s)-[:TOLD]->(b:Briefing) SET b = $briefing "
-        "WITH s, b UNWIND $lessons AS lesson MATCH (n:Record {id: lesson.id}) "
+        "WITH s, b UNWIND $lessons AS lesson OPTIONAL MATCH (r:Record {id: lesson.id}) "
+        "OPTIONAL MATCH (p:Passage {id: lesson.id}) WITH s, b, lesson, coalesce(r, p) AS n "
+        "WHERE n IS NOT NULL "
         "CREATE (s)-[:LEARNED {at: b.at, via: lesson.via, epoch: b.epoch, briefing: b.id}]->(n) "
         # Not a WHERE on `lesson`: FalkorDB would move that filter ahead of the CREATE.
         f"WITH DISTINCT b UNWIND b.mail AS id MATCH (n:Record {{id: id}}) {_set_queued(False)}",
@@ -95,7 +97,9 @@ def note_lookup(
 ) -> None:
     """A `lookup` was cut short, so briefings still tell it. What was `shown` was whole."""
     store.db.write(
-        "MATCH (s:Session {id: $session}) UNWIND $ids AS id MATCH (n:Record {id: id}) "
+        "MATCH (s:Session {id: $session}) UNWIND $ids AS id "
+        "OPTIONAL MATCH (r:Record {id: id}) OPTIONAL MATCH (p:Passage {id: id}) "
+        "WITH s, coalesce(r, p) AS n WHERE n IS NOT NULL "
         "MERGE (s)-[l:LEARNED {via: $via, epoch: s.epoch}]->(n) ON CREATE SET l.at = $at",
         via=via,
         session=session.id,
@@ -120,7 +124,8 @@ def by_subagents(store: Store, session: str) -> list[Record]:
 def inherit(store: Store, fork: Session, parent: str) -> None:
     """A fork starts with its parent's context, so it is owed the same corrections."""
     store.db.write(
-        "MATCH (p:Session {id: $parent})-[l:LEARNED]->(n:Decision), (s:Session {id: $fork}) "
+        "MATCH (p:Session {id: $parent})-[l:LEARNED]->(n), (s:Session {id: $fork}) "
+        "WHERE n:Decision OR n:Passage "
         "MERGE (s)-[mine:LEARNED {via: l.via}]->(n) "
         "SET mine.at = l.at, mine.epoch = CASE l.epoch WHEN p.epoch THEN s.epoch ELSE -1 END",
         parent=parent,
@@ -135,7 +140,7 @@ def uncorrected(store: Store, session: str) -> list[Record]:
     """
     closed = "n.valid_to IS NOT NULL AND coalesce(n.closed_in, '') <> $id"
     rows = store.db.read(
-        f"MATCH (:Session {{id: $id}})-[l:LEARNED]->(n:Decision) WHERE {closed} "
+        f"MATCH (:Session {{id: $id}})-[l:LEARNED]->(n) WHERE {closed} "
         "RETURN n.id AS id, l.via AS via UNION ALL "
         f"MATCH (n:Decision {{session: $id}}) WHERE {closed} AND n.agent IS NULL "
         "RETURN n.id AS id, '' AS via",

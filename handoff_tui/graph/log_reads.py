@@ -99,7 +99,7 @@ def lessons(store: Store, briefing_ids: Sequence[str]) -> list[Lesson]:
     rows = store.db.read(
         "UNWIND $ids AS id MATCH (:Briefing {id: id})<-[:TOLD]-(s) WITH s, collect(id) AS told "
         "MATCH (s)-[l:LEARNED]->(n) WHERE l.briefing IN told AND n.author <> s.role "
-        "AND NOT n:Request "
+        "AND NOT n:Request AND NOT n:Passage "
         "RETURN l.briefing, l.at, s.role, l.via, n.ref, n.author, left(n.text, 200) "
         "ORDER BY l.at DESC, n.seq",
         ids=list(briefing_ids),

@@ -74,7 +74,8 @@ def fill_outcomes(store: Store, outcomes: Sequence[tuple[str, str, str]]) -> Non
     """Each is a session, a turn and its closing words. What a hook recorded is left as it is."""
     store.db.write(
         "UNWIND $rows AS row MATCH (r:Request {turn: row[1]}) WITH r, row "
-        "WHERE r.session = row[0] AND r.outcome = '' SET r.outcome = row[2], r.stale = true",
+        "WHERE r.session = row[0] AND r.outcome = '' "
+        "SET r.outcome = row[2], r.stale = true, r.uncut = true",
         rows=list(outcomes),
     )
     store.touch(topics.OUTCOMES)

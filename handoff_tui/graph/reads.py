@@ -22,7 +22,10 @@ NUMBERED = (
 def by_ids(store: Store, ids: Iterable[str]) -> list[Record]:
     wanted = [record_id for record_id in ids if record_id]
     match = "UNWIND $ids AS id MATCH (n:Record {id: id})"
-    return store.records(match, ids=wanted) if wanted else []
+    found = store.records(match, ids=wanted) if wanted else []
+    if len(found) < len(set(wanted)) and store.last_number("passage"):
+        found += store.records("UNWIND $ids AS id MATCH (n:Passage {id: id})", ids=wanted)
+    return found
 
 
 def by_id(store: Store, record_id: str) -> Record | None:
@@ -32,6 +35,8 @@ def by_id(store: Store, record_id: str) -> Record | None:
 def by_ref(store: Store, ref: str, kind: Kind | None = None) -> Record:
     typed = ref_parser.as_stored(ref)
     found = by_refs(store, [typed])
+    if (named := ref_parser.parse(typed)) and named.kind == "passage":
+        found = store.records("MATCH (n:Passage {number: $number})", number=named.number)
     if not found:
         raise HandoffError(
             f"There is no {kind or 'record'} {one_line(ref, 40)!r}. Refs look like "

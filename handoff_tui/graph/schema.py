@@ -34,6 +34,9 @@ _INDEXES_OF_FORMAT_2 = (
     ("Decision", "request"),
     ("Commit", "sha"),
     ("Branch", "name"),
+    ("Passage", "id"),
+    ("Passage", "number"),
+    ("Request", "uncut"),
 )
 
 
@@ -49,6 +52,11 @@ def _to_format_2(db: Database) -> None:
     for label, name in _INDEXES_OF_FORMAT_2:
         create_index(db, f"CREATE INDEX FOR (n:{label}) ON (n.{name})")
     await_indexes(db)
+    # Transcripts have more for passages than was stored, but may also have what was forgotten.
+    db.write(
+        "MATCH (m:Meta) OPTIONAL MATCH (f:Forgotten) WITH m, count(f) AS marks WHERE marks = 0 "
+        "MATCH (s:Session) WITH m, max(s.started_at) AS last SET m.unheard_before = last + 1"
+    )
     # A decision or need was made on the branch of its request's edits.
     db.write(
         "MATCH (n)<-[:LED_TO|RAISED]-(r:Request) WHERE n.branch IS NULL "

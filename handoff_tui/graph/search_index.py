@@ -42,9 +42,9 @@ class Gist:
     vector: list[float] | None = None
 
 
-def window(store: Store, after: int, through: int) -> list[Source]:
+def window(store: Store, after: int, through: int, patch: int = _PATCH_CHARACTERS) -> list[Source]:
     match = "MATCH (n:Record) WHERE n.seq > $after AND n.seq <= $through"
-    return _sources(store, match, after=after, through=through)
+    return _sources(store, match, after=after, through=through, patch=patch)
 
 
 def stale(store: Store, limit: int) -> list[Source]:
@@ -112,7 +112,7 @@ def change_model(store: Store, model: str, dim: int) -> None:
 
 
 def _sources(store: Store, match: str, /, **parameters: object) -> list[Source]:
-    rows = store.db.read(f"{match} {_SOURCE}", patch=_PATCH_CHARACTERS, **parameters)
+    rows = store.db.read(f"{match} {_SOURCE}", **{"patch": _PATCH_CHARACTERS} | parameters)
     return [
         Source(replace(store.record(values), patch=patch or ""), place, stamp)
         for values, patch, place, stamp in rows

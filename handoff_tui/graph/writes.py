@@ -125,9 +125,18 @@ def _closing(at: int, role: str, session: str, how: str, why: str) -> dict[str, 
     }
 
 
-def retract(store: Store, decision: str, *, at: int, role: str, session: str, why: str) -> None:
+def retract(
+    store: Store,
+    decision: str,
+    *,
+    at: int,
+    role: str,
+    session: str,
+    why: str,
+    kind: Kind = "decision",
+) -> None:
     store.db.write(
-        "MATCH (d:Decision {id: $id}) WHERE d.valid_to IS NULL SET d += $closing",
+        f"MATCH (d:{KINDS[kind].label} {{id: $id}}) WHERE d.valid_to IS NULL SET d += $closing",
         id=decision,
         closing=_closing(at, role, session, "retracted", why),
     )
@@ -157,7 +166,7 @@ def set_outcome(store: Store, session: str, turn: str, outcome: str) -> None:
     """All the prompts of a turn share its closing words."""
     store.db.write(
         "MATCH (r:Request {turn: $turn}) WHERE r.session = $session "
-        "SET r.outcome = $outcome, r.stale = true, r.unread = true",
+        "SET r.outcome = $outcome, r.stale = true, r.unread = true, r.uncut = true",
         turn=turn,
         session=session,
         outcome=outcome,
@@ -187,8 +196,8 @@ def fill_unseen_requests(store: Store, drafts: Sequence[Record]) -> list[str]:
         "OPTIONAL MATCH (old:Record {id: row.id}) OPTIONAL MATCH (gone:Forgotten {id: row.id}) "
         "WITH r, row, old, gone WHERE old IS NULL AND gone IS NULL "
         "SET r.id = row.id, r.text = row.text, r.origin = row.origin, r.at = row.at, "
-        "r.stale = true, r.unread = true "
-        "WITH r OPTIONAL MATCH (r)-[:CAUSED|LED_TO|RAISED]->(x) SET x.request = r.id "
+        "r.stale = true, r.unread = true, r.uncut = true "
+        "WITH r OPTIONAL MATCH (r)-[:CAUSED|LED_TO|RAISED|SAID]->(x) SET x.request = r.id "
         "RETURN DISTINCT r.id",
         rows=[
             {"blank": blank, "id": d.id, "text": d.text, "origin": d.origin, "at": d.at}

@@ -2,18 +2,26 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 
+from handoff_tui.passages.sources import origin_of
 from handoff_tui.protocol.calls import Packed
 from handoff_tui.protocol.searching_calls import Committed, Explained, Found, Why
 from handoff_tui.records import Record
 from handoff_tui.text import one_line
 
 _SPANS = 8
+_WHOLE = 8_000  # a reason's conclusion comes last
 _VERBS = {"create": "created", "delete": "deleted"}
 
 
 def search(found: Found) -> list[str]:
-    lines = [line for hit in found["hits"] for line in _hit(Record.from_json(hit))]
+    lines = []
+    for hit in found["hits"]:
+        said = [Record.from_json(passage) for passage in hit.get("passages", ())]
+        record = Record.from_json(hit)
+        lines += _hit(replace(record, outcome="") if said else record)
+        lines += [f"  {quotation(passage)}" for passage in said]
     return lines or ["Nothing matches."]
 
 
@@ -30,8 +38,15 @@ def why(found: Why) -> list[str]:
         else:
             told.add(request.id)
             lines.append(f"  Request {request.ref}: {one_line(request.text, 400)}")
-            if request.outcome and not each["decisions"]:
+            lines += _accepted(each)
+            if request.outcome and not (each["decisions"] or each["passage"]):
                 lines.append(f"  Closing words: {one_line(request.outcome, 400)}")
+        if each["passage"]:
+            passage = Record.from_json(each["passage"])
+            lines.append(
+                f"  {passage.ref}, as above." if passage.id in told else f"  {quotation(passage)}"
+            )
+            told.add(passage.id)
         for decision in map(Record.from_json, each["decisions"][:3]):
             if decision.id in told:
                 lines.append(f"  Decision {decision.ref}, as above.")
@@ -83,7 +98,20 @@ def timeline(found: list[Packed[Record]], at: int) -> list[str]:
     return lines or [nothing]
 
 
+def _accepted(each: Explained) -> list[str]:
+    lines = [f"  It accepted: {one_line(each['proposal'], _WHOLE)}"] if each["proposal"] else []
+    if asked := each["asked"]:
+        lines.append(f"  After request {asked['ref']}: {one_line(asked['text'], 400)}")
+    return lines
+
+
+def quotation(passage: Record) -> str:
+    return f"{passage.ref} ({origin_of(passage)}){_mark(passage)}: {one_line(passage.text, _WHOLE)}"
+
+
 def _hit(record: Record) -> list[str]:
+    if record.kind == "passage":
+        return [quotation(record), *_reasons(record)]
     to = f" for {record.to}" if record.to else ""
     kind = record.subkind if record.kind == "decision" else record.kind
     lines = [f"{_head(record)}, {kind}{to}{_mark(record)}: {one_line(record.text, 400)}"]
@@ -96,7 +124,7 @@ def _hit(record: Record) -> list[str]:
 def _reasons(decision: Record) -> list[str]:
     closing = f"{decision.closed_how.title()} by {decision.closed_by}"
     given = (("Reason", decision.reason), (closing, decision.closed_why))
-    return [f"  {label}: {one_line(text, 400)}" for label, text in given if text]
+    return [f"  {label}: {one_line(text, _WHOLE)}" for label, text in given if text]
 
 
 def _mark(record: Record) -> str:

@@ -4,6 +4,7 @@ from handoff_tui.git.commits import Commit
 from handoff_tui.history import findings
 from handoff_tui.history.reasons import reason_for
 from handoff_tui.history.standing import Standing
+from handoff_tui.passages import explaining
 from handoff_tui.project import Project
 from handoff_tui.protocol.calls import pack, pack_all, pack_any
 from handoff_tui.protocol.searching_calls import Committed, Explained, Why
@@ -21,6 +22,7 @@ def explain(standing: Standing, project: Project, path: str, folder: str, limit:
     shown = set()
     for edit in found.edits:
         request, decisions = reason_for(standing.store, edit)
+        accepted = explaining.accepted_by(standing.store, request) if request else None
         shown |= {decision.id for decision in decisions}
         explained.append(
             {
@@ -29,6 +31,9 @@ def explain(standing: Standing, project: Project, path: str, folder: str, limit:
                 "decisions": pack_all(map(placed, decisions)),
                 "lines": findings.spans(found.lines[edit.id]),
                 "sure": edit.id not in found.guessed,
+                "proposal": accepted.proposal if accepted else "",
+                "asked": pack_any(accepted.asked if accepted else None),
+                "passage": pack_any(explaining.passage_for(standing.store, edit)),
             }
         )
     return {

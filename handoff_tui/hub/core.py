@@ -23,6 +23,7 @@ from handoff_tui.history.following import Follower
 from handoff_tui.knowledge.insight_finder import InsightFinder
 from handoff_tui.knowledge.learner import Learner
 from handoff_tui.lane import Lane
+from handoff_tui.passages.keeping import Passages
 from handoff_tui.project import Project
 from handoff_tui.recording.backlog import Backlog
 from handoff_tui.recording.callers import Callers
@@ -32,6 +33,7 @@ from handoff_tui.recording.lost_turns import LostTurns
 from handoff_tui.recording.queued_prompts import QueuedPrompts
 from handoff_tui.recording.reactions import Reactions
 from handoff_tui.recording.recorder import Recorder
+from handoff_tui.recording.remarks import Remarks
 from handoff_tui.recording.shell_edits import ShellEdits
 from handoff_tui.redaction import redact
 from handoff_tui.search.indexing import Indexer
@@ -77,6 +79,7 @@ class Hub:
         self.relevance = Relevance(self.indexer)
         self.meaning = Meaning(self.indexer, self.relevance, current)
         self.searcher = Searcher(project, self.indexer, self.relevance, self.meaning, stopping)
+        self.passages = Passages(self.indexer, self.meaning, lane, self.relevance.beside, current)
         self.learner = Learner(self.indexer, lane, current, changed, stopping)
         self.insights = InsightFinder(store, project)
 
@@ -88,6 +91,8 @@ class Hub:
         self.conflicts = Conflicts(project, self.team, self.mailbox, lane, changed)
 
         self.recorder = Recorder(store, project, self.team)
+        self.recorder.hear = self.passages.maker.hear
+        self.remarks = Remarks(self.recorder, self.passages.maker)
         self.live = LiveRecorder(self.recorder, self.mailbox, current)
         self.shell = ShellEdits(self.live, lane, current, changed)
         self.callers = Callers(self.recorder)
@@ -104,6 +109,7 @@ class Hub:
             callers=self.callers,
             backlog=self.backlog,
             relevance=self.relevance,
+            recall=self.passages.recall,
             follower=self.follower,
             lost=LostTurns(self.mailbox, changed),
             settings=current,
@@ -148,6 +154,7 @@ class Hub:
         for part in (self.store, self.team, self.mailbox, self.relevance, self.insights):
             part.reload()
         self.follower.reload()
+        self.passages.reload()
         self.callers.tool_calls.clear()
         self.changed()
 

@@ -127,6 +127,8 @@ class Front:
         answer = await self._on_lane(hub.reactions.handle, variables, payload, at)
         if answer.is_start and hub.store.last_number("decision"):
             await self._loop.run_in_executor(self._pool, hub.meaning.embedder, _MODEL_SECONDS)
+        if answer.is_start and hub.store.last_number("passage"):
+            await self._loop.run_in_executor(self._pool, hub.passages.wake, _MODEL_SECONDS)
         peer.send("reply", answer.output.encode())
         if telling := answer.telling:
             passed_on = (await peer.receive())[0] == "done"

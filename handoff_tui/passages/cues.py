@@ -42,6 +42,20 @@ _TURNING = re.compile(
     r"|roll(?:ed)? back|dropped|abandon\w*|supersede\w*)\b|^(?:actually|no)[,:]",
     re.IGNORECASE,
 )
+_TASK = re.compile(
+    r"(?:(?:please|now|also|ok|okay|I|I've|let's|c(?:an|ould) you)\W+){0,2}(?:add|buil[dt]|wr[io]te"
+    r"|fix|creat|ma[kd]e|implement|updat|chang|show|look|check|review|r[ua]n|work|tid[yi]|clean"
+    r"|refactor|finish|start|continu|explain|give|help|find)(?:e|e?d)?\b"
+    r"[^:;—,.]*(?:\.\S[^:;—,.]*)*\.?",
+    re.IGNORECASE,
+)
+_LONGEST_TASK = 100
+
+
+def is_bare_task(passage: str) -> bool:
+    """Such as "Add a cart page" or "Added a cart page.": the request and its edits say as much."""
+    is_task = len(passage) <= _LONGEST_TASK and _TASK.fullmatch(passage)
+    return bool(is_task) and not reasons_in(passage)
 
 
 def reasons_in(passage: str) -> int:
@@ -57,7 +71,7 @@ def is_chatter(sentence: str) -> bool:
 
 def is_open(passage: str) -> bool:
     """A question or an offer, which the next turn may well turn down, or only a lead-in."""
-    return bool(_OFFER.search(passage))
+    return bool(_OFFER.search(passage) or _NARRATION.match(passage))
 
 
 def turns_back(passage: str) -> bool:

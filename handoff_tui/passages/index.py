@@ -8,14 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from handoff_tui.passages import packing
+from handoff_tui.passages.sources import SOURCES
 from handoff_tui.search.embeddings import Vectors
 
 Rows = NDArray[np.intp]
 
-SOURCES = ("prompt", "plan", "remark", "closing", "commit", "comment")
-
 _COLUMNS: dict[str, Any] = {
+    "id": "S32",
     "standing": bool,
+    "retracted": bool,
     "embedded": bool,
     "at": np.int64,
     "source": np.uint8,
@@ -28,16 +29,22 @@ _COLUMNS: dict[str, Any] = {
     "open": bool,
     "turns_back": bool,
 }
+_SOURCES = {source: number for number, source in enumerate(SOURCES)}
 _GROWTH = 1.25
+_LARGEST_MERGE = 300_000  # sorting more leaves the allocator holding tens of megabytes
 _SKETCH_BITS = 256
+_SAMPLE = 10_000
 
 
 class Entry(NamedTuple):
     number: int
+    id: str
     session: str
     request: str
     at: int
     source: str
+    state: str
+    """Empty, `retracted` or `outdated`."""
     words: str
     """From `packing.pack_words`."""
 
@@ -63,8 +70,10 @@ class _Postings:
 class Index:
     """Hold `lock` while reading. One thread at a time writes, and holds it only for moments."""
 
+    id: NDArray[np.bytes_]
     standing: NDArray[np.bool_]
-    """False for a row that is unused, retracted or forgotten."""
+    """False for a row that is unused, or not to be told."""
+    retracted: NDArray[np.bool_]
     embedded: NDArray[np.bool_]
     at: NDArray[np.int64]
     source: NDArray[np.uint8]
@@ -82,6 +91,9 @@ class Index:
     def __init__(self) -> None:
         self.lock = threading.RLock()
         self.count = 0
+        self.loaded = 0
+        """The number up to which the graph has been read."""
+        self.is_stale = self.lacks_vectors = False
         self.sessions: dict[str, int] = {}
         self.turns: dict[str, int] = {}
         self.turn_sizes = np.zeros(1, np.float32)
@@ -95,17 +107,20 @@ class Index:
     def add(self, entries: Sequence[Entry]) -> None:
         if not entries:
             return
-        numbers, sessions, requests, times, sources, words = zip(*entries, strict=True)
+        numbers, ids, sessions, requests, times, sources, states, words = zip(*entries, strict=True)
         rows = np.array(numbers, np.int32)
         heads, hashes, lengths = packing.unpack_words(list(words))
         postings = _merged([*self._postings, _Postings(hashes, np.repeat(rows, lengths))])
         sketches = np.zeros((len(rows), _SKETCH_BITS), bool)
         sketches[np.repeat(np.arange(len(rows)), lengths), hashes % _SKETCH_BITS] = True
         with self.lock:
-            self._make_room(int(rows.max()) + 1)
+            self.reserve(int(rows.max()) + 1)
             self._sketches[rows] = np.packbits(sketches, axis=1)
-            self.standing[rows], self.at[rows], self.length[rows] = True, times, lengths
-            self.source[rows] = list(map(SOURCES.index, sources))
+            self.id[rows] = [key.encode() for key in ids]
+            self.standing[rows] = [not state for state in states]
+            self.retracted[rows] = [state == "retracted" for state in states]
+            self.at[rows], self.length[rows], self.lacks_vectors = times, lengths, True
+            self.source[rows] = [_SOURCES.get(source, 0) for source in sources]
             self.session[rows] = [self.sessions.setdefault(s, len(self.sessions)) for s in sessions]
             self.turn[rows] = [self.turns.setdefault(r, len(self.turns)) for r in requests]
             for name in packing.HEAD.names or ():
@@ -124,11 +139,12 @@ class Index:
                 self._signs = np.zeros((signs.shape[1], len(self.at)), np.uint64)
             self._codes[rows], self._signs[:, rows], self.embedded[rows] = codes, signs.T, True
 
-    def drop(self, numbers: Sequence[int]) -> None:
+    def set_told(self, numbers: Sequence[int], *, told: bool, retracted: bool = False) -> None:
         with self.lock:
-            rows = [number for number in numbers if number < len(self.at)]
-            self.standing[rows] = self.embedded[rows] = False
-            self._count()
+            if rows := [number for number in numbers if number < len(self.at) and self.id[number]]:
+                self.standing[rows], self.retracted[rows] = told, retracted
+                self.lacks_vectors |= told
+                self._count()
 
     def holders(self, hashes: list[int]) -> list[Rows]:
         """For each term, the rows that have it."""
@@ -140,14 +156,15 @@ class Index:
         """Roughly the closest, by how many dimensions have another sign."""
         if not len(self._signs):
             return np.zeros(0, np.intp)
-        wanted = packing.signs(packing.unpack_vectors([packing.pack_vector(vector)]))[0]
+        wanted = packing.signs(packing.codes_of(vector)[None])[0]
         distance = np.zeros(len(self.at), np.uint16)
         for column, word in zip(self._signs, wanted, strict=True):
             distance += np.bitwise_count(column ^ word)
         far = 64 * len(wanted)
         distance[~(among & self.embedded)] = far
-        limit = min(int(np.bincount(distance).cumsum().searchsorted(most)), far - 1)
-        rows = np.flatnonzero(distance <= limit)
+        step = len(distance) // _SAMPLE + 1  # a sample says well enough how far to look
+        nearer = np.bincount(distance[::step]).cumsum() * step
+        rows = np.flatnonzero(distance <= min(int(nearer.searchsorted(2 * most)), far - 1))
         return rows[np.argsort(distance[rows], kind="stable")[:most]]
 
     def vectors(self, rows: Rows) -> Vectors:
@@ -167,12 +184,14 @@ class Index:
         self.count = len(turns)
         self.turn_sizes = np.bincount(turns, minlength=len(self.turns)).astype(np.float32)
 
-    def _make_room(self, rows: int) -> None:
+    def reserve(self, rows: int) -> None:
+        """Growing copies every column, so a loader says beforehand how many will come."""
         if rows <= len(self.at):
             return
-        more = (0, max(rows, int(_GROWTH * len(self.at))) - len(self.at))
+        more = (0, max(rows + rows // 50, int(_GROWTH * len(self.at))) - len(self.at))
         for name in _COLUMNS:
-            setattr(self, name, np.pad(getattr(self, name), more))
+            column = getattr(self, name)
+            setattr(self, name, np.concatenate([column, np.zeros(more[1], column.dtype)]))
         self._sketches = np.pad(self._sketches, (more, (0, 0)))
         if len(self._signs):
             self._codes = np.pad(self._codes, (more, (0, 0)))
@@ -182,7 +201,8 @@ class Index:
 def _merged(postings: list[_Postings]) -> list[_Postings]:
     """Each is kept under half the size of the one before, so there are few and adding is cheap."""
     while len(postings) > 1 and 2 * len(postings[-1].rows) >= len(postings[-2].rows):
-        pair = postings[-2:]
+        if len((pair := postings[-2:])[0].rows) + len(pair[1].rows) > _LARGEST_MERGE:
+            break
         hashes = np.concatenate([one.hashes() for one in pair])
         postings = [*postings[:-2], _Postings(hashes, np.concatenate([one.rows for one in pair]))]
     return postings

@@ -6,7 +6,8 @@ Loading is then only decoding: no text is read, stemmed or embedded again.
 import struct
 import zlib
 from base64 import b64decode, b64encode
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,13 +37,19 @@ def pack_words(text: str, place: int) -> str:
     """`place` is how many passages came before it in what was said."""
     hashes = hashed(terms(text))
     head = (
-        len(text),
+        min(len(text), 65_535),
         min(place, 255),
         cues.reasons_in(text),
         cues.is_open(text),
         cues.turns_back(text),
     )
     return b64encode(struct.pack(f"<HBB??{len(hashes)}I", *head, *hashes)).decode()
+
+
+def restored(row: Mapping[str, Any], number: int) -> dict[str, Any]:
+    """What a passage from an export needs, to be stored under that number."""
+    position = max(row["position"], 0) if isinstance(row.get("position"), int) else 0
+    return {"number": number, "ref": f"p{number}", "words": pack_words(row["text"], position)}
 
 
 def unpack_words(packed: list[str]) -> tuple[NDArray[np.void], Hashes, NDArray[np.intp]]:
@@ -54,10 +61,14 @@ def unpack_words(packed: list[str]) -> tuple[NDArray[np.void], Hashes, NDArray[n
 
 
 def pack_vector(vector: Vectors) -> str:
+    return b64encode(codes_of(vector).tobytes()).decode()
+
+
+def codes_of(vector: Vectors) -> Bytes:
     """Four bits a dimension, which moves a cosine by about 0.005."""
     levels = np.floor(vector * np.sqrt(len(vector)) / _STEP + _LEVELS / 2)
-    nibbles = np.pad(levels.clip(0, _LEVELS - 1).astype(np.uint8), (0, len(vector) % 2))
-    return b64encode((nibbles[::2] << 4 | nibbles[1::2]).tobytes()).decode()
+    nibbles = np.append(levels.clip(0, _LEVELS - 1), [0] * (len(vector) % 2)).astype(np.uint8)
+    return np.asarray(nibbles[::2] << 4 | nibbles[1::2])
 
 
 def unpack_vectors(packed: list[str]) -> Bytes:
@@ -72,4 +83,4 @@ def unit_vectors(codes: Bytes) -> Vectors:
 def signs(codes: Bytes) -> NDArray[np.uint64]:
     """One bit a dimension, in whole machine words: enough to find which vectors to look at."""
     bits = np.packbits(np.concatenate([codes & 0x80, codes & 0x08], axis=1), axis=1)
-    return np.ascontiguousarray(np.pad(bits, ((0, 0), (0, -bits.shape[1] % 8)))).view(np.uint64)
+    return np.hstack([bits, np.zeros((len(bits), -bits.shape[1] % 8), np.uint8)]).view(np.uint64)

@@ -1,11 +1,11 @@
 """A prompt as something to look passages up by."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from handoff_tui.passages.packing import hashed
 from handoff_tui.search.embeddings import Vectors
-from handoff_tui.search.relevance import _SMALL_TALK as SMALL_TALK
+from handoff_tui.search.relevance import SMALL_TALK
 from handoff_tui.search.terms import terms
 
 _WORDED_CHARACTERS = 3_000
@@ -16,7 +16,8 @@ _ROUTINE = frozenset(
         "commit push pull rebase squash amend merge stash branch main master onto pr open create "
         "description run rerun test lint linter build check fix fail pass show diff change undo "
         "option first second last write short summary summarize review ship everything remaining "
-        "meeting minute hour later tomorrow yesterday pick step plan implement apply use say tell"
+        "meeting minute hour later tomorrow yesterday pick step plan implement apply use say tell "
+        "error warning force short give failure broken ci format"
     )
 )
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][A-Za-z]+\b")
@@ -32,10 +33,13 @@ class Query:
     vector: Vectors | None = None
 
     @classmethod
-    def of(cls, text: str, vector: Vectors | None = None) -> "Query":
+    def of(cls, text: str, *, is_search: bool = False) -> "Query":
         text = text[:_WORDED_CHARACTERS]
         stems = list(dict.fromkeys(terms(text)))
-        subject = set(stems) - SMALL_TALK - _ROUTINE
+        subject = set(stems) if is_search else set(stems) - SMALL_TALK - _ROUTINE
         names = (stem for name in _NAME.findall(text) for stem in terms(name)[-1:])
         has_subject = any(len(stem) > 1 and not stem.isdigit() for stem in subject)
-        return cls(hashed(stems[:_MOST_TERMS]), hashed(names), has_subject, vector)
+        return cls(hashed(stems[:_MOST_TERMS]), hashed(names), has_subject)
+
+    def meaning(self, vector: Vectors) -> "Query":
+        return replace(self, vector=vector)

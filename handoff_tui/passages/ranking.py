@@ -3,28 +3,33 @@ by what the best matches have in common, and by whether it explains anything."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from handoff_tui.passages.index import SOURCES, Index, Rows
+from handoff_tui.passages.index import Index, Rows
 from handoff_tui.passages.queries import Query
+from handoff_tui.passages.sources import SOURCES
 from handoff_tui.search.embeddings import Vectors
 
 Scores = NDArray[np.float32]
 
-# Fitted to probes by logistic regression, and rounded. 0.1 doubles a passage's odds.
+# Fitted to model-labelled probes, and rounded. Halving or doubling any one changes little.
 _WORDS = 0.2
-_TURN_WORDS = 0.27
-_BEST_OF_TURN = 0.5
-_LIKENESS = 1.3
-_ECHO = 0.25
-_PER_CUE = 0.075
-_COMMITTED = 0.14
+_MEANING = 0.1
+_TURN_WORDS = 0.2
+_BEST_OF_TURN = 0.55
+_BEST_OF_SESSION = 0.15
+_LIKENESS = 0.95
+_ECHO = 0.4
+_PER_CUE = 0.06
+_BY_SOURCE = np.array([{"commit": 0.11, "comment": 0.06}.get(name, 0) for name in SOURCES])
+_PER_CHARACTER = -0.0003
 _OPEN = -0.15
-_LATE = -0.05
-_EDITED = 0.17
-_AFFECTS = 0.06
+_LATE = -0.06
+_EDITED = 0.2
+_AFFECTS = 0.15
 
 # These bounds keep the cost nearly the same in any size of history.
 _BY_WORDS = 80
@@ -34,6 +39,7 @@ _FROM_TURNS = 100
 _LEADERS = 12
 _KEPT = 60
 
+_SAME_REQUEST = 0.93
 _USUAL_LENGTH = 18
 _USUAL_RARE_TERMS = 3
 _UNRELATED = 0.4  # the cosine of two passages that share only their project
@@ -59,6 +65,8 @@ class Ranked:
 
     rows: Rows
     scores: Scores
+    match: Scores
+    """By its own words and meaning alone."""
     turn_match: Scores
     """How well the best passage of each one's turn matches."""
     alike: Scores
@@ -67,19 +75,40 @@ class Ranked:
     """The best cosine to the request; None when going by words alone."""
     words: float
     """The best match of words: about 1 for three rare ones."""
+    unknown: set[int]
+    """The request's terms that no passage has."""
 
 
-def rank(index: Index, query: Query, session: str = "", ties: Ties | None = None) -> Ranked:
+class Worded(NamedTuple):
+    """The part of ranking that needs no vector, and so need not wait for one."""
+
+    words: Scores
+    turn_words: Scores
+    unknown: set[int]
+
+
+def rank(
+    index: Index,
+    query: Query,
+    session: str = "",
+    ties: Ties | None = None,
+    among: NDArray[np.bool_] | None = None,
+    worded: Worded | None = None,
+) -> Ranked:
     """The words of `session` itself are left out. With `ties`, so is all that has none."""
-    among = index.standing & (index.session != index.sessions.get(session, -1))
+    among = index.standing if among is None else index.standing & among
+    among = among & (index.session != index.sessions.get(session, -1))
     tie = _tie_strengths(index, ties) if ties else None
     if tie is not None:
         among &= tie >= 0
-    all_words, all_turn_words = _word_scores(index, query.hashes)
+    all_words, all_turn_words, unknown = worded or by_words(index, query.hashes)
     rows = _best(all_words * among, _BY_WORDS)
     if query.vector is not None:
         rows = np.union1d(rows, index.nearest(query.vector, among, _BY_MEANING))
     vectors = index.vectors(rows)
+    if session:  # the same request from another day tells nothing, and would outshine the reasons
+        is_echo = (_closeness(vectors, query) > _SAME_REQUEST) & _are_prompts(index, rows)
+        among[rows[is_echo]], rows, vectors = False, rows[~is_echo], vectors[~is_echo]
     # The why often shares no word with the request, but stands beside a what that does.
     first = _closeness(vectors, query) + all_words[rows] / 2 + all_turn_words[index.turn[rows]] / 4
     more = _rest_of_turns(index, rows[np.argsort(-first)], among)
@@ -90,13 +119,11 @@ def rank(index: Index, query: Query, session: str = "", ties: Ties | None = None
     has_meaning = bool(closeness.any())
     if not has_meaning:
         closeness, vectors = words, index.term_vectors(rows)
-    match = closeness + words / 2
-    best_of_turn = np.zeros(len(index.turns), np.float32)
-    np.maximum.at(best_of_turn, turns, match)
-    scores = _WORDS * words + _TURN_WORDS * turn_words + _BEST_OF_TURN * best_of_turn[turns]
-    scores += _LIKENESS * _likeness(vectors, np.asarray(match + turn_words / 4)) + _worth(
-        index, rows
-    )
+    match: Scores = np.asarray(closeness + words / 2, np.float32)
+    best_of_turn = _best_of(turns, match)
+    scores = _WORDS * words + _MEANING * closeness + _TURN_WORDS * turn_words + _worth(index, rows)
+    scores += _BEST_OF_TURN * best_of_turn + _BEST_OF_SESSION * _best_of(index.session[rows], match)
+    scores += _LIKENESS * _likeness(vectors, np.asarray(match + turn_words / 4))
     if tie is not None:
         scores += tie[rows]
 
@@ -107,21 +134,30 @@ def rank(index: Index, query: Query, session: str = "", ties: Ties | None = None
     return Ranked(
         rows[order],
         scores[order],
-        best_of_turn[index.turn[rows[order]]],
+        match[kept[order]],
+        best_of_turn[kept[order]],
         alike[np.ix_(order, order)],
         float(closeness.max()) if has_meaning else None,
         float(words.max(initial=0)),
+        unknown,
     )
 
 
-def _word_scores(index: Index, hashes: list[int]) -> tuple[Scores, Scores]:
+def _best_of(groups: NDArray[np.int32], match: Scores) -> Scores:
+    """For each, the best match in its group."""
+    best = np.zeros(groups.max(initial=0) + 1, np.float32)
+    np.maximum.at(best, groups, match)
+    return best[groups]
+
+
+def by_words(index: Index, hashes: list[int]) -> Worded:
     """BM25 for each passage and for each turn, scaled so that long requests gain only a little."""
     words = np.zeros(len(index.at), np.float32)
     turn_words = np.zeros(len(index.turn_sizes), np.float32)
     usual = index.count / max(int(np.count_nonzero(index.turn_sizes)), 1)
     damping = 1.2 * (0.25 + 0.75 * index.turn_sizes / max(usual, 1))
-    total = 0.0
-    for rows in filter(len, index.holders(hashes)):
+    total, holders = 0.0, index.holders(hashes)
+    for rows in filter(len, holders):
         rarity = _rarity(len(rows), index.count)
         total += rarity
         words[rows] += rarity
@@ -129,7 +165,8 @@ def _word_scores(index: Index, hashes: list[int]) -> tuple[Scores, Scores]:
         turn_words += rarity * counts / (counts + damping)
     scale = 2.2 / (_USUAL_RARE_TERMS * _rarity(0.5, index.count) * max(total, 0.1)) ** 0.5
     words *= scale / (1.48 + np.float32(0.72 / _USUAL_LENGTH) * index.length)
-    return words, turn_words * scale
+    unknown = {term for term, rows in zip(hashes, holders, strict=False) if not len(rows)}
+    return Worded(words, turn_words * scale, unknown)
 
 
 def _rarity(holders: float, among: int) -> float:
@@ -174,9 +211,13 @@ def _worth(index: Index, rows: Rows) -> Scores:
     """Whatever the request: a reason beats a report, and what was committed beats an offer."""
     source = index.source[rows]
     worth = _PER_CUE * np.minimum(index.reasons[rows], 3)
-    worth += _COMMITTED * (source == SOURCES.index("commit"))
-    worth += _OPEN * (index.open[rows] & (source != SOURCES.index("prompt")))
+    worth += _BY_SOURCE[source] + _PER_CHARACTER * index.size[rows]
+    worth += _OPEN * (index.open[rows] & ~_are_prompts(index, rows))
     return np.asarray(worth + _LATE * np.log1p(index.place[rows] // 2), np.float32)
+
+
+def _are_prompts(index: Index, rows: Rows) -> NDArray[np.bool_]:
+    return np.asarray(index.source[rows] == SOURCES.index("prompt"))
 
 
 def _tie_strengths(index: Index, ties: Ties) -> Scores:

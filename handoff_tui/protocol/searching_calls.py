@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 class Found(TypedDict):
     hits: list[Packed[Record]]
-    """Each also has `score` and `closed`."""
+    """Each also has `score`, `closed`, and the `passages` of its turn that match."""
     note: str
     """What limited the search."""
 
@@ -26,6 +26,12 @@ class Explained(TypedDict):
     """The first and last of each run of lines that it wrote, if lines were asked about."""
     sure: bool
     """False if it is named only because its session wrote most of the line's commit."""
+    proposal: str
+    """What the request accepted, if that was only "yes" or "2"."""
+    asked: Packed[Record] | None
+    """For such a request or a slash command, the last one before it that had a subject."""
+    passage: Packed[Record] | None
+    """What was said that best explains the edit."""
 
 
 class Committed(TypedDict):

@@ -55,7 +55,9 @@ def decide(
     replaces: str = "",
     convention: bool = False,
     role: str = "",
-) -> Decided: ...
+    passage: str = "",
+) -> Decided:
+    """`passage` is the ref of one that stands for an empty text or reason, and for the files."""
 
 
 @Declared

@@ -46,6 +46,7 @@ class Importer:
         self._prompts_seen: set[str] = set()
         self._copied_turn = ""
         stream = self._client.read(rows)
+        said: list[tuple[events.Event, str]] = []
         while taken := list(islice(stream, _EVENTS_AT_ONCE)):
             batch = Batch(live=False)
             for event in self._with_hooks_ids(list(self._without_copies(taken))):
@@ -56,7 +57,9 @@ class Importer:
             self.known += batch.known
             if batch.drafts or batch.outcomes or batch.reads or batch.closings:
                 self.added.update(record.kind for record in self._lane(self._keep, batch))
+            said += batch.said
             yield
+        self._recorder.hear(said)  # only now are the edits there that a remark led up to
         if isinstance(rows, Summarised) and (summary := rows.summary()):
             for session in self._places:
                 self._lane(turns.set_summary, self.store, session, captured(summary, _TITLE_LIMIT))

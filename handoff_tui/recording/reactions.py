@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from handoff_tui import events
 from handoff_tui.clients import known
 from handoff_tui.clients.interface import Reply
-from handoff_tui.coordination import briefing, news, nudges
+from handoff_tui.coordination import briefing, news, nudges, quotations
 from handoff_tui.coordination.mailbox import Mailbox
 from handoff_tui.coordination.roster import Member, Team
 from handoff_tui.coordination.telling import Telling, withdraw_unconfirmed
 from handoff_tui.coordination.waiters import Waiters
 from handoff_tui.graph import reads
 from handoff_tui.history.following import Follower
+from handoff_tui.passages.recall import Recall
 from handoff_tui.recording.backlog import Backlog
 from handoff_tui.recording.callers import Callers
 from handoff_tui.recording.checkouts import Checkouts
@@ -49,6 +50,7 @@ class Reactions:
     callers: Callers
     backlog: Backlog
     relevance: Relevance
+    recall: Recall
     follower: Follower
     lost: LostTurns
     settings: Current
@@ -176,6 +178,7 @@ class Reactions:
             event = replace(event, text=f"Woken by {gist}") if gist else replace(event, wake=False)
         # Embedding takes as long as all the rest, so it runs beside it.
         relevant = self.relevance.begin(event.text if asks else "", frozenset(member.files))
+        said = self.recall.begin(session.id, event.text if asks and chosen.passages else "")
         self.live.record(member, event)
         session.in_turn, member.ringing_until = True, 0.0
         _set_state(member, "working", event)
@@ -184,7 +187,7 @@ class Reactions:
         member.save()
         telling = briefing.at_prompt(member, self.mailbox, relevant.result, chosen.prompt_budget)
         member.may_have_rewound = member.is_owed_a_briefing = False
-        return telling
+        return quotations.add_for_prompt(telling, self.recall, said.result())
 
     def _tool_starting(
         self, member: Member, event: events.ToolStarting, chosen: Settings
@@ -222,8 +225,13 @@ class Reactions:
                 request.text if request else "", frozenset(member.files)
             )
             again = briefing.at_prompt(member, self.mailbox, relevant.result, chosen.prompt_budget)
+            said = self.recall.begin(member.session.id, request.text if request else "")
+            quotations.add_for_prompt(
+                again, self.recall, said.result() if chosen.passages else None
+            )
             return briefing.with_reads(again, read)
-        return briefing.after_tool(member, self.mailbox, event.agent, read, chosen.prompt_budget)
+        telling = briefing.after_tool(member, self.mailbox, event.agent, read, chosen.prompt_budget)
+        return quotations.add_for_reads(telling, self.recall, read if chosen.passages else ())
 
     def _end_turn(self, member: Member, event: events.Event) -> None:
         member.session.in_turn, member.session.unconfirmed, member.ringing_until = False, [], 0.0

@@ -19,6 +19,7 @@ from handoff_tui.git.head import branch_of, commit_of
 from handoff_tui.graph import erasing, past, reads, writes
 from handoff_tui.graph.sessions import Session
 from handoff_tui.graph.store import Store
+from handoff_tui.passages import sayings
 from handoff_tui.project import Project
 from handoff_tui.recording import drafts, replayed
 from handoff_tui.recording.comment_edits import only_comments
@@ -43,6 +44,8 @@ class Batch:
     closings: list[past.Closing] = field(default_factory=list)
     drafts: list[Record] = field(default_factory=list)
     known: int = 0
+    said: list[tuple[events.Event, str]] = field(default_factory=list)
+    """Events with words for passages, each with its request."""
 
 
 class Recorder:
@@ -53,6 +56,8 @@ class Recorder:
 
     def __init__(self, store: Store, project: Project, team: Team) -> None:
         self.store, self.project, self.team = store, project, team
+        self.hear: Callable[[list[tuple[events.Event, str]]], None] = lambda said: None
+        """Takes `Batch.said` once its requests and edits are stored."""
 
     def record(self, session: Session, event: events.Event, request: str = "") -> Batch:
         """On the lane, a hook's event. The batch's drafts are then the records that were added."""
@@ -60,9 +65,12 @@ class Recorder:
         self.take(batch, session, event, request)
         self.draft(batch)
         batch.drafts = self.keep(batch)
+        self.hear(batch.said)
         return batch
 
     def take(self, batch: Batch, session: Session, event: events.Event, request: str = "") -> None:
+        if sayings.may_say(event):
+            batch.said.append((event, request or self.request_for(session, event, live=batch.live)))
         match event:
             case events.Prompted():
                 self._prompted(batch, session, event)

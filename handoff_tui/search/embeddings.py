@@ -18,6 +18,7 @@ Runtime = Callable[[list[str]], Vectors]
 _ONNX_COPIES = {DEFAULT_MODEL: "Xenova/all-MiniLM-L6-v2"}
 _MOST_TOKENS = 256  # where the reference implementation cuts
 _MOST_CHARACTERS = 8 * _MOST_TOKENS
+_PROMPT_CHARACTERS = 320  # the time to embed grows with the length
 _TOKENS_PER_BATCH = 256  # larger batches are no faster on one core, and take more memory
 
 log = logging.getLogger(__name__)
@@ -30,6 +31,14 @@ class Embedder:
         self.name = name
         self._runtime = runtime
         self.dim = int(runtime(["warm"]).shape[1])
+        self._last_prompt = "", np.zeros(self.dim, np.float32)
+
+    def of_prompt(self, prompt: str) -> Vectors:
+        """Decisions and passages are both looked up by it, so the last one is kept."""
+        last, text = self._last_prompt, prompt[:_PROMPT_CHARACTERS]
+        if last[0] != text:
+            last = self._last_prompt = text, self.embed([text])[0]
+        return last[1]
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """One unit vector a row."""

@@ -33,6 +33,8 @@ _MACHINE_MADE = 0.6
 class Hit:
     record: Record
     score: float
+    passages: tuple[Record, ...] = ()
+    """What was said in its turn that matches."""
 
 
 def search(

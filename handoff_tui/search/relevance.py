@@ -22,7 +22,7 @@ from handoff_tui.search.embeddings import Embedder, Vectors
 from handoff_tui.search.indexing import Indexer
 from handoff_tui.search.terms import terms
 
-_SMALL_TALK = frozenset(
+SMALL_TALK = frozenset(
     terms(
         "thanks thank thx ty cheers ok okay k yes yeah yep yup nope sure right fine good great "
         "nice cool perfect awesome excellent lovely brilliant wonderful lgtm looks sounds seems "
@@ -32,7 +32,6 @@ _SMALL_TALK = frozenset(
         "really think know thing things one way really still now today back get need want like"
     )
 )
-_EMBEDDED_CHARACTERS = 320  # the time to embed grows with the length
 _WORDED_CHARACTERS = 3_000
 _AT_ONCE = 4
 _MOST = 8
@@ -135,13 +134,11 @@ class Relevance:
     def bearing_on(self, prompt: str, files: Set[str]) -> list[Record]:
         """Standing decisions worth telling, the best first. `files` are the session's own."""
         prompt = prompt[:_WORDED_CHARACTERS]
-        wanted = set(terms(prompt)) - _SMALL_TALK
+        wanted = set(terms(prompt)) - SMALL_TALK
         if not self.store.last_number("decision") or not any(len(term) > 1 for term in wanted):
             return []
         standing = self._current()
-        vector = (
-            standing.embedder.embed([prompt[:_EMBEDDED_CHARACTERS]]) if standing.embedder else None
-        )
+        vector = standing.embedder.of_prompt(prompt) if standing.embedder else None
         with self._adding:
             # A long prompt shares some words with everything.
             evidence = standing.word_evidence(wanted) * min(4 / math.sqrt(len(wanted)), 1)
@@ -149,7 +146,7 @@ class Relevance:
                 scores = _CLEAR * evidence
             else:  # one shared word is often chance, and several seldom are
                 scores = np.minimum(_WORDS * evidence**2, _MOST_FROM_WORDS)
-                scores += standing.closeness(vector[0])
+                scores += standing.closeness(vector)
             _add_graph(scores, standing, prompt, files)
         best = self._best(standing, scores, _threshold(scores))
         reached = linking.reached_from(self.store, prompt)

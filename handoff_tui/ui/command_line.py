@@ -6,7 +6,7 @@ from typing import NamedTuple
 from handoff_tui.errors import HandoffError
 from handoff_tui.protocol import reviewing_calls, writing_calls
 from handoff_tui.protocol.calls import Request
-from handoff_tui.records import ANYONE, KINDS
+from handoff_tui.records import ANYONE, LOGGED
 from handoff_tui.text import one_line
 from handoff_tui.ui.state import Team
 
@@ -93,5 +93,5 @@ def complete(team: Team, line: str) -> list[str]:
         elif first == ("REF",):
             words = [record.ref for record in team.needs + team.decisions * (name == "open")]
         elif name == "filter" and begun:
-            words = [f"@{role.name}" for role in team.roles] + [f"is:{kind}" for kind in KINDS]
+            words = [f"@{role.name}" for role in team.roles] + [f"is:{kind}" for kind in LOGGED]
     return [f"{head}{space}{word} " for word in words if word.startswith(begun.lower())]

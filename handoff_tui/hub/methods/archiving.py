@@ -1,5 +1,7 @@
 """The person's data: forgetting it, exporting and restoring it, and keeping it bounded."""
 
+import contextlib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -23,22 +25,35 @@ from handoff_tui.team import joining
 def plan_forgetting(
     hub: Hub, call: Call, *, text: str = "", role: str = "", before: int = 0
 ) -> calls.Plan:
-    return hub.forgetting.plan(Selection(hub.store.seq, text, roles.id_of(hub.store, role), before))
+    with _passages_at_rest(hub):
+        role = roles.id_of(hub.store, role)
+        return hub.forgetting.plan(Selection(hub.store.seq, text, role, before))
 
 
 @serves(calls.forget, writes=True)
 def forget(
     hub: Hub, call: Call, *, through: int, text: str = "", role: str = "", before: int = 0
 ) -> calls.Forgotten:
-    done = hub.forgetting.forget(Selection(through, text, roles.id_of(hub.store, role), before))
+    with _passages_at_rest(hub):
+        done = hub.forgetting.forget(Selection(through, text, roles.id_of(hub.store, role), before))
     caveats = done["caveat"], joining.spread_forgetting(hub.link) if done["removed"] else ""
     return {**done, "caveat": " ".join(filter(None, caveats))}
+
+
+@contextlib.contextmanager
+def _passages_at_rest(hub: Hub) -> Iterator[None]:
+    """Words that only wait to become passages are stored first, or they would outlast `forget`."""
+    with hub.passages.maker.lock:
+        with hub.db.using_reserve():
+            hub.remarks.finish()
+        yield
 
 
 @job(seconds=1)
 def apply_retention(hub: Hub) -> None:
     if days := hub.settings.retention_days:
-        hub.forgetting.expire(days)
+        with hub.passages.maker.lock:
+            hub.forgetting.expire(days)
         hub.stopping.wait(min(days * 3600, 86_400))  # a 24th of the period
 
 
@@ -72,6 +87,7 @@ def export_page(hub: Hub, call: Call, *, part: str, start: int) -> calls.ExportP
 @serves(calls.restore, writes=True)
 def restore(hub: Hub, call: Call, *, path: str, revive: bool = False) -> dict[str, int]:
     header, progress, done = exports.check(Path(path)), Progress(hub, call), 0
+    hub.passages.maker.lock.acquire()  # or restored records would be cut anew, under other refs
     restorer = Restorer(hub.store, hub.lane_work, revive=revive)
     try:
         for lines in restorer.run(exports.lines(Path(path))):
@@ -81,6 +97,7 @@ def restore(hub: Hub, call: Call, *, path: str, revive: bool = False) -> dict[st
             hub.forgetting.sweep()  # of their files and entities, which come first in an export
             hub.forgetting.purge_files()
     finally:
+        hub.passages.maker.lock.release()
         hub.on_lane(hub.reload)
     added = {f"{kind}s": restorer.added[kind] for kind in ("session", *KINDS)}
     return added | {"already_there": restorer.known, "forgotten": restorer.forgotten}

@@ -23,12 +23,15 @@ def import_transcripts(hub: Hub, call: Call, *, paths: list[str]) -> calls.Impor
     hub.follower.look()
     hub.changed()
     imported["by_meaning"] = hub.searcher.await_index(progress.tell)
+    hub.passages.await_ready(progress.tell)
     return imported
 
 
 @serves(calls.await_index)
 def await_index(hub: Hub, call: Call) -> bool:
-    return hub.searcher.await_index(Progress(hub, call).tell)
+    by_meaning = hub.searcher.await_index(tell := Progress(hub, call).tell)
+    hub.passages.await_ready(tell)
+    return by_meaning
 
 
 @job(seconds=0.5)

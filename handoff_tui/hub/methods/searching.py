@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from handoff_tui.coordination import roles
 from handoff_tui.errors import HandoffError
-from handoff_tui.graph import past
+from handoff_tui.graph import passages, past
 from handoff_tui.history.timeline import decisions_on
 from handoff_tui.hub.core import Hub
 from handoff_tui.hub.registry import Call, job, serves
 from handoff_tui.protocol import searching_calls as calls
-from handoff_tui.protocol.calls import Packed, pack
+from handoff_tui.protocol.calls import Packed, pack, pack_all
 from handoff_tui.records import Kind, Record
 from handoff_tui.text import check_query
 
@@ -40,10 +40,18 @@ def search(
     author = roles.id_of(hub.store, role)
     only = hub.searcher.narrowed(kinds, author, since, until, file, call.folder)
     placed = hub.follower.placing(call.folder)
-    hits = hub.searcher.search(query, limit, only)
+    hits = hub.passages.among(hub.searcher.search(query, limit, only), query, limit, only)
     return {
         "hits": [
-            pack(placed(h.record), score=round(h.score, 4), closed=h.record.closed) for h in hits
+            pack(
+                placed(hit.record)
+                if hit.record.kind != "passage"
+                else passages.placed(hub.store, [hit.record], placed)[0],
+                score=round(hit.score, 4),
+                closed=hit.record.closed,
+                passages=pack_all(passages.placed(hub.store, hit.passages, placed)),
+            )
+            for hit in hits
         ],
         "note": hub.meaning.shortfall(),
     }

@@ -24,7 +24,12 @@ def decide(
     replaces: str = "",
     convention: bool = False,
     role: str = "",
+    passage: str = "",
 ) -> calls.Decided:
+    said = None
+    if passage.strip():
+        said, text, reason = authoring.from_passage(hub.store, passage, text, reason)
+
     def write() -> Record:
         author, member = hub.callers.identify(call.caller)
         folder = member.session.worktree if member else call.folder
@@ -34,11 +39,14 @@ def decide(
             text=text,
             reason=reason,
             topic=topic,
-            files=authoring.stored_paths(hub.project, files, folder),
+            files=authoring.stored_paths(hub.project, files, folder)
+            or (said.files if said else ()),
             replaces=replaces,
             convention=convention,
             role=role,
         )
+        if said:
+            hub.passages.silence(said)
         if member:
             member.known_to(author.agent).add(decision.id)
         return decision
@@ -54,6 +62,7 @@ def decide(
 @serves(calls.retract, on_lane=True, writes=True)
 def retract(hub: Hub, call: Call, *, ref: str, why: str) -> calls.Written:
     record = authoring.retract(hub.mailbox, hub.callers.identify(call.caller)[0], ref, why)
+    hub.passages.silence(record)
     note = f"Retracted {record.ref}. Every session that was told it will be corrected."
     return {"record": pack(record), "note": note}
 

@@ -42,8 +42,11 @@ def _edit(sheet: Sheet, team: Team, each: Explained, told: set[str]) -> None:
     wrote = f"{'wrote' if each['sure'] else 'probably wrote'} {lines_named(each['lines'])}"
     if facts := [*[wrote] * bool(each["lines"]), *filter(None, [edit.whereabouts])]:
         sheet.paragraph((" · ".join(facts), MUTED), lead="  ")
-    for reason in filter(None, [each["request"], *each["decisions"][:3]]):
+    reasons = [each["asked"], each["request"], *each["decisions"][:3], each["passage"]]
+    for reason in filter(None, reasons):
         record_lines.related(sheet, Record.from_json(reason), 2, again=reason["id"] in told)
+        if reason is each["request"] and each["proposal"] and reason["id"] not in told:
+            sheet.paragraph(("accepted ", "dim italic"), flat(each["proposal"]), lead="    ")
         told.add(reason["id"])
 
 

@@ -32,7 +32,8 @@ def search(
     since: str = "",
     until: str = "",
 ) -> str:
-    """Search all sessions' history by meaning. kind: request, edit, decision, need or message.
+    """Search all sessions' history by meaning. kind: request, edit, decision, need, message or
+    passage.
     Times: 2026-03-14 or 3d."""
     request = searching_calls.search(
         query=query,

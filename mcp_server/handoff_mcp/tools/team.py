@@ -15,13 +15,20 @@ def record_decision(
     topic: str,
     files: list[str] | None = None,
     replaces: str | None = None,
+    passage: str = "",
 ) -> str:
     """Record a choice others must follow (API shape, format, name, library) and why, at once.
-    topic: 1-3 words. replaces: ref of the decision it overturns, like d12."""
+    topic: 1-3 words. replaces: ref of the decision it overturns, like d12.
+    passage: ref like p12, which fills an empty decision or reason."""
     return run(
         context,
         writing_calls.decide(
-            text=decision, reason=reason, topic=topic, files=files or [], replaces=replaces or ""
+            text=decision,
+            reason=reason,
+            topic=topic,
+            files=files or [],
+            replaces=replaces or "",
+            passage=passage,
         ),
     )["note"]
 
@@ -57,7 +64,7 @@ def catch_up(context: Context, role: str | None = None) -> str:
 
 
 def retract_decision(context: Context, ref: str, reason: str) -> str:
-    """Withdraw a decision or convention that was wrong."""
+    """Withdraw a decision, convention or passage that was wrong."""
     return run(context, writing_calls.retract(ref=ref, why=reason))["note"]
 
 

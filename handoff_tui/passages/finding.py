@@ -1,0 +1,69 @@
+"""Passages in a search: they bring their turn forward, and are shown with it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from handoff_tui.graph import passages
+from handoff_tui.graph.search_reads import Filter
+from handoff_tui.graph.store import Store
+from handoff_tui.passages import choosing
+from handoff_tui.passages.cutting import LONGEST
+from handoff_tui.passages.index import Index
+from handoff_tui.passages.queries import Query
+from handoff_tui.passages.ranking import Ties, rank
+from handoff_tui.records import Record
+from handoff_tui.search.finding import Hit
+
+_PER_TURN = 4
+_ROOM_PER_HIT = 700
+_FIRST = 0.99  # of the best record's score, so that a decision on the point stays ahead
+_DOUBTFUL = 0.6
+_STEP = 0.97
+
+
+def with_passages(
+    store: Store, index: Index, query: Query, hits: list[Hit], limit: int, only: Filter
+) -> list[Hit]:
+    """A passage is a hit of its own only where its request is none."""
+    found, is_sure = _matching(store, index, query, limit, only)
+    if only.kinds == ("passage",):
+        return [Hit(passage, _STEP**place) for place, passage in enumerate(found[:limit])]
+    by_turn: dict[str, list[Record]] = {}
+    for passage in found:
+        by_turn.setdefault(passage.request, []).append(passage)
+    requests = passages.requests_by_id(store, by_turn)
+    merged = {hit.record.id: hit for hit in hits}
+    score = max((hit.score for hit in hits), default=1.0) * (_FIRST if is_sure else _DOUBTFUL)
+    for key, group in by_turn.items():
+        # A short prompt is printed whole, and was ranked as a record.
+        is_short = key in requests and len(requests[key].text) <= LONGEST
+        if not (group := [p for p in group if not (is_short and p.source == "prompt")][:_PER_TURN]):
+            continue
+        if hit := merged.get(key):
+            merged[key] = replace(hit, score=max(hit.score, score), passages=tuple(group))
+        elif not only.kinds or "passage" in only.kinds:
+            merged[group[0].id] = Hit(group[0], score, tuple(group[1:]))
+        score *= _STEP
+    return sorted(merged.values(), key=lambda hit: -hit.score)[:limit]
+
+
+def _matching(
+    store: Store, index: Index, query: Query, limit: int, only: Filter
+) -> tuple[list[Record], bool]:
+    """The best first, and whether they surely bear on the query."""
+    if not index.count or (only.kinds and not {"passage", "request"} & set(only.kinds)):
+        return [], False
+    affecting = [number for path in only.paths[:50] for number in passages.ties(store, path)[0]]
+    ties = Ties(affecting, dict.fromkeys(only.requests, 1)) if only.paths else None
+    sessions = passages.sessions_of(store, only.author) if only.author else None
+    with index.lock:
+        among = (index.at >= only.since) & (index.at <= (only.until or index.at.max()))
+        if sessions is not None:
+            among &= np.isin(index.session, [index.sessions.get(key, -1) for key in sessions])
+        ranked = rank(index, query, ties=ties, among=among)
+        is_sure = choosing.bears(index, query, ranked) or choosing.has_all(index, query, ranked)
+        is_wanted = is_sure or choosing.bears(index, query, ranked, tied=True)
+        numbers = choosing.choose(index, ranked, limit * _ROOM_PER_HIT) if is_wanted else []
+    stored = passages.numbered(store, numbers)
+    return [stored[number] for number in numbers if number in stored], is_sure

@@ -1,0 +1,118 @@
+"""Which passages to tell a session, for its prompt or for a file that it reads."""
+
+from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from handoff_tui.graph import passages
+from handoff_tui.graph.store import Store
+from handoff_tui.passages import choosing
+from handoff_tui.passages.index import Index
+from handoff_tui.passages.overruling import Overruled
+from handoff_tui.passages.packing import hashed
+from handoff_tui.passages.queries import Query
+from handoff_tui.passages.ranking import Ranked, Ties, by_words, rank
+from handoff_tui.passages.shelf import Shelf
+from handoff_tui.records import Record
+from handoff_tui.search.terms import terms
+
+_SESSIONS_KEPT = 200
+_TRIES = 2  # to fill the room of those that prove to be overruled
+
+
+@dataclass(frozen=True)
+class Candidates:
+    index: Index
+    ranked: Ranked
+
+
+@dataclass
+class Asked:
+    """A session's last prompt that had a subject."""
+
+    query: Query
+    spent: int = 0
+    """Characters told after reads since then."""
+
+
+class Recall:
+    def __init__(self, store: Store, shelf: Shelf, embedding: Executor) -> None:
+        self._store, self._shelf, self._embedding = store, shelf, embedding
+        self._beside = ThreadPoolExecutor(1, "recall")
+        self.overruled = Overruled(store)
+        self.asked: dict[str, Asked] = {}
+
+    def begin(self, session: str, prompt: str) -> Future[Candidates | None]:
+        """`for_prompt`, beside the lane."""
+        return self._beside.submit(self.for_prompt, session, prompt)
+
+    def for_prompt(self, session: str, prompt: str) -> Candidates | None:
+        """None when nothing bears on it."""
+        index = self._shelf.index
+        if not index.count or not (query := Query.of(prompt)).has_subject:
+            return None
+        embedder = self._shelf.embedder
+        # The same thread embeds it for decisions, so that is done once, and beside the words.
+        vector = self._embedding.submit(embedder.of_prompt, prompt) if embedder else None
+        with index.lock:
+            worded = by_words(index, query.hashes)
+            self._remember(session, query := query.meaning(vector.result()) if vector else query)
+            ranked = rank(index, query, session, worded=worded)
+            return Candidates(index, ranked) if choosing.bears(index, query, ranked) else None
+
+    def for_file(self, session: str, path: str, request: Callable[[], str]) -> Candidates | None:
+        """Those tied to the file that bear on the request, which a new hub has to look up."""
+        index = self._shelf.index
+        if not index.count:
+            return None
+        if session not in self.asked:
+            self._remember(session, self.query(request()))
+        if not (query := self.asked[session].query).has_subject:
+            return None
+        numbers, requests = passages.ties(self._store, path)
+        ties = Ties(
+            numbers,
+            {request: files for request, _, files in requests},
+            [session for _, session, _ in requests],
+            hashed(terms(PurePosixPath(path).name)[-1:]),
+        )
+        with index.lock:
+            ranked = rank(index, query, session, ties)
+            bears = choosing.bears(index, query, ranked, tied=True)
+            return Candidates(index, ranked) if bears else None
+
+    def query(self, text: str) -> Query:
+        query, embedder = Query.of(text), self._shelf.embedder
+        return query.meaning(embedder.of_prompt(text)) if embedder and query.has_subject else query
+
+    def best(
+        self,
+        found: Candidates,
+        room: int,
+        told: Collection[str] = (),
+        decisions: Sequence[Record] = (),
+    ) -> list[Record]:
+        """Those that fit, in order. `told` are ids; the session is being told `decisions` too."""
+        self.overruled.catch_up()
+        barred: list[int] = []
+        kept: list[Record] = []
+        for _ in range(_TRIES):
+            with found.index.lock:
+                numbers = choosing.choose(found.index, found.ranked, room, told, barred)
+                numbers = choosing.in_order(found.index, found.ranked, numbers)
+            stored = passages.numbered(self._store, numbers) if numbers else {}
+            # The graph has the last word on what still stands.
+            good = [n for n in numbers if n in stored and self._stands(stored[n], decisions)]
+            kept = [stored[number] for number in good]
+            if good == numbers:
+                break
+            barred += set(numbers) - set(good)
+        return kept
+
+    def _stands(self, passage: Record, decisions: Sequence[Record]) -> bool:
+        return not passage.closed and not self.overruled.silences(passage, decisions)
+
+    def _remember(self, session: str, query: Query) -> None:
+        others = [each for each in self.asked.items() if each[0] != session]
+        self.asked = dict([*others[-_SESSIONS_KEPT:], (session, Asked(query))])

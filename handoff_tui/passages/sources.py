@@ -1,0 +1,23 @@
+"""Where a passage comes from, and how that is put. Tools import this, so it is light."""
+
+import time
+from collections.abc import Callable
+
+from handoff_tui.records import Record
+
+_PHRASES = {
+    "prompt": "said by the person to {role}",
+    "plan": "said in a plan by {role}",
+    "remark": "said by {role}",
+    "closing": "said by {role}",
+    "commit": "said in a commit by {role}",
+    "comment": "said in a comment by {role}",
+}
+SOURCES = tuple(_PHRASES)
+
+
+def origin_of(passage: Record, who: Callable[[str], str] = str) -> str:
+    """Such as `said in a commit by backend, 2026-03-14`."""
+    phrase = _PHRASES.get(passage.source, _PHRASES["remark"])
+    day = time.strftime("%Y-%m-%d", time.localtime(passage.at / 1000))
+    return f"{phrase.format(role=who(passage.role))}, {day}"
