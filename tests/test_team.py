@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks import big_graph
 from handoff_tui.errors import HandoffError
 from handoff_tui.team import changes
 from tests.support.falkordb import PASSWORD, Server, Wire
@@ -206,6 +207,16 @@ def test_one_person_with_two_machines_gets_mail_once_and_bad_changes_are_skipped
     exchange(laptop, world)
     assert sorted(row[1] for row in world.query(DECISIONS)) == ["Afterwards", "Sound"]
     assert world.json("team", "status")["skipped"] == 6
+
+
+def test_a_history_of_many_pages_crosses_whole(world, clone, server):
+    big_graph.fill(world, 4_000)
+    other = clone("second")
+    join(world, server.url, "one", "all")
+    join(other, server.url, "two")
+    records = "MATCH (n:Record) RETURN n.ref, n.text, n.outcome, n.patch ORDER BY n.ref"
+    assert len(arrived := other.query(records)) > 1_000
+    assert arrived == world.query(records)
 
 
 def test_what_is_wrong_with_an_address_is_named_and_a_users_rights_are_enough(

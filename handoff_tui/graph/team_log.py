@@ -33,9 +33,9 @@ BLANK_AND_APPEND = (
 READ = (
     "MATCH (h:Head {id: 'head'}) OPTIONAL MATCH (c:Change) WHERE c.seq >= $after "
     "AND c.seq <= $through WITH h, c ORDER BY c.seq "
-    "RETURN h.seq, timestamp(), collect(CASE WHEN c IS NOT NULL THEN [c.seq, c.stamp, CASE "
-    "WHEN c.seq = $after THEN '' WHEN size(toStringOrNull(c.body)) <= $longest THEN c.body "
-    "END] END)"
+    "WITH h, collect(CASE WHEN c IS NOT NULL THEN [c.seq, c.stamp, CASE WHEN c.seq = $after "
+    "THEN '' WHEN size(toStringOrNull(c.body)) <= $longest THEN c.body END] END) AS changes "
+    "RETURN h.seq, timestamp(), changes"
 )
 
 NEXT_AFTER = "MATCH (c:Change) WHERE c.seq > $after RETURN min(c.seq)"

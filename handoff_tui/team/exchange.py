@@ -113,7 +113,7 @@ class Exchange:
                 if isinstance(heard, LinkError):
                     raise heard
                 if isinstance(heard, Ring):
-                    self._rings[heard.start] = heard
+                    self._rings.setdefault(heard.start, heard)  # our own has its changes already
                 else:
                     self.presence.hear(heard)
                     self._announced = None if heard.is_hello else self._announced
