@@ -71,7 +71,7 @@ class Commands(click.Group):
 @click.version_option(__version__, prog_name="handoff")
 @click.pass_context
 def handoff(context: click.Context) -> None:
-    """Shared memory for the Claude Code sessions on one repository.
+    """Shared memory for the coding sessions on one repository.
 
     With no command, opens the full-screen app.
     """

@@ -144,7 +144,7 @@ def _hub(project: Project) -> Findings:
         f"process {health['hub_pid']} with {database_name}; its log is {project.data / 'hub.log'}",
     )
     for role in status["roles"]:
-        if role["state"] != "ended" and _lost_its_server(role["pid"], role["client"]):
+        if role["state"] != "ended" and _lost_its_server(role["pid"]):
             text = f"the session {role['name']} has no handoff MCP server, so its edits go unseen"
             yield "problem", text, "Reconnect it with /mcp in that session, or restart the session."
     if health["ahead"]:
@@ -155,10 +155,11 @@ def _hub(project: Project) -> Findings:
         )
 
 
-def _lost_its_server(pid: int, name: str) -> bool:
+def _lost_its_server(pid: int) -> bool:
+    """Only Claude Code's is sure to be a child of the session's process."""
     try:
         client = psutil.Process(pid)
-        is_client = pid and known.named(name).name in client.exe()
+        is_client = pid and known.DEFAULT.name in client.exe()
         return bool(is_client) and all("handoff_mcp" not in c.cmdline() for c in client.children())
     except psutil.Error:
         return False

@@ -57,6 +57,8 @@ def test_plain_codex_sessions_keep_their_roles_and_are_woken(world, codex, tmux,
     assert world.hub.call("log", kind="decision")[0]["role"] == "web"
     assert (world.roles()["api"]["pane"], world.roles()["web"]["pane"]) == (api.id, web.id)
 
+    assert "PROBLEM" not in handoff("doctor")
+
     change_the_cart(world)
     edit = cx.patch(
         "*** Add File: a.py", "+a", "*** Update File: api/cart.py", "@@", "-cart = 100", "+cart = 2"

@@ -18,6 +18,10 @@ REASONS = {
     "api": "floats lost a cent on refunds",
     "web": "tills have no mouse",
 }
+SAID = {
+    "api": "I keep whole cents, because floats drift when a refund is split.",
+    "web": "I bind the keys on the document, because the till's frame steals the focus.",
+}
 
 
 def decision(role):
@@ -42,7 +46,7 @@ def test_each_client_is_recorded_and_told_the_others_reasons(
         cx.use_handoff("record_decision", **decision("api")),
         cx.patch("*** Update File: cart.py", "@@", "-not there", "+never"),
         [
-            say("I keep whole cents, because floats drift when a refund is split."),
+            say(SAID["api"]),
             cx.patch(
                 *("*** Update File: cart.py", "@@", "-cart = 1", "+cart = 100"),
                 *("*** Update File: old.py", "*** Move to: new.py", "@@", "-old = 1", "+new = 1"),
@@ -66,6 +70,7 @@ def test_each_client_is_recorded_and_told_the_others_reasons(
         gm.tool("write_file", file_path="keys.js", content="keys()\n"),
         gm.replace("keys.js", "keys()", "keys(true)"),
         gm.shell("sed -i s/shop/till/ README.md"),
+        [say(SAID["web"]), gm.shell("cat keys.js")],
         say("Shortcuts are in."),
     )
     gemini.headless("Add shortcuts", role="web", cwd=worktree)
@@ -108,6 +113,8 @@ def test_each_client_is_recorded_and_told_the_others_reasons(
     asked = "MATCH (r:Request {text: $text})-->(d:Decision) RETURN d.text"
     assert world.query(asked, text="Store cents") == [["The rule of api"]]
     assert world.query(asked, text="Add shortcuts") == [["The rule of web"]]
+    passages = "MATCH (:Request)-[:SAID]->(p:Passage) RETURN p.text"
+    until(lambda: all([text] in world.query(passages) for text in SAID.values()))
     clients = {name: role["client"] for name, role in world.roles().items()}
     assert clients == {"docs": "claude-code", "api": "codex", "web": "gemini"}
 
@@ -147,6 +154,14 @@ def test_hooks_are_silent_in_other_projects_and_with_a_frozen_hub(world, tmp_pat
             in (["late.py", "Added."], ["Added.", "late.py"])
         )
     )
+
+    codex.env["HANDOFF_HOOK_SECONDS"] = "30"
+    codex.model.script("Ask around", cx.use_handoff("ask_role", role="api", question="Why late?"))
+    codex.model.script(
+        "Why late?", say('{"answer": "It was asked for (r1).", "citations": ["r1"]}')
+    )
+    codex.headless("Ask around", role="web")
+    assert "It was asked for" in codex.model.sent("Ask around")[-1]
 
     config = codex.home / "config.toml"
     config.write_text(config.read_text().replace("sha256:", "sha256:0"))
