@@ -115,6 +115,16 @@ def test_reasons_corrections_needs_and_mail_cross_and_the_rest_stays_home(world,
     assert other.json("search", "PRIVATE-OUTCOME")
     assert not server.holds("PRIVATE-MAIL")
 
+    mine.shell(
+        "git add . && git -c user.name=t -c user.email=t@example.com commit -qm "
+        "'Round each line, because the bank rejects totals that differ by a cent'"
+    )
+    said = "MATCH (p:Passage {source: 'commit'}) RETURN p.ref, p.person, p.closed_why"
+    ((ref, person, _),) = until(lambda: other.query(said))
+    other.run("retract", ref, "The bank changed")
+    until(lambda: [row[2] for row in world.query(said)] == ["The bank changed"])
+    assert person == "one"
+
     before = other.query(DECISIONS)
     other.run("team", "leave")
     decide(world, "Made after it left")

@@ -100,6 +100,7 @@ class Forgetting:
         ids, refs = [record.id for record in doomed], {record.ref for record in doomed}
         if not (selection.text or selection.role):
             ids = team_records.own(self._store, ids)
+        ids += [passage.id for passage in self._passages_from(ids)]
         quoting = erasing.quoting_records(self._store) if selection.text or selection.role else ()
         return ids + [key for key, _, text in quoting if not refs.isdisjoint(named_in(text))]
 

@@ -29,7 +29,7 @@ def add(store: Store, drafts: Sequence[Record], more: Mapping[str, Mapping[str, 
         number += 1
         draft = replace(draft, ref=str(Ref("passage", number)))
         given = {name: value for name in _STORED if (value := getattr(draft, name)) != ()}
-        rows.append({**given, **more[draft.id], "number": number})
+        rows.append({**given, **more[draft.id], "number": number, "person": draft.person or None})
     if not rows:
         return
     store.db.require_room()

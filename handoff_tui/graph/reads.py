@@ -35,7 +35,7 @@ def by_id(store: Store, record_id: str) -> Record | None:
 def by_ref(store: Store, ref: str, kind: Kind | None = None) -> Record:
     typed = ref_parser.as_stored(ref)
     found = by_refs(store, [typed])
-    if (named := ref_parser.parse(typed)) and named.kind == "passage":
+    if (named := ref_parser.parse(typed)) and named.kind == "passage" and not named.machine:
         found = store.records("MATCH (n:Passage {number: $number})", number=named.number)
     if not found:
         raise HandoffError(

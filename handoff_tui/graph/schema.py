@@ -36,6 +36,7 @@ _INDEXES_OF_FORMAT_2 = (
     ("Branch", "name"),
     ("Passage", "id"),
     ("Passage", "number"),
+    ("Passage", "valid_to"),
     ("Request", "uncut"),
 )
 

@@ -41,6 +41,22 @@ def shared_between(store: Store, **span: object) -> list[tuple[Record, str]]:
     return [(replace(store.record(r[0]), patch=r[1] or ""), r[2] or "") for r in rows]
 
 
+def passages_between(
+    store: Store, after: int, through: int, team: str, *, own: bool
+) -> list[Record]:
+    """Only those that no other hub could cut from the records for itself."""
+    return store.records(
+        "MATCH (n:Passage) WHERE n.number > $after AND n.number <= $through WITH n "
+        "WHERE n.source IN ['plan', 'remark', 'commit'] MATCH (r)-[:SAID]->(n) "
+        "WHERE CASE WHEN r.person IS NULL THEN $own ELSE r.team = $team END",
+        "ORDER BY n.number",
+        after=after,
+        through=through,
+        own=own,
+        team=team,
+    )
+
+
 def count_shared(store: Store, **span: object) -> int:
     return int(store.db.read(f"{_SHARED} RETURN count(n)", **span)[0][0])
 
@@ -59,7 +75,13 @@ def letter_refs(store: Store, after: int, through: int, letter: str) -> None:
 
 def unsent_closings(store: Store, **due: object) -> list[Record]:
     closed = "coalesce(n.valid_to, n.closed_at) IS NOT NULL AND coalesce(n.round, 0) <> $round"
-    return [
+    silenced = store.records(
+        "MATCH (n:Passage) WHERE n.valid_to > 0 WITH n "
+        "WHERE coalesce(n.round, 0) <> $round AND ($all OR n.person IS NOT NULL)",
+        "LIMIT 500",
+        **due,
+    )
+    return silenced + [
         record
         for label in ("Decision", "Need")
         for record in store.records(f"MATCH (n:{label}) {_DUE} {closed}", "LIMIT 500", **due)
@@ -126,9 +148,14 @@ def mark_forgotten(store: Store, ids: Sequence[str], number: int = 0) -> None:
     store.db.write(query, ids=list(ids), round=number)
 
 
-def update(store: Store, rows: Sequence[tuple[str, dict[str, object]]], *touched: str) -> None:
+def update(
+    store: Store,
+    rows: Sequence[tuple[str, dict[str, object]]],
+    *touched: str,
+    label: str = "Record",
+) -> None:
     if rows:
-        store.db.write(f"{_EACH} SET n += row[1]", rows=rows)
+        store.db.write(f"{_EACH.replace('Record', label)} SET n += row[1]", rows=rows)
         store.touch(*touched)
 
 

@@ -122,6 +122,7 @@ class Hub:
             team=self.team,
             mailbox=self.mailbox,
             forgetting=self.forgetting,
+            passages=self.passages,
             lane=lane,
             settings=current,
             changed=changed,

@@ -45,6 +45,16 @@ class Maker:
         if self.is_on:
             self._heard.extend(said)
 
+    def add(self, new: Sequence[tuple[Record, int]]) -> None:
+        """Each with its position in what was said."""
+        for start in range(0, len(new), _WRITTEN_AT_ONCE):
+            part = new[start : start + _WRITTEN_AT_ONCE]
+            more = {
+                draft.id: {"position": position, "words": packing.pack_words(draft.text, position)}
+                for draft, position in part
+            }
+            self._lane(passages.add, self._store, [draft for draft, _ in part], more)
+
     def step(self) -> bool:
         """Do a little of what is left; False if nothing was."""
         with self.lock:
@@ -99,13 +109,7 @@ class Maker:
                     found.setdefault(each[0].id, each)
         there = passages.known(self._store, list(found)) if found else set()
         new = [each for key, each in found.items() if key not in there]
-        for start in range(0, len(new), _WRITTEN_AT_ONCE):
-            part = new[start : start + _WRITTEN_AT_ONCE]
-            more = {
-                draft.id: {"position": position, "words": packing.pack_words(draft.text, position)}
-                for draft, position in part
-            }
-            self._lane(passages.add, self._store, [draft for draft, _ in part], more)
+        self.add(new)
         if again := [key for key in there if found[key][0].source == "comment"]:
             self._shelf.set_told(passages.revive_comments(self._store, again), told=True)
         return [draft for draft, _ in found.values()]

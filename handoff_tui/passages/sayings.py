@@ -76,6 +76,7 @@ def passages_of(
             author=request.author,
             session=request.session,
             request=request.id,
+            person=request.person,
             files=(saying.edit.path,) if saying.edit else tuple(named or usual),
             cites=(saying.edit.id,) if saying.edit else (),
         )

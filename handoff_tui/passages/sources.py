@@ -6,7 +6,7 @@ from collections.abc import Callable
 from handoff_tui.records import Record
 
 _PHRASES = {
-    "prompt": "said by the person to {role}",
+    "prompt": "said by {person} to {role}",
     "plan": "said in a plan by {role}",
     "remark": "said by {role}",
     "closing": "said by {role}",
@@ -20,4 +20,5 @@ def origin_of(passage: Record, who: Callable[[str], str] = str) -> str:
     """Such as `said in a commit by backend, 2026-03-14`."""
     phrase = _PHRASES.get(passage.source, _PHRASES["remark"])
     day = time.strftime("%Y-%m-%d", time.localtime(passage.at / 1000))
-    return f"{phrase.format(role=who(passage.role))}, {day}"
+    person = f"{passage.person}, a teammate," if passage.person else "the person"
+    return f"{phrase.format(role=who(passage.role), person=person)}, {day}"

@@ -5,10 +5,12 @@ from dataclasses import replace
 from handoff_tui import events, refs
 from handoff_tui.coordination import coordinator, overlaps
 from handoff_tui.coordination.mailbox import Mailbox
-from handoff_tui.graph import reads, sessions, team_records, writes
+from handoff_tui.graph import passages, reads, sessions, team_records, writes
 from handoff_tui.graph.sessions import Session
 from handoff_tui.graph.team_records import Owed
 from handoff_tui.lane import Lane
+from handoff_tui.passages.making import Maker
+from handoff_tui.passages.sources import SOURCES
 from handoff_tui.records import ANYONE, Record
 from handoff_tui.redaction.intake import captured
 from handoff_tui.settings import Current
@@ -36,6 +38,8 @@ def is_sound(made: Made) -> bool:
     kind = refs.kind_of(made.ref)
     if not kind or not names.is_valid(made.role) or made.subkind not in _SUBKINDS.get(kind, [""]):
         return False
+    if kind == "passage" and not (made.source in SOURCES and made.session and made.request):
+        return False
     if made.to is None:
         return kind not in ("need", "message") and (kind != "edit" or is_shareable(made.text))
     is_open_need = kind == "need" and made.to == ANYONE
@@ -44,14 +48,18 @@ def is_sound(made: Made) -> bool:
 
 class Arrivals:
     def __init__(
-        self, mailbox: Mailbox, lane: Lane, settings: Current, own: Names, graph: str
+        self, mailbox: Mailbox, lane: Lane, settings: Current, own: Names, graph: str, maker: Maker
     ) -> None:
         self._mailbox, self._store, self._lane = mailbox, mailbox.store, lane
         self._settings, self._names, self._graph = settings, own, graph
+        self._maker = maker
 
     def take(self, arrived: list[Made], skew: int) -> None:
         """Off the lane. This machine's own come back too, and are only marked."""
-        wanted = [made for made in arrived if not self._is_others_mail(made)]
+        said = [made for made in arrived if refs.kind_of(made.ref) == "passage"]
+        wanted = [
+            m for m in arrived if refs.kind_of(m.ref) != "passage" and not self._is_others_mail(m)
+        ]
         for start in range(0, len(wanted), _AT_ONCE):
             batch = wanted[start : start + _AT_ONCE]
             known = writes.known_ids(self._store, [made.id for made in batch])
@@ -64,6 +72,10 @@ class Arrivals:
                 if record.person
             ]
             self._lane(self._keep, batch, new, patches)
+        if said and self._maker.is_on:
+            known = passages.known(self._store, [made.id for made in said])
+            drafts = [(made, self.draft(made, skew)) for made in said if made.id not in known]
+            self._maker.add([(self._lane(self._placed, *each), 0) for each in drafts])
 
     def draft(self, made: Made, skew: int) -> Record:
         kind = refs.kind_of(made.ref)

@@ -91,6 +91,7 @@ class Closed(_Said):
     by: Name
     how: Literal["replaced", "retracted", "resolved", "declined", "withdrawn"]
     why: Text = ""
+    is_passage: bool = False
 
 
 class Claimed(_Said):

@@ -177,6 +177,7 @@ class Exchange:
 
     def _send(self) -> None:
         store, first = self.store, self.ledger.now.sent
+        last_passage = store.last_number("passage")  # their requests go first
         while (sent := self.ledger.now.sent) < store.seq:
             through = min(sent + PAGE, store.seq)
             self.lane(team_records.letter_refs, store, sent, through, self.ledger.now.letter)
@@ -185,6 +186,10 @@ class Exchange:
             self.progress("Sending", through - first, store.seq - first)
             if time.monotonic() > self._renew_at:
                 self._announce()
+        while (sent := self.ledger.now.passages) < last_passage:
+            through = min(sent + 4 * PAGE, last_passage)
+            self._push(self.outbox.passages(through, self.server.skew))
+            self.ledger.note(passages=through)
         self._send_due("states", _STATES, lambda: self.outbox.states(self.server.skew))
         self._send_due("owed", _OWED, self.outbox.owed)
         if (

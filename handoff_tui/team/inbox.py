@@ -6,6 +6,7 @@ from handoff_tui.archive.forgetting import Forgetting
 from handoff_tui.graph import team_records
 from handoff_tui.graph.store import Store
 from handoff_tui.lane import Lane
+from handoff_tui.passages.making import Maker
 from handoff_tui.team import arrivals, changes, names
 from handoff_tui.team.arrivals import Arrivals
 from handoff_tui.team.ledger import Ledger
@@ -26,7 +27,9 @@ class Inbox:
         arrived: Arrivals,
         updates: Updates,
         forgetting: Forgetting,
+        maker: Maker,
     ) -> None:
+        self._maker = maker
         self._store, self._lane, self._ledger, self._names = store, lane, ledger, own
         self._arrivals, self._updates, self._forgetting = arrived, updates, forgetting
 
@@ -43,6 +46,9 @@ class Inbox:
             self._lane(team_records.mark_forgotten, self._store, forgotten, self._ledger.now.round)
         self._arrivals.take([c for c in sound if isinstance(c, changes.Made)], skew)
         updates = [c for c in sound if isinstance(c, changes.Update)]
+        if any(isinstance(update, changes.Closed) and update.is_passage for update in updates):
+            while self._maker.step():  # it may be yet to be cut here
+                pass
         for start in range(0, len(updates), _UPDATES_AT_ONCE):
             self._lane(self._updates.apply, updates[start : start + _UPDATES_AT_ONCE], skew)
         skipped = self._ledger.now.skipped + len(read) - len(sound)

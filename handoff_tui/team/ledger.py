@@ -20,6 +20,9 @@ class Entries:
     """The `seq` here up to which records have been sent."""
     refill: int = 0
     """Up to this `seq`, teammates' records are sent too: the server may have lost them."""
+    passages: int = 0
+    """The number up to which passages have been sent."""
+    passage_refill: int = 0
     skipped: int = 0
     version: str = ""
     """Of the release that skipped them. A newer one reads the log again."""
@@ -49,6 +52,7 @@ class Ledger:
             machine=self.now.machine or os.urandom(8).hex(),
             round=self.now.round + 1,
             refill=self._store.seq,
+            passage_refill=self._store.last_number("passage"),
             version=__version__,
-            **{"read": 0, "stamp": "", "sent": 0, "skipped": 0} | entries,
+            **{"read": 0, "stamp": "", "sent": 0, "passages": 0, "skipped": 0} | entries,
         )

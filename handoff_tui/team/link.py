@@ -19,6 +19,7 @@ from handoff_tui.coordination.roster import Team
 from handoff_tui.errors import HandoffError
 from handoff_tui.history.standing import Standing
 from handoff_tui.lane import Lane
+from handoff_tui.passages.keeping import Passages
 from handoff_tui.project import Project
 from handoff_tui.protocol import topics
 from handoff_tui.protocol.sharing_calls import LinkState
@@ -43,6 +44,7 @@ class Link:
     team: Team
     mailbox: Mailbox
     forgetting: Forgetting
+    passages: Passages
     lane: Lane
     settings: Current
     changed: Callable[[], None]
@@ -141,8 +143,8 @@ class Link:
         from handoff_tui.team.parts import Parts
 
         self.parts = Parts(
-            joined, ledger, self.project, self.team, self.mailbox, self.forgetting, self.lane,
-            self.settings,
+            joined, ledger, self.project, self.team, self.mailbox, self.forgetting, self.passages,
+            self.lane, self.settings,
         )  # fmt: skip
 
     def _keep_in_step(self, parts: "Parts") -> None:

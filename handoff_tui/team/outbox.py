@@ -1,6 +1,7 @@
 """What this machine has that the server lacks. It is read from the graph, so a kill loses none."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from pydantic import ValidationError
@@ -23,7 +24,7 @@ from handoff_tui.text import one_line
 
 _AS_THEY_ARE = (
     *("id", "ref", "session", "request", "turn", "agent", "replaces", "reply_to", "subkind"),
-    *("origin", "op", "tool", "head", "imported", "inferred", "only_comments"),
+    *("origin", "op", "tool", "source", "head", "imported", "inferred", "only_comments"),
 )
 _WOKEN = "Woken by "
 _COUNTED = (topics.CLOSINGS, topics.MAIL, topics.OUTCOMES, topics.ROLES)
@@ -44,10 +45,19 @@ class Outbox:
         scrub = Scrubber(self._project)
         return [each for record, client in found for each in self.made(record, client, scrub, skew)]
 
+    def passages(self, through: int, skew: int) -> list[Outgoing]:
+        """A passage has another number on each machine, so its ref here only tells its kind."""
+        now, scrub = self._ledger.now, Scrubber(self._project)
+        team = now.graph if now.passages < now.passage_refill else ""
+        own = now.share == "all"
+        found = team_records.passages_between(self._store, now.passages, through, team, own=own)
+        lettered = (replace(passage, ref=passage.ref + now.letter) for passage in found)
+        return [each for passage in lettered for each in self.made(passage, "", scrub, skew)]
+
     def states(self, skew: int) -> list[Outgoing]:
         """What has become of the records that were sent."""
         store, now, scrub = self._store, self._ledger.now, Scrubber(self._project)
-        due = {"sent": now.sent, "team": now.graph, "round": now.round}
+        due = {"sent": now.sent, "team": now.graph, "round": now.round, "all": now.share == "all"}
         closed = [self.closing(r, scrub, skew) for r in team_records.unsent_closings(store, **due)]
         drops = [
             outgoing(changes.Dropped(id=key, at=at), f":{at}:{before}")
@@ -131,7 +141,11 @@ class Outbox:
         why = "" if how == "replaced" else scrub(record.closed_why or record.resolution, "")
         at = max((record.valid_to or record.closed_at or 0) + skew, 0)
         by = self._names.shared(record.closed_by) if record.closed_by else self._names.person
-        return outgoing(changes.Closed(id=record.id, at=at, by=by, how=how, why=why))
+        return outgoing(
+            changes.Closed(
+                id=record.id, at=at, by=by, how=how, why=why, is_passage=record.kind == "passage"
+            )
+        )
 
     def _wants(self, mail: Record) -> bool:
         """With several machines, the mail waits for whichever first runs the role."""

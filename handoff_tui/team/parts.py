@@ -8,6 +8,7 @@ from handoff_tui.coordination.mailbox import Mailbox
 from handoff_tui.coordination.roster import Team
 from handoff_tui.history.standing import Standing
 from handoff_tui.lane import Lane
+from handoff_tui.passages.keeping import Passages
 from handoff_tui.project import Project
 from handoff_tui.settings import Current
 from handoff_tui.team.arrivals import Arrivals
@@ -32,15 +33,18 @@ class Parts:
         team: Team,
         mailbox: Mailbox,
         forgetting: Forgetting,
+        said: Passages,
         lane: Lane,
         settings: Current,
     ) -> None:
         self._joined, self._ledger, self._store, self._lane = joined, ledger, team.store, lane
         self.address, self.members = address_of(joined.url), Members(ledger)
         names = Names(team.store, joined.person)
-        arrivals = Arrivals(mailbox, lane, settings, names, joined.graph)
-        updates = Updates(mailbox, ledger, names)
-        self._inbox = Inbox(team.store, lane, ledger, names, arrivals, updates, forgetting)
+        arrivals = Arrivals(mailbox, lane, settings, names, joined.graph, said.maker)
+        updates = Updates(mailbox, ledger, names, said)
+        self._inbox = Inbox(
+            team.store, lane, ledger, names, arrivals, updates, forgetting, said.maker
+        )
         self.outbox = Outbox(team, project, ledger, names, self.members)
         self.presence = Presence(team, project, lane, ledger, names)
 

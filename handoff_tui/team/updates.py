@@ -3,10 +3,13 @@
 All on the lane. This machine's own changes come back too, which is how they are known to be sent.
 """
 
+from dataclasses import replace
+
 from handoff_tui import events
 from handoff_tui.coordination import coordinator, wording
 from handoff_tui.coordination.mailbox import Mailbox
 from handoff_tui.graph import facts, learned, reads, team_records
+from handoff_tui.passages.keeping import Passages
 from handoff_tui.protocol import topics
 from handoff_tui.records import Record
 from handoff_tui.redaction.intake import captured
@@ -15,13 +18,17 @@ from handoff_tui.team.changes import Update
 from handoff_tui.team.ledger import Ledger
 from handoff_tui.team.names import Names
 
-_ENDINGS = {"decision": ("replaced", "retracted"), "need": ("resolved", "declined", "withdrawn")}
+_ENDINGS = {
+    "passage": ("retracted",),
+    "decision": ("replaced", "retracted"),
+    "need": ("resolved", "declined", "withdrawn"),
+}
 
 
 class Updates:
-    def __init__(self, mailbox: Mailbox, ledger: Ledger, names: Names) -> None:
+    def __init__(self, mailbox: Mailbox, ledger: Ledger, names: Names, said: Passages) -> None:
         self._mailbox, self._store = mailbox, mailbox.store
-        self._ledger, self._names = ledger, names
+        self._ledger, self._names, self._said = ledger, names, said
 
     def apply(self, updates: list[Update], skew: int) -> None:
         store, has_mail = self._store, False
@@ -55,7 +62,7 @@ class Updates:
         values: dict[str, object] = {"round": self._ledger.now.round}
         here = record.closed and self._names.shared(record.closed_by)
         if (here, record.closed_how or record.status) == (closed.by, closed.how):
-            return team_records.update(self._store, [(record.id, values)])
+            return self._set(record, values, is_news=False)
         why, values["closed_by"] = captured(closed.why), closed.by
         self._names.away(closed.by)
         if record.kind == "need":
@@ -65,6 +72,7 @@ class Updates:
             why = new.reason
         values |= {"valid_to": at, "closed_how": closed.how, "closed_why": why or None}
         self._set(record, values | {"closed_in": ""})
+        self._said.silence(replace(record, valid_to=at))
         facts.close_with_sources(self._store, [record.id])
         return coordinator.drop_rivalries(self._mailbox, record)
 
@@ -95,6 +103,7 @@ class Updates:
         elif waits.person:
             team_records.set_owed(self._store, [(mail.id, None)])
 
-    def _set(self, record: Record, values: dict[str, object]) -> None:
-        touched = topics.OUTCOMES if record.kind == "request" else topics.CLOSINGS
-        team_records.update(self._store, [(record.id, values)], touched)
+    def _set(self, record: Record, values: dict[str, object], *, is_news: bool = True) -> None:
+        touched = [topics.OUTCOMES if record.kind == "request" else topics.CLOSINGS] * is_news
+        label = "Passage" if record.kind == "passage" else "Record"
+        team_records.update(self._store, [(record.id, values)], *touched, label=label)
