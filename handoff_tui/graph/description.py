@@ -31,7 +31,7 @@ NODES = {
         "status: queued or delivered.",
     ),
     "Passage": (
-        "source files valid_to",
+        "source",
         "Sentences that were said; it has no seq and is no :Record. "
         "source: prompt, plan, remark, closing, commit or comment.",
     ),

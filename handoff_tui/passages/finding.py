@@ -8,13 +8,13 @@ from handoff_tui.graph import passages
 from handoff_tui.graph.search_reads import Filter
 from handoff_tui.graph.store import Store
 from handoff_tui.passages import choosing
-from handoff_tui.passages.cutting import LONGEST
 from handoff_tui.passages.index import Index
 from handoff_tui.passages.queries import Query
 from handoff_tui.passages.ranking import Ties, rank
 from handoff_tui.records import Record
 from handoff_tui.search.finding import Hit
 
+_PRINTED = 400  # characters of a request
 _PER_TURN = 4
 _ROOM_PER_HIT = 700
 _FIRST = 0.99  # of the best record's score, so that a decision on the point stays ahead
@@ -36,13 +36,14 @@ def with_passages(
     merged = {hit.record.id: hit for hit in hits}
     score = max((hit.score for hit in hits), default=1.0) * (_FIRST if is_sure else _DOUBTFUL)
     for key, group in by_turn.items():
-        # A short prompt is printed whole, and was ranked as a record.
-        is_short = key in requests and len(requests[key].text) <= LONGEST
+        # A prompt was ranked as a record, and a short one is printed whole.
+        is_short = key in requests and len(requests[key].text) <= _PRINTED
         if not (group := [p for p in group if not (is_short and p.source == "prompt")][:_PER_TURN]):
             continue
+        lift = score if any(passage.source != "prompt" for passage in group) else 0
         if hit := merged.get(key):
-            merged[key] = replace(hit, score=max(hit.score, score), passages=tuple(group))
-        elif not only.kinds or "passage" in only.kinds:
+            merged[key] = replace(hit, score=max(hit.score, lift), passages=tuple(group))
+        elif lift and (not only.kinds or "passage" in only.kinds):
             merged[group[0].id] = Hit(group[0], score, tuple(group[1:]))
         score *= _STEP
     return sorted(merged.values(), key=lambda hit: -hit.score)[:limit]
