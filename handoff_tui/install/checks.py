@@ -13,14 +13,14 @@ from typing import Literal
 import psutil
 
 from handoff_tui import locate, settings
-from handoff_tui.clients import known, probes
-from handoff_tui.clients.interface import Client
+from handoff_tui.clients import known
 from handoff_tui.clients.programs import hook_command
 from handoff_tui.database import repair, space
 from handoff_tui.database.embedded import EmbeddedServer
 from handoff_tui.errors import HandoffError
 from handoff_tui.git import status as git_status
 from handoff_tui.hub import control
+from handoff_tui.install import client_checks
 from handoff_tui.project import Project
 from handoff_tui.protocol import reading_calls, wire
 from handoff_tui.protocol.client import HubClient
@@ -59,22 +59,9 @@ def _settings(project: Project) -> Findings:
     yield "ok", str(path) if path.exists() else f"defaults; {path} would change them"
 
 
-def _plugin(project: Project) -> Findings:
-    for client in _clients(project):
-        try:
-            findings = list(client.examine(project))
-        except HandoffError as error:
-            findings = [("problem", str(error))]
-        yield from ((level, f"{client.title}: {text}", *rest) for level, text, *rest in findings)
-
-
-def _clients(project: Project) -> list[Client]:
-    return known.installed(project) or [known.DEFAULT]
-
-
 def _programs(project: Project) -> Findings:
     uses = {
-        **{client.name: "sessions and `ask`" for client in _clients(project)},
+        **{client.name: "sessions and `ask`" for client in client_checks.in_use(project)},
         "git": "shell edits",
         "tmux": "`up` and jumping to panes",
     }
@@ -186,26 +173,6 @@ def _hook(project: Project) -> Findings:
         )
 
 
-def _arrival(project: Project) -> Findings:
-    """Files that look right prove nothing: a client may drop hooks without a word."""
-    for client in known.installed(project):
-        if not (program := shutil.which(client.name)):
-            continue
-        if not client.is_itself():
-            text = f"{program} does not say which {client.title} it is, so it was not started"
-            yield "note", text, f"Check that `{client.name} --version` works."
-        elif (said := probes.silence_of(client, program, project)) is None:
-            yield "ok", f"{client.title} was started, and its hook reached the hub"
-        else:
-            yield (
-                "problem",
-                f"{client.title} was started, and no hook of its reached the hub"
-                + (f". It said: {said}" if said else ""),
-                f"Put right any problem above. Then start `{client.name}` here, log in, and trust "
-                "this folder. Your own or your company's settings may turn hooks off.",
-            )
-
-
 def _repairs(project: Project) -> Findings:
     report = project.data / repair.REPORT
     if lines := locate.read(str(report)).splitlines():
@@ -228,13 +195,13 @@ def _model(project: Project) -> Findings:
 
 _CHECKS: tuple[Callable[[Project], Findings], ...] = (
     _settings,
-    _plugin,
+    client_checks.plugin,
     _programs,
     _git,
     _disk,
     _hub,
     _hook,
-    _arrival,
+    client_checks.arrival,
     _repairs,
     _model,
 )
