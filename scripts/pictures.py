@@ -25,11 +25,11 @@ SCENES = {
     "memory": ["4", "comma", "comma"],
     "graph": ["5"],
     "ask": ["6", "a", *"who learned what from whom", "enter"],
-    "review": ["colon", *"review discounts", "enter", "full_stop"],
+    "review": ["colon", *"review backend", "enter", "full_stop"],
     "sessions": ["8"],
 }
 PUBLISHED = {
-    "home": (176, 44),
+    "home": (164, 44),
     "review": (150, 26),
     "handoffs": (140, 30),
     "graph": (140, 30),
@@ -54,7 +54,7 @@ async def photograph(project, keys, size, file, theme="dark"):
             await pilot.pause()
             while not app.desk.team.known or app.desk.link.running:
                 await pilot.pause(0.02)
-        if not keys and (role := app.desk.team.find("discounts")):
+        if not keys and (role := app.desk.team.find("backend")):
             app.main.home.go_to(role)  # a key would mark its answer as seen
             await pilot.pause(1)
         await pilot.pause(0.1)
@@ -70,7 +70,7 @@ def main():
         shots = {folder / f"{p}-{size[0]}.png": (p, size) for p in SCENES for size in SIZES}
     with shop.temporary() as project, contextlib.closing(Story(project, print, 0.4)) as story:
         story.play()
-        story.backend.prompt("Add a health check for the load balancer")
+        story.frontend.prompt("Add a field for a discount code")
         for file, (page, size) in shots.items():
             file.parent.mkdir(parents=True, exist_ok=True)
             asyncio.run(photograph(project, SCENES[page], size, file))

@@ -40,9 +40,9 @@ def test_work_is_reviewed_with_its_reasons_warned_of_and_landed(world, tmp_path)
     backend.prompt("Store prices as cents")
     backend.write("prices", cents := PRICES.replace("= 1.0", "= 100"))
     backend.decide("Prices are cents", "floats drift", files=["prices"])
-    backend.stop("Done, in **cents**.")
+    backend.stop("Done, in **cents**. Shall I drop the last price too?")
     commit(ours)
-    backend.prompt("Drop the last price")
+    backend.prompt("yes")
     backend.write("prices", cents.replace("PRICE_29 = 29.0\n", ""))
     backend.stop("Nobody **buys** it.")
     (ours / "logo.png").write_bytes(b"\x89PNG\0\0")
@@ -55,10 +55,16 @@ def test_work_is_reviewed_with_its_reasons_warned_of_and_landed(world, tmp_path)
     behind = [[review["reasons"][n] for n in hunk["reasons"]] for hunk in files["prices"]["hunks"]]
     assert [[reason["request"]["text"] for reason in each] for each in behind] == [
         ["Store prices as cents"],
-        ["Drop the last price"],
+        ["yes"],
     ]
     printed = world.run("review", "backend").stdout
-    for words in ("floats drift", "+PRICE_1 = 100", "50,000 changed lines", "A binary file"):
+    for words in (
+        "floats drift",
+        "drop the last price too?)",
+        "+PRICE_1 = 100",
+        "50,000 changed lines",
+        "A binary file",
+    ):
         assert words in printed
     assert world.run("review", "backend", "huge.csv").stdout.count("+1,2") == 50_000
 

@@ -4,7 +4,6 @@ import os
 
 import click
 
-from handoff_tui.briefly import unmarked
 from handoff_tui.cli.caller import hub
 from handoff_tui.cli.common import confirm, json_option, say, say_json
 from handoff_tui.history import review_wording
@@ -74,10 +73,11 @@ def land(role: str, base: str, yes: bool, as_json: bool) -> None:
 
 def _reason(reason: reviewing_calls.Reason, *, again: bool) -> None:
     if request := reason["request"]:
-        say(f"  Request {request['ref']}: {one_line(request['text'], 100 if again else 400)}")
+        asked = one_line(review_wording.asked(reason), 100 if again else 400)
+        say(f"  Request {request['ref']}: {asked}")
     for decision in reason["decisions"]:
         closed = f" [{decision['closed_how']}]" if decision["closed_how"] else ""
         because = f" Reason: {one_line(decision['reason'], 400)}" * bool(decision["reason"])
         say(f"  Decision {decision['ref']}{closed}: {one_line(decision['text'], 400)}{because}")
-    if request and request["outcome"] and not reason["decisions"] and not again:
-        say(f"  Closing words: {one_line(unmarked(request['outcome']), 400)}")
+    if not reason["decisions"] and not again and (said := review_wording.said(reason)):
+        say(f"  It said: {one_line(said, 400)}")

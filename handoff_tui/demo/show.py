@@ -18,7 +18,7 @@ from handoff_tui.protocol.client import HubClient
 
 Say = Callable[[str], object]
 
-ENDING = "Your turn: u goes to whoever needs you. On discounts, R reviews and L lands. q quits."
+ENDING = "Your turn: u goes to whoever needs you. On backend, R reviews and L lands. q quits."
 _PACE = 1.2
 _TASKS = {
     "backend": "You own api/. Give every product a price and add a cart total with tax. "
@@ -121,9 +121,9 @@ def _checks(hub: HubClient) -> dict[str, bool]:
     states = {role["name"]: role["state"] for role in hub.run(reading_calls.status())["roles"]}
     why = hub.run(searching_calls.why(path="api/products.py"))["edits"]
     calling = {role["name"] for role in hub.run(reading_calls.status())["roles"] if role["unseen"]}
-    review = hub.run(reviewing_calls.review(role="discounts"))
+    review = hub.run(reviewing_calls.review(role="backend"))
     reasons = [decision["reason"] for each in review["reasons"] for decision in each["decisions"]]
-    merging.land(hub, *merging.prepare(hub, "discounts"))
+    merging.land(hub, *merging.prepare(hub, "backend"))
     return {
         "frontend learned backend's decision": ("frontend", "d1", "prompt") in learned,
         "one need is resolved and one is open": needs == {"n1": "resolved", "n2": "open"},
@@ -132,7 +132,7 @@ def _checks(hub: HubClient) -> dict[str, bool]:
         "frontend was corrected": ("frontend", "d1", "correction") in learned,
         "each edit has its reason": [e["decisions"][0]["ref"] for e in why] == ["d3", "d1"],
         "deploy waits for the person": states["deploy"] == "waiting",
-        "discounts has an answer that nobody has seen": "discounts" in calling,
+        "backend has an answer that nobody has seen": "backend" in calling,
         "its review has the reason": ROUNDING in reasons,
         "its branch lands": (hub.project.root / "api/discounts.py").exists(),
     }

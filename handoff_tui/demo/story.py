@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable
 
 from handoff_tui.clients.claude.actor import Actor
+from handoff_tui.demo import props
 from handoff_tui.demo.shop import commit
 from handoff_tui.errors import HandoffError
 from handoff_tui.git import worktrees
@@ -19,44 +20,6 @@ PORT = "the load balancer only forwards to 8080"
 ROUNDING = "a customer who was promised 15% must never get 14.9%"
 _PATIENCE_SECONDS = 60
 _PATIENT = {"HANDOFF_HOOK_SECONDS": str(_PATIENCE_SECONDS)}  # a slow machine drops no scene
-
-_PRICES = (
-    'PRODUCTS = [\n    {"name": "Teapot", "price": 2450},\n    {"name": "Mug", "price": 899},\n]\n'
-)
-_CURRENCIES = _PRICES.replace("},", ', "currency": "USD"},')
-_CART = (
-    "def total(items, tax=0.08):\n"
-    '    net = sum(item["price"] for item in items)\n'
-    "    return round(net * (1 + tax))\n"
-)
-_DOLLARS = "export function price(product) {\n  return `$${(product.price / 100).toFixed(2)}`;\n}\n"
-_ANY_CURRENCY = (
-    "export function price({ price, currency }) {\n"
-    '  const money = new Intl.NumberFormat("en", { style: "currency", currency });\n'
-    "  const digits = money.resolvedOptions().maximumFractionDigits;\n"
-    "  return money.format(price / 10 ** digits);\n}\n"
-)
-_DISCOUNTS = '''import math
-
-CODES = {"WELCOME": 15, "TEATIME": 5}
-
-
-def discounted(net: int, code: str) -> int:
-    """An unknown code takes nothing off."""
-    percent = CODES.get(code.strip().upper(), 0)
-    return net - math.ceil(net * percent / 100)
-'''
-_READY = """Discount codes are **ready to land**, and the README says how to add one.
-
-- `discounted(net, code)` takes a percentage off *before* tax
-- an unknown code changes nothing
-
-| Code | Off | A 24.50 teapot |
-|---|---|---|
-| `WELCOME` | 15% | 20.82 |
-| `TEATIME` | 5% | 23.27 |
-
-Should codes expire? They do not yet."""
 
 
 class Stopped(Exception):
@@ -109,13 +72,13 @@ class Story:
         frontend, backend = self.frontend, self.backend
         self._scene("backend makes a choice, and records why.")
         backend.prompt("Give every product a price")
-        self._write(backend, "api/products.py", _PRICES)
+        self._write(backend, "api/products.py", props.PRICES)
         self._decide(backend, "Prices are integer cents", CENTS, "prices", "api/products.py")
         self._rest(backend, "Every product has a price, in integer cents.")
         self._scene("frontend never asked, but hears that reason before it writes a line.")
         _expect(frontend.prompt("Show prices on the product page"), CENTS)
         self._beat(2)
-        self._write(frontend, "web/price.js", _DOLLARS)
+        self._write(frontend, "web/price.js", props.DOLLARS)
 
     def _need(self) -> None:
         frontend, backend = self.frontend, self.backend
@@ -123,7 +86,7 @@ class Story:
         frontend.use("record_need", role="backend", need="GET /cart with the total after tax")
         self._rest(frontend, "Prices show in dollars, divided by 100. The cart waits for backend.")
         self._woken(backend, "total after tax")
-        self._write(backend, "api/cart.py", _CART)
+        self._write(backend, "api/cart.py", props.CART)
         self._write(backend, "api/settings.py", 'HOST = "localhost"\nPORT = 8000\nTAX = 0.08\n')
         backend.use("resolve_need", ref="n1", how="GET /cart returns total, in cents")
         self._rest(backend, "GET /cart is there. The tax rate is in api/settings.py.")
@@ -148,7 +111,7 @@ class Story:
         frontend, backend = self.frontend, self.backend
         self._scene("backend changes its mind about cents.")
         backend.prompt("Sell in Japan too")
-        self._write(backend, "api/products.py", _CURRENCIES)
+        self._write(backend, "api/products.py", props.CURRENCIES)
         text = "Prices are minor units with a currency code"
         self._decide(backend, text, YEN, "prices", "api/products.py", replaces="d1")
         self._rest(backend, "Every price now has a currency.")
@@ -157,20 +120,18 @@ class Story:
         )
         _expect(frontend.prompt("Add a footer"), YEN)
         self._beat(2)
-        self._write(frontend, "web/price.js", _ANY_CURRENCY)
+        self._write(frontend, "web/price.js", props.ANY_CURRENCY)
         frontend.use("send_message", role="backend", text="Prices now format in any currency")
         self._woken(backend, "any currency")
         self._rest(backend, "Nothing to change.")
 
     def _branch(self) -> None:
-        self._scene("A fourth role works in a worktree of its own, on a branch.")
-        project = self.hub.project
+        self._scene("backend takes its next task to a worktree, on a branch of its own.")
+        project, actor = self.hub.project, self.backend
         commit(project.worktree, "Add prices, a cart and a container")
-        actor = Actor("discounts", worktrees.for_role(project, "discounts"), _PATIENT)
-        self.actors.append(actor)
-        actor.start()
+        actor.folder = worktrees.for_role(project, actor.name)
         actor.prompt("Add discount codes")
-        self._write(actor, "api/discounts.py", _DISCOUNTS)
+        self._write(actor, "api/discounts.py", props.DISCOUNTS)
         self._decide(actor, "A discount is rounded up", ROUNDING, "discounts", "api/discounts.py")
         actor.stop("Codes work, as a **percentage** off the net price.")
         actor.prompt("Say in the README how to add a code")
@@ -180,7 +141,7 @@ class Story:
         )
         commit(actor.folder, "Add discount codes")
         self._scene("It finishes. You read its answer here, without visiting its terminal.")
-        self._rest(actor, _READY)
+        self._rest(actor, props.READY)
         self._beat(2)
 
     def _person(self) -> None:

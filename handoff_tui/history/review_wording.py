@@ -1,7 +1,7 @@
 """A review in words, the same for the command and the screen."""
 
-from handoff_tui.briefly import listed_paths
-from handoff_tui.protocol.reviewing_calls import Conflict, File, Review
+from handoff_tui.briefly import listed_paths, unmarked
+from handoff_tui.protocol.reviewing_calls import Conflict, File, Reason, Review
 from handoff_tui.text import count
 
 
@@ -43,3 +43,17 @@ def summary(review: Review, file: File) -> str:
     if not (lines := file["added"] + file["removed"]):
         return f"Too large to show: {size}."
     return f"Too large to show: {count(lines, 'changed line')}, {size}."
+
+
+def asked(reason: Reason) -> str:
+    """The request, and for a bare "yes" also what that went on from."""
+    request, before = reason["request"], reason["asked"]
+    subject = reason["proposal"] or (before["text"] if before else "")
+    text = unmarked(request["text"]) if request else ""
+    return f"{text} (to: {unmarked(subject)})" if subject else text
+
+
+def said(reason: Reason) -> str:
+    """Where nothing was decided: what was said of the edit, or else the closing words."""
+    request, passage = reason["request"], reason["passage"]
+    return unmarked(passage["text"] if passage else request["outcome"] if request else "")

@@ -9,6 +9,7 @@ from handoff_tui.git import bases, diffs, status, trial_merges
 from handoff_tui.graph import sessions, turns
 from handoff_tui.graph.store import Role, Store
 from handoff_tui.history.reasons import reason_for
+from handoff_tui.passages import explaining
 from handoff_tui.project import Project
 from handoff_tui.protocol.calls import pack_all, pack_any
 from handoff_tui.protocol.reviewing_calls import Conflict, File, Reason, Review, Size, Work
@@ -124,10 +125,20 @@ class _Reasons:
             reason = reason_for(self._store, edit)
             request = reason.request
             decisions = [d for d in reason.decisions if not d.files or edit.path in d.files]
-            same = tuple(record.id for record in (request, *decisions) if record)
+            passage = None if decisions else explaining.passage_for(self._store, edit)
+            same = tuple(record.id for record in (request, *decisions, passage) if record)
             self._of_edit[key] = self._places.setdefault(same, len(self.found))
             if self._of_edit[key] == len(self.found):
-                self.found.append({"request": pack_any(request), "decisions": pack_all(decisions)})
+                accepted = explaining.accepted_by(self._store, request) if request else None
+                self.found.append(
+                    {
+                        "request": pack_any(request),
+                        "decisions": pack_all(decisions),
+                        "proposal": accepted.proposal if accepted else "",
+                        "asked": pack_any(accepted.asked if accepted else None),
+                        "passage": pack_any(passage),
+                    }
+                )
         return self._of_edit[key]
 
 

@@ -46,14 +46,15 @@ def seats_for(
 
 def last_team(hub: HubClient) -> tuple[list[Seat], dict[str, str]]:
     """The seats as they were left, and the conversation that each had."""
-    seats = [seat for seat in lineup.load(hub.project) if not seat.dismissed]
+    kept = lineup.load(hub.project)
+    seats = [seat for seat in kept if not seat.dismissed]
     last = hub.run(reviewing_calls.last_sessions(roles=[seat.role for seat in seats]))
     conversations: dict[str, str] = {}
     for number, seat in enumerate(seats):
         if (session := last.get(seat.role)) and known.named(session["client"]).name == seat.client:
             seats[number] = replace(seat, role=session["role"])
             conversations |= {session["role"]: session["id"]} if session["resumable"] else {}
-    lineup.save(hub.project, seats)
+    lineup.save(hub.project, [*(seat for seat in kept if seat.dismissed), *seats])
     return seats, conversations
 
 

@@ -46,6 +46,10 @@ class Replay(TypedDict):
 class Reason(TypedDict):
     request: Packed[Record] | None
     decisions: list[Packed[Record]]
+    proposal: str
+    """This, `asked` and `passage` are as `why` has them."""
+    asked: Packed[Record] | None
+    passage: Packed[Record] | None
 
 
 class Hunk(TypedDict):

@@ -136,6 +136,17 @@ async def test_past_sessions_are_read_by_title_on_every_page(world, tmp_path):
         await screen.hides("zebra")
 
 
+async def test_a_saved_question_keeps_the_topic_that_is_filled_in(shop):
+    shop.hub.call("decide", text="The API is on 8080", reason="the balancer", topic="ports")
+    async with opened(shop) as screen:
+        await screen.press("6")
+        await screen.command("filter topic")
+        await screen.press("enter", *"ports", "enter")
+        asked = screen.app.desk.questions.current
+        assert asked.question == "What was decided about ports?"
+        assert [row[0] for row in asked.rows] == ["d4"]
+
+
 async def test_no_two_roles_share_a_colour(world):
     with history(world) as shop:
         for number in range(20):

@@ -4,23 +4,20 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from handoff_tui.protocol.shapes import Tie
-from handoff_tui.records import COORDINATOR, PERSON
-from handoff_tui.text import count
+from handoff_tui.ui.drawing import edges
 from handoff_tui.ui.drawing.marks import mood_of, name
 from handoff_tui.ui.drawing.sheet import FAINT, MUTED, Sheet, Spot, fit, flat, press, spread, wrap
 from handoff_tui.ui.state import Role, Team
 
 _NARROWEST, _WITH_BODY, _WIDEST = 19, 29, 44
-_LINES = {"need": "━", "message": "─"}
-_COLOURS = {"need": "yellow", "message": "blue"}
 _TIES_SHOWN = 60
 
 
 def draw(sheet: Sheet, team: Team, chosen: str, only: str = "") -> None:
     if not team.roles and not team.link:
+        nobody = "No session is running." if team.titles else "No session yet."
         return sheet.hint(
-            "No session yet." if team.known else "Starting the hub…",
+            nobody if team.known else "Starting the hub…",
             Text.assemble(("Run ", MUTED), "claude -n backend", (" in this repository, or", MUTED)),
             press("n", "starts a role in tmux."),
         )
@@ -31,28 +28,27 @@ def draw(sheet: Sheet, team: Team, chosen: str, only: str = "") -> None:
     # Ended roles give up their cards before the live ones must.
     carded = own if len(own) <= room else live if len(live) <= room else []
     names = {role.name for role in roles}
-    ties = [t for t in team.ties if t.kind in _LINES and names & {t.source, t.target}][:_TIES_SHOWN]
+    ties = [t for t in team.ties if t.kind in edges.LINES and names & {t.source, t.target}][
+        :_TIES_SHOWN
+    ]
     if carded:
         width = min(sheet.width // len(carded), _WIDEST)
         margin = (sheet.width - width * len(carded)) // 2
         centres = {r.name: margin + n * width + width // 2 for n, r in enumerate(carded)}
         _cards(sheet, team, carded, width, margin, chosen)
-        ties = _lanes(sheet, team, ties, centres, width)
+        ties = edges.lanes(sheet, team, ties, centres, width)
     _rows(sheet, team, [role for role in own if role not in carded])
     _people(sheet, team, roles)
     if ties:
         sheet.gap()
-    for tie in ties:
-        line, colour = _LINES[tie.kind], _colour(tie)
-        edge = (f" {line} {_labels(team, tie)[sheet.width < 60]} {line}▶ ", colour)
-        sheet.row(_key(tie), tie, name(team, tie.source), edge, name(team, tie.target))
+    edges.rows(sheet, team, ties)
     return None if roles or not team.roles else sheet.hint("No role matches the filter.")
 
 
 def legend() -> Text:
     return Text("  ").join(
-        Text.assemble((line * 2, _COLOURS[kind]), (f" {kind}", MUTED))
-        for kind, line in _LINES.items()
+        Text.assemble((line * 2, edges.COLOURS[kind]), (f" {kind}", MUTED))
+        for kind, line in edges.LINES.items()
     )
 
 
@@ -99,8 +95,10 @@ def _card(team: Team, role: Role, width: int, chosen: bool) -> list[Text]:
     notes = (
         (mail, "yellow") if mail else ("no wake" * (role.live and role.waking == "never"), MUTED)
     )
-    notes = ("≠ conflict", "bold red") if team.conflicts_of(role) else notes
-    tag = tag.removeprefix("handoff/") if len(tag) + 3 > half else tag
+    clash = "≠ conflict" if width - 3 - half > 12 else "≠ clash"
+    notes = (clash, "bold red") if team.conflicts_of(role) else notes
+    if len(tag) + 3 > half:
+        tag = "script" if role.scripted else tag.removeprefix("handoff/")
     foot = (rule(half, (tag, MUTED)), (tee, edge), rule(width - 3 - half, notes))
     client = f" {_client(team, role)} {flat_line}" if team.is_mixed else ""
     title = name(team, role.name) if role.live else (role.name, MUTED)
@@ -166,74 +164,3 @@ def _rows(sheet: Sheet, team: Team, roles: Sequence[Role]) -> None:
             cells.append(spread(width, left, notes))
             sheet.spots.append(Spot(role.id, role, len(sheet.lines), number * width, width))
         sheet.add(*cells)
-
-
-def _lanes(
-    sheet: Sheet, team: Team, ties: Sequence[Tie], centres: dict[str, int], width: int
-) -> list[Tie]:
-    """Edges share a line where they do not touch. Returns those that have no two ends here."""
-    lanes: list[list[tuple[int, str, Tie]]] = []
-    left_over = []
-    for tie in ties:
-        if not (arrow := _arrow(team, tie, centres, width)):
-            left_over.append(tie)
-            continue
-        x, text = arrow
-        for lane in lanes:
-            if all(x >= start + len(other) or start >= x + len(text) for start, other, _ in lane):
-                lane.append((x, text, tie))
-                break
-        else:
-            lanes.append([(x, text, tie)])
-    for lane in lanes:
-        cells = ["│" if x in centres.values() else " " for x in range(sheet.width)]
-        for x, text, _ in lane:
-            cells[x : x + len(text)] = text
-        line = Text("".join(cells))
-        for role, x in centres.items():
-            if cells[x] == "│":
-                line.stylize(f"dim {team.colour(role)}", x, x + 1)
-        for x, text, tie in lane:
-            line.stylize(_colour(tie), x, x + len(text))
-            sheet.spots.append(Spot(_key(tie), tie, len(sheet.lines), x, len(text)))
-        sheet.add(line)
-    return left_over
-
-
-def _arrow(team: Team, tie: Tie, centres: dict[str, int], width: int) -> tuple[int, str] | None:
-    line, labels = _LINES[tie.kind], _labels(team, tie)
-    start, end = centres.get(tie.source), centres.get(tie.target)
-    if start is not None and end is not None and start != end:
-        room = abs(end - start) - 2
-        label = next((text for text in labels if len(text) + 4 <= room), labels[-1])
-        shaft = f" {label} ".center(room, line)
-        return min(start, end) + 1, f"{shaft}▶" if start < end else f"◀{shaft}"
-    # The person and the coordinator have no card: their edges are stubs.
-    number, room = len(tie.refs), width // 2 - 1
-    if end is not None and tie.source in (PERSON, COORDINATOR):
-        glyph = {"need": "▲", "message": "✉"}[tie.kind]
-        notices = (f"⚑ {count(number, 'notice')}", f"⚑ {number}")
-        stubs = (f"you {glyph} {number}", "you") if tie.source == PERSON else notices
-        text = next((s for s in stubs if len(s) + 3 <= room), stubs[-1]) + f" {line}▶"
-        return end - len(text), text
-    if start is not None and tie.target == PERSON:
-        return start + 1, f"{line}▶ you {number}"[:room]
-    return None
-
-
-def _labels(team: Team, tie: Tie) -> tuple[str, str]:
-    """A long and a short one."""
-    number = len(tie.refs)
-    if tie.kind == "need":
-        end = team.age(tie.at) if tie.pending else "✓"
-        return f"need {tie.refs[0]} {end}", f"{tie.refs[0]} {end}"
-    queued = f", {tie.pending} queued" if tie.pending else ""
-    return count(number, "message") + queued, f"✉ {number}"
-
-
-def _colour(tie: Tie) -> str:
-    return MUTED if tie.kind == "need" and not tie.pending else _COLOURS[tie.kind]
-
-
-def _key(tie: Tie) -> str:
-    return tie.refs[0] if tie.kind == "need" else f"{tie.kind} {tie.source} {tie.target}"

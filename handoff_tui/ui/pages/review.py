@@ -95,7 +95,7 @@ class ReviewPage(Page):
         self.screen.set_focus(self.diff) if self.files.has_focus else self.action_comment()
 
     def action_tab(self, step: int) -> None:
-        if self.role in (names := [role.name for role in self.desk.team.roles]):
+        if self.role in (names := [role.name for role in self.desk.team.roles if not role.person]):
             self.turn_to(names[(names.index(self.role) + step) % len(names)])
 
     def action_hunk(self, step: int) -> None:
@@ -141,7 +141,11 @@ class ReviewPage(Page):
         if found and self.only:
             found = found | {"files": [f for f in found["files"] if self.matches(f["path"])]}
         self.diff.review, self.diff.notice = found, list(notice)
-        roles = [role.name for role in self.desk.team.roles if role.live or role.name == self.role]
+        roles = [
+            role.name
+            for role in self.desk.team.roles
+            if (role.live and not role.person) or role.name == self.role
+        ]
         self.diff.border_title = Text(" ").join(
             Text(f" {role} ", "bold reverse blue" if role == self.role else "not bold dim")
             for role in (roles if len(roles) < 6 else [self.role])
@@ -168,7 +172,9 @@ class ReviewPage(Page):
             return
         for place in reasons_of(review["files"][here.file], here.hunk):
             reason = review["reasons"][place]
-            for record in filter(None, [*reason["decisions"], reason["request"]]):
+            for record in filter(
+                None, [*reason["decisions"], reason["passage"], reason["asked"], reason["request"]]
+            ):
                 sheet.gap()
                 record_lines.related(sheet, Record.from_json(record), most=30)
         if not sheet.lines:

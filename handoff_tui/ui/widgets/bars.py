@@ -40,31 +40,35 @@ class TopBar(Bar):
         brand = Text.assemble(
             (" handoff ", "bold reverse blue"), (f" {self.project[:24]}  ", "bold")
         )
-        for lead, full_tabs, full_news in (
-            (brand, True, True),
-            (brand, True, False),
-            (Text(), True, False),
-            (brand, False, True),
-            (Text(), False, True),
-            (Text(), False, False),
+        for lead, tabs, news in (
+            (brand, 2, 2),
+            (brand, 2, 1),
+            (Text(), 2, 1),
+            (brand, 1, 1),
+            (Text(), 1, 1),
+            (Text(), 1, 0),
+            (Text(), 0, 0),
         ):
-            left, right = lead + self._tabs(full_tabs), self._news(full_news)
+            left, right = lead + self._tabs(tabs), self._news(news)
             if left.cell_len + right.cell_len + 2 <= width:
                 break
         return spread(width, [left], [right, " "])
 
-    def _tabs(self, full: bool) -> Text:
-        tabs = Text()
+    def _tabs(self, detail: int) -> Text:
+        """2 names every page, 1 numbers the others, and 0 leaves them out."""
+        tabs, full = Text(), detail == 2
         for number, (page, title) in enumerate(PAGES.items(), 1):
             if page == self.page:
                 tabs.append(" ").append(f"{number} {title}", "bold underline blue").append(
                     " " * full
                 )
-            else:
+            elif detail:
                 tabs.append(f" {number}", MUTED).append(f" {title} " * full)
         return tabs
 
-    def _news(self, full: bool) -> Text:
+    def _news(self, detail: int) -> Text:
+        """2 is all in words, 1 only what is urgent, and 0 none."""
+        full = detail == 2
         if self.lost:
             return Text(" hub lost, reconnecting " if full else " hub lost ", "bold red reverse")
         team = self.team
@@ -86,7 +90,11 @@ class TopBar(Bar):
             ),
             (team.known, f"● {live} live", f"●{live}", "green" if live else MUTED),
         )
-        shown = (Text(long if full else short, style) for on, long, short, style in items if on)
+        shown = (
+            Text(long if full or (detail and "reverse" in style) else short, style)
+            for on, long, short, style in items
+            if on
+        )
         return Text("  " if full else " ").join(shown)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from rich.cells import cell_len, chop_cells
 from rich.text import Text
 
-from handoff_tui.briefly import short_path, unmarked
+from handoff_tui.briefly import short_path
 from handoff_tui.history import review_wording
 from handoff_tui.protocol.reviewing_calls import File, Review
 from handoff_tui.ui.desk import DiffLine
@@ -122,16 +122,15 @@ class DiffView(Board):
         if not (places := reasons_of(file, hunk)):
             return Text.assemble(("    ▎ ", FAINT), ("No recorded edit wrote this.", MUTED))
         reason = review["reasons"][places[0]]
-        request = reason["request"]
         if not part:
-            asked = flat(request["text"]) if request else ""
+            asked = flat(review_wording.asked(reason))
             return Text.assemble(
                 bar, ("› ", "bold blue"), (asked or "Its request is unknown", "bold")
             )
         for decision in (each for each in reason["decisions"] if not each["closed_how"]):
             because = (f"  {flat(decision['reason'])}", MUTED)
             return Text.assemble(bar, (f"◆ {flat(decision['text'])}", "green"), because)
-        outcome = flat(unmarked(request["outcome"])) if request else ""
+        outcome = flat(review_wording.said(reason))
         return Text.assemble(bar, (f"  {outcome or 'No answer yet.'}", MUTED))
 
 
