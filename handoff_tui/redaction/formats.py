@@ -3,7 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from handoff_tui.redaction.values import Span, is_location, is_placeholder, is_random, is_unwordlike
+from handoff_tui.redaction.values import (
+    Span,
+    is_location,
+    is_notation,
+    is_placeholder,
+    is_random,
+    is_unwordlike,
+)
 
 _ARGUMENT = r"""(?:"([^"\n]{1,200})"|'([^'\n]{1,200})'|([^\s"'`;|-][^\s"'`;|]{0,200}))"""
 _SAME_COMMAND = r"(?:[^\n|;&]{0,200}+(?<=\\)\n){0,6}?[^\n|;&]{0,200}?"
@@ -99,6 +106,7 @@ _CALL_WITH_SECRET = re.compile(
 )
 _LITERAL = re.compile(r"""(["'])([^\s"']{6,200})\1(?= ?[,)])""")
 _WITH_SYMBOL = re.compile(r"(?<![^\s\"'`(:=])(?=[A-Za-z])[\w!@#$%&*]{8,40}+(?![^\s\"'`),.;])")
+_OFFERED = re.compile(r"\b(?:[Tt]ry|[Uu]se|[Ii]t's|it to|now) [A-Z][a-z]+\d{2,4}!$")
 _BEARER = re.compile(r"(?:bearer|basic) +([\w.~+/=-]{8,})")
 _COOKIES = re.compile(r"(?:cookie[\"']?\s?[:=]|--cookie|curl [^\n]{0,120}?-b) ?[\"']?([^\n\"']+)")
 _COOKIE = re.compile(r"(?<![\w.-])([\w.-]++)=([^;\s]{6,})")
@@ -151,11 +159,16 @@ def _arguments(text: str, lowered: str) -> Iterator[Span]:
 
 
 def _password_shapes(text: str) -> Iterator[Span]:
-    """A word with a capital, a small letter, a digit and a symbol has obeyed a password policy."""
+    """A word with a capital, a small letter, a digit and a symbol, which no notation explains."""
     for word in _WITH_SYMBOL.finditer(text) if re.search(r"\w[!@#$%&*]", text) else ():
         has_all = all(re.search(kind, word[0]) for kind in ("[!@#$%&*]", "[A-Z]", "[a-z]", r"\d"))
-        is_notation = re.search(r"\*|%[\dA-F]{2}|%\d*[sdf]|@v?\d$|\$\d$|#L\d|^\w+#\d$", word[0])
-        if has_all and not is_notation and not re.match(r"\.\w", text[word.end() : word.end() + 2]):
+        is_code = re.search(r"\*|%[\dA-F]{2}|%\d*[sdf]", word[0]) or is_notation(word[0])
+        is_offered = _OFFERED.search(text, max(word.start() - 8, 0), word.end())
+        if (
+            has_all
+            and (is_offered or not is_code)
+            and not re.match(r"\.\w", text[word.end() : word.end() + 2])
+        ):
             yield word.span()
 
 

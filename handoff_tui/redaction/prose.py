@@ -17,14 +17,16 @@ from handoff_tui.redaction.values import (
 
 _NOUN = re.compile(
     r"(?<![a-z\d_./-])(?:(?P<password>pass(?:word|phrase|code|wd|wort)s?|pwd?|kennwort"
-    r"|contraseña|clave|mot de passe|senha|wachtwoord|пароль|psk)"
+    r"|contrase[ñn]a|clave|mot de passe|mdp|senha|wachtwoord|парол[ья]\w{0,2}|psk|has[łl][oa]|heslo"
+    r"|lösenord(?:et)?|passord(?:et)?|adgangskoden?|salasana|jelsz[óa]\w{0,2}|şifre\w{0,4}"
+    r"|parola|lozinka|geslo|κωδικός|mật khẩu|kata sandi|סיסמה|كلمة (?:المرور|السر)|पासवर्ड)"
     r"|(?P<number>pin|otp|(?:access|recovery|backup|2fa|mfa|security|door|unlock) codes?)"
     r"|(?P<token>secret|token|(?:api|access|license|licence|signing|master|encryption)[ -]?key"
-    r"|credentials?|creds|pat)"
+    r"|credentials?|creds|pat|zugangsdaten|schlüssel|jeton|clé|chave|chiave|ключ|токен)"
     r"|(?P<login>log(?:ged|ging|s)?[ -]?(?:in|on)(?:to)?|sign(?:ed)?[ -]?in|authenticates?|auth"
     r"|account|user(?:name)?|pass|key|unlocks?|(?:en|de)crypt(?:ed)?|protected|locked|root|admin"
     r"|get in(?:to)?))(?:['’]s)?(?![a-z\d_/(\[-]|\.\w)"
-    r"|(?P<unspaced>密码|密碼|口令|密钥|パスワード|비밀번호)"
+    r"|(?P<unspaced>密码|密碼|口令|密钥|令牌|パスワード|トークン|비밀번호|암호|토큰|รหัสผ่าน)"
 )
 _WORD = re.compile(r"""(?<!\w)(["'`])([^\n"'`]{1,120})\1|“([^\n”]{1,120})”|\S{1,400}""")
 _UNSPACED_VALUE = re.compile(r"[^\n!-~]{0,6}[:= ]{0,3}([!-~]{5,200})")
@@ -34,11 +36,12 @@ _PAIR = re.compile(
 _INTRODUCES_NOUN = re.compile(r"\b(?:as|is|was|for|into|that's|it's) (?:[\w'-]+ ){0,4}$")
 _AFTER_USER = re.compile(r"(?i)\b(?:user|username|as) \S+(?: and|,) $")
 _ASIDE = re.compile(r", (\w{20,39}+)(?=[,.]|$)")  # shorter than a commit's hash
+_CLAUSE = re.compile(r", [a-z']+ [a-z':]+ ")
 _MOVED = re.compile(r"(?i)\b(?:move|send|pass|add|write|copy|forward)\w{0,3} (?:\w+ ){0,2}$")
 _PHRASE = re.compile(r"[a-z]{3,12}(?: [a-z]{3,12}){2,23}(?![^\n.,;])")
 _LINKS = words(
     "is was to be now are = : - – — -> => → it's its remains ist es est é use try with and "
-    "became becomes"
+    "became becomes lautet è är er jest là"
 )
 _NAMES_SOMETHING_ELSE = words(
     "commit sha hash id uuid in at from on branch revision rev version file digest checksum see "
@@ -108,7 +111,10 @@ def _after_noun(text: str, noun: re.Match[str], limit: int) -> Iterator[Span]:
         aside = _ASIDE.match(text, position)
         if aside and (is_random(aside[1]) or is_digest(aside[1])):
             yield aside.span(1)
-    if text.startswith(code, position) or text.endswith("--- ", 0, noun.start()):
+    is_clause = _CLAUSE.match(text, position) is not None
+    if (text.startswith(code, position) and not is_clause) or text.endswith(
+        "--- ", 0, noun.start()
+    ):
         return  # the rules for assignments read code; `--- PASS` is a test's verdict
     for count, word in enumerate(_WORD.finditer(text, position, limit)):
         crossed_line = "\n" in text[position : word.start()]
@@ -130,13 +136,15 @@ def _after_noun(text: str, noun: re.Match[str], limit: int) -> Iterator[Span]:
 def _is_secret(value: str, noun: re.Match[str], previous: str, count: int) -> bool:
     kind = noun.lastgroup
     linked = previous in _LINKS or count == 0
-    if value.isdigit():
+    if value.isdigit() or (kind == "number" and re.fullmatch(r"\d+(?:-\d+)+", value)):
         shortest = {"number": 4, "password": 6}.get(kind or "", 16)
         return linked and previous not in ("and", "with") and len(value) >= shortest
+    if noun[0] == "pin" and previous not in ("is", ":"):
+        return False  # as in "pin React18@latest"
     if " " in value or "=" in value.rstrip("=") or not is_unwordlike(value):
         return False
     if kind == "login":
-        given = previous in ("with", "using", "is", ":", "and", "/")
+        given = previous in ("with", "using", "use", "try", "is", ":", "and", "/")
         given = given or (count == 0 and noun[0] in ("pass", "login", "key"))
         return given and count < 7 and _stands_alone(value, noun[0], previous)
     if is_digest(value):

@@ -85,7 +85,10 @@ _TERM_WITH_DIGITS = re.compile(
     r"|secp|n?(?:var)?char|zxcvbn|blake|fido|saml|win|arm|amd|curve|web|route|uuid|pr|gpt)[-_]?\d+(?:id|[a-z]\d?)?"
     r"|\d+(?i:[a-z]{0,3}|bits?|bytes?|chars?|mins?|minutes?|hours?|days?|secs?|seconds?|password)"
 )
+_TECHNICAL = re.compile(r"^[A-Z]\w*[&*]$|^(?:OAuth|Web|Utf|Float|U?Int|Base|Sha)\d{1,3}(?!\d)")
 _CODE_NAME = re.compile(r"(?:[a-z]+|[A-Z][a-z]+)(?:[A-Z][a-z]+|[A-Z]{2,5}(?![a-z]))+")
+_SYMBOLS = re.compile(r"[!@#$%&*+]+")
+_PLAIN_NAME = re.compile(r"(?:[A-Za-z_]++(?:\d++(?:x\d+)?(?![a-z]))?)*+|\d+")
 _TICKET = re.compile(r"[A-Z]{2,8}-\d{1,6}|\d{4}-\d\d-\d\d(?:T[\d:.]+Z?)?|[\w.+-]+@[\w-]+\.[a-z.]+")
 
 
@@ -132,6 +135,15 @@ def is_digest(value: str) -> bool:
     return bool(_DIGEST.fullmatch(value))
 
 
+def is_notation(value: str) -> bool:
+    """Names and numbers with a symbol between or after them: `Issue#42`, `Sheet1!A1`, `Vector3&`.
+
+    Many passwords look so too. They need a word nearby that gives them away.
+    """
+    pieces = _SYMBOLS.split(value)
+    return len(pieces) > 1 and all(map(_PLAIN_NAME.fullmatch, pieces))
+
+
 def is_random(value: str) -> bool:
     """Generated text changes between capitals, small letters and digits far more than names do."""
     kinds = [c.isdigit() + 2 * c.isupper() for c in value if c.isalnum()]
@@ -151,7 +163,7 @@ def is_unwordlike(value: str) -> bool:
     if not re.search(r"[A-Za-z]", value) or re.search(r"\w[(\[{<]|::|->|=>|[^\x00-\xff]", value):
         return False
     if re.search(r"\w[!@#$%^&*+~?]+\w|\w[!@#$%^&*]$", value):
-        return True
+        return not (is_notation(value) and _TECHNICAL.search(value))
     pieces = re.split(r"[-_./:=,'|]+", value)
     return any(re.search(r"\d", piece) and not _is_term(piece, pieces) for piece in pieces)
 

@@ -11,10 +11,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from handoff_tui.redaction.redact import redact
-from tests.capture import more_secret_wordings, secret_wordings, third_secret_wordings
+from tests.capture import (
+    fourth_secret_wordings,
+    more_secret_wordings,
+    secret_wordings,
+    third_secret_wordings,
+)
 
 WORDINGS = secret_wordings.with_secrets() + more_secret_wordings.with_secrets()
-WORDINGS += third_secret_wordings.with_secrets()
+WORDINGS += third_secret_wordings.with_secrets() + fourth_secret_wordings.with_secrets()
 
 
 def made_up(length, seed=1):
@@ -31,11 +36,13 @@ def test_secrets_go_however_they_are_worded():
     assert left == [
         f'new Stripe("{secret_wordings.TOKENS[1]}")',
         "hunter2go is what you need to unlock the keystore",
+        "ok try again, I reset it to Maple-Door-4417 just now",
+        "redis needs AUTH, use r3d1sCache77",
     ]
 
 
 def test_code_hashes_paths_and_talk_about_passwords_stay():
-    sets = secret_wordings, more_secret_wordings, third_secret_wordings
+    sets = secret_wordings, more_secret_wordings, third_secret_wordings, fourth_secret_wordings
     for text in [text for wordings in sets for text in wordings.READABLE]:
         assert redact(text) == text
 
