@@ -158,3 +158,21 @@ def test_a_damaged_or_newer_export_is_refused_whole(world, tmp_path):
         (tmp_path / "export.jsonl").write_text("\n".join(damaged))
         assert complaint in world.run("import", tmp_path / "export.jsonl", check=False).stderr
     assert world.json("log") == []
+
+
+def test_forgetting_a_role_takes_its_name_from_every_file(world):
+    gone, other = world.session("acme-merger"), world.session("qa")
+    gone.prompt("Draft it")
+    gone.write("plan.py", "x = 1\n")
+    other.prompt("Check it")
+    other.write("plan.py", "x = 2\n")
+    need = other.call("need", role="acme-merger", text="Send the draft")["record"]["ref"]
+    gone.call("resolve", ref=need, how="Sent")
+    assert "keeps its name" in world.run("forget", "--role", "acme-merger", "--yes").stdout
+    gone.hook("SessionEnd", reason="other")
+    world.run("forget", "--role", "acme-merger", "--yes")
+
+    assert "acme-merger" not in world.run("export").stdout
+    files = [file for file in world.project.data.rglob("*") if file.is_file()]
+    assert [file for file in files if b"acme-merger" in file.read_bytes()] == []
+    assert world.json("show", need)["record"]["text"] == "Send the draft"

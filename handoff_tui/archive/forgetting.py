@@ -1,17 +1,19 @@
 """Removing records with all that was made from them, in steps small enough for hooks to pass."""
 
+import re
 import shutil
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 
 from handoff_tui.coordination import lineup
+from handoff_tui.coordination.roles import RESERVED
 from handoff_tui.coordination.roster import Team
 from handoff_tui.database import repair
 from handoff_tui.events import now
 from handoff_tui.graph import erasing, reads, team_records
 from handoff_tui.graph.erasing import Doomed, Selection
-from handoff_tui.graph.store import Store
+from handoff_tui.graph.store import Role, Store
 from handoff_tui.lane import Lane
 from handoff_tui.project import Project
 from handoff_tui.protocol.archiving_calls import Forgotten, Plan
@@ -28,6 +30,7 @@ _ON_A_SHARED_SERVER = (
     "the server's logs, snapshots and backups until its administrator runs BGREWRITEAOF, "
     "BGSAVE and SLOWLOG RESET, and clears the backups."
 )
+_STILL_RUNNING = "The role is running, so it keeps its name. End it and forget it again for that."
 _UNLINK_SECONDS = 5
 _NOTHING_ELSE = Selection(through=0, before=1)
 
@@ -48,16 +51,38 @@ class Forgetting:
         return {"through": selection.through, "counts": counts, "sample": pack_all(sample)}
 
     def forget(self, selection: Selection) -> Forgotten:
-        doomed = self._selected(selection)
+        doomed, role = self._selected(selection), self._store.roles.get(selection.role)
+        is_running = self._team.holding(selection.role) or selection.role in self._store.teammates
+        is_whole = role and not (selection.text or selection.before) and role.name not in RESERVED
         with self._store.db.using_reserve():
             if self._store.letter:
                 self._in_steps(team_records.mark_forgotten, self._for_the_team(selection, doomed))
             self.erase(selection, doomed, for_good=True)
+            if role and is_whole and not is_running:
+                self._erase_name(role)
             self.purge_files()
         if selection.text or not selection.before:
-            lineup.forget(self._project, selection.text, self._store.name_of(selection.role))
-        caveat = "" if self._store.db.server else _ON_A_SHARED_SERVER
-        return {"removed": len(doomed), "caveat": caveat}
+            lineup.forget(self._project, selection.text, role.name if role else "")
+        caveats = ["" if self._store.db.server else _ON_A_SHARED_SERVER]
+        caveats += [_STILL_RUNNING] if is_whole and is_running else []
+        return {"removed": len(doomed), "caveat": " ".join(filter(None, caveats))}
+
+    def _erase_name(self, role: Role) -> None:
+        """Also from what handoff wrote to others. What they wrote themselves is theirs."""
+        names = [role.name, *role.aliases]
+        named = re.compile(rf"(?<![\w-])(?:{'|'.join(map(re.escape, names))})(?![\w-])").search
+        quoting = [
+            (key, ref) for key, ref, text in erasing.quoting_records(self._store) if named(text)
+        ]
+        wakes = {key for key, ref in quoting if kind_of(ref) == "request"}
+        briefings = [key for key, text, _, _ in erasing.briefings(self._store) if named(text)]
+        with self._indexer.paused():
+            self._in_steps(erasing.delete_briefings, briefings)
+            self._in_steps(erasing.blank_requests, sorted(wakes))
+            self._in_steps(erasing.delete_records, [key for key, _ in quoting if key not in wakes])
+            self._lane(erasing.unname_role, self._store, role.id, names)
+            self.sweep()
+            self._lane(self._reload)
 
     def forget_ids(self, ids: Sequence[str]) -> None:
         """What another machine has forgotten."""

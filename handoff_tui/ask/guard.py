@@ -14,6 +14,8 @@ from handoff_tui.database.connection import Database
 from handoff_tui.settings import Settings
 from handoff_tui.text import one_line
 
+_BESIDE_HOOKS_SECONDS = 0.25
+
 
 @dataclass(frozen=True)
 class Result:
@@ -33,10 +35,9 @@ def run(db: Database, settings: Settings, typed: str) -> Result:
     if "csv" in query.text.lower():
         plan(db, settings, typed)  # the database's own reading of it, which fetches nothing
     most = settings.cypher_rows
-    timeout = max(round(settings.cypher_seconds * 1000), 1)
     text = screening.limited(query, most + 1)
     started = time.perf_counter()
-    reply = _send(db, settings, query, "GRAPH.RO_QUERY", text, "--compact", "timeout", timeout)
+    reply = _send(db, settings, query, "GRAPH.RO_QUERY", text)
     ms = (time.perf_counter() - started) * 1000
     if len(reply) < 3:  # only statistics
         return Result([], [], False, round(ms, 1))
@@ -63,13 +64,28 @@ def plan(db: Database, settings: Settings, typed: str) -> list[str]:
     return steps
 
 
-def _send(db: Database, settings: Settings, query: Query, command: str, *rest: object) -> Any:
-    reply = Watch(db, settings).send(command, db.graph.name, *rest)
-    # An error that arises while rows are being made comes last in the reply.
-    error = reply[-1] if isinstance(reply, list) and reply else reply
-    if not isinstance(error, redis.ResponseError):
+def _send(db: Database, settings: Settings, query: Query, command: str, text: str) -> Any:
+    """A read holds back every write, so one that is not over at once moves to a copy."""
+
+    def attempt(seconds: float, *, on_a_copy: bool) -> tuple[Any, str]:
+        limits = ("--compact", "timeout", max(round(seconds * 1000), 1))
+        rest = limits if command == "GRAPH.RO_QUERY" else ()
+        reply = Watch(db, settings).send(command, db.graph.name, text, *rest, on_a_copy=on_a_copy)
+        # An error that arises while rows are being made comes last in the reply.
+        last = reply[-1] if isinstance(reply, list) and reply else reply
+        return reply, str(last) if isinstance(last, redis.ResponseError) else ""
+
+    seconds = settings.cypher_seconds
+    if not db.server or db.recording_stopped():
+        reply, said = attempt(seconds, on_a_copy=False)
+    elif query.may_outrun_its_timeout:
+        reply, said = attempt(seconds, on_a_copy=True)
+    else:
+        reply, said = attempt(min(seconds, _BESIDE_HOOKS_SECONDS), on_a_copy=False)
+        if "timed out" in said:
+            reply, said = attempt(seconds, on_a_copy=True)
+    if not said:
         return reply
-    said = str(error)
     if "timed out" in said:
         raise QueryError(
             f"Stopped: the query timed out after {settings.cypher_seconds:g} s. "

@@ -20,6 +20,9 @@ _NOT_CODE = re.compile(
 _LOAD_CSV = re.compile(r"load[\s\u180e\u200b\ufeff]+csv|(?<![a-z_.])loadcsv\b", re.IGNORECASE)
 _KEYWORD = r"(?<![\w.:$])({})\b(?!\s*:)"
 _WRITE = re.compile(_KEYWORD.format("create|merge|set|delete|remove|drop|foreach"), re.IGNORECASE)
+_UNBOUNDED = re.compile(r"\b(?:range|reduce|replace\w*)\s*\(|\balgo\s*\.|'\s*\(", re.IGNORECASE)
+_LIST_LOOP = re.compile(r"[(\[]\s*[\w']+\s+in\b", re.IGNORECASE)
+_FEW_JOINS = 8  # each could double a string
 _STRUCTURE = re.compile(r"[(\[{]|[)\]}]|" + _KEYWORD.format("return|limit|union"), re.IGNORECASE)
 
 
@@ -37,6 +40,12 @@ class Query:
     @property
     def looks_like_a_write(self) -> bool:
         return bool(_WRITE.search(self.code))
+
+    @property
+    def may_outrun_its_timeout(self) -> bool:
+        """FalkorDB looks at the clock between rows, never inside one expression or procedure."""
+        loops, joins = len(_LIST_LOOP.findall(self.code)), self.code.count("+")
+        return bool(_UNBOUNDED.search(self.code)) or loops > 1 or joins > _FEW_JOINS
 
 
 def screen(typed: str) -> Query:

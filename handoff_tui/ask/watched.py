@@ -1,7 +1,8 @@
 """Sending one command while watching the clock, the server's memory and the size of the reply.
 
 FalkorDB's own limits miss a huge `range()`, nested `reduce` and more, and a running query cannot be
-interrupted. The embedded server is therefore killed: its log holds every acknowledged write.
+interrupted. Its server is therefore killed: a copy as a rule, and at worst the embedded one, whose
+log holds every acknowledged write.
 """
 
 import contextlib
@@ -17,6 +18,7 @@ import redis
 
 from handoff_tui.ask.screening import QueryError
 from handoff_tui.database.connection import Database
+from handoff_tui.database.snapshot import copy_of
 from handoff_tui.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -32,15 +34,17 @@ class Watch:
     def __init__(self, db: Database, settings: Settings) -> None:
         self._db, self._settings = db, settings
 
-    def send(self, *command: object) -> Any:
+    def send(self, *command: object, on_a_copy: bool = False) -> Any:
         """The reply, in which an error is a `redis.ResponseError`. It is never sent twice."""
-        with _one_at_a_time:
+        with _one_at_a_time, contextlib.ExitStack() as stack:
             self._db.read("RETURN 1")  # waits for a server that is starting
-            pool = self._db.redis.connection_pool
+            self._copy = stack.enter_context(copy_of(self._db)) if on_a_copy else None
+            pool = self._copy.connections if self._copy else self._db.redis.connection_pool
             connection: Any = pool.make_connection()
             try:
                 connection.connect()
-                self._process = self._db.server.process() if self._db.server else None
+                first = self._db.server.process() if self._db.server else None
+                self._process = self._copy.process if self._copy else first
                 self._memory_before = self._memory()
                 self._deadline = time.monotonic() + self._settings.cypher_seconds * _GRACE
                 connection.send_command(*command)
@@ -84,8 +88,9 @@ class Watch:
                 f"Stopped waiting: the query {reason}. An external server may still be running "
                 "it; if recording stalls, restart that server. Narrow the query."
             )
-        log.warning("a query %s; restarting the database", reason)
-        self._db.server.kill()
+        if not self._copy:
+            log.warning("a query %s; restarting the database", reason)
+            self._db.server.kill()
         raise QueryError(f"Stopped: the query {reason}. Nothing is lost. Narrow the query.")
 
     def _memory(self) -> int:

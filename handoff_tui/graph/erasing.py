@@ -199,6 +199,24 @@ def scrub_closing_words(store: Store, selection: Selection) -> set[str]:
     return {ref for label in labels for (ref,) in store.db.write(query.format(label), **given)}
 
 
+def unname_role(store: Store, role: str, names: Sequence[str]) -> None:
+    """What others sent to it needs a role to point at. A new id keeps a namesake from having it."""
+    key = derive_id("forgotten role", role, str(store.seq))
+    given = {"old": role, "new": key, "name": f"forgotten-{key[:7]}", "names": list(names)}
+    queries = [
+        f"MATCH (n:{label}) WHERE n.closed_by IN $names SET n.closed_by = $name"
+        for label in ("Decision", "Need", "Passage")
+    ]
+    queries += [
+        "MATCH (:Role {id: $old})<-[:TO|FOR]-(n) SET n.recipient = $new, n.stale = true",
+        "MATCH (:Role {id: $old})-[:RAN]->(s) SET s.role = $new, s.title = '', s.summary = null",
+        "MATCH (r:Role {id: $old}) SET r.id = $new, r.name = $name, "
+        "r.aliases = [], r.named = false",
+    ]
+    for query in queries:
+        store.db.write(query, **given)
+
+
 SWEEPS = (
     # A replaced decision keeps a copy of its successor's reason.
     "MATCH (d:Decision) WHERE d.closed_how = 'replaced' AND indegree(d, 'SUPERSEDES') = 0 "

@@ -77,6 +77,8 @@ def _value(text: str, name_start: int, link: re.Match[str], kind: Announces) -> 
     is_compound = kind != "maybe" and re.search(r"[\w-](?:pw|pass\w*|token|secret)$", name)
     if link["space"] and not (is_flag or is_compound or _DIRECTIVE.search(before)):
         return None
+    if link["space"] and name == "Pin":
+        return None  # a sentence about a version
     if name == "PASS" and ":" in link[0] and not before.endswith("  "):
         return None  # a test's verdict
     if link["argument"] and (kind == "password" or not name.isupper()):

@@ -139,7 +139,7 @@ def _is_secret(value: str, noun: re.Match[str], previous: str, count: int) -> bo
     if value.isdigit() or (kind == "number" and re.fullmatch(r"\d+(?:-\d+)+", value)):
         shortest = {"number": 4, "password": 6}.get(kind or "", 16)
         return linked and previous not in ("and", "with") and len(value) >= shortest
-    if noun[0] == "pin" and previous not in ("is", ":"):
+    if noun[0] == "pin" and previous not in ("is", ":", "="):
         return False  # as in "pin React18@latest"
     if " " in value or "=" in value.rstrip("=") or not is_unwordlike(value):
         return False

@@ -1,7 +1,7 @@
 import socket
-import time
 from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
 
 from handoff_tui.ask import screening
@@ -116,13 +116,25 @@ def test_a_runaway_is_stopped_while_recording_goes_on(world):
     world.configure(cypher_seconds=1, cypher_megabytes=100)
     backend = world.session("backend")
     backend.decide("Before", "it must survive")
+    database = world.hub.call("status")["database_pid"]
+    assert "timed out after 1 s" in refusal(world, SPINS)
+    product = ", ".join(f"(n{n})" for n in range(14))
+    assert "timed out after 1 s" in refusal(world, f"MATCH {product} RETURN count(*)")
+    world.configure(cypher_seconds=200, cypher_megabytes=100)
+    until(lambda: "memory limit" in refusal(world, "RETURN size(range(1, 60000000))", "plan"))
     with ThreadPoolExecutor() as pool:
         runaway = pool.submit(refusal, world, SPINS)
-        time.sleep(0.3)
+        hub = psutil.Process(world.hub.call("status")["hub_pid"])
+        (copy,) = until(
+            lambda: [p for s in hub.children() if s.name() == "sh" for p in s.children()]
+        )
+        until(lambda: copy.cpu_times().user > 0.3)
         backend.prompt("During the query")
-        assert "timed out after 1 s" in runaway.result()
-    world.configure(cypher_seconds=30, cypher_megabytes=100)
-    until(lambda: "memory limit" in refusal(world, "RETURN size(range(1, 60000000))", "plan"))
+        assert world.query("MATCH (r:Request) RETURN r.text") == [["During the query"]]
+        assert not runaway.done()
+        copy.kill()
+    assert world.hub.call("status")["database_pid"] == database
+    assert not list(world.project.data.rglob("dump.rdb"))
     texts = world.json(
         "cypher", "MATCH (n:Record) WHERE n.text > '' RETURN n.text AS text ORDER BY n.seq"
     )
