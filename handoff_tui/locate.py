@@ -96,7 +96,12 @@ def socket_folder(data: str) -> str:
     import zlib
 
     name = f"{os.path.basename(data)}-{zlib.crc32(os.fsencode(data)):08x}"
-    return os.path.join(private_folder(f"/tmp/handoff-{os.getuid()}"), name)
+    return os.path.join(private_folder(runtime_folder()), name)
+
+
+def runtime_folder() -> str:
+    """For what belongs to this user's running processes, and to no project."""
+    return f"/tmp/handoff-{os.getuid()}"
 
 
 def private_folder(path: str) -> str:

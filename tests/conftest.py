@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from handoff_mcp import workers
 from tests.support.client import Claude, Tmux, client_environment
 from tests.support.endpoint import Endpoint
 from tests.support.world import BIN, World, make_repository
@@ -46,8 +47,15 @@ def private_home(tmp_path, monkeypatch):
     monkeypatch.setenv("HANDOFF_HOOK_SECONDS", "30")  # only tests of the deadline depend on time
 
 
+@pytest.fixture(scope="session")
+def shared_tools():
+    """Keeps the SDK's process running between tests, each of which would pay for its imports."""
+    with workers.connect():
+        yield
+
+
 @pytest.fixture
-def world(tmp_path):
+def world(tmp_path, shared_tools):
     world = World(make_repository(tmp_path / "my shop"))
     yield world
     world.close()

@@ -160,6 +160,7 @@ def test_the_hub_outlives_any_bytes_on_its_socket(world):
             "import handoff_tui.cli.commands, handoff_tui.cli.mail",
             "redis numpy textual rich psutil mcp",
         ),
+        ("import handoff_mcp.relay", "mcp asyncio pydantic pathlib subprocess"),
         ("import handoff_mcp.server as s; s.build()", "redis numpy textual onnxruntime"),
     ],
 )

@@ -4,8 +4,13 @@ import importlib.util
 import sys
 from pathlib import Path
 
-EVENT_TOOL = "on_tool_event"
-"""The MCP server's unlisted tool, through which a client may pass its tool events."""
+from handoff_tui.clients.surroundings import EVENT_TOOL as EVENT_TOOL
+
+# Twenty times at most, in case it is the start itself that kills it.
+_RESTARTING = (
+    'n=0; until "$@" $PPID $n; do '
+    "s=$?; n=$((n+1)); [ $s -gt 128 ] && [ $n -le 20 ] || exit $s; done"
+)
 
 
 def hook_command() -> list[str]:
@@ -18,3 +23,8 @@ def hook_command() -> list[str]:
 
 def server_command() -> list[str]:
     return [sys.executable, "-I", "-m", "handoff_mcp"]
+
+
+def lasting_server_command() -> list[str]:
+    """A client never restarts a server, and shows an error for each hook that needed it."""
+    return ["/bin/sh", "-c", _RESTARTING, "sh", *server_command()]

@@ -18,6 +18,9 @@ PARENT = "HANDOFF_PARENT_PID"
 """The process that started a hook or the MCP server."""
 PROBE = "HANDOFF_PROBE"
 """Marks a client that `doctor` has started. The hub notes its hooks' arrival, and nothing else."""
+EVENT_TOOL = "on_tool_event"
+"""The MCP server's unlisted tool, through which a client may pass its tool events."""
+_SERVER = "HANDOFF_SERVER_PID"
 _SERVERS_FOLDER = "HANDOFF_SERVER_FOLDER"
 
 
@@ -78,9 +81,21 @@ def is_sandboxed(variables: "Mapping[str, str]") -> bool:
     return bool(variables.get(codex.SANDBOX))
 
 
+def become_server(client: int) -> None:
+    """The server's workers get its variables, but neither its pid nor its parent."""
+    os.environ.update({IN_SESSION: "1", PARENT: str(client), _SERVER: str(os.getpid())})
+
+
+def server_pids() -> tuple[int, int]:
+    """Of the client, and of the MCP server that it started."""
+    if _SERVER in os.environ:
+        return int(os.environ[PARENT]), int(os.environ[_SERVER])
+    return os.getppid(), os.getpid()
+
+
 def of_server() -> dict[str, str]:
-    """The MCP server's variables as a hook would have them: the client is its parent."""
-    parent = str(os.getppid())
+    """The MCP server's variables as a hook would have them."""
+    parent = str(server_pids()[0])
     return os.environ | {claude.PID: parent, PARENT: parent, _SERVERS_FOLDER: os.getcwd()}
 
 

@@ -83,10 +83,14 @@ def connect_or_start(sockets: str, worktree: str, seconds: float) -> Connection:
 
 def start_hub(worktree: str) -> None:
     """Harmless when a healthy hub runs: the new process leaves at once."""
+    start_detached("handoff_tui.hub", worktree, dict(os.environ))
+
+
+def start_detached(module: str, argument: str, variables: dict[str, str]) -> None:
     silence = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in (0, 1, 2)]
-    # The shell makes the hub nobody's child, and returns without waiting for Python to start.
-    command = ["sh", "-c", '"$@" &', "sh", sys.executable, "-I", "-m", "handoff_tui.hub", worktree]
-    os.waitpid(os.posix_spawn("/bin/sh", command, os.environ, file_actions=silence, setsid=True), 0)
+    # The shell makes it nobody's child, and returns without waiting for Python to start.
+    command = ["sh", "-c", '"$@" &', "sh", sys.executable, "-I", "-m", module, argument]
+    os.waitpid(os.posix_spawn("/bin/sh", command, variables, file_actions=silence, setsid=True), 0)
 
 
 def take_lock(descriptor: int) -> bool:

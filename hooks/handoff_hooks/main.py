@@ -7,12 +7,14 @@ import _signal  # type: ignore[import-not-found]  # `signal` would import enum
 import os
 import sys
 
+from handoff_hooks import first_request
 from handoff_hooks.relay import DEADLINE_SECONDS, Event
 from handoff_tui.clients import surroundings
 from handoff_tui.protocol import wire
 
 WAKE = 2
 _INPUT_SECONDS = 2
+_BEFORE_A_REQUEST = ("SessionStart", "UserPromptSubmit")
 
 
 def main() -> None:
@@ -42,6 +44,9 @@ def _run(waiting: bool) -> int:
         return 0
     _signal.setitimer(_signal.ITIMER_REAL, event.deadline + DEADLINE_SECONDS)  # a last resort
     event.relay(_print)
+    if event.name in _BEFORE_A_REQUEST:
+        _signal.setitimer(_signal.ITIMER_REAL, first_request.PATIENCE_SECONDS)
+        first_request.wait(os.getppid())
     return 0
 
 

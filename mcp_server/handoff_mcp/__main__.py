@@ -1,3 +1,3 @@
-from handoff_mcp.server import main
+from handoff_mcp.relay import main
 
 main()

@@ -20,13 +20,14 @@ R = TypeVar("R")
 def client_for(context: Context) -> HubClient:
     """A client whose calls the hub credits to the session, and the request, that made this one."""
     meta = context.request_context.meta or {}
+    client, server = surroundings.server_pids()
     caller = {
         "is_tool": True,
         "tool_call": surroundings.tool_call(meta),
         "session": surroundings.session_id(os.environ, meta),
         "role": os.environ.get("HANDOFF_ROLE", ""),
-        "pid": os.getppid(),
-        "server": os.getpid(),
+        "pid": client,
+        "server": server,
     }
     return HubClient(Project.find(Path(surroundings.project_folder(os.environ) or ".")), caller)
 

@@ -1,4 +1,4 @@
-"""The stdio server: the tools, the instructions, and the unlisted entry for tool events."""
+"""The server that the SDK runs: its tools, its instructions, and the entry for tool events."""
 
 import asyncio
 import importlib
@@ -6,6 +6,7 @@ import os
 import pkgutil
 from typing import Any
 
+import anyio
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, Tool
@@ -55,10 +56,19 @@ def build() -> Server:
 
 
 def main() -> None:
+    serve(build())
+
+
+def warm(server: Server) -> None:
+    """Load what a first request would, with no thread left over, since workers are forked."""
+    anyio.run(server.list_tools)
+
+
+def serve(server: Server) -> None:
     os.environ[surroundings.IN_SESSION] = "1"
     # Codex and Gemini CLI start it in every folder. Where `init` has not run, it offers nothing.
     is_wanted = surroundings.is_set_up(surroundings.of_server())
-    (build() if is_wanted else Server("handoff", version=__version__, log_level="ERROR")).run()
+    (server if is_wanted else Server("handoff", version=__version__, log_level="ERROR")).run()
 
 
 def _lean(schema: dict[str, Any]) -> dict[str, Any]:
@@ -68,3 +78,7 @@ def _lean(schema: dict[str, Any]) -> dict[str, Any]:
         plain = next(iter(described.get("anyOf", [])), described)
         properties[name] = {k: v for k, v in plain.items() if k not in ("title", "default")}
     return {k: v for k, v in schema.items() if k != "title"} | {"properties": properties}
+
+
+if __name__ == "__main__":
+    main()

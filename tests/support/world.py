@@ -13,7 +13,6 @@ from handoff_tui.clients.claude.plugin import TOOL_RULE
 from handoff_tui.hub import control
 from handoff_tui.project import Project
 from handoff_tui.protocol.client import HubClient
-from tests.support.servers import ForkedServer
 
 BIN = Path(sys.executable).parent
 
@@ -100,10 +99,6 @@ class Session(Actor):
     def __init__(self, name, folder, variables):
         super().__init__(name, folder, variables)
         self.variables.pop("HANDOFF_SCRIPTED")
-
-    def connect(self):
-        self._server = self._server or ForkedServer(self._environment())
-        return self._server
 
     def call(self, method, agent="", **parameters):
         """Call a hub method as this session's tool would."""

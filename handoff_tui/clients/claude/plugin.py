@@ -9,7 +9,12 @@ from typing import Any
 from handoff_tui import __version__, locate
 from handoff_tui.clients.claude import versions
 from handoff_tui.clients.claude.prompts import WAKE_SUMMARY
-from handoff_tui.clients.programs import EVENT_TOOL, hook_command, server_command
+from handoff_tui.clients.programs import (
+    EVENT_TOOL,
+    hook_command,
+    lasting_server_command,
+    server_command,
+)
 
 NAME = "handoff"
 MARKETPLACE_PREFIX = "handoff-local-"
@@ -91,7 +96,7 @@ def renew() -> None:
 
 def files() -> dict[str, Any]:
     about = {"name": NAME, "description": "Shared memory between Claude Code sessions"}
-    program, *arguments = server_command()
+    program, *arguments = lasting_server_command()
     server = {"command": program, "args": arguments}
     return {
         ".claude-plugin/marketplace.json": {

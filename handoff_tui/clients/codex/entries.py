@@ -44,7 +44,7 @@ def is_ours(hook: dict[str, Any]) -> bool:
 
 def server(keys: list[str]) -> dict[str, Any]:
     """`keys` name the variables that hold the person's logins, which a stand-in needs."""
-    program, *arguments = programs.server_command()
+    program, *arguments = programs.lasting_server_command()
     chosen = [f"HANDOFF_{name.upper()}" for name in settings.Settings._fields]
     passed = [*_FOLDERS, *_SWITCHES, *_OF_A_TERMINAL, *chosen, *LOGINS, *keys]
     return {

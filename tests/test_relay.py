@@ -1,0 +1,138 @@
+"""The MCP relay: whichever of its processes dies, the session keeps its tools."""
+
+import json
+import os
+import signal
+import subprocess
+
+import psutil
+import pytest
+
+from handoff_tui.clients.programs import lasting_server_command
+from tests.support.client import CLAUDE
+from tests.support.endpoint import say, use, use_handoff
+from tests.support.waiting import gone, until
+
+MODERN = {
+    "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+    "io.modelcontextprotocol/clientCapabilities": {},
+}
+
+
+class Server:
+    """The installed command. With a folder of its own, it shares no process with other tests."""
+
+    def __init__(self, folder, runtime):
+        shell, python = lasting_server_command()[:4], lasting_server_command()[4]
+        code = (
+            f"from handoff_tui import locate; locate.runtime_folder = lambda: {str(runtime)!r}; "
+            "import handoff_mcp.__main__"
+        )
+        pipe = subprocess.PIPE
+        self.process = subprocess.Popen(
+            [*shell, python, "-I", "-c", code], cwd=folder, stdin=pipe, stdout=pipe, text=True
+        )
+        self.runtime = str(runtime)
+
+    def send(self, method, **parameters):
+        message = {"jsonrpc": "2.0", "id": method, "method": method, "params": parameters}
+        print(json.dumps(message), file=self.process.stdin, flush=True)
+
+    def receive(self):
+        return json.loads(self.process.stdout.readline())
+
+    def call(self, tool, **more):
+        self.send("tools/call", name=tool, arguments={}, **more)
+        return self.receive()["result"]
+
+    def relay(self):
+        return until(psutil.Process(self.process.pid).children)[0]
+
+    def shared(self):
+        """The process that forks, then its workers."""
+        found = [
+            process
+            for process in psutil.process_iter(["cmdline"])
+            if "handoff_mcp.shared" in (words := process.info["cmdline"] or [])
+            and words[-1].startswith(self.runtime)
+        ]
+        return sorted(found, key=psutil.Process.create_time)
+
+
+@pytest.fixture
+def runtime(tmp_path_factory):
+    return tmp_path_factory.mktemp("run")
+
+
+def test_the_tools_outlast_each_process_and_none_outlasts_the_session(world, runtime):
+    server = Server(world.root, runtime)
+    with server.process:
+        hello = {"capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+        server.send("initialize", protocolVersion="2025-06-18", **hello)
+        assert server.receive()["result"]["serverInfo"]["name"] == "handoff"
+        until(lambda: len(server.shared()) == 1)  # the idle worker has gone
+        assert not server.call("catch_up")["isError"]
+
+        hub = psutil.Process(world.hub.call("status")["hub_pid"])
+        hub.suspend()
+        server.send("tools/call", name="catch_up", arguments={})
+        server.send("ping")
+        assert server.receive()["id"] == "ping"
+        for process in server.shared():
+            process.kill()
+        hub.resume()
+        assert "Call again" in server.receive()["result"]["content"][0]["text"]
+        assert not server.call("catch_up")["isError"]
+
+        (killed := server.relay()).kill()
+        until(lambda: gone(killed.pid))
+        assert not server.call("catch_up")["isError"]
+    until(lambda: not server.shared())
+    assert not os.listdir(runtime)
+
+
+def test_a_subscription_holds_no_worker_and_bad_lines_do_no_harm(world, runtime):
+    server = Server(world.root, runtime)
+    with server.process:
+        server.send("subscriptions/listen", _meta=MODERN, notifications={"toolsListChanged": True})
+        assert server.receive()["method"] == "notifications/subscriptions/acknowledged"
+        until(lambda: len(server.shared()) == 1)
+        for line in ("[]", "{", '{"id": {}, "method": 1}', '{"id": 1, "method": "tools/call"}'):
+            print(line, file=server.process.stdin, flush=True)
+        server.send("tools/call", name="on_tool_event", arguments=None, _meta=MODERN)
+        while (answer := server.receive()).get("id") != "tools/call":
+            assert "error" in answer
+        assert answer["result"]["content"] == [{"type": "text", "text": ""}]
+
+
+def test_it_works_where_no_process_can_be_shared(world, runtime):
+    (runtime / "file").touch()
+    server = Server(world.root, runtime / "file")
+    with server.process:
+        server.send("tools/list", _meta=MODERN)
+        assert "record_decision" in [tool["name"] for tool in server.receive()["result"]["tools"]]
+        (own,) = server.relay().children()
+    until(lambda: gone(own.pid))
+
+
+def test_the_first_request_has_the_tools_and_a_killed_server_shows_no_error(
+    world, claude, endpoint, tmux
+):
+    pane = tmux.open(world.root, CLAUDE, "Begin at once", "--permission-mode", "acceptEdits")
+    until(lambda: endpoint.sent("Begin at once"))
+    assert "handoff__record_decision" in json.dumps(endpoint.requests[0]["tools"])
+
+    family = psutil.Process(pane.pid).children(recursive=True)
+    (relay,) = [p for p in family if p.cmdline()[1:4] == ["-I", "-m", "handoff_mcp"]]
+    os.kill(relay.pid, signal.SIGKILL)
+    endpoint.script(
+        "Go on",
+        use("Write", file_path=str(world.root / "a.py"), content="a = 1\n"),
+        use_handoff("record_decision", decision="D", reason="R", topic="t"),
+        say("All is done."),
+    )
+    pane.submit("Go on")
+    pane.shows("All is done.")
+    assert "error" not in pane.screen().lower()
+    chain = "MATCH (e:Edit)<-[:CAUSED]-(r)-[:LED_TO]->(d) RETURN e.path, r.text, d.text"
+    assert world.query(chain) == [["a.py", "Go on", "D"]]
