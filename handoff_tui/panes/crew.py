@@ -15,6 +15,7 @@ from handoff_tui.coordination.lineup import Seat
 from handoff_tui.errors import HandoffError
 from handoff_tui.git import worktrees
 from handoff_tui.panes import tmux, window
+from handoff_tui.project import Project
 from handoff_tui.protocol import reading_calls, reviewing_calls
 from handoff_tui.protocol.client import HubClient
 from handoff_tui.protocol.reviewing_calls import Listed
@@ -38,7 +39,9 @@ def seats_for(
     for word in (word for each in typed for word in each.split(",") if word):
         name, _, client = word.partition(":")
         role, folder = tmux.role_name(name), "" if own_worktrees else str(hub.project.worktree)
-        seats[role] = Seat(role, _client(client).name, folder, list(arguments), own_worktrees)
+        seats[role] = Seat(
+            role, _client(client, hub.project).name, folder, list(arguments), own_worktrees
+        )
     if len(seats) > tmux.MOST_ROLES:
         raise HandoffError(f"One window holds at most {tmux.MOST_ROLES} roles. Name fewer.")
     return list(seats.values())
@@ -126,9 +129,9 @@ def start(
     )
 
 
-def _client(name: str) -> Client:
+def _client(name: str, project: Project) -> Client:
     if not name:
-        return known.DEFAULT
+        return known.usual(project)
     if client := next((c for c in known.CLIENTS if name.lower() in (c.name, c.stored_as)), None):
         return client
     choices = ", ".join(client.name for client in known.CLIENTS)

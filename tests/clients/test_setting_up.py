@@ -13,6 +13,7 @@ from handoff_tui.clients.claude import plugin
 from handoff_tui.clients.model import TEXT, Model, object_of
 from handoff_tui.clients.model_replies import NoModel
 from handoff_tui.errors import HandoffError
+from handoff_tui.panes import crew
 from handoff_tui.project import Project
 from tests.support.endpoint import say
 from tests.support.models import StubClaude
@@ -107,6 +108,15 @@ def test_the_plugin_suits_the_version_of_claude_code(world, tmp_path, monkeypatc
     assert not known.DEFAULT.is_installed(world.project)
     assert "Interrupt" not in events_for("2.1.191", known.DEFAULT.install)
     assert "Interrupt" in events_for("2.2.0", known.DEFAULT.renew)
+
+
+def test_a_role_with_no_client_gets_one_that_the_person_has(world, home, monkeypatch):
+    for client in (known.DEFAULT, CODEX):
+        client.install(world.project)
+    (home / "codex").touch(0o755)
+    monkeypatch.setenv("PATH", str(home))
+    seats = crew.seats_for(world.hub, ["api", "web:gemini"], own_worktrees=False)
+    assert [seat.client for seat in seats] == ["codex", "gemini"]
 
 
 def test_status_says_when_installed_files_were_deleted(world, home):
