@@ -106,7 +106,7 @@ def test_reasons_corrections_needs_and_mail_cross_and_the_rest_stays_home(world,
 
     assert server.holds("Mind the rounding")
     assert not any(map(server.holds, ("PRIVATE", str(world.root.parent), PASSWORD)))
-    assert (world.project.data / "team.json").stat().st_mode & 0o777 == 0o600
+    assert (world.project.data / "membership.json").stat().st_mode & 0o777 == 0o600
     assert PASSWORD not in said + world.run("team", "status", "--json").stdout
 
     join(world, server.url, "one", "all")
@@ -131,7 +131,7 @@ def test_reasons_corrections_needs_and_mail_cross_and_the_rest_stays_home(world,
     exchange(world)
     assert other.query(DECISIONS) == before
     assert [person["name"] for person in world.json("team", "status")["people"]] == ["one"]
-    assert not (other.project.data / "team.json").exists()
+    assert not (other.project.data / "membership.json").exists()
 
 
 def test_offline_work_races_forgetting_and_a_server_that_loses_its_history(world, clone, server):

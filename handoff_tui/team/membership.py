@@ -12,7 +12,7 @@ from handoff_tui.project import Project
 from handoff_tui.protocol.sharing_calls import Share
 from handoff_tui.text import one_line
 
-_FILE = "team.json"
+_FILE = "membership.json"
 
 
 class Membership(NamedTuple):
