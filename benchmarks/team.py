@@ -60,7 +60,7 @@ def settle(*worlds):
         return state["state"] == "online" and not state["waiting"]
 
     for world in worlds * 2:
-        until(lambda w=world: is_settled(w))
+        until(lambda w=world: is_settled(w), explain=lambda w=world: w.hub.call("team_status"))
 
 
 def prompt_and_latency():

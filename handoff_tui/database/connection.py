@@ -200,7 +200,7 @@ class Database:
         self.redis.ping()
         state: Any = self.redis.info("persistence")
         if not state["aof_rewrite_in_progress"]:  # else its files may change as they are counted
-            self.server.close_holes(state["aof_current_size"] - state["aof_base_size"])
+            self.server.close_holes(state["aof_current_size"])
             self._may_have_holes = False
         elif self._may_have_holes:
             self._await_rewrite()

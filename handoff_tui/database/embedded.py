@@ -97,7 +97,7 @@ class EmbeddedServer:
         leaves a hole. After a second one it would cut by its own count, through whole commands.
         """
         with self._lock:
-            if sum(part.stat().st_size for part in log_files.parts(self._logs)) > written:
+            if sum(part.stat().st_size for part in log_files.with_snapshot(self._logs)) > written:
                 log.warning("a short write left a hole in the database's log; closing it")
                 self.kill()
                 self.was_repaired |= repair.drop_broken(self._logs, expect_holes=True)

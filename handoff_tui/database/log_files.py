@@ -22,8 +22,16 @@ class Command:
 
 def parts(logs: Path) -> list[Path]:
     """The files of commands that follow the snapshot, oldest first."""
+    return _listed(logs, "i")
+
+
+def with_snapshot(logs: Path) -> list[Path]:
+    return _listed(logs, "[bi]")
+
+
+def _listed(logs: Path, kinds: str) -> list[Path]:
     manifest = locate.read(str(logs / _MANIFEST))
-    names = re.findall(r"^file (\S+) seq \d+ type i", manifest, re.MULTILINE)
+    names = re.findall(rf"^file (\S+) seq \d+ type {kinds}", manifest, re.MULTILINE)
     return [logs / name for name in names if (logs / name).exists()]
 
 

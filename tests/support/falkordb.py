@@ -75,6 +75,7 @@ class Wire:
     def close(self):
         self.cut()
         _hang_up(self._listener)
+        self._listener.close()
 
     def _accept(self):
         with contextlib.suppress(OSError):
@@ -109,6 +110,6 @@ class Wire:
 
 
 def _hang_up(end):
+    """Not `close`: another thread may be using it. It is closed when the last lets go."""
     with contextlib.suppress(OSError):
         end.shutdown(socket.SHUT_RDWR)
-    end.close()
