@@ -1,4 +1,4 @@
-# A FalkorDB for a team, or in place of the embedded one. See docs/team-server.md.
+# A FalkorDB for a team, or in place of the embedded one. See docs/teams.md.
 services:
   falkordb:
     image: falkordb/falkordb:v4.22.1

@@ -10,66 +10,74 @@ import click
 
 from handoff_tui.cli.commands import handoff
 from handoff_tui.settings import Settings
+from handoff_tui.ui import command_line, keys
 
 DOCS = Path(__file__).parents[1] / "docs"
 NOTICE = "<!-- Written by `python -m scripts.reference`. -->"
 
 COMMANDS = """# Commands
 
-`handoff` and `handoff-tui` are one program. With no command it opens [the screen](screen.md).
-Commands start the hub if need be, print errors to stderr, and exit non-zero on failure. Run in a
-session's shell, they speak as that session; elsewhere, as you. Text after `--` is never read as an
-option.
+`handoff` and `handoff-tui` are one program. Commands print errors to
+stderr and exit non-zero on failure. In a session's shell they speak as that session; elsewhere, as
+you. For completion, add `eval "$(_HANDOFF_COMPLETE=bash_source handoff)"` to your shell's start-up
+file, or `zsh_source` or `fish_source`.
 
-For shell completion of `handoff`, add one line to your shell's start-up file:
+{shell}
 
-```sh
-eval "$(_HANDOFF_COMPLETE=bash_source handoff)"    # bash
-eval "$(_HANDOFF_COMPLETE=zsh_source handoff)"     # zsh
-_HANDOFF_COMPLETE=fish_source handoff | source     # fish
-```
+## On the screen
+
+After `:`, Tab completes and the arrows recall.
+
+{screen}
+
+## Keys
+
+{keys}
 """
 
 SETTINGS = """# Settings
 
-Settings come from `~/.config/handoff/settings.toml`, or `$HANDOFF_HOME/settings.toml` if that
-variable is set. A running hub picks up changes within a second, except to `db_url`.
+Write `hold_edits = false` and the like in `~/.config/handoff/settings.toml`, or
+`$HANDOFF_HOME/settings.toml`. A running hub picks up changes within a second, except to `db_url`.
 
-```toml
-hold_edits = false
-need_minutes = 10
-```
+A variable such as `HANDOFF_HOLD_EDITS` overrides the file. The hub keeps those of the command that
+started it. A session's apply to it alone, but for the first four below when it starts the hub.
 
-A variable named `HANDOFF_` and the setting in capitals overrides the file. The hub keeps the
-variables of the command that started it. A session's own apply to it alone, but for `db_url`,
-`embedding_model`, `idle_minutes` and `frozen_seconds` when it starts the hub. So put what concerns
-the whole project, such as `retention_days`, in the file.
-
-| Setting | Default | Meaning |
-|---|---|---|
 {rows}
 
-These are variables only:
-
-| Variable | Meaning |
-|---|---|
-| `HANDOFF_HOME` | The folder for all data and the settings file |
-| `HANDOFF_ROLE` | A session's role |
-| `HANDOFF_HOOK_SECONDS` | A longer wait for the hub than the hook's half second |
-| `HANDOFF_NESTED` | Set to 1, hooks do nothing for that session |
+These are variables only: `HANDOFF_HOME`, the folder for all data; `HANDOFF_ROLE`;
+`HANDOFF_HOOK_SECONDS`, a longer wait for the hub; and `HANDOFF_NESTED=1`, which silences a
+session's hooks.
 """
 
 
+def keys_in(scope):
+    return " ".join(f"`{' '.join(key.shown)}` {key.help}." for key in keys.KEYS[scope])
+
+
 def commands():
-    def sections(group, parent):
+    def lines(group, parent):
         for name in group.list_commands(parent):
             command = group.get_command(parent, name)
-            context = click.Context(command, parent, name, terminal_width=96, max_content_width=96)
-            yield f"## {context.command_path}\n\n```\n{command.get_help(context)}\n```\n"
+            context = click.Context(command, parent, name)
+            words = [context.command_path.removeprefix("handoff ")]
+            words += [piece for each in command.params for piece in each.get_usage_pieces(context)]
+            options = filter(None, (each.get_help_record(context) for each in command.params))
+            explained = [(flags, text) for flags, text in options if flags != "--json"]
+            words += ["[--json]"] * any("--json" in each.opts for each in command.params)
+            yield f"- `{' '.join(words)}`: {command.get_short_help_str(limit=200)}"
+            yield from (
+                f"  - `{flags}` {' '.join(text.split())}".rstrip() for flags, text in explained
+            )
             if isinstance(command, click.Group):
-                yield from sections(command, context)
+                yield from lines(command, context)
 
-    return "\n".join([COMMANDS, *sections(handoff, click.Context(handoff, info_name="handoff"))])
+    typed = command_line.COMMANDS.items()
+    return COMMANDS.format(
+        shell="\n".join(lines(handoff, click.Context(handoff, info_name="handoff"))),
+        screen="\n".join(f"- `{command_line.usage(name)}`: {each.help}" for name, each in typed),
+        keys="\n".join(f"- **{title}.** {keys_in(scope)}" for scope, title in keys.SCOPES.items()),
+    )
 
 
 def settings():
@@ -78,7 +86,7 @@ def settings():
         if isinstance(field, ast.AnnAssign):
             default = json.dumps(getattr(Settings(), field.target.id)).removesuffix(".0")
             meaning = " ".join(after.value.value.split())
-            rows.append(f"| `{field.target.id}` | `{default}` | {meaning} |")
+            rows.append(f"- `{field.target.id}={default}`: {meaning}")
     return SETTINGS.format(rows="\n".join(rows))
 
 

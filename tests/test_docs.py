@@ -16,6 +16,9 @@ def test_every_link_leads_to_a_file_and_the_readme_lists_every_page():
     for page in (readme, *pages):
         for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
             assert (page.parent / target).exists(), f"{page.name} links to {target}"
+        for target, anchor in re.findall(r"\]\((?!https?:)([^)#]+)#([^)]+)", page.read_text()):
+            headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
     assert [page.name for page in pages if f"docs/{page.name}" not in readme.read_text()] == []
 
 

@@ -180,7 +180,7 @@ class Server:
         except redis.exceptions.NoPermissionError as error:
             raise LinkError(
                 f"{server} does not give this user enough rights: {one_line(str(error), 150)}. "
-                "docs/team-server.md has the rule for its administrator."
+                "docs/teams.md has the rule for its administrator."
             ) from error
         except redis.ResponseError as error:
             if "unknown command" in str(error):

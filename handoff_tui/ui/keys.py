@@ -1,4 +1,4 @@
-"""Every key, declared once. Bindings, footer, help, palette and the docs' table come from here."""
+"""Every key, declared once. Bindings, footer, help, palette and the manual come from here."""
 
 from typing import NamedTuple
 
@@ -174,7 +174,7 @@ def bindings(scope: str) -> list[BindingType]:
 
 
 def as_markdown() -> str:
-    """The table in docs/screen.md."""
+    """All of them, as one table."""
     rows = [
         f"| {'' if number else title} | {' '.join(f'`{k}`' for k in key.shown)} | {key.help} |"
         for scope, title in SCOPES.items()

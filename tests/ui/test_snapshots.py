@@ -1,11 +1,10 @@
 """Each page at three sizes, dark and light. To renew them: pytest tests/ui --snapshot-update."""
 
 import os
-from pathlib import Path
 
 import pytest
 
-from handoff_tui.ui import command_line, keys
+from handoff_tui.ui import keys
 from tests.support.world import World, git, make_repository
 from tests.ui import shop
 from tests.ui.driver import Driver, make_app
@@ -56,10 +55,3 @@ def test_page(still_shop, snap_compare, page, size, theme):
     assert snap_compare(
         make_app(still_shop, theme=theme), terminal_size=SIZES[size], run_before=go_there
     )
-
-
-def test_the_docs_list_every_key_and_command():
-    docs = (Path(__file__).parents[2] / "docs" / "screen.md").read_text()
-    assert keys.as_markdown() in docs, f"Put this table in docs/screen.md:\n{keys.as_markdown()}"
-    for name, command in command_line.COMMANDS.items():
-        assert f"| `{command_line.usage(name)}` | {command.help} |" in docs
