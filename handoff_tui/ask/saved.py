@@ -162,7 +162,7 @@ SAVED = (
 )
 _FILLER = re.compile(
     r"^(?:please )?(?:show me|show|list|tell me) (?:all )?"
-    r"|(?<!\S)(?:the|still|currently|please|right now|now|so far)(?!\S)|,(?= )|[?!.\s]+$",
+    r"|(?<!\S)(?:the|still|currently|please|right now|now|so far)(?![^\s?!])|,(?= )|[?!.\s]+$",
     re.IGNORECASE,
 )
 _STORED_PATH = re.compile(r"(?![/~]|\.\./).*[./]")  # paths are stored relative to the root

@@ -104,7 +104,7 @@ def test_saved_questions_need_no_model(shop):
         assert [row["ref"] for row in ask(shop, wording)["rows"]] == ["n2", "n4"]
     for wording, refs in {
         "Which decisions stand on the prices?": ["d3"],
-        "what did we decide about price": ["d3"],
+        "What did we decide about price, so far?": ["d3"],
         "What did backend decide about prices?": ["d3"],
         "decisions about Zustand": ["d2"],
     }.items():
