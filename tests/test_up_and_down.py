@@ -11,7 +11,7 @@ from handoff_tui.hub import control
 from tests.support.endpoint import use
 from tests.support.waiting import gone, until
 from tests.support.world import git
-from tests.test_tmux import ours, run_in
+from tests.test_tmux import HANDOFF, ours, run_in
 
 
 @pytest.fixture
@@ -68,6 +68,13 @@ def test_panes_get_the_callers_login_and_a_dead_one_starts_again(world, tmux, st
     pane.shows("Pane is dead")
     assert "Started: a" in run_in(own, world, "up", "--detach", "a").stdout
     assert ours(tmux)["a"].id == pane.id and pane.pid != first and not gone(pane.pid)
+
+
+def test_a_screen_that_was_set_up_notices_that_it_no_longer_is(world, tmux, stand_in):
+    tmux.open(world.root, HANDOFF).shows("No session yet")
+    installing.uninstall(world.project)
+    tmux.open(world.root, HANDOFF).shows("not recorded until")
+    tmux.open(world.root, HANDOFF).shows("Set it up now?")
 
 
 def test_a_real_team_is_ended_and_comes_back_with_its_conversations(world, claude, tmux, endpoint):
