@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Iterable
+from functools import partial
 from typing import NamedTuple
 
 from handoff_tui.git.running import output, run
@@ -10,6 +11,7 @@ from handoff_tui.git.running import output, run
 _HEADER = re.compile(r"([0-9a-f]{40,64}) (\d+) (\d+)")
 # git knows a moved or copied line by the block that it stands in.
 _AROUND = 8
+_SEARCH_SECONDS = 1
 
 
 class Version(NamedTuple):
@@ -26,15 +28,23 @@ class Origin(NamedTuple):
     """The same file before that commit, if there was one."""
 
 
-def blame(root: str, version: Version, lines: Iterable[int]) -> dict[int, Origin]:
-    """Follows moves and copies, and honours `blame.ignoreRevsFile`. Empty for an unknown file."""
+def blame(
+    root: str, version: Version, lines: Iterable[int], *, from_any_file: bool = False
+) -> dict[int, Origin]:
+    """Follows moves and copies, and honours `blame.ignoreRevsFile`. Empty for an unknown file.
+
+    `from_any_file` also finds what a new file copied from one that stayed as it was. That reads
+    the whole tree, so it gives up in a large one.
+    """
     wanted = set(lines)
     span = f"{max(min(wanted) - _AROUND, 1)},{max(wanted) + _AROUND}"
-    options = ("--line-porcelain", "--no-textconv", "-w", "-M", "-C", "-L", span)
+    copies = ["-C"] * (1 + from_any_file)
+    options = ("--line-porcelain", "--no-textconv", "-w", "-M", *copies, "-L", span)
+    blamed = partial(run, seconds=_SEARCH_SECONDS) if from_any_file else run
     target = (*filter(None, [version.sha]), "--", version.path)
-    done = run(root, "blame", *options, *target)
+    done = blamed(root, "blame", *options, *target)
     if not done.ok:  # a global setting may name a list that this repository lacks
-        done = run(root, "blame", "--no-ignore-revs-file", *options, *target)
+        done = blamed(root, "blame", "--no-ignore-revs-file", *options, *target)
     found = {}
     for entry in re.split(r"^\t.*\n", done.output, flags=re.MULTILINE):
         if (header := _HEADER.match(entry)) and int(header[3]) in wanted:

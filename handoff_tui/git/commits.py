@@ -9,6 +9,7 @@ from handoff_tui.git.running import output, run
 
 _FORMAT = "--format=%x00%H%x00%P%x00%ct%x00%an%x00%s%x00%b%x00"
 _FILE_HEADER = re.compile(r"^(diff --git .*)\n", re.MULTILINE)
+_TRAILERS = re.compile(r"^[A-Z]\w*(-\w+)+: .*$", re.MULTILINE)
 
 
 class Commit(NamedTuple):
@@ -30,6 +31,10 @@ class Changed(NamedTuple):
     status: str
     """git's letter: A, D, M, R or T."""
     patch: str = ""
+
+
+def without_trailers(body: str) -> str:
+    return _TRAILERS.sub("", body).strip()
 
 
 def resolve(root: str, name: str) -> str:
@@ -71,6 +76,13 @@ def reachable(root: str, revisions: Iterable[str], since: int) -> list[str]:
     if not done.ok:
         raise HandoffError(f"git cannot list the commits in {root}: {done.errors}")
     return done.output.split()
+
+
+def is_far(root: str, tips: Iterable[str], known: Iterable[str], since: int, most: int) -> bool:
+    """Whether going back from the tips takes that many commits, and meets none that is known."""
+    options = ("--ignore-missing", f"--max-age={max(since, 0) // 1000}", f"-n{most}", "--stdin")
+    met = run(root, "rev-list", *options, stdin=_lines(tips)).output.split()
+    return len(met) == most and set(met).isdisjoint(known)
 
 
 def contains(root: str, tip: str, sha: str) -> bool:

@@ -28,6 +28,12 @@ class Refs:
         """The branch that others are merged into, or nothing if there is no telling."""
         return next((name for name in (self.default, *_USUAL_BASES) if self.tips_of(name)), "")
 
+    @property
+    def remote_base(self) -> str:
+        """Such as `origin/main`."""
+        names = [name for name in self.remote if name.partition("/")[2] == self.base]
+        return min(names, key=lambda name: not name.startswith("origin/"), default="")
+
     def tips_of(self, branch: str) -> list[str]:
         """Here first, then on remotes."""
         copies = [sha for name, sha in self.remote.items() if name.partition("/")[2] == branch]
@@ -51,10 +57,23 @@ def read(root: str) -> Refs | None:
     return Refs(local, remote, default, newest) if done.ok else None
 
 
-def once_checked_out(root: str) -> set[str]:
-    """As far back as the reflog goes, so also branches that are gone."""
-    moves = output(root, "log", "--walk-reflogs", "--format=%gs", "HEAD", "--")
-    return set(re.findall(r"^checkout: moving from (\S+) to ", moves, re.MULTILINE))
+def once_checked_out(root: str) -> dict[str, str]:
+    """Each branch and where it was left, as far back as the reflog goes, so also deleted ones."""
+    moves = output(root, "log", "--walk-reflogs", "--format=%H %gs", "HEAD", "--")
+    left = re.findall(r"^\w+ checkout: moving from (\S+) to .*\n(?=(\w*))", moves, re.MULTILINE)
+    return dict(reversed(left))
+
+
+def former_names(root: str, branch: str) -> list[str]:
+    entries = output(root, "log", "--walk-reflogs", "--format=%gs", f"refs/heads/{branch}", "--")
+    names = re.findall(r"^Branch: renamed refs/heads/(\S+) to ", entries, re.MULTILINE)
+    return [name for name in dict.fromkeys(names) if name != branch]
+
+
+def branch_with(root: str, sha: str) -> str:
+    """One that has the commit, a local one if there is any."""
+    options = ("--count=1", "--format=%(refname:lstrip=2)", "--contains", sha)
+    return output(root, "for-each-ref", *options, "refs/heads", "refs/remotes").strip()
 
 
 def fingerprint(common_dir: str) -> tuple[int, int]:

@@ -72,6 +72,10 @@ def count_edits(store: Store, paths: Iterable[str]) -> int:
     return int(store.db.read(f"{_EDITS} RETURN count(n)", names=renames.names(store, paths))[0][0])
 
 
+def has_edits_before(store: Store, at: int) -> bool:
+    return bool(store.db.read("MATCH (e:Edit) WHERE e.at < $at RETURN 1 LIMIT 1", at=at))
+
+
 def files_under(store: Store, folder: str) -> list[str]:
     """With no folder, all that are in the project."""
     rows = store.db.read(

@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
+from handoff_tui.git.commits import without_trailers
 from handoff_tui.passages.sources import origin_of
 from handoff_tui.protocol.calls import Packed
 from handoff_tui.protocol.searching_calls import Committed, Explained, Found, Why
@@ -69,7 +70,7 @@ def deed(found: Why, each: Explained) -> str:
     sure = "probably " if edit.inferred or not each["sure"] else ""
     if not each["lines"]:
         return f"{sure}{_VERBS.get(edit.op, 'changed')} {one_line(edit.path, 200)}{_place(edit)}"
-    then = f", then in {edit.path}" if edit.path != found["path"] and each["sure"] else ""
+    then = f" (in {edit.path} at the time)" if edit.path != found["path"] and each["sure"] else ""
     where = one_line(found["path"] + then, 300)
     return f"{sure}wrote {lines_named(each['lines'])} of {where}{_place(edit)}"
 
@@ -138,7 +139,8 @@ def _place(record: Record) -> str:
 def _commit(commit: Committed) -> list[str]:
     lines = f" ({lines_named(commit['lines'])})" if commit["lines"] else ""
     head = f"{commit['sha'][:7]}  {_time(commit['at'])}  {one_line(commit['author'], 60)}"
-    body = [f"  {one_line(commit['body'], 600)}"] if commit["body"] else []
+    said = one_line(without_trailers(commit["body"]), 2_000)
+    body = [f"  {said}"] if said else []
     return [f"{head} committed{lines}: {one_line(commit['subject'], 200)}", *body]
 
 

@@ -71,7 +71,7 @@ class Judge:
 
     @cached_property
     def _once_checked_out(self) -> set[str]:
-        return refs.once_checked_out(self._root)
+        return set(refs.once_checked_out(self._root))
 
     @cached_property
     def _knows_imported_history(self) -> bool:

@@ -8,6 +8,7 @@ from itertools import groupby
 
 from handoff_tui.git import commits as git
 from handoff_tui.git.commits import Commit
+from handoff_tui.git.filters import is_filtered
 from handoff_tui.graph import commits, reads, renames
 from handoff_tui.history import answers, containing, origins, targets
 from handoff_tui.history.origins import Source
@@ -27,6 +28,10 @@ _UNKNOWN = (
 _ONLY_COMMIT = (
     "handoff does not know which session wrote {} of {}: it is older than the recorded edits, "
     "or was written by hand. Only its commit is known."
+)
+_FILTERED = (
+    "git stores {} through a filter, so handoff keeps none of its text and does not know which "
+    "edit wrote a line. These are the file's edits."
 )
 _GUESSED = "No recorded edit fits {} of {}. That session is named as it wrote most of the commit."
 
@@ -77,6 +82,8 @@ def _of_files(standing: Standing, project: Project, place: Place, limit: int) ->
         found.commits = git.touching(root, within, min(limit, 10), follow=not is_folder)
     if not edits:
         found.notes.append(f"handoff does not know: no edit to {found.path} is recorded.")
+        if not (found.commits or found.decisions or os.path.lexists(place.file)):
+            found.notes.append("There is no file, folder or commit of that name here either.")
     elif more := commits.count_edits(store, paths) - len(found.edits):
         found.notes.append(f"{count(more, 'other edit' if is_folder else 'older edit')} not shown.")
     if (name := renames.name_in(store, str(place.file).removesuffix(path), path)) != path:
@@ -108,6 +115,12 @@ def _of_lines(standing: Standing, project: Project, place: Place, limit: int) ->
     found.commits = [behind[key] for key in _largest(behind, found.lines, limit)]
     if len(edits) > limit:
         found.notes.append(f"{count(len(edits) - limit, 'smaller edit')} not shown.")
+    if not edits and is_filtered(str(place.file)):
+        found.edits = commits.edits_to(standing.store, [place.path], limit)
+        if found.edits:
+            found.guessed = {edit.id for edit in found.edits}
+            found.notes.append(_FILTERED.format(place.path))
+            return found
     written = {n: s for n, s in sources.items() if lines[n - 1].strip()} or sources
     found.notes += _doubts(written, place.path)
     return found

@@ -27,6 +27,7 @@ log = logging.getLogger(__name__)
 _HOOK_SECONDS = 0.25
 _UNHURRIED_SECONDS = 1.0
 _ASKING_SECONDS = 2
+_LISTED_AT_A_GLANCE = 1_000
 
 
 class _Mark(NamedTuple):
@@ -99,6 +100,7 @@ class Follower:
         self._refs, self._heads = refs.Refs(), dict[str, tuple[str, str]]()
         self._floor = FAR_FUTURE
         self._recorded: set[str] = set()
+        self._gone: set[str] = set()
         self._reach: dict[frozenset[str], frozenset[str]] = {}
         self._proofs: dict[str, set[str]] = {}
 
@@ -143,6 +145,9 @@ class Follower:
         checkouts = filter(None, (project.checkout_at(str(r)) for r in worktrees.roots(project)))
         self._heads = {each.root: (branch_of(each), commit_of(each)) for each in checkouts}
         known, self._reach = self._reach, {}
+        before = {sha for heads in known for sha in heads}
+        if git.is_far(root, self._tips() - before, before, self._floor, _LISTED_AT_A_GLANCE):
+            self._go_on_alone()
         reach = partial(self._reachable, root, known)
         bases, views = found.tips_of(found.base), {}
         for folder, (branch, head) in self._heads.items():
@@ -153,8 +158,12 @@ class Follower:
         standing = Standing(
             self._store, found.base, views, reach(bases), reach(self._tips()), alive
         )
-        kept = tips.keep(self._store, root, found, self._recorded, self._seen)
-        self.standing = replace(standing, kept=kept)
+        newly, self._gone = self._recorded - alive - self._gone, self._recorded - alive
+        logs = (refs.once_checked_out(folder) for folder in self._heads if newly)
+        left = {name: sha for each in logs for name, sha in each.items() if name in newly}
+        kept = tips.keep(self._store, root, found, self._recorded, self._seen, left)
+        carried = self.standing.carried
+        self.standing = replace(standing, kept=kept, remote_base=found.remote_base, carried=carried)
 
     def _tips(self) -> set[str]:
         heads = (head for _, head in self._heads.values() if head)
@@ -186,6 +195,9 @@ class Follower:
                 proof = judge.judge(branch)
             if proof is not None:
                 self._proofs[branch] = proof
+        apart = {name: p for name, p in self._proofs.items() if p and not p & standing.in_base}
+        carried = {name: refs.branch_with(root, min(proof)) for name, proof in apart.items()}
+        self.standing = replace(standing, carried={k: name for k, name in carried.items() if name})
         if judge.changed:
             self._changed()
 

@@ -1,7 +1,10 @@
 """A branch's story as the description of a pull request."""
 
+import os
 import re
 
+from handoff_tui.git.commits import without_trailers
+from handoff_tui.history.asked import Asked
 from handoff_tui.history.pull_request import Story
 from handoff_tui.records import Record
 from handoff_tui.redaction.redact import redact
@@ -15,15 +18,16 @@ _MARKUP = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?<=^\d
 # On a code host these notify a person, or close an issue.
 _MENTION = re.compile(r"(?<![\w`])(@[\w/-]+|#\d+)")
 _FENCED = re.compile(r"```.*?(```|\Z)", re.DOTALL)
-_TRAILERS = re.compile(r"^[A-Z]\w*(-\w+)+: .*$", re.MULTILINE)
 
 
 def describe(story: Story) -> str:
-    explained = {d.request for d in story.decisions}
     sections = {
-        "What was asked": [_asked(r, paths, r.id not in explained) for r, paths in story.asked],
+        "What was asked": [_asked(each, _changed(each.paths)) for each in story.asked],
         "What was decided, and why": [_decided(decision) for decision in story.decisions],
-        "Tried and dropped": [_dropped(old, new) for old, new in story.dropped],
+        "Tried and dropped": [
+            *(_dropped(old, new) for old, new in story.dropped),
+            *(_asked(each, "Its changes were undone.") for each in story.undone),
+        ],
         "Still open": [
             f"Needed from {_said(n.to or 'anyone')}: {_said(n.text)}" for n in story.needs
         ],
@@ -40,18 +44,34 @@ def describe(story: Story) -> str:
         parts.append(
             f"_The changes for {count(story.uncommitted, 'request')} are not committed yet._"
         )
-    text = "\n\n".join(parts)
+    text = _without_folders("\n\n".join(parts), story.folders)
     return (text if len(text) <= _BODY_LIMIT else text[:_BODY_LIMIT].rpartition("\n")[0]) + "\n"
 
 
-def _asked(request: Record, paths: list[str], with_outcome: bool) -> str:
-    files = ", ".join(_code(path) for path in paths[:_FILES])
-    files += f" and {len(paths) - _FILES} more" * (len(paths) > _FILES)
-    lines = [_said(request.text, 500)]
-    # Where no decision gives the reason, the closing words often do.
-    if with_outcome and len(request.outcome.split()) > 3:
-        lines.append(f"Result: {_said(request.outcome, 400)}")
-    return "\n  - ".join([*lines, f"Changed {files}"])
+def _asked(asked: Asked, ending: str) -> str:
+    typed = _said(asked.request.text, 400)
+    if asked.proposal:
+        lines = [_said(asked.subject, 400)] if asked.subject else []
+        lines += [f"Proposed, and answered “{typed}”: {_said(asked.proposal)}"]
+    else:
+        lines = [_said(asked.subject, 400), f"Then: {typed}"] if asked.subject else [typed]
+    lines += [f"Why: {_said(reason)}" for reason in asked.reasons]
+    lines += [f"Result: {_said(asked.result)}"] if asked.result else []
+    return "\n  - ".join([*lines, ending])
+
+
+def _changed(paths: list[str]) -> str:
+    more = f" and {len(paths) - _FILES} more" * (len(paths) > _FILES)
+    return f"Changed {', '.join(map(_code, paths[:_FILES]))}{more}"
+
+
+def _without_folders(text: str, folders: list[str]) -> str:
+    """Paths as the repository has them, and no name of a home folder."""
+    places = [*((folder, "") for folder in folders), (os.path.expanduser("~"), "$HOME/")]
+    for folder, short in places:
+        for written in (folder, _said(folder)):
+            text = re.sub(rf"(?<![\w./]){re.escape(written)}/", short, text)
+    return text
 
 
 def _decided(decision: Record) -> str:
@@ -60,8 +80,6 @@ def _decided(decision: Record) -> str:
 
 
 def _dropped(old: Record, new: Record | None) -> str:
-    if old.kind == "request":
-        return f"{_said(old.text, 300)}\n  - Its changes were undone."
     lines = [_said(old.text)]
     lines += [f"Replaced by: {_said(new.text)}"] if new else []
     lines += [f"Why: {_said(old.closed_why)}"] if old.closed_why else []
@@ -69,7 +87,7 @@ def _dropped(old: Record, new: Record | None) -> str:
 
 
 def _commit(sha: str, subject: str, body: str) -> str:
-    body = _said(_TRAILERS.sub("", body), 400)
+    body = _said(without_trailers(body), 400)
     return f"{sha[:7]} {_said(subject, 200)}" + (f"\n  - {body}" if body else "")
 
 

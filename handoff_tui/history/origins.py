@@ -25,6 +25,7 @@ from handoff_tui.redaction.values import REDACTED
 _EDITS_SEARCHED = 500
 _MOST_REFORMATS = 4
 _NEAR = 3
+_SECOND = 1_000
 
 
 class Source(NamedTuple):
@@ -79,13 +80,37 @@ class Tracer:
             for n, near in stands_for.items()
         }
         origins = self._before_formatting({n: origins[n] for n in chosen.values()})
+        found = self._traced(origins)
+        copies = self._traced(self._copied_from(origins, found))
+        found |= {n: source for n, source in copies.items() if source.edit and source.sure}
+        return {n: found[chosen[n]] for n in wanted}
+
+    def _copied_from(
+        self, origins: dict[int, Origin], found: dict[int, Source]
+    ) -> dict[int, Origin]:
+        """For lines that came with a new file, and that no edit tool is known to have written."""
+        doubted = {
+            n: origins[n]
+            for n, (commit, edit, sure) in found.items()
+            if commit and commit.parents and not origins[n].before
+            if not (edit and sure) or edit.inferred
+        }
+        sources: dict[int, Origin] = {}
+        for version, group in _grouped(doubted).items():
+            commit = found[min(group)].commit
+            if commit and commits.has_edits_before(self.store, commit.at + _SECOND):
+                earlier = blaming.blame(self.root, version, group.values(), from_any_file=True)
+                sources |= {n: earlier[line] for n, line in group.items() if line in earlier}
+        return self._before_formatting({n: o for n, o in sources.items() if o != doubted[n]})
+
+    def _traced(self, origins: dict[int, Origin]) -> dict[int, Source]:
         shas = filter(None, (origin.version.sha for origin in origins.values()))
         described = {commit.sha: commit for commit in git.describe(self.root, shas)}
         found: dict[int, Source] = {}
         for version, group in _grouped(origins).items():
             traced = self._trace(version, described.get(version.sha), set(group.values()))
             found |= {n: traced[line] for n, line in group.items()}
-        return {n: found[chosen[n]] for n in wanted}
+        return found
 
     def _with_text(self, number: int) -> list[int]:
         near = (number + sign * step for step in range(_NEAR + 1) for sign in (-1, 1))

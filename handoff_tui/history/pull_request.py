@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from handoff_tui import locate
 from handoff_tui.errors import HandoffError
 from handoff_tui.git import commits as git
-from handoff_tui.git import refs
+from handoff_tui.git import refs, status
 from handoff_tui.git.commits import Commit
 from handoff_tui.git.head import branch_of, commit_of
 from handoff_tui.graph import branches, commits, reads, renames
-from handoff_tui.history import dropping
+from handoff_tui.history import asked, dropping
+from handoff_tui.history.asked import Asked
 from handoff_tui.history.containing import SHELL_SLACK
-from handoff_tui.history.reasons import reason_for
 from handoff_tui.history.standing import Standing, piece_of
 from handoff_tui.records import Record
 from handoff_tui.text import one_line
@@ -25,16 +25,18 @@ class Story:
     base: str
     commits: list[Commit]
     """Oldest first, as is all else here."""
-    asked: list[tuple[Record, list[str]]]
-    """Each request, with the files that were changed for it."""
+    asked: list[Asked]
     decisions: list[Record]
     dropped: list[tuple[Record, Record | None]]
-    """Closed decisions with what replaced them, and requests whose changes were undone."""
+    """Closed decisions, with what replaced them."""
+    undone: list[Asked]
     needs: list[Record]
     tied: set[str]
     """The commits that recorded edits explain."""
     uncommitted: int
     """How many of the requests have changes that no commit holds yet."""
+    folders: list[str]
+    """Where the work was done, which is no business of a reader's."""
 
 
 def gather(standing: Standing, checkout: locate.Checkout | None, base: str) -> Story:
@@ -45,7 +47,8 @@ def gather(standing: Standing, checkout: locate.Checkout | None, base: str) -> S
     base, bases = _base(root, base, branch, head)
     own = git.listed(root, [head, *(f"^{sha}" for sha in bases)], f"-n{_MOST_COMMITS}")[::-1]
     held = commits.contained_in(store, [commit.sha for commit in own])
-    made_here = [r for r in branches.made_on(store, branch) if not r.dropped_at] if branch else []
+    names = [branch, *refs.former_names(root, branch)] if branch else []
+    made_here = [r for name in names for r in branches.made_on(store, name) if not r.dropped_at]
     since = min((record.at for record in (*held, *made_here)), default=0)
     in_base = set(git.reachable(root, bases, since - SHELL_SLACK)) if since else set()
     # The name may have been used before, or the branch merged once and carried on.
@@ -65,24 +68,32 @@ def gather(standing: Standing, checkout: locate.Checkout | None, base: str) -> S
     undone = loose - pending
     undone |= {key for key in committed if _came_to_nothing(standing, held, key, differing)}
     edits = [e for e in (*held, *made_here) if e.kind == "edit" and not e.path.startswith("/")]
-    asked = _requests(standing, [e for e in edits if e.request in (committed | pending) - undone])
-    tried = _requests(standing, [edit for edit in edits if edit.request in undone])
-    led = [r for r in branches.led_to(store, committed) if r.branch in ("", *_branches(held))]
+    # A session often decides on the base, and only then makes the branch.
+    began_there = committed - branches.with_edits_on(store, base, committed)
+    ours = {"", *(edit.branch for edit in held)}
+    led = [
+        record
+        for record in branches.led_to(store, committed)
+        if record.branch in ours or (record.branch == base and record.request in began_there)
+    ]
     said = sorted({r.id: r for r in (*led, *made_here)}.values(), key=lambda r: (r.at, r.seq))
     decisions = [record for record in said if record.kind == "decision"]
-    kept = {request.id for request, _ in asked}
-    dropped = [(d, reads.successor(store, d)) for d in decisions if d.closed]
-    dropped += [(request, None) for request, _ in tried if request.id not in kept]
+    decided, standing_work = {d.request for d in decisions}, (committed | pending) - undone
+    kept = asked.behind(store, (e for e in edits if e.request in standing_work), decided)
+    tried = asked.behind(store, (edit for edit in edits if edit.request in undone), decided)
+    dirty = status.dirty(root) if pending else {}
     return Story(
         branch,
         base,
         [commit for commit in own if len(commit.parents) < 2],
-        asked,
+        kept,
         [decision for decision in decisions if not decision.closed],
-        sorted(dropped, key=lambda pair: pair[0].at),
+        [(d, reads.successor(store, d)) for d in decisions if d.closed],
+        [each for each in tried if all(each.request.id != k.request.id for k in kept)],
         [record for record in said if record.kind == "need" and not record.closed],
         commits.holding(store, [edit.id for edit in held]),
-        len(pending),
+        len({edit.request for edit in edits if edit.request in pending and edit.path in dirty}),
+        sorted({root, *standing.views, *(e.worktree for e in edits)} - {""}, key=len, reverse=True),
     )
 
 
@@ -106,10 +117,6 @@ def _base(root: str, typed: str, branch: str, head: str) -> tuple[str, list[str]
     return name, tips[1:] if name == branch else tips
 
 
-def _branches(edits: list[Record]) -> set[str]:
-    return {edit.branch for edit in edits}
-
-
 def _is_applied(standing: Standing, root: str, piece: branches.Piece) -> bool:
     return dropping.is_in_checkout(standing.store, root, branches.patches_of(standing.store, piece))
 
@@ -121,14 +128,3 @@ def _came_to_nothing(
     paths = {edit.path for edit in held if edit.request == request}
     later = (name for path in paths for name in renames.later(standing.store, path))
     return differing.isdisjoint(paths) and differing.isdisjoint(later)
-
-
-def _requests(standing: Standing, edits: list[Record]) -> list[tuple[Record, list[str]]]:
-    behind = {e.request: e for e in edits}
-    requests = {key: reason_for(standing.store, edit).request for key, edit in behind.items()}
-    found: dict[str, tuple[Record, list[str]]] = {}
-    for edit in sorted(edits, key=lambda edit: (edit.at, edit.seq)):
-        if (request := requests[edit.request]) and request.text:
-            paths = found.setdefault(request.id, (request, []))[1]
-            paths += [edit.path] * (edit.path not in paths)
-    return list(found.values())

@@ -38,6 +38,9 @@ class Standing:
     alive: frozenset[str] | None = None
     """None until git has been read."""
     kept: Mapping[str, Kept] = field(default_factory=dict)
+    remote_base: str = ""
+    carried: Mapping[str, str] = field(default_factory=dict)
+    """For a branch that was renamed or deleted, the unmerged one that has its work."""
 
     @property
     def tips(self) -> dict[str, str]:
@@ -72,11 +75,11 @@ class Standing:
         if self.alive is None or record.branch in self.alive:
             return record.branch
         if not self.in_base.isdisjoint(holders):
-            return self.base
+            return (branch == self.base and self.remote_base) or self.base
         others = (v.branch for v in self.views.values() if not v.commits.isdisjoint(holders))
         is_foreign = record.branch not in self.kept and not record.imported
         apart = is_foreign or not self.anywhere.isdisjoint(holders)
-        return next(others, record.branch if apart else "")
+        return next(others, self.carried.get(record.branch, record.branch) if apart else "")
 
     def holders(self, piece: Piece) -> set[str]:
         """Commits, any one of which brings the piece's work with it."""

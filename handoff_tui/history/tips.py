@@ -1,6 +1,6 @@
 """Remembering where branches stood, since git forgets a deleted one."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Mapping
 from functools import partial
 
 from handoff_tui.git import commits as git
@@ -14,13 +14,25 @@ _FILES_COMPARED = 20
 
 
 def keep(
-    store: Store, root: str, refs: Refs, recorded: Iterable[str], seen: Container[str]
+    store: Store,
+    root: str,
+    refs: Refs,
+    recorded: Iterable[str],
+    seen: Container[str],
+    left: Mapping[str, str],
 ) -> dict[str, Kept]:
-    """For the branches that have records. `seen` has those that a hook found a session on."""
+    """For the branches that have records. `seen` has those that a hook found a session on.
+
+    `left` says where newly deleted ones were left: their last commits may never have been seen.
+    """
     kept, fresh = branches.kept(store), {}
     for name in recorded:
         new = old = kept.get(name, Kept())
-        if (tip := next(iter(refs.tips_of(name)), old.tip)) != old.tip:
+        tip = next(iter(refs.tips_of(name)), old.tip)
+        last = left.get(name, "") if name in kept or name in seen else ""
+        if last and (not tip or git.contains(root, last, tip)):
+            tip = last
+        if tip != old.tip:
             new = Kept(tip)
         if tip and not new.landed and name != refs.base and not branches.has_edits(store, name):
             new = _by_hand(root, new, refs.tips_of(refs.base))

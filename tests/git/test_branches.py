@@ -205,3 +205,36 @@ def test_pr_describes_this_branch_alone(world, worktree):
     assert "Build the tax" not in world.run("pr", "HEAD~2", cwd=folder).stdout
     assert "git knows no 'nope'" in world.run("pr", "nope", cwd=folder, check=False).stderr
     assert "the base itself" in world.run("pr", check=False).stderr
+
+
+def test_work_is_told_with_the_branch_that_has_it_now(world, tmp_path):
+    root, host = world.root, tmp_path / "host"
+    git(root, "clone", "-q", root, host)
+    git(root, "remote", "add", "origin", host)
+    for name, start in (("tax", "main"), ("fee", "main"), ("tip", "main"), ("gift", "tip")):
+        git(root, "switch", "-qc", name, start)
+        work_on(world, root, name)
+    git(root, "switch", "-qc", "rebate", "main")
+    world.session("rebate").decide("The rebate is per order", "Lines round the rebate")
+    world.run("stop")
+    for session in world.sessions:
+        session.close()
+    world.sessions.clear()
+
+    (root / "rebate.py").write_text("REBATE_IN_CENTS = 500\n")
+    commit(root, "A rebate, by hand and with no hub to see it")
+    git(root, "switch", "-q", "main")
+    git(root, "branch", "-m", "tax", "vat")
+    git(host, "pull", "-q", "--squash", "origin", "fee")
+    commit(host, "Add the fee (#4)")
+    git(root, "fetch", "-q", "origin")
+    git(root, "branch", "-D", "fee", "tip", "rebate")
+    caught_up(world)
+    found = world.run("search", "per order", "--limit", "30").stdout
+    for name, place in {
+        "tax": "on branch vat",
+        "tip": "on branch gift",
+        "fee": "on branch origin/main",
+        "rebate": "tried on rebate, never merged",
+    }.items():
+        assert f"[{place}]" in line_on(found, name)

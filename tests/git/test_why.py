@@ -200,3 +200,24 @@ def test_a_name_is_found_where_it_is_defined_and_not_where_it_is_mentioned(path,
     text = f"{comment} total, of a Cart\n\n{definition}\n\n{comment} total\n"
     assert symbols.find(path, text, name) == [range(3, 6)]
     assert symbols.find(path, text, "tot") == []
+
+
+def test_a_copy_keeps_its_why_and_a_filtered_line_is_not_called_handwritten(world):
+    root, session = world.root, world.session("backend")
+    session.prompt("Round the tax once")
+    session.write("tax.py", "def tax_of(order):\n    return round(order.total_in_cents * RATE)\n")
+    (root / ".gitattributes").write_text("*.key filter=crypt\n")
+    commit(root, "Add the tax")
+    (root / "by_hand.py").write_text((root / "tax.py").read_text() + "\nOWN_LINE = 'not copied'\n")
+    commit(root, "Copy it")
+    session.prompt("Copy it for the shop")
+    session.shell("cp tax.py by_shell.py && git add -A && git commit -qm Again")
+    session.prompt("Rotate the key")
+    session.write("shop.key", "a new key\n")
+
+    assert requests(world, "by_hand.py:2") == ["Round the tax once"]
+    assert requests(world, "by_shell.py:2") == ["Round the tax once"]
+    assert requests(world, "by_hand.py:4") == []
+    assert requests(world, "shop.key:1") == ["Rotate the key"]
+    assert "through a filter" in why(world, "shop.key:1")["note"]
+    assert "no file, folder or commit of that name" in why(world, "deadbeef")["note"]
