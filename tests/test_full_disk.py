@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+from datetime import UTC, datetime
 
 import pytest
 
@@ -12,7 +13,9 @@ from handoff_tui import locate
 from handoff_tui.database import log_files, repair
 from handoff_tui.hub import control
 from handoff_tui.protocol import wire
+from tests.support.transcripts import Transcript
 from tests.support.waiting import until
+from tests.ui.driver import opened
 
 
 @pytest.fixture
@@ -63,6 +66,28 @@ def test_a_full_disk_is_named_and_can_be_read_exported_and_cleared(disk):
     until(lambda: not world.json("status")["recording_stopped"])
     disk.resume()
     assert disk.lost() == 0
+
+
+async def test_the_screen_shows_the_gap_and_transcripts_fill_it_afterwards(disk, tmp_path):
+    world = disk.world
+    session = world.session("backend", start=False)
+    story = Transcript(world.root, session.id, datetime.now(UTC))
+    known = {"transcript_path": str(story.save(tmp_path))}
+    session.hook("SessionStart", source="startup", **known)
+    async with opened(world, frozen=False) as screen:
+        assert "recording stopped" not in screen.lines[0]
+        disk.fill()
+        await screen.until(lambda: "recording stopped" in screen.lines[0])
+        story.prompt("Build it on a full disk").write("full.py", "x = 1\n").save(tmp_path)
+        session.turn = story.turn
+        session.hook("UserPromptSubmit", prompt="Build it on a full disk", **known)
+        assert not world.hub.call("log", kind="request")
+        disk.free()
+        await screen.hides("recording stopped")
+        await screen.shows("Build it on a full disk")
+    until(lambda: world.hub.call("log", kind="edit"))
+    found = [(r["role"], r["text"]) for r in world.hub.call("log") if r["kind"] != "message"]
+    assert found == [("backend", "Build it on a full disk"), ("backend", "full.py")]
 
 
 def test_a_read_only_mount_is_named_and_no_hook_waits_for_a_hub(disk, monkeypatch):

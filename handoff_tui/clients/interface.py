@@ -247,6 +247,10 @@ class Client(Protocol):
     def renew(self, project: Project) -> None:
         """Bring handoff's own installed files up to this release."""
 
+    def spread(self, project: Project) -> None:
+        """Reach worktrees that were added since `init`, where that does not happen by itself."""
+        return
+
     def launch(self, role: str, arguments: Sequence[str] = (), resume: str = "") -> list[str]:
         """The command that opens a session for the role, or reopens the session `resume`."""
 

@@ -1,5 +1,6 @@
 """A branch's requests as a reviewer needs them: what each meant, and the reasons that were said."""
 
+import re
 from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from handoff_tui.records import Record
 
 _EDITS_EXPLAINED = 6
 _REASONS = 2
+_TABLE_ROW = re.compile(r"^[ \t]*\|.*$", re.MULTILINE)
 _CUES_NEEDED = {"plan": 1, "closing": 1, "commit": 1, "remark": 2}
 
 
@@ -74,6 +76,8 @@ def _result(store: Store, request: Record) -> list[str]:
     """The part of the closing words that explains most, or else their start."""
     retracted = {p.text for p in passages.said_for(store, [request.id]) if p.closed}
     parts = [part for part in cut(request.outcome, narrated=True) if part not in retracted]
+    prose = cut(_TABLE_ROW.sub("", request.outcome), narrated=True)
+    parts = [part for part in parts if part in prose] or parts
     return sorted(parts, key=lambda part: (cues.is_open(part), not _explains(part)))[:1]
 
 

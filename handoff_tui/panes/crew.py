@@ -142,7 +142,9 @@ def folder_of(hub: HubClient, seat: Seat) -> str:
     project = hub.project
     if os.path.isdir(seat.folder) and project.checkout_at(seat.folder):
         return seat.folder
-    return str(worktrees.for_role(project, seat.role) if seat.own_worktree else project.worktree)
+    folder = worktrees.for_role(project, seat.role) if seat.own_worktree else project.worktree
+    known.named(seat.client).spread(project)
+    return str(folder)
 
 
 def _running(hub: HubClient) -> set[str]:

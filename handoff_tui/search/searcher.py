@@ -22,6 +22,7 @@ from handoff_tui.text import check_query
 
 _MOST_HITS = 1_000
 _FRESHEN_SECONDS = 1.0
+_BATCHES_OWED = 10
 _WORTH_A_MODEL = 50  # records without a vector
 _PROGRESS_SECONDS = 0.2
 
@@ -58,6 +59,10 @@ class Searcher:
         embedder = self.meaning.embedder()
         deadline = time.monotonic() + _FRESHEN_SECONDS
         with contextlib.suppress(DatabaseUnavailable):  # a full disk must not stop a read
+            # Counted, not timed: a busy machine must not leave out what has the very words.
+            for _ in range(_BATCHES_OWED):
+                if not (self.indexer.add_terms() or self.indexer.refresh()):
+                    break
             while time.monotonic() < deadline and self.indexer.step():
                 pass
         return embedder

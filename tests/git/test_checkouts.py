@@ -8,11 +8,17 @@ from pathlib import Path
 
 import pytest
 
+from handoff_tui.clients.claude import installing
 from handoff_tui.clients.claude.transcript_rows import folder_name, projects_folder
+from handoff_tui.coordination.lineup import Seat
+from handoff_tui.hub import control
+from handoff_tui.panes import crew
+from handoff_tui.project import Project
 from tests.support.client import Claude, client_environment
 from tests.support.commits import commit, requests, why
 from tests.support.endpoint import say, use
 from tests.support.transcripts import Transcript
+from tests.support.waiting import until
 from tests.support.world import World, git, make_repository
 
 NEWER_GIT = Path(__file__).parents[2] / ".tools" / "git" / "bin"
@@ -44,8 +50,15 @@ def test_init_in_one_worktree_of_a_bare_clone_records_both(world, world_at, clie
         Claude(folder, client_env, None).headless(f"Work in {folder.name}")
         assert not git(folder, "status", "--porcelain", "--", ".claude")
     assert edits(clone) == [["a.py", "create", "main"], ["a.py", "create", "tax"]]
+
+    later = main.with_name("later")
+    git(bare, "worktree", "add", "-q", later)
+    until(lambda: installing.is_installed(Project.find(later)))
+    control.stop(clone.project)
+    seated = Path(crew.folder_of(clone.hub, Seat("qa", "claude", "", own_worktree=True)))
+    assert installing.is_installed(Project.find(seated))
     clone.run("uninstall", cwd=tax, env=client_env)
-    assert not (main / ".claude").exists() and not (tax / ".claude").exists()
+    assert not any((folder / ".claude").exists() for folder in (main, tax, later, seated))
 
 
 def test_shell_edits_in_a_submodule_and_behind_a_filter(world):

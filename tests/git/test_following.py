@@ -23,7 +23,7 @@ def test_a_hook_is_let_go_before_a_long_history_is_even_listed(world, monkeypatc
     listing = commits.reachable
     monkeypatch.setattr(following, "_HOOK_SECONDS", 3600)
     with opened_store(world) as store:
-        writes.add(store, [Record("d", "decision", now(), "Use cents", branch="main")])
+        writes.add(store, [Record(id="d", kind="decision", at=now(), text="Cents", branch="main")])
         follower = following.Follower(store, world.project, lambda: None, threading.Event())
         for _ in ("the first look", "a long pull"):
             add_commits(world.root, 1_100)

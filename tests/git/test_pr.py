@@ -1,7 +1,6 @@
 """A branch's description, from work as it really goes."""
 
 from tests.support.commits import commit
-from tests.support.waiting import until
 from tests.support.world import git
 
 OPTIONS = """Floats drift in refund(). I see two options:
@@ -38,11 +37,11 @@ def test_pr_says_what_a_bare_answer_meant_and_gives_reasons_that_were_only_said(
     assert "1 request are not committed yet" in world.run("pr").stdout
     commit(world.root, "Fix refunds")
 
-    until(lambda: "Why: I used Decimal" in world.run("pr").stdout)
     text = world.run("pr").stdout
     for part in (
         "- Keep a ledger in ledger.py\n",
         "- Why are the refunds off by a cent?\n  - Proposed, and answered “2”: Round with Decimal",
+        "I used Decimal in the refund rather than round(), because",
         "Auditors replay it",  # decided before the branch was made
         "The bank requires it",  # and before it was renamed
     ):

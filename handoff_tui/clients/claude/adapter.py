@@ -80,6 +80,9 @@ class ClaudeCode(Client):
         if installing.is_installed(project):
             plugin.renew()
 
+    def spread(self, project: Project) -> None:
+        installing.spread(project)
+
     def is_itself(self) -> bool:
         return versions.installed() is not None
 

@@ -27,8 +27,19 @@ def is_installed(project: Project) -> bool:
 
 
 def install(project: Project) -> None:
+    read_settings(project)  # a broken file is named first, and nothing is written
+    plugin.note_version(versions.require_supported())
     for each in (project, *worktrees.peers(project)):
         _install(each)
+
+
+def spread(project: Project) -> None:
+    """To a bare clone's new worktrees. One where the plugin was turned off stays so."""
+    peers = worktrees.peers(project)
+    if peers and any(map(is_installed, (project, *peers))):
+        for each in (project, *peers):
+            if _plugin_id() not in _section(read_settings(each), "enabledPlugins"):
+                _install(each)
 
 
 def uninstall(project: Project) -> bool:
@@ -40,7 +51,6 @@ def uninstall(project: Project) -> bool:
 def _install(project: Project) -> None:
     """The client loads a plugin in place from a folder that settings name; no `claude` need run."""
     settings = read_settings(project)
-    plugin.note_version(versions.require_supported())
     before = json.dumps(settings, sort_keys=True)
     _remove_ours(settings)
     source = {"source": {"source": "directory", "path": str(plugin.write())}}

@@ -1,5 +1,9 @@
 """The why of code and of a branch, and the background work of keeping up with git."""
 
+import contextlib
+
+from handoff_tui.clients import known
+from handoff_tui.errors import HandoffError
 from handoff_tui.history import markdown, pull_request
 from handoff_tui.history.why import explain
 from handoff_tui.hub.core import Hub
@@ -13,6 +17,16 @@ _DESCRIPTION_SECONDS = 300
 @job(seconds=1)
 def follow_git(hub: Hub) -> None:
     hub.follower.look()
+
+
+@job(seconds=1)
+def reach_new_worktrees(hub: Hub) -> None:
+    roots = set(hub.follower.standing.views)
+    for client in known.CLIENTS:
+        with contextlib.suppress(HandoffError):  # `doctor` explains a broken file
+            client.spread(hub.project)
+    while roots == set(hub.follower.standing.views) and not hub.stopping.wait(1):
+        pass
 
 
 @serves(calls.why, shows="records")

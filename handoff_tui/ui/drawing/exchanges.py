@@ -7,6 +7,7 @@ from typing import Any
 from rich.cells import cell_len
 from rich.text import Text
 
+from handoff_tui import refs
 from handoff_tui.briefly import short_path
 from handoff_tui.protocol.shapes import Node
 from handoff_tui.text import count
@@ -15,7 +16,6 @@ from handoff_tui.ui.drawing.sheet import FAINT, MUTED, Sheet, fit, flat, press
 from handoff_tui.ui.questions import Exchange
 from handoff_tui.ui.state import Team
 
-_REF = re.compile(r"[redmn]\d+")
 _PATH = re.compile(r"[^\s/]*/\S+")
 _NARROWEST = 6
 _VIA = {
@@ -34,7 +34,7 @@ def words(sheet: Sheet, exchange: Exchange, most: int = 0) -> None:
         sheet.paragraph((exchange.error, "red"))
     elif exchange.answer:
         text = Text(exchange.answer)
-        text.highlight_regex(rf"\b{_REF.pattern}\b", "blue")
+        text.highlight_regex(refs.ANY, "blue")
         sheet.paragraph(text, most=most)
 
 
@@ -54,7 +54,7 @@ def table(sheet: Sheet, team: Team, exchange: Exchange, most: int = 0) -> None:
 
     def line(texts: list[str], style: str = "") -> Text:
         styles = (
-            style or (team.colour(t) if t in names else "blue" if _REF.fullmatch(t) else "none")
+            style or (team.colour(t) if t in names else "blue" if refs.kind_of(t) else "none")
             for t in texts
         )
         parts = zip(widths, texts, styles, strict=False)
@@ -79,7 +79,7 @@ def _subject(columns: list[str], row: list[Any]) -> object:
     """A row opens the first record that it names, or else itself in full."""
     for value in row:
         ref = value.get("ref") if isinstance(value, dict) else value
-        if isinstance(ref, str) and _REF.fullmatch(ref):
+        if isinstance(ref, str) and refs.kind_of(ref):
             return Node("Record", ref, "\t".join(map(_plain, row)))
     return dict(zip(columns, map(_plain, row), strict=False))
 

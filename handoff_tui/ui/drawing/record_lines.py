@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from rich.text import Text
 
+from handoff_tui import refs
 from handoff_tui.briefly import unmarked
 from handoff_tui.protocol.shapes import Briefing
 from handoff_tui.protocol.showing_calls import InFull
@@ -98,7 +99,7 @@ def briefing(sheet: Sheet, team: Team, told: Briefing) -> None:
     sheet.heading((count(told.size, "character"), MUTED))
     for line in told.text.split("\n"):
         text = Text(line.removeprefix("- "), MUTED if line.startswith("[handoff]") else "")
-        text.highlight_regex(r"\b[redmn]\d+\b", "bold blue")
+        text.highlight_regex(refs.ANY, "bold blue")
         sheet.paragraph(text, lead="- " if line.startswith("- ") else "")
 
 
