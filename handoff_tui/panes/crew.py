@@ -16,6 +16,7 @@ from handoff_tui.errors import HandoffError
 from handoff_tui.git import worktrees
 from handoff_tui.panes import tmux, window
 from handoff_tui.project import Project
+from handoff_tui.project import Project
 from handoff_tui.protocol import reading_calls, reviewing_calls
 from handoff_tui.protocol.client import HubClient
 from handoff_tui.protocol.reviewing_calls import Listed
@@ -143,7 +144,7 @@ def folder_of(hub: HubClient, seat: Seat) -> str:
     if os.path.isdir(seat.folder) and project.checkout_at(seat.folder):
         return seat.folder
     folder = worktrees.for_role(project, seat.role) if seat.own_worktree else project.worktree
-    known.named(seat.client).spread(project)
+    known.named(seat.client).spread(Project.find(folder))
     return str(folder)
 
 
