@@ -156,10 +156,10 @@ def led_to(store: Store, requests: Iterable[str]) -> list[Record]:
     return store.records(match, "ORDER BY n.at, n.seq", ids=list(requests))
 
 
-def with_edits_on(store: Store, branch: str, requests: Iterable[str]) -> set[str]:
+def requests_with_edits(store: Store, requests: Iterable[str], branch: str = "") -> set[str]:
     query = (
         "UNWIND $ids AS id MATCH (:Request {id: id})-[:CAUSED]->(e) WITH id, e "
-        f"WHERE e.branch = $branch AND {_IN_PROJECT} RETURN DISTINCT id"
+        f"WHERE $branch IN ['', e.branch] AND {_IN_PROJECT} RETURN DISTINCT id"
     )
     return {key for (key,) in store.db.read(query, ids=list(requests), branch=branch)}
 

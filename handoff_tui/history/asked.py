@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
 
-from handoff_tui.graph import passages
+from handoff_tui.graph import branches, passages
 from handoff_tui.graph.store import Store
 from handoff_tui.history.reasons import reason_for
 from handoff_tui.passages import cues, explaining
@@ -45,7 +45,9 @@ def behind(store: Store, edits: Iterable[Record], decided: Container[str]) -> li
         reasons = fresh(_reasons(store, own), _REASONS) if is_open else []
         result = fresh(_result(store, request)) if is_open and not reasons else []
         paths = list(dict.fromkeys(edit.path for edit in own))
-        subject = fresh([earlier.text] if earlier else [])
+        # One that changed files is listed already, or else is another branch's.
+        is_talk = earlier and not branches.requests_with_edits(store, [earlier.id])
+        subject = fresh([earlier.text] if earlier and is_talk else [])
         found.append(Asked(request, paths, proposal, "".join(subject), reasons, "".join(result)))
     return found
 

@@ -182,6 +182,10 @@ class Tracer:
         if len(likely) < len(edits):
             possible = [edit for edit in edits if not edit.dropped_at]
             found |= tracing.authors(text, indexes - found.keys(), possible)
+        # A command on top of the commit may be the one that made it, or may have come after.
+        certain = [e for e in likely if not (commit and e.inferred and e.head == commit.sha)]
+        if len(certain) < len(likely):
+            found |= tracing.authors(text, indexes - found.keys(), certain)
         guess = None
         if commit and len(found) < len(lines):
             guess = self._guess(commit, names[0], held)

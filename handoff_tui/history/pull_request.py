@@ -69,7 +69,7 @@ def gather(standing: Standing, checkout: locate.Checkout | None, base: str) -> S
     undone |= {key for key in committed if _came_to_nothing(standing, held, key, differing)}
     edits = [e for e in (*held, *made_here) if e.kind == "edit" and not e.path.startswith("/")]
     # A session often decides on the base, and only then makes the branch.
-    began_there = committed - branches.with_edits_on(store, base, committed)
+    began_there = committed - branches.requests_with_edits(store, committed, base)
     ours = {"", *(edit.branch for edit in held)}
     led = [
         record

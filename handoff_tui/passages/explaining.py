@@ -66,7 +66,8 @@ def proposal_in(closing: str, answer: str) -> str:
     if chosen:
         return " ".join(chosen[:3])
     if not (said := cut(closing)):
-        return " ".join(closing.split())[:LONGEST]
+        short = " ".join(closing.split())[:LONGEST]
+        return "" if cues.is_chatter(short) and not cues.is_open(short) else short
     offers = [place for place, text in enumerate(said) if cues.is_open(text)]
     last = offers[-1] if offers else len(said) - 1
     with_lead = " ".join(said[max(last - 1, 0) : last + 1])

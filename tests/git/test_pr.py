@@ -22,6 +22,22 @@ I used **Decimal** in the refund rather than round(), because round() loses half
 
 def test_pr_says_what_a_bare_answer_meant_and_gives_reasons_that_were_only_said(world):
     session = world.session("backend")
+    session.prompt("Rewrite the greeting")
+    session.write("hello.py", "GREETING = 'Hello there'\n")
+    session.stop()
+    commit(world.root, "On the base")
+    session.prompt("/format")
+    session.shell("git switch -qc format")
+    session.write("hello.py", "GREETING = 'Hello again'\n")
+    session.stop()
+    commit(world.root, "Format")
+    session.prompt("ok")
+    session.write("hello.py", "GREETING = 'Hello at last'\n")
+    commit(world.root, "Format more")
+    other = world.run("pr").stdout
+    assert "/format" in other and "Rewrite" not in other and "Done" not in other
+    git(world.root, "switch", "-q", "main")
+
     session.prompt(f"Keep a ledger in {world.root}/ledger.py")
     session.decide("The ledger is append-only", "Auditors replay it")
     session.shell("git switch -qc draft")

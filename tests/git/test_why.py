@@ -208,6 +208,12 @@ def test_a_copy_keeps_its_why_and_a_filtered_line_is_not_called_handwritten(worl
     session.write("tax.py", "def tax_of(order):\n    return round(order.total_in_cents * RATE)\n")
     (root / ".gitattributes").write_text("*.key filter=crypt\n")
     commit(root, "Add the tax")
+    session.prompt("Rename the argument")
+    session.shell("sed -i s/order/cart/ tax.py")
+    assert requests(world, "tax.py:2") == ["Rename the argument"]
+    (root / ".revs").write_text(commit(root, "Lint") + "\n")
+    git(root, "config", "blame.ignoreRevsFile", ".revs")
+    assert requests(world, "tax.py:2") == ["Round the tax once"]
     (root / "by_hand.py").write_text((root / "tax.py").read_text() + "\nOWN_LINE = 'not copied'\n")
     commit(root, "Copy it")
     session.prompt("Copy it for the shop")
