@@ -20,7 +20,7 @@ def roots(project: Project) -> list[Path]:
 
 def peers(project: Project) -> list[Project]:
     """The other worktrees of a bare repository, which share no main checkout's settings."""
-    checkout = project.checkout_at(str(project.worktree))
+    checkout = locate.find_checkout(str(project.worktree))  # uncached, as it may be just made
     common = locate.common_dir(checkout.git_dir) if checkout and checkout.git_dir else ""
     if not common or os.path.basename(common) == ".git":
         return []
