@@ -215,11 +215,11 @@ def test_a_database_that_has_lost_its_socket_is_replaced(world):
 
 def test_writes_during_a_rewrite_of_the_log_do_not_pass_for_a_hole(world):
     with opened_store(world) as store:
-        db, launches = store.db, store.db.server.launches
+        db = store.db
         db.write("UNWIND range(1, 20) AS n CREATE (:Filler)")
         db.redis.config_set("rdb-key-save-delay", 200_000)
         db.rewrite_log(wait=False)
         db.write("CREATE (:Filler)")
         until(lambda: not db.redis.info("persistence")["aof_rewrite_in_progress"])
         db.tidy()
-        assert db.server.launches == launches
+        assert db.server.launches == 1

@@ -200,7 +200,9 @@ class Database:
         self.redis.ping()
         state: Any = self.redis.info("persistence")
         if not state["aof_rewrite_in_progress"]:  # else its files may change as they are counted
-            self.server.close_holes(state["aof_current_size"])
+            # Redis counts its snapshot once it has loaded or rewritten one, but not a new log's.
+            counted = bool(state["aof_base_size"])
+            self.server.close_holes(state["aof_current_size"], with_snapshot=counted)
             self._may_have_holes = False
         elif self._may_have_holes:
             self._await_rewrite()

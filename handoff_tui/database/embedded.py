@@ -90,14 +90,15 @@ class EmbeddedServer:
                     return
             raise HandoffError(self._failure())
 
-    def close_holes(self, written: int) -> None:
+    def close_holes(self, written: int, *, with_snapshot: bool) -> None:
         """Restart the server if its log is longer than the bytes that it has `written` there.
 
         After a short write Redis cuts the file back, but not its offset in it, so the next write
         leaves a hole. After a second one it would cut by its own count, through whole commands.
         """
         with self._lock:
-            if sum(part.stat().st_size for part in log_files.with_snapshot(self._logs)) > written:
+            files = (log_files.with_snapshot if with_snapshot else log_files.parts)(self._logs)
+            if sum(file.stat().st_size for file in files) > written:
                 log.warning("a short write left a hole in the database's log; closing it")
                 self.kill()
                 self.was_repaired |= repair.drop_broken(self._logs, expect_holes=True)
