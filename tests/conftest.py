@@ -26,6 +26,14 @@ _FOREIGN = (
     "TEXTUAL_THEME",
     "GIT_DIR",
 )
+# Here each hub is started by whatever needs it, as it is for a person.
+_ABOUT_PROCESSES = {
+    f"test_{name}"
+    for name in (
+        *("demo", "faults", "full_disk", "hook_safety", "install", "limits", "real_client"),
+        *("releases", "shared_server", "together"),
+    )
+}
 MODEL_CACHE = os.environ.get("HF_HOME") or str(Path.home() / ".cache" / "huggingface")
 
 
@@ -45,6 +53,11 @@ def private_home(tmp_path, monkeypatch):
     monkeypatch.setenv("GEMINI_CLI_HOME", str(tmp_path / "user home"))
     monkeypatch.setenv("HF_HOME", MODEL_CACHE)
     monkeypatch.setenv("HANDOFF_HOOK_SECONDS", "30")  # only tests of the deadline depend on time
+
+
+@pytest.fixture(autouse=True)
+def forked_hubs(request, monkeypatch):
+    monkeypatch.setattr(World, "forks_hubs", request.path.stem not in _ABOUT_PROCESSES)
 
 
 @pytest.fixture(scope="session")

@@ -4,13 +4,13 @@ import contextlib
 import os
 import shutil
 import signal
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from handoff_tui.errors import HandoffError
+from handoff_tui.git import running
 from handoff_tui.hub import control
 from handoff_tui.project import Project
 
@@ -65,5 +65,6 @@ def commit(folder: Path, subject: str) -> None:
 
 
 def _git(folder: Path, *command: str) -> None:
-    own_settings = os.environ | {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-    subprocess.run(["git", *command], cwd=folder, env=own_settings, capture_output=True, check=True)
+    no_settings = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+    if not (done := running.run(folder, *command, more=no_settings)).ok:
+        raise HandoffError(f"git failed in the demo's repository: {done.errors.strip()}")

@@ -13,6 +13,7 @@ from handoff_tui.clients.claude.plugin import TOOL_RULE
 from handoff_tui.hub import control
 from handoff_tui.project import Project
 from handoff_tui.protocol.client import HubClient
+from tests.support import hubs
 
 BIN = Path(sys.executable).parent
 
@@ -36,14 +37,23 @@ def make_repository(folder):
 class World:
     """HANDOFF_HOME must already be set; the `world` fixture sees to that."""
 
+    forks_hubs = False
+    """Whether a hub is started ahead of whatever needs it, which saves most of a test's time."""
+
     def __init__(self, root):
         self.root = root
         self.project = Project.find(root)
-        self.hub = HubClient(self.project)
+        self.hub = _Client(self)
         self.sessions = []
+
+    def start_hub(self):
+        if self.forks_hubs and self.project.worktree.exists():
+            hubs.start(self.project, dict(os.environ))
 
     def run(self, *arguments, check=True, stdin="", cwd=None, env=None):
         """Run `handoff` as the person."""
+        if arguments and arguments[0] != "stop" and not (env or cwd):
+            self.start_hub()
         done = subprocess.run(
             [BIN / "handoff", *map(str, arguments)],
             cwd=cwd or self.root,
@@ -73,6 +83,8 @@ class World:
 
     def session(self, name="", folder=None, start=True, **variables):
         """A scripted session. What it was told at its start is in `.briefing`."""
+        if not variables:
+            self.start_hub()
         session = Session(name, folder or self.root, variables)
         self.sessions.append(session)
         if start:
@@ -91,6 +103,16 @@ class World:
         for session in self.sessions:
             session.close()
         control.stop(self.project)
+
+
+class _Client(HubClient):
+    def __init__(self, world):
+        super().__init__(world.project)
+        self._world = world
+
+    def call(self, method, /, **parameters):
+        self._world.start_hub()
+        return super().call(method, **parameters)
 
 
 class Session(Actor):
