@@ -29,6 +29,7 @@ def large():
 
 PARTS = {
     "hcom": against_hcom.compare,
+    "launch": against_hcom.first_request,
     "clients": other_clients.compare,
     "prompt": hooks.prompt,
     "passages": many_passages.measure,

@@ -2,12 +2,15 @@
 
 import contextlib
 import itertools
+import os
 import subprocess
 import sys
 import time
 
 from benchmarks.scratch import scratch_world
 from benchmarks.table import Row, median_ms
+from handoff_mcp import workers
+from handoff_tui.hub import control
 from tests.conftest import MODEL_CACHE
 from tests.support.client import CLAUDE, Tmux, client_environment
 from tests.support.endpoint import Endpoint, say, use
@@ -15,7 +18,7 @@ from tests.support.waiting import until
 from tests.support.world import BIN, make_repository
 
 HCOM = "hcom==0.7.31"
-_ROUNDS, _EDITS, _SENDS = 8, 15, 15
+_ROUNDS, _EDITS, _SENDS, _PROMPTS, _LAUNCHES = 8, 15, 15, 20, 6
 
 
 class Seat:
@@ -27,7 +30,7 @@ class Seat:
         self.tmux = Tmux(self.env)
         stack.callback(self.endpoint.close)
         stack.callback(self.tmux.close)
-        self.gaps, self.wakes = [], []
+        self.gaps, self.wakes, self.enters = [], [], []
 
     def run(self, *command):
         done = subprocess.run(
@@ -52,6 +55,16 @@ class Seat:
         times = self.endpoint.times[first : first + _EDITS + 1]
         self.gaps += [later - earlier for earlier, later in itertools.pairwise(times[1:])]
         time.sleep(2)
+
+    def enter(self, number):
+        self.pane.type(f"Why is the price of order {number} rounded in the cart?")
+        time.sleep(0.3)
+        first = len(self.endpoint.times)
+        self.pane.press("Enter")
+        started = time.perf_counter()
+        until(lambda: len(self.endpoint.times) > first, explain=self.pane.screen)
+        self.enters.append(self.endpoint.times[first] - started)
+        time.sleep(0.7)
 
     def wake(self, number, *command):
         text, first, started = (
@@ -82,6 +95,7 @@ def compare():
         homes = {"HANDOFF_HOME": str(base / "home"), "HF_HOME": MODEL_CACHE, "HF_HUB_OFFLINE": "1"}
         ours = Seat(stack, base / "our home", world.root, HANDOFF_REMIND_DECISIONS="no", **homes)
         ours.run(BIN / "handoff", "init")
+        ours.run(BIN / "handoff", "decide", "Prices are cents", "--reason", "floats lose refunds")
         bare.open(CLAUDE)
         theirs.open(hcom, "claude")
         ours.open(CLAUDE, "-n", "timed")
@@ -89,14 +103,43 @@ def compare():
             for seat in (bare, theirs, ours):
                 seat.edit(number)
         assert len(world.hub.call("log", kind="edit", limit=1000)) == _ROUNDS * _EDITS
+        for number in range(_PROMPTS):
+            for seat in (bare, theirs, ours):
+                seat.enter(number)
+        forms = itertools.cycle([["timed"], ["--json", "timed"], ["timed", "--", "-", "a list:"]])
         for number in range(_SENDS):
             theirs.wake(number, hcom, "send", "-b", "--")
-            ours.wake(number, BIN / "handoff", "send", "timed")
+            ours.wake(number, BIN / "handoff", "send", *next(forms))
     added, by_hcom = (median_ms(seat.gaps) - median_ms(bare.gaps) for seat in (ours, theirs))
     figures = (
         f"{added:.1f} ms against {by_hcom:.1f} ms, over {median_ms(bare.gaps):.0f} ms with no hooks"
     )
-    yield Row("Time added to one edit, against hcom", figures, added / by_hcom, 1)
+    yield Row("Time added to one edit, against hcom", figures, added / by_hcom, 0.5)
+    plain = median_ms(bare.enters)
+    added, by_hcom = (median_ms(seat.enters) - plain for seat in (ours, theirs))
+    figures = f"{added:.0f} ms against {by_hcom:.0f} ms, over {plain:.0f} ms with no hooks"
+    measure = "Time added from Enter to the model's request, against hcom"
+    yield Row(measure, figures, added / max(by_hcom, 1), 1)
     mine, other = median_ms(ours.wakes), median_ms(theirs.wakes)
     figures = f"{mine:.0f} ms against {other:.0f} ms"
-    yield Row("`send` to the woken model's request, against hcom", figures, mine / other, 2)
+    yield Row("`send` to the woken model's request, against hcom", figures, mine / other, 1)
+
+
+def first_request():
+    """Each launch finds no process of the SDK's running, and every other one no hub."""
+    with scratch_world() as world, contextlib.ExitStack() as stack:
+        base, lacking = world.root.parent, 0
+        homes = {"HANDOFF_HOME": str(base / "home"), "HF_HOME": MODEL_CACHE, "HF_HUB_OFFLINE": "1"}
+        seat = Seat(stack, base / "our home", world.root, **homes)
+        seat.run(BIN / "handoff", "init")
+        for number in range(_LAUNCHES):
+            until(lambda: not os.path.exists(workers.address()))
+            if number % 2:
+                control.stop(world.project)
+            with contextlib.closing(Tmux(seat.env)) as tmux:
+                first = len(seat.endpoint.requests)
+                tmux.open(world.root, CLAUDE, "Begin")
+                request = until(lambda first=first: seat.endpoint.requests[first:])[0]
+            lacking += "handoff__record_decision" not in str(request["tools"])
+    measure = "Started with a prompt, and no tools in the first request"
+    yield Row(measure, f"{_LAUNCHES} launches", lacking, 0, "launches")

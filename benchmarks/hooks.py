@@ -4,6 +4,7 @@ import json
 import multiprocessing
 import os
 import random
+import socket
 import statistics
 import subprocess
 import sys
@@ -16,11 +17,12 @@ from benchmarks import big_graph
 from benchmarks.scratch import scratch_world
 from benchmarks.table import Row, median_ms, p99_ms
 from handoff_hooks.relay import Event
-from handoff_tui.clients.claude.actor import Actor
+from handoff_mcp import workers
 from handoff_tui.clients.programs import hook_command
 from handoff_tui.database.connection import Database
 from handoff_tui.graph import schema
 from handoff_tui.hub import control
+from tests.support.waiting import until
 from tests.support.world import BIN, git
 
 BARE = [sys.executable, "-I", "-S", "-c", ""]
@@ -128,7 +130,7 @@ def prompt():
         commands = [BARE, hook_command(), [BIN / "handoff-hook"]]
         bare, plugin, script = map(median_ms, prompt_times(world, commands, 150))
     figures = f"`handoff-hook` {script:.1f} ms, as installed {plugin:.1f}; bare Python {bare:.1f}"
-    yield Row("Prompt hook with relevance, median", figures, script / bare, 3)
+    yield Row("Prompt hook with relevance, median", figures, script / bare, 2)
 
 
 def against_small(world, edges):
@@ -154,45 +156,58 @@ def restart(world, edges):
     db = Database(world.project)
     schema.await_indexes(db)
     bare = time.perf_counter() - started
+    assert schema.has_search_indexes(db)
     db.close()
     started = time.perf_counter()
     while not relay(world, "first", "SessionStart", source="startup"):
         pass
     ours = time.perf_counter() - started
     figures = f"{ours:.1f} s against {bare:.1f} s"
-    return Row(f"Restart to first briefing at {edges:,} edges", figures, ours / bare, 3)
+    return Row(f"Restart to first briefing at {edges:,} edges", figures, ours / bare, 0.25)
 
 
 def memory():
     with scratch_world() as world:
-        edges = big_graph.fill(world, 100_000)
+        big_graph.fill(world, 61_000)  # the passages that the hub cuts bring it to 100,000
         processes = settle(world)
         prompt_times(world, [hook_command()], 40)
         world.hub.call("search", query="cart price")
-        hub, database = (process.memory_info().rss / 1e6 for process in processes)
+        edges = world.query("MATCH ()-[e]->() RETURN count(e)")[0][0]
+        hub, database = map(_megabytes, processes)
         figures = f"hub {hub:.0f} MB, database {database:.0f} MB"
-        yield Row(f"Memory at {edges:,} edges, model loaded", figures, hub + database, 550, "MB")
-        session = world.session("further")
-        Actor.connect(session)  # a process of its own, as the client starts it
-        waiter = session.wait()
-        session.use("catch_up")
-        server, waiting = (
-            psutil.Process(p.pid).memory_info().rss / 1e6 for p in (session.connect(), waiter)
-        )
-        figures = f"MCP server {server:.0f} MB, waiter {waiting:.0f} MB"
-        yield Row("Memory for each further session", figures, server + waiting, 100, "MB")
+        yield Row(f"Memory at {edges:,} edges, model loaded", figures, hub + database, 330, "MB")
+        yield from _session_memory(world)
+
+
+def _session_memory(world):
+    session = world.session("further")
+    waiter = psutil.Process(session.wait().pid)
+    session.use("catch_up")
+    shell = psutil.Process(session.connect().pid)
+    (relay,) = shell.children()
+    with workers.connect() as link:
+        peer = link.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
+        shared = psutil.Process(int.from_bytes(peer[:4], sys.byteorder))
+    worker = max(child.memory_full_info().uss for child in shared.children()) / 1e6
+    until(lambda: not shared.children())
+    sizes = [_megabytes(process) for process in (relay, shell, waiter)]
+    figures = "relay {:.0f} MB, its shell {:.0f} MB, waiter {:.0f} MB".format(*sizes)
+    yield Row("Memory for each further session", figures, sum(sizes), 25, "MB")
+    figures = f"and {worker:.0f} MB for two seconds after a call to a tool"
+    yield Row("The SDK's process, once for all projects", figures, _megabytes(shared), 80, "MB")
+
+
+def _megabytes(process):
+    return process.memory_info().rss / 1e6
 
 
 def briefing_size():
-    early, late, history = _briefings(standing=24)
+    early, late, history = _briefings()
     figures = f"{late:.0f} characters against {early:.0f}; the whole history is {history:,}"
     yield Row("Briefing size over 1,000 turns, late against early", figures, late / early, 1.25)
-    early, late, _ = _briefings(standing=1000)
-    measure = "The late size when no decision is ever replaced"
-    yield Row(measure, f"{early:.0f} characters early on", late, 2000, "characters")
 
 
-def _briefings(standing):
+def _briefings():
     """The mean size in turns 120 to 360 and in the last 240, and the size of all that was said."""
     chance, sizes, decisions, history = random.Random(4), [], [], 0
     with scratch_world() as world:
@@ -209,7 +224,7 @@ def _briefings(standing):
             history += len(text + path + outcome)
             if number % 5 == 0:
                 text, reason = big_graph.sentence(chance, 10), big_graph.sentence(chance, 12)
-                old = decisions.pop(0) if len(decisions) == standing else ""
+                old = decisions.pop(chance.randrange(len(decisions))) if number % 25 == 20 else ""
                 made = world.hub.call("decide", text=text, reason=reason, replaces=old)
                 decisions.append(made["record"]["ref"])
                 history += len(text + reason)

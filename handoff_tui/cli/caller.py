@@ -12,9 +12,8 @@ from handoff_tui.protocol.client import SANDBOXED, HubClient
 def hub() -> HubClient:
     """Calls come from the person, unless this runs inside a session's shell."""
     settings.load()  # a running hub ignores a broken file, so say it here
-    clues = {"session": surroundings.session_id(os.environ), "pid": os.getppid()}
     try:
         project = Project.find()
     except HandoffError as error:  # from inside a sandbox, handoff's folder looks read-only
         raise HandoffError(SANDBOXED) if surroundings.is_sandboxed(os.environ) else error from None
-    return HubClient(project, clues if surroundings.is_in_session(os.environ) else {})
+    return HubClient(project, surroundings.clues(os.environ))

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from handoff_tui.cli.sending import free_text as free_text
 from handoff_tui.errors import HandoffError
 from handoff_tui.protocol.writing_calls import Noted
 from handoff_tui.text import printable
@@ -46,13 +47,6 @@ def confirm(question: str, otherwise: str) -> None:
         if click.confirm(printable(question), err=True):
             return
     raise HandoffError(f"{otherwise} Answer y, or add --yes, to go ahead.")
-
-
-def free_text(words: tuple[str, ...]) -> str:
-    """The words as one text; a lone `-` reads it from stdin."""
-    if words == ("-",):
-        return sys.stdin.buffer.read(1 << 20).decode("utf-8-sig", "replace")
-    return " ".join(words)
 
 
 def clock(at: int) -> str:

@@ -2,6 +2,7 @@
 
 import click
 
+from handoff_tui.cli import sending
 from handoff_tui.cli.caller import hub
 from handoff_tui.cli.common import (
     TEXT_ARGUMENTS,
@@ -24,7 +25,7 @@ def send(role: str, text: tuple[str, ...], as_json: bool) -> None:
 
     ROLE may be `all`. A TEXT of `-` is read from stdin.
     """
-    report(hub().run(writing_calls.send(role=role, text=free_text(text))), as_json)
+    sending.send(role, text, as_json)
 
 
 @click.command(context_settings=TEXT_ARGUMENTS)

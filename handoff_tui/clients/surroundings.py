@@ -75,6 +75,13 @@ def is_in_session(variables: "Mapping[str, str]") -> bool:
     return any(variables.get(name) for name in marks)
 
 
+def clues(variables: "Mapping[str, str]") -> dict[str, object]:
+    """What tells the hub that a command runs in a session's shell."""
+    if not is_in_session(variables):
+        return {}
+    return {"session": session_id(variables), "pid": os.getppid()}
+
+
 def is_sandboxed(variables: "Mapping[str, str]") -> bool:
     from handoff_tui.clients.codex import variables as codex
 

@@ -15,7 +15,7 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from handoff_tui.database import space
-from handoff_tui.database.embedded import EmbeddedServer
+from handoff_tui.database.embedded import LARGE_SNAPSHOT, EmbeddedServer
 from handoff_tui.database.whole_reads import read_whole
 from handoff_tui.errors import HandoffError
 from handoff_tui.project import Project
@@ -91,6 +91,11 @@ class Database:
             self._last_write = time.monotonic()
             return self._retrying(lambda: self._write_to_log(cypher, safe))
 
+    @property
+    def quiet_seconds(self) -> float:
+        """Since the embedded server was last written to."""
+        return time.monotonic() - self._last_write
+
     def require_room(self) -> None:
         """Fail before preparing a write that is sure to be refused. It costs no query as a rule."""
         if self.server and space.free(self._data) < space.MARGIN + _BLOCK:
@@ -131,10 +136,12 @@ class Database:
             if not self._reserve_users:
                 space.keep_reserve(self._data)
         state = self._persistence()
-        base = state["aof_base_size"]
+        base = self.server.snapshot_size()  # Redis's figure includes what was written meanwhile
         growth = state["aof_current_size"] - base
-        quiet = leaving or time.monotonic() - self._last_write > _QUIET_SECONDS
+        quiet = leaving or self.quiet_seconds > _QUIET_SECONDS
         enough = _MEGABYTE // 2 if quiet else max(base, 16 * _MEGABYTE)
+        if leaving and base >= LARGE_SNAPSHOT:
+            enough = 0  # so that the next start can delay its indexes
         failed = state["aof_last_bgrewrite_status"] != "ok"
         # A rewrite that does not fit fills the disk for as long as it tries.
         can_work = space.free(self._data) > base + _MEGABYTE and not (

@@ -22,6 +22,8 @@ from handoff_tui.errors import HandoffError
 from handoff_tui.project import Project
 
 log = logging.getLogger(__name__)
+LARGE_SNAPSHOT = 16 << 20
+"""From this size, building the indexes takes seconds."""
 _LAUNCHES = 3
 _SOCKET_SECONDS = 5  # it listens before it loads, so this does not grow with the graph
 
@@ -51,6 +53,8 @@ class EmbeddedServer:
         self._lock = threading.RLock()
         self.was_repaired = False
         self.launches = 0
+        self.delays_indexes = False
+        """Whether the server that was last started answers before its indexes are built."""
         self._stopped = False
         self._known: psutil.Process | None = None
         self._child: subprocess.Popen[bytes] | None = None
@@ -103,6 +107,9 @@ class EmbeddedServer:
                 self.kill()
                 self.was_repaired |= repair.drop_broken(self._logs, expect_holes=True)
                 self.ensure()
+
+    def snapshot_size(self) -> int:
+        return log_files.snapshot_size(self._logs)
 
     def keeps_old_logs(self) -> bool:
         """After a rewrite, the server removes the earlier files in the background."""
@@ -192,6 +199,13 @@ class EmbeddedServer:
         tuning += ["CACHE_SIZE", "100", "IMPORT_FOLDER", str(self.folder / "none")]
         # Log queries, not their effects: only queries still hold after one before them is lost.
         tuning += ["EFFECTS_THRESHOLD", str(10**12)]
+        # Only at a hub's start, and with nothing to replay: each logged query would scan.
+        self.delays_indexes = (
+            self.launches == 1
+            and self.snapshot_size() >= LARGE_SNAPSHOT
+            and not any(part.stat().st_size for part in log_files.parts(self._logs))
+        )
+        tuning += ["DELAY_INDEXING", "yes" if self.delays_indexes else "no"]
         with self.log_file.open("wb") as output:
             self._child = subprocess.Popen(
                 [server, *arguments, "--loadmodule", module, *tuning],

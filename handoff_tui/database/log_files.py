@@ -25,6 +25,10 @@ def parts(logs: Path) -> list[Path]:
     return _listed(logs, "i")
 
 
+def snapshot_size(logs: Path) -> int:
+    return sum(path.stat().st_size for path in _listed(logs, "b"))
+
+
 def with_snapshot(logs: Path) -> list[Path]:
     return _listed(logs, "[bi]")
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from handoff_tui.graph import deleting, entities, reads
+from handoff_tui.graph import deleting, entities, reads, search_reads
 from handoff_tui.graph.store import Store, columns
 from handoff_tui.protocol import topics
 from handoff_tui.records import KINDS, Record
@@ -141,8 +141,8 @@ def decisions_about(store: Store, topic: str, terms: Sequence[str]) -> list[Reco
     entity = entities.find(store, [topic]).get(topic)
     found = store.records(filed, tail, id=entity.id) if entity else []
     if terms:
-        worded = "CALL db.idx.fulltext.queryNodes('Record', $query) YIELD node AS n"
-        found += store.records(f"{worded} WITH n WHERE n:Decision", tail, query=" ".join(terms))
+        worded = search_reads.matching(store)
+        found += store.records(f"{worded} WHERE n:Decision", tail, query=" ".join(terms))
     return found
 
 

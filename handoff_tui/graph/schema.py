@@ -117,8 +117,22 @@ def create_index(db: Database, statement: str) -> None:
             raise
 
 
+def is_current(db: Database) -> bool:
+    return stored_version(db) == len(MIGRATIONS)
+
+
 def await_indexes(db: Database) -> None:
-    while any(
-        s != "OPERATIONAL" for (s,) in db.read("CALL db.indexes() YIELD status RETURN status")
-    ):
+    while not are_built(db):
         time.sleep(0.01)
+
+
+def are_built(db: Database) -> bool:
+    return all(
+        s == "OPERATIONAL" for (s,) in db.read("CALL db.indexes() YIELD status RETURN status")
+    )
+
+
+def has_search_indexes(db: Database) -> bool:
+    rows = db.read("CALL db.indexes() YIELD label, properties RETURN label, properties")
+    indexed = {name for label, names in rows if label == "Record" for name in names}
+    return indexed >= {"terms", "details", "vector"}

@@ -12,6 +12,11 @@ _CARD = "toString(ID(n)) + ' ' + toString(n.place) + ' ' + toString(n.length)"
 # A node's own id is found thirty times faster than a value in an index.
 _NODES = "UNWIND $nodes AS node MATCH (n) WHERE ID(n) = node WITH n WHERE n.place IS NOT NULL"
 _MATCHING = "CALL db.idx.fulltext.queryNodes('Record', $query) YIELD node AS n WITH n"
+_SCANNING = (
+    "MATCH (n:Record) WITH n, n.terms + coalesce(n.details, '') AS words "
+    "WITH n, [t IN split($query, ' ') | words CONTAINS (' ' + t + ' ')] AS has "
+    "WHERE NOT false IN has WITH n"
+)
 
 
 @dataclass(frozen=True)
@@ -54,10 +59,15 @@ def _strength(term: str) -> str:
     )
 
 
+def matching(store: Store) -> str:
+    """The start of a query that binds `n` to the records with all the terms of `$query`."""
+    return _MATCHING if store.has_search_indexes else _SCANNING
+
+
 def with_term(store: Store, term: str, only: Filter, limit: int) -> tuple[str, float]:
     """`node place length strength` of the first records that have the term, and their mean seq."""
     cards, mean = store.db.read(
-        f"{_MATCHING} WHERE {only.clause()} WITH n LIMIT $limit "
+        f"{matching(store)} WHERE {only.clause()} WITH n LIMIT $limit "
         f"RETURN {_joined(_strength('$query'))}, avg(n.seq)",
         query=term,
         limit=limit,
@@ -67,13 +77,13 @@ def with_term(store: Store, term: str, only: Filter, limit: int) -> tuple[str, f
 
 
 def with_all(store: Store, terms: Sequence[str], only: Filter, limit: int) -> str:
-    match = f"{_MATCHING} WHERE {only.clause()} WITH n LIMIT $limit"
+    match = f"{matching(store)} WHERE {only.clause()} WITH n LIMIT $limit"
     return _cards(store, match, "'0'", only, query=" ".join(terms), limit=limit)
 
 
 def nearest(store: Store, vector: list[float], only: Filter, limit: int) -> str:
     """`node place length distance` of the records closest in meaning."""
-    if only == Filter():
+    if only == Filter() and store.has_search_indexes:
         match = (
             "CALL db.idx.vector.queryNodes('Record', 'vector', $limit, vecf32($vector)) "
             "YIELD node AS n, score"
@@ -115,6 +125,8 @@ def gists(store: Store, numbers: Sequence[int], vector: list[float] | None) -> s
 
 def words_near(store: Store, query: str, length: int) -> list[str]:
     """The words of about that length in a few records that a fuzzy query finds."""
+    if not store.has_search_indexes:
+        return []
     rows = store.db.read(
         f"{_MATCHING} LIMIT 20 UNWIND split(n.terms + coalesce(n.details, ''), ' ') AS word "
         "WITH DISTINCT word WHERE abs(size(word) - $length) <= 2 "

@@ -55,6 +55,8 @@ class Store:
         self.teammates: dict[str, Teammate] = {}
         """By the id of the role. It is replaced, never changed in place."""
         schema.migrate(db, project_id)
+        self.has_search_indexes = schema.has_search_indexes(db)
+        """See `deferring.py`."""
         self.reload()
 
     def reload(self) -> None:

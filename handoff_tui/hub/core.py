@@ -17,7 +17,7 @@ from handoff_tui.database import repair
 from handoff_tui.database.connection import Database
 from handoff_tui.database.sole_hub import SoleHub
 from handoff_tui.errors import HandoffError
-from handoff_tui.graph import reads
+from handoff_tui.graph import deferring, reads
 from handoff_tui.graph.store import Store
 from handoff_tui.history.following import Follower
 from handoff_tui.knowledge.insight_finder import InsightFinder
@@ -61,6 +61,7 @@ class Hub:
         warming.start()
         self.db = Database(project, self.settings.db_url)
         try:
+            deferring.set_aside(self.db)
             self.store = Store(self.db, project.id)
             self.sole = None if self.db.server else SoleHub(self.db, project.data)
         except HandoffError:
@@ -75,6 +76,7 @@ class Hub:
         store, project, lane, current = self.store, self.project, self.lane_work, self.current
         changed, stopping = self.changed, self.stopping
 
+        self.indexes = deferring.Builder(store, stopping)
         self.indexer = Indexer(store)
         self.relevance = Relevance(self.indexer)
         self.meaning = Meaning(self.indexer, self.relevance, current)

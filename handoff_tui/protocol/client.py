@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import os
 import time
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
@@ -42,12 +41,7 @@ class HubClient:
         self, method: str, /, *, on_progress: Callable[[Any], None] | None = None, **parameters: Any
     ) -> Any:
         """Start the hub if need be, and repeat the call if the hub dies under it."""
-        caller: dict[str, Any] = {
-            "call": os.urandom(12).hex(),
-            "folder": str(self.project.worktree),
-        }
-        caller["db_url"] = os.environ.get("HANDOFF_DB_URL", "")
-        caller["variables"] = {k: v for k, v in os.environ.items() if k.startswith("HANDOFF_")}
+        caller = wire.caller(str(self.project.worktree))
         request = {"method": method, "parameters": parameters, "caller": caller | self.caller}
         for attempt in range(_ATTEMPTS):
             with contextlib.suppress(ConnectionError), self._connection("call", request) as hub:

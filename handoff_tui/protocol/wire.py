@@ -66,6 +66,16 @@ def frame(word: str, body: bytes = b"") -> bytes:
     return f"{word} {len(body)}\n".encode() + body
 
 
+def caller(worktree: str) -> dict[str, object]:
+    """What every call says of itself."""
+    return {
+        "call": os.urandom(12).hex(),
+        "folder": worktree,
+        "db_url": os.environ.get("HANDOFF_DB_URL", ""),
+        "variables": {k: v for k, v in os.environ.items() if k.startswith("HANDOFF_")},
+    }
+
+
 def connect_or_start(sockets: str, worktree: str, seconds: float) -> Connection:
     """A hub takes connections at once and answers them when it is ready."""
     deadline, next_start = time.monotonic() + seconds, 0.0

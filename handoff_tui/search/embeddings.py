@@ -10,12 +10,17 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from handoff_tui import locate
+
 DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 
 Vectors = NDArray[np.float32]
 Runtime = Callable[[list[str]], Vectors]
 
 _ONNX_COPIES = {DEFAULT_MODEL: "Xenova/all-MiniLM-L6-v2"}
+_WEIGHTS = "onnx/model.onnx"
+# A quarter of the memory. Its vectors are close enough to the full model's to be mixed with them.
+_LIGHT_WEIGHTS = "onnx/model_quantized.onnx"
 _MOST_TOKENS = 256  # where the reference implementation cuts
 _MOST_CHARACTERS = 8 * _MOST_TOKENS
 _PROMPT_CHARACTERS = 320  # the time to embed grows with the length
@@ -54,13 +59,14 @@ def load(model: str, *, download: bool) -> Embedder | None:
     """The model by its hub name or folder; None if it is not on disk and cannot be fetched."""
     name = model if "/" in model else f"sentence-transformers/{model}"
     has_library = importlib.util.find_spec("sentence_transformers") is not None
-    open_runtime = library_runtime if has_library else onnx_runtime
-    # The disk first: a model that is already here never costs a request.
-    for local_only in (True, False) if download else (True,):
-        try:
-            return Embedder(name, open_runtime(name, local_only))
-        except Exception as error:  # the hub client and both runtimes each raise their own kinds
-            log.info("The embedding model %s did not load: %s", name, error)
+    runtimes = [light_runtime, onnx_runtime] if name == DEFAULT_MODEL else [onnx_runtime]
+    for open_runtime in [library_runtime] if has_library else runtimes:
+        # The disk first: weights that are already here never cost a request.
+        for local_only in (True, False) if download else (True,):
+            try:
+                return Embedder(name, open_runtime(name, local_only))
+            except Exception as error:  # the hub client and each runtime raise their own kinds
+                log.info("The embedding model %s did not load: %s", name, error)
     return None
 
 
@@ -72,14 +78,24 @@ def library_runtime(name: str, local_only: bool) -> Runtime:
 
 
 def onnx_runtime(name: str, local_only: bool) -> Runtime:
+    return _onnx(name, _WEIGHTS, local_only, _TOKENS_PER_BATCH)
+
+
+def light_runtime(name: str, local_only: bool) -> Runtime:
+    """One text at a time: it scales its numbers by the batch, which would change each vector."""
+    return _onnx(name, _LIGHT_WEIGHTS, local_only, 0)
+
+
+def _onnx(name: str, file: str, local_only: bool, tokens_per_batch: int) -> Runtime:
+    weights = _fetch(name, file, local_only)
     description = json.loads(_fetch(name, "tokenizer.json", local_only).read_bytes())
-    weights = _fetch(name, "onnx/model.onnx", local_only)
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
     from tokenizers import Tokenizer
 
     # The file's own settings cut at 128 tokens, which changes the vectors of long texts.
     tokenizer = Tokenizer.from_str(json.dumps(description | {"truncation": None, "padding": None}))
+    del description
     if hasattr(tokenizer, "compile"):  # tokenizers 1.0
         tokenizer = tokenizer.compile()
     options = onnxruntime.SessionOptions()
@@ -102,16 +118,17 @@ def onnx_runtime(name: str, local_only: bool) -> Runtime:
         encoded = [list(tokenizer.encode(text).ids) for text in texts]
         cut = [ids[:-1][: _MOST_TOKENS - 1] + ids[-1:] for ids in encoded]
         order = sorted(range(len(cut)), key=lambda index: len(cut[index]))
-        vectors = np.concatenate([mean_of_tokens(b) for b in _batches([cut[i] for i in order])])
+        batches = _batches([cut[index] for index in order], tokens_per_batch)
+        vectors = np.concatenate([mean_of_tokens(batch) for batch in batches])
         return np.asarray(vectors[np.argsort(order)])
 
     return run
 
 
-def _batches(shortest_first: list[list[int]]) -> Iterator[list[list[int]]]:
+def _batches(shortest_first: list[list[int]], most: int) -> Iterator[list[list[int]]]:
     batch: list[list[int]] = []
     for tokens in shortest_first:
-        if batch and (len(batch) + 1) * len(tokens) > _TOKENS_PER_BATCH:
+        if batch and (len(batch) + 1) * len(tokens) > most:
             yield batch
             batch = []
         batch.append(tokens)
@@ -122,6 +139,17 @@ def _fetch(model: str, file: str, local_only: bool) -> Path:
     if Path(model).is_dir():
         return Path(model, file)
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    repository = _ONNX_COPIES.get(model, model)
+    if (cached := _in_cache(repository, file)).exists():
+        return cached
     from huggingface_hub import hf_hub_download
 
-    return Path(hf_hub_download(_ONNX_COPIES.get(model, model), file, local_files_only=local_only))
+    return Path(hf_hub_download(repository, file, local_files_only=local_only))
+
+
+def _in_cache(repository: str, file: str) -> Path:
+    """The cache's layout is documented, and the code that downloads would keep 10 MB for good."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    folder = Path(HF_HUB_CACHE, "--".join(["models", *repository.split("/")]))
+    return folder / "snapshots" / locate.read(str(folder / "refs" / "main")) / file

@@ -16,7 +16,7 @@ from handoff_tui.clients.claude import plugin
 from handoff_tui.clients.claude.plugin import TOOL_RULE
 from handoff_tui.clients.claude.prompts import WAKE_SUMMARY
 from handoff_tui.clients.fields import dict_of
-from handoff_tui.clients.programs import hook_command, server_command
+from handoff_tui.clients.programs import hook_command, lasting_server_command
 from handoff_tui.errors import HandoffError
 
 
@@ -139,7 +139,7 @@ class Actor:
 
     def connect(self) -> "subprocess.Popen[str]":
         if not self._server:
-            self._server = self._spawn(server_command())
+            self._server = self._spawn(lasting_server_command())
         return self._server
 
     def wait(self) -> "subprocess.Popen[str]":

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from handoff_tui import __version__, locate
-from handoff_tui.clients.claude import versions
+from handoff_tui.clients.claude import variables, versions
 from handoff_tui.clients.claude.prompts import WAKE_SUMMARY
 from handoff_tui.clients.programs import (
     EVENT_TOOL,
@@ -15,6 +15,7 @@ from handoff_tui.clients.programs import (
     lasting_server_command,
     server_command,
 )
+from handoff_tui.protocol import wire
 
 NAME = "handoff"
 MARKETPLACE_PREFIX = "handoff-local-"
@@ -34,6 +35,12 @@ _COMMAND_EVENTS = (
 )
 # No Stop follows Esc, and a waiter armed on Interrupt wakes nothing.
 _WAITER_EVENTS = ("SessionStart", "UserPromptSubmit", "Stop")
+# As a rule one is armed already. If it has just rung, the woken turn's request goes first.
+_UNLESS_ARMED = (
+    f'for f in "$0"/projects/*/{wire.WAITERS}/"${variables.PID}"; do if [ -f "$f" ]; then '
+    'read -r pid <"$f"; kill -0 "$pid" 2>/dev/null && exec cat >/dev/null; sleep 0.2; fi; done; '
+    'exec "$@"'
+)
 _BEFORE_TOOLS = (
     f"Edit|MultiEdit|Write|NotebookEdit|Bash|AskUserQuestion|ExitPlanMode|{TOOL_RULE}__.*"
 )
@@ -123,6 +130,8 @@ def _hooks() -> dict[str, Any]:
         event: [{"hooks": [command, waiter] if event in _WAITER_EVENTS else [command]}]
         for event in _COMMAND_EVENTS
     }
+    guarded = ["-c", _UNLESS_ARMED, locate.home_folder(), program, *arguments, "wait"]
+    hooks["UserPromptSubmit"][0]["hooks"][1] = waiter | {"command": "/bin/sh", "args": guarded}
     if (_version() or versions.KNOWS_INTERRUPT) < versions.KNOWS_INTERRUPT:
         del hooks["Interrupt"]
     hooks["Notification"][0]["matcher"] = "permission_prompt"

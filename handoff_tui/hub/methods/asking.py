@@ -53,6 +53,8 @@ def graph_guide(hub: Hub, call: Call) -> str:
 
 @serves(calls.cypher, shows="rows")
 def cypher(hub: Hub, call: Call, *, query: str) -> calls.Rows:
+    if "db.idx." in query.lower():
+        hub.indexes.now()
     found = guard.run(hub.db, hub.current.of(call.variables), query)
     return {"columns": found.columns, "rows": found.rows, "cut": found.cut, "ms": found.ms}
 

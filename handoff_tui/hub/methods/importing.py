@@ -31,6 +31,7 @@ def import_transcripts(hub: Hub, call: Call, *, paths: list[str]) -> calls.Impor
 def await_index(hub: Hub, call: Call) -> bool:
     by_meaning = hub.searcher.await_index(tell := Progress(hub, call).tell)
     hub.passages.await_ready(tell)
+    hub.indexes.now()
     return by_meaning
 
 

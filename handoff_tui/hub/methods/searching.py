@@ -24,6 +24,11 @@ def index_changed_records(hub: Hub) -> None:
     hub.searcher.index_changed()
 
 
+@job(seconds=5)
+def build_search_indexes(hub: Hub) -> None:
+    hub.indexes.when_quiet()
+
+
 @serves(calls.search, shows="records")
 def search(
     hub: Hub,

@@ -1,0 +1,117 @@
+"""The shortcuts that keep handoff light give the same answers as the long ways."""
+
+import json
+import subprocess
+import threading
+
+import click
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from handoff_tui.cli import mail, sending
+from handoff_tui.clients.claude import plugin
+from handoff_tui.database import connection, embedded
+from handoff_tui.database.connection import Database
+from handoff_tui.graph import deferring, past, writes
+from handoff_tui.graph.search_reads import Filter
+from handoff_tui.graph.store import Store
+from handoff_tui.records import Record
+from handoff_tui.search import embeddings
+from handoff_tui.search.finding import search
+from handoff_tui.search.indexing import Indexer
+from tests.support.waiting import until
+
+WORDS = ["api", "two words", "-", "--", "--json", "--json=1", "-x", "- item", "--other=1", ""]
+
+
+@given(st.lists(st.sampled_from(WORDS), max_size=5))
+def test_send_reads_every_form_as_click_does(arguments):
+    try:
+        read = mail.send.make_context("send", list(arguments)).params
+    except click.UsageError:
+        assert sending.parse(arguments) is None
+    else:
+        assert sending.parse(arguments) == (read["role"], list(read["text"]), read["as_json"])
+
+
+def test_send_with_and_without_a_hub_and_one_waiter_for_many_prompts(world):
+    world.run("send", "api", "before any hub")
+    api = world.session("api")
+    assert world.json("send", "api", "-", stdin='a "café" \\ 🙂')["ref"] == "m2"
+    assert 'a "café" \\ 🙂' in world.query("MATCH (m:Message {ref: 'm2'}) RETURN m.text")[0]
+    refused = world.run("send", "api", "x", env={"HANDOFF_IDLE_MINUTES": "soon"}, check=False)
+    assert "HANDOFF_IDLE_MINUTES" in refused.stderr
+
+    api.prompt("Go")
+    api.stop()
+    armed = api.wait()
+    until(lambda: world.roles()["api"]["wakeable"])
+    hook = plugin.files()["handoff/hooks/hooks.json"]["hooks"]["UserPromptSubmit"][0]["hooks"][1]
+    payload = json.dumps(
+        {"session_id": api.id, "hook_event_name": "UserPromptSubmit", "prompt": "x"}
+    )
+
+    def run_guarded():
+        command, env = [hook["command"], *hook["args"]], api._environment()
+        return subprocess.run(command, input=payload, text=True, env=env, timeout=60).returncode
+
+    assert run_guarded() == 0
+    assert armed.poll() is None
+    armed.kill()
+    armed.wait()
+    world.run("send", "api", "wake up")
+    assert run_guarded() == 2
+
+
+def test_a_large_graph_is_searched_before_its_indexes_are_built(world, monkeypatch):
+    for module in (embedded, connection):
+        monkeypatch.setattr(module, "LARGE_SNAPSHOT", 1)
+    embedder = embeddings.load(embeddings.DEFAULT_MODEL, download=True)
+    texts = ["Cache the thumbnails", "Prices are in cents", "Cents are rounded last"]
+
+    def answers(store):
+        hits = (search(store, embedder, q, 3, Filter()) for q in ("cents", "keep small pictures"))
+        decisions = past.decisions_about(store, "", ["cent", "round"])
+        return [[hit.record.text for hit in some] for some in hits], [d.text for d in decisions]
+
+    db = Database(world.project)
+    try:
+        store = Store(db, world.project.id)
+        writes.add(store, [Record(id=text, kind="decision", at=1, text=text) for text in texts])
+        (indexer := Indexer(store)).use(embedder)
+        while indexer.step():
+            pass
+        indexed = answers(store)
+        assert indexed[1] == texts[2:]
+        db.tidy(leaving=True)
+        db.close()
+
+        db = Database(world.project)
+        deferring.set_aside(db)
+        store = Store(db, world.project.id)
+        assert not store.has_search_indexes
+        assert answers(store) == indexed
+        builder = deferring.Builder(store, threading.Event())
+        builder.when_quiet()
+        assert not store.has_search_indexes
+        monkeypatch.setattr(Database, "quiet_seconds", 1000)
+        builder.when_quiet()
+        assert store.has_search_indexes
+        assert answers(store) == indexed
+    finally:
+        db.close()
+
+
+@pytest.mark.parametrize("file", ["onnx/model.onnx", "onnx/model_quantized.onnx"])
+def test_either_file_of_weights_is_enough_offline(file, monkeypatch):
+    fetch = embeddings._fetch
+    fetch(embeddings.DEFAULT_MODEL, "onnx/model_quantized.onnx", False)
+
+    def only_one(model, name, local_only):
+        if name not in (file, "tokenizer.json"):
+            raise OSError("offline")
+        return fetch(model, name.replace("model.onnx", "model_quantized.onnx"), True)
+
+    monkeypatch.setattr(embeddings, "_fetch", only_one)
+    assert embeddings.load(embeddings.DEFAULT_MODEL, download=True).name == embeddings.DEFAULT_MODEL
