@@ -4,6 +4,7 @@ import sys
 
 from benchmarks import (
     against_hcom,
+    against_release,
     big_graph,
     hooks,
     many_passages,
@@ -30,6 +31,7 @@ def large():
 PARTS = {
     "hcom": against_hcom.compare,
     "launch": against_hcom.first_request,
+    "import": against_release.importing,
     "clients": other_clients.compare,
     "prompt": hooks.prompt,
     "passages": many_passages.measure,
