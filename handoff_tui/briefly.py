@@ -5,9 +5,12 @@ from collections.abc import Iterable
 
 from handoff_tui.text import one_line
 
+PAST_ROLE = re.compile(r"\bpast-[0-9a-f]{7}\b")
+_TITLE = 36
 _PATHS_NAMED = 20
 _HEADING = re.compile(r"^#{1,6} +(.*[^\s:]):?", re.MULTILINE)
 _BLOCK_MARKS = re.compile(r"^ *(?:> |```\w*|[-=|: ]{4,}$)", re.MULTILINE)
+_TABLE_ROW = re.compile(r"^ *\|(.+)\| *$", re.MULTILINE)
 _INLINE_MARKS = re.compile(r"`([^`\n]+)`|(?<![\w*/])\*\*(?=\S)([^*\n]+)\*\*|\[([^]\n]+)\]\(\S+?\)")
 
 
@@ -31,7 +34,15 @@ def unmarked(markdown: str) -> str:
     def bare(found: re.Match[str]) -> str:
         return found[1] or (found[2] or found[3]).replace("`", "")
 
-    return _INLINE_MARKS.sub(bare, _BLOCK_MARKS.sub("", _HEADING.sub(r"\1:", markdown[:2_000])))
+    def cells(row: re.Match[str]) -> str:
+        return ", ".join(filter(None, map(str.strip, row[1].split("|")))) + ";"
+
+    lines = _BLOCK_MARKS.sub("", _HEADING.sub(r"\1:", markdown[:2_000]))
+    return _INLINE_MARKS.sub(bare, _TABLE_ROW.sub(cells, lines))
+
+
+def quoted_title(title: str) -> str:
+    return f"“{one_line(title, _TITLE)}”"
 
 
 def own_role(role: str, title: str) -> str:

@@ -105,6 +105,44 @@ def test_work_is_reviewed_with_its_reasons_warned_of_and_landed(world, tmp_path)
     assert "main itself" in world.run("land", "docs", "--yes", check=False).stderr
 
 
+def test_new_files_clash_and_a_branch_is_reviewed_without_its_checkout(world):
+    ours, theirs = (worktrees.for_role(world.project, name) for name in ("backend", "frontend"))
+    backend, frontend = world.session("backend", ours), world.session("frontend", theirs)
+    for session in (backend, frontend):
+        session.prompt("Add tax rules")
+        session.write("tax rules", f"by {session.name}\n")
+        (session.folder / "build.log").write_text(session.name)
+        session.stop()
+    conflicts = until(lambda: world.hub.call("overview")["conflicts"])
+    assert [conflict["files"] for conflict in conflicts] == [["tax rules"]]
+    with pytest.raises(HandoffError, match="no change in tax"):
+        world.hub.call("review", role="backend", paths=["tax"])
+
+    git(theirs, "switch", "-q", "--detach")
+    commit(theirs)
+    assert world.hub.call("review", role="frontend")["commits"] == 1
+    assert "detached HEAD" in world.run("land", "frontend", "--yes", check=False).stderr
+
+    commit(ours)
+    backend.hook("SessionEnd", reason="other")
+    git(world.root, "worktree", "remove", ours)
+    (world.root / "tax rules").write_text("The person's own, and no part of the branch\n")
+    review = world.hub.call("review", role="backend", paths=["tax rules"])
+    (file,) = review["files"]
+    assert (file["hunks"][0]["lines"], file["size"]) == (["+by backend"], len("by backend\n"))
+    assert review["reasons"][0]["request"]["text"] == "Add tax rules" and not file["uncommitted"]
+
+
+def test_no_setting_of_git_makes_a_landing_drop_the_work(world):
+    root, ours = world.root, worktrees.for_role(world.project, "backend")
+    commit(ours, new="work\n")
+    git(root, "config", "branch.main.mergeOptions", "--no-ff -s ours")
+    with pytest.raises(HandoffError, match="no branch 'main~0'"):
+        landing.plan(str(root), "backend", "handoff/backend", "main~0")
+    landing.carry_out(landing.plan(str(root), "backend", "handoff/backend"))
+    assert (root / "new").read_text() == "work\n" and git(root, "rev-list", "--merges", "main")
+
+
 @pytest.mark.parametrize("trouble", ["edited", "untracked", "ignored", "hook", "merging", "moved"])
 def test_a_refused_landing_changes_nothing(world, trouble):
     root, ours = world.root, worktrees.for_role(world.project, "backend")

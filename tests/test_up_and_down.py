@@ -6,9 +6,11 @@ from pathlib import Path
 import psutil
 import pytest
 
+from handoff_tui.clients import known
 from handoff_tui.clients.claude import installing
 from handoff_tui.hub import control
-from tests.support.endpoint import use
+from handoff_tui.panes.arguments import without_opening
+from tests.support.endpoint import say, use
 from tests.support.waiting import gone, until
 from tests.support.world import git
 from tests.test_tmux import HANDOFF, ours, run_in
@@ -68,6 +70,45 @@ def test_panes_get_the_callers_login_and_a_dead_one_starts_again(world, tmux, st
     pane.shows("Pane is dead")
     assert "Started: a" in run_in(own, world, "up", "--detach", "a").stdout
     assert ours(tmux)["a"].id == pane.id and pane.pid != first and not gone(pane.pid)
+
+
+@pytest.mark.parametrize(
+    ("client", "given", "kept"),
+    [
+        ("claude", ["Fix the  cart\n", "--model", "opus"], ["--model", "opus"]),
+        ("claude", ["--continue", "--verbose", "Not sent yet"], ["--verbose", "Not sent yet"]),
+        ("claude", ["--resume", "abc", "--session-id=def", "--ide"], ["--ide"]),
+        ("gemini", ["-i", "Fix the cart", "--yolo"], ["--yolo"]),
+        ("codex", ["-c", "a=b", "-i", "a.png", "Fix the cart"], ["-c", "a=b", "-i", "a.png"]),
+    ],
+)
+def test_what_opens_a_conversation_is_not_given_again(client, given, kept):
+    options = next(each for each in known.CLIENTS if each.name == client).opening_options
+    assert without_opening(given, ["Fix the cart"], options) == kept
+
+
+def test_without_tmux_a_session_is_ended_and_resumed_here(world, tmux, stand_in, tmp_path):
+    stand_in('echo "$HANDOFF_ROLE got $5 $6"; read line')
+    (programs := tmp_path / "no tmux").mkdir()
+    for name in ("git", "claude"):
+        (programs / name).symlink_to(shutil.which(name, path=tmux.env["PATH"]))
+    session = world.session("backend")
+    session.prompt("Add a cart")
+    assert "Ended backend" in world.run("down", "backend", "-y", env={"PATH": str(programs)}).stdout
+    assert "tmux is not" in world.run("up", "a", check=False, env={"PATH": str(programs)}).stderr
+    pane = tmux.open(world.root, f"PATH={programs}", HANDOFF, "resume", session.id[:8])
+    pane.shows(f"backend got --resume {session.id}")
+
+
+def test_a_first_prompt_is_not_sent_again_when_the_team_comes_back(world, claude, tmux, endpoint):
+    own = tmux.open(world.root, "sleep", "600")
+    endpoint.script("Count the stock", say("There are nine."))
+    run_in(own, world, "up", "-d", "a", "--", "--permission-mode", "default", "Count the stock")
+    until(lambda: world.roles().get("a", {}).get("answer"), explain=ours(tmux)["a"].screen)
+    run_in(own, world, "down")
+    assert "Resumed: a" in run_in(own, world, "up", "-d").stdout
+    ours(tmux)["a"].shows("There are nine.")
+    assert psutil.Process(ours(tmux)["a"].pid).cmdline()[-2:] == ["--permission-mode", "default"]
 
 
 def test_a_screen_that_was_set_up_notices_that_it_no_longer_is(world, tmux, stand_in):

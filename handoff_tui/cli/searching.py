@@ -9,6 +9,7 @@ import click
 from handoff_tui import moments
 from handoff_tui.cli.caller import hub
 from handoff_tui.cli.common import TEXT_ARGUMENTS, json_option, say, say_json
+from handoff_tui.cli.titles import titled
 from handoff_tui.history import answers
 from handoff_tui.protocol import searching_calls
 from handoff_tui.records import REF_LETTERS, Kind
@@ -77,8 +78,9 @@ def why(path: str, limit: int, as_json: bool) -> None:
 
     WHAT is PATH, PATH:LINE, PATH:A-B, PATH:NAME (a function or class), a folder, a commit or A..B.
     """
-    found = hub().run(searching_calls.why(path=path, cwd=os.getcwd(), limit=limit))
-    return say_json(found) if as_json else _show(answers.why(found))
+    client = hub()
+    found = client.run(searching_calls.why(path=path, cwd=os.getcwd(), limit=limit))
+    return say_json(found) if as_json else _show(titled(client, answers.why(found)))
 
 
 @click.command()

@@ -155,6 +155,8 @@ class Client(Protocol):
     """How the names start that say who is logged in, and where. `up` hands these to its panes."""
     ends_on: int
     """The signal on which it saves the conversation and exits. A key could answer a question."""
+    opening_options: tuple[str, ...] = ()
+    """Those that pick a conversation or prompt it. They hold for one start, with their values."""
     waking: Waking
     keeps_interrupted_prompts: bool
     """Whether a prompt and its briefing stay in the context after an early Esc."""

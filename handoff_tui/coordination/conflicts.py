@@ -10,6 +10,7 @@ from handoff_tui.coordination import roles, wording
 from handoff_tui.coordination.mailbox import Mailbox
 from handoff_tui.coordination.roster import Team
 from handoff_tui.git import head, trial_merges
+from handoff_tui.graph import sessions
 from handoff_tui.lane import Lane
 from handoff_tui.project import Project
 from handoff_tui.protocol import topics
@@ -67,13 +68,20 @@ class Conflicts:
         if fresh := [pair for pair in pairs if pair not in tried]:
             with trial_merges.trial(self._project.root) as trial:
                 folders = {side.folder for pair in fresh for side in pair}
-                now = {folder: trial.snapshot(folder) for folder in folders}
+                now = {
+                    folder: trial.snapshot(folder, self._worked_on(folder)) for folder in folders
+                }
                 tried |= {(a, b): trial.conflicts(now[a.folder], now[b.folder]) for a, b in fresh}
         self._tried = {pair: tried[pair] for pair in pairs}
         if self.found() != before:
             self._lane(self._warn)
             self._team.store.touch(topics.CONFLICTS)
             self._changed()
+
+    def _worked_on(self, folder: str) -> set[str]:
+        """Untracked files that no session touched are build output, and would never land."""
+        members = [m for m in list(self._team.members.values()) if m.session.worktree == folder]
+        return {p for m in members for p in sessions.files_seen(self._team.store, m.session.id)}
 
     def _checkouts(self) -> list[_Checkout]:
         rests: dict[str, list[tuple[str, str]]] = {}

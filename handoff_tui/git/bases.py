@@ -6,7 +6,7 @@ from handoff_tui.git.running import output
 
 
 def tip(root: str | Path, branch: str) -> str:
-    return output(root, "rev-parse", "-q", "--verify", f"refs/heads/{branch}").strip()
+    return output(root, "show-ref", "--hash", "--verify", f"refs/heads/{branch}").strip()
 
 
 def current(root: str | Path) -> str:
@@ -48,16 +48,16 @@ def base_of(main_checkout: str | Path, branch: str) -> str:
 
 
 def ahead(root: str | Path, base: str, branch: str) -> int:
-    """How many commits the branch has that the base lacks."""
-    span = f"refs/heads/{base}..refs/heads/{branch}"
+    """How many commits the branch has that the base lacks. With none, the checkout's own."""
+    span = f"refs/heads/{base}..{f'refs/heads/{branch}' if branch else 'HEAD'}"
     return int(output(root, "rev-list", "--count", span, "--") or 0)
 
 
-def fork_point(checkout: str | Path, base: str) -> str:
+def fork_point(checkout: str | Path, base: str, commit: str = "HEAD") -> str:
     """What to compare the checkout with: where it left the base, or else its own last commit."""
     return (
-        (base and output(checkout, "merge-base", f"refs/heads/{base}", "HEAD"))
-        or output(checkout, "rev-parse", "-q", "--verify", "HEAD")
+        (base and output(checkout, "merge-base", f"refs/heads/{base}", commit))
+        or output(checkout, "rev-parse", "-q", "--verify", commit)
         or output(checkout, "hash-object", "-t", "tree", "--stdin")
     ).strip()
 

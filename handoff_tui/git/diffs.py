@@ -42,9 +42,11 @@ class Changed:
     hunks: list[Hunk] = field(default_factory=list)
 
 
-def changed_files(root: str, commit: str, *, untracked: bool = True) -> list[Changed]:
-    """By path, with their sizes and no hunks."""
-    words = iter(_diff(root, "--raw", "--numstat", commit, "--").split("\0"))
+def changed_files(root: str, commit: str, until: str = "") -> list[Changed]:
+    """By path, with their sizes and no hunks. With `until`, that commit stands for the checkout."""
+    words = iter(
+        _diff(root, "--raw", "--numstat", *filter(None, (commit, until)), "--").split("\0")
+    )
     files: dict[str, Changed] = {}
     for word in filter(None, words):
         if word.startswith(":"):
@@ -56,9 +58,10 @@ def changed_files(root: str, commit: str, *, untracked: bool = True) -> list[Cha
         file = files[path or [next(words), next(words)][1]]
         file.binary = added == "-"
         file.added, file.removed = (0, 0) if file.binary else (int(added), int(removed))
+    stored = _sizes_in(root, until) if until else {}
     for file in files.values():
-        file.size = _size(Path(root, file.path))
-    others = running.output(root, "ls-files", "-z", "-o", "--exclude-standard") if untracked else ""
+        file.size = stored.get(file.path, 0) if until else _size(Path(root, file.path))
+    others = "" if until else running.output(root, "ls-files", "-z", "-o", "--exclude-standard")
     for path in filter(None, others.split("\0")):
         file = Changed(path, "added", size=_size(Path(root, path)), tracked=False)
         if file.size <= MOST_BYTES:
@@ -69,12 +72,12 @@ def changed_files(root: str, commit: str, *, untracked: bool = True) -> list[Cha
     return sorted(files.values(), key=lambda file: file.path)
 
 
-def add_hunks(root: str, commit: str, files: Sequence[Changed]) -> None:
-    tracked = [file for file in files if file.tracked]
+def add_hunks(root: str, commit: str, files: Sequence[Changed], until: str = "") -> None:
+    tracked, ends = [file for file in files if file.tracked], [*filter(None, (commit, until))]
     for start in range(0, len(tracked), _PATHS_AT_ONCE):
         some = {file.path: file for file in tracked[start : start + _PATHS_AT_ONCE]}
         paths = [f":(literal){p}" for f in some.values() for p in (f.path, f.old_path) if p]
-        listing, _, patch = _diff(root, "--numstat", "-U3", commit, "--", *paths).partition("\0\0")
+        listing, _, patch = _diff(root, "--numstat", "-U3", *ends, "--", *paths).partition("\0\0")
         named = re.findall(r"[-\d]+\t[-\d]+\t(?:\0[^\0]*\0)?([^\0]+)", listing)
         for path, lines in zip(named, _sections(patch), strict=False):
             if path in some:
@@ -126,6 +129,11 @@ def _content(file: Path) -> bytes:
         return file.read_bytes() if file.is_file() else b""
     except OSError:
         return b""
+
+
+def _sizes_in(root: str, commit: str) -> dict[str, int]:
+    listing = running.output(root, "ls-tree", "-r", "-l", "-z", commit)
+    return {path: int(size) for size, path in re.findall(r" (\d+)\t([^\0]+)", listing)}
 
 
 def _size(file: Path) -> int:

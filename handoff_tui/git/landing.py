@@ -14,6 +14,7 @@ from handoff_tui.git import bases, running, status, trial_merges
 from handoff_tui.text import count, one_line
 
 _UNDER_WAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
+_HARMLESS = ("--ff", "--no-ff", "--ff-only", "--log", "--signoff", "--verify-signatures", "-S")
 _HOOK_SECONDS = 3600
 _UNCHANGED = "Nothing was changed."
 
@@ -34,9 +35,14 @@ class Plan:
 
 def plan(root: str, role: str, branch: str, base: str = "") -> Plan:
     """What landing would do, or the reason why it cannot be done."""
-    if not branch or not (tip := bases.tip(root, branch)):
+    if not branch:
         raise HandoffError(
-            f"{role} is on no branch that exists. Make one in its checkout with `git switch -c`."
+            f"{role} is on a detached HEAD. {_UNCHANGED} Finish its rebase, if it is in one, "
+            "or make a branch in its checkout with `git switch -c`."
+        )
+    if not (tip := bases.tip(root, branch)):
+        raise HandoffError(
+            f"{role}'s branch {branch} is gone or has no commit, so there is nothing to merge."
         )
     base = base or bases.base_of(root, branch)
     if base == branch:
@@ -72,7 +78,9 @@ def carry_out(planned: Plan) -> str:
     message = f"Merge branch '{planned.branch}'"
     if folder := bases.checkouts(root).get(base):
         options = ("--no-edit", "--no-squash", "--commit", "--no-overwrite-ignore", "-m", message)
-        done = running.run(folder, "merge", *options, tip, seconds=_HOOK_SECONDS)
+        done = running.run(
+            folder, *_as_tried(folder, base), "merge", *options, tip, seconds=_HOOK_SECONDS
+        )
         if not done.ok:
             unmerged = running.output(folder, "diff", "--name-only", "--diff-filter=U", "-z")
             if running.output(folder, "rev-parse", "-q", "--verify", "MERGE_HEAD").strip() == tip:
@@ -90,6 +98,13 @@ def carry_out(planned: Plan) -> str:
     # Unlike update-ref, this refuses a branch that is being rebased.
     _must(root, "branch", "--force", "--no-track", base, merged)
     return merged
+
+
+def _as_tried(folder: str, base: str) -> tuple[str, ...]:
+    """A configured strategy such as `ours` would drop the work and still count it as merged."""
+    name = f"branch.{base}.mergeOptions"
+    kept = [word for word in running.output(folder, "config", name).split() if word in _HARMLESS]
+    return "-c", f"{name}={' '.join(kept)}"
 
 
 def _check_ready(folder: str, base: str, incoming: list[str]) -> None:

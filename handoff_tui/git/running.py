@@ -30,9 +30,8 @@ def run(
     # A process started from a git hook or alias inherits variables that would override `-C`.
     variables = {name: value for name, value in os.environ.items() if name not in _PLACES}
     variables |= more or {}
-    if not _CHECKING_OUT.intersection(
-        arguments[:1]
-    ):  # reading a partial clone must not fetch into it
+    action = arguments[2:3] if arguments[:1] == ("-c",) else arguments[:1]
+    if not _CHECKING_OUT.intersection(action):  # reading a partial clone must not fetch into it
         variables["GIT_NO_LAZY_FETCH"] = "1"
     try:
         done = subprocess.run(

@@ -3,7 +3,7 @@
 import contextlib
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from handoff_tui.git import running
@@ -20,14 +20,14 @@ class Trial:
             "GIT_ALTERNATE_OBJECT_DIRECTORIES": f'"{objects}"',
         }
 
-    def snapshot(self, checkout: str) -> str:
-        """A commit of the checkout's tracked files as they are now."""
+    def snapshot(self, checkout: str, also: Collection[str] = ()) -> str:
+        """A commit of the checkout's tracked files as they are now, and new ones in `also`."""
         index = Path(self._scratch, "index")
         aside = self._aside | {"GIT_INDEX_FILE": str(index)}
 
-        def git(*arguments: str) -> str:
+        def git(*arguments: str, stdin: str = "") -> str:
             own = ("-c", "core.splitIndex=false", *_NOBODY)
-            return running.run(checkout, *own, *arguments, more=aside).output.strip()
+            return running.run(checkout, *own, *arguments, stdin=stdin, more=aside).output.strip()
 
         head = git("rev-parse", "-q", "--verify", "HEAD")
         try:
@@ -35,6 +35,9 @@ class Trial:
         except OSError:
             return head
         git("add", "--update")
+        others = git("ls-files", "-z", "-o", "--exclude-standard").split("\0") if also else []
+        if new := [path for path in others if path in also]:
+            git("update-index", "--add", "-z", "--stdin", stdin="\0".join([*new, ""]))
         return git("commit-tree", "-p", head, "-m", "trial", git("write-tree")) or head
 
     def conflicts(self, one: str, other: str) -> list[str]:

@@ -76,7 +76,8 @@ ORDER BY d.seq DESC"""
 
 DECIDED_IN_WORDS = f"""{_DECIDED}
 WHERE d.valid_to IS NULL
-  AND toLower(' ' + coalesce(d.topic, '') + ' ' + d.text) CONTAINS (' ' + $topic)
+  AND any(ending IN [' ', 's ', '.', 's.', ',', 's,', ':', ';'] WHERE
+    toLower(' ' + coalesce(d.topic, '') + ' ' + d.text + ' ') CONTAINS (' ' + $topic + ending))
 {_DECISION}
 ORDER BY d.seq DESC"""
 

@@ -22,6 +22,11 @@ def session_ids(store: Store, start: str = "") -> list[str]:
     return [row[0] for row in rows]
 
 
+def sessions_of(store: Store, role: str) -> list[str]:
+    rows = store.db.read("MATCH (:Role {id: $role})-[:RAN]->(s) RETURN s.id", role=role)
+    return [row[0] for row in rows]
+
+
 def last_attended(store: Store, role: str) -> str:
     """A role's latest session in which a person could type."""
     rows = store.db.read(

@@ -34,12 +34,19 @@ def listing(store: Store, words: str = "", limit: int = 0) -> list[Listed]:
 
 
 def find(store: Store, typed: str) -> Listed:
-    typed = typed.strip()[:200]
+    if not (typed := typed.strip()[:200]):
+        raise HandoffError("Name a session. `handoff sessions` lists their ids.")
     ids = turns.session_ids(store, typed) or turns.session_ids(store, typed.lower())
-    if typed in ids or (typed and len(ids) == 1):
+    if typed in ids or len(ids) == 1:
         return described(store, [typed if typed in ids else ids[0]])[0]
     problem = f"{len(ids)} sessions start with" if ids else "There is no session"
     raise HandoffError(f"{problem} {one_line(typed, 40)!r}. `handoff sessions` lists their ids.")
+
+
+def first_prompts(store: Store, role: str) -> list[str]:
+    """How each of the role's conversations began."""
+    openings = turns.openings(store, turns.sessions_of(store, role))
+    return [first[0] for _, _, first in openings if first]
 
 
 def described(store: Store, ids: Sequence[str]) -> list[Listed]:

@@ -3,7 +3,9 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
+from handoff_tui.briefly import listed_paths
 from handoff_tui.errors import HandoffError
 from handoff_tui.git import bases, diffs, status, trial_merges
 from handoff_tui.graph import sessions, turns
@@ -21,6 +23,15 @@ MOST_LINES = 12_000
 _MOST_WHEN_NAMED = 200_000
 _MOST_FILES = 1_000
 _REASONS_PER_HUNK = 3
+
+
+class _Changes(NamedTuple):
+    folder: str
+    base: str
+    fork: str
+    until: str
+    """The branch's last commit, if it is checked out nowhere."""
+    files: list[diffs.Changed]
 
 
 def work_of(store: Store, project: Project, role: Role) -> Work:
@@ -44,23 +55,28 @@ def work_of(store: Store, project: Project, role: Role) -> Work:
 
 
 def size_of(store: Store, role: Role, work: Work) -> Size:
-    return _size(_changes(store, role, work, "")[2])
+    return _size(_changes(store, role, work, "").files)
 
 
 def review(
     store: Store, role: Role, work: Work, base: str, paths: Sequence[str], live: list[Conflict]
 ) -> Review:
-    folder, branch = work["worktree"], work["branch"]
-    base, fork, changed = _changes(store, role, work, base)
-    if paths:
+    branch = work["branch"]
+    folder, base, fork, until, changed = _changes(store, role, work, base)
+    if paths and changed:
         changed = [f for f in changed if any(_is_under(f.path, path) for path in paths)]
+        if not changed:
+            raise HandoffError(
+                f"{role.name} has no change in {listed_paths(paths)}. "
+                f"`handoff review {role.name} --stat` lists its files."
+            )
     shown = _within(changed, _MOST_WHEN_NAMED if paths else MOST_LINES)
-    diffs.add_hunks(folder, fork, list(shown.values()))
+    diffs.add_hunks(folder, fork, list(shown.values()), until)
     edits = defaultdict(list)
     named = [path for file in changed[:_MOST_FILES] for path in (file.path, file.old_path) if path]
     for edit in turns.edits(store, named, role.id, branch if branch != base else "\n"):
         edits[edit.path].append(edit)
-    reasons, dirty = _Reasons(store), status.dirty(folder)
+    reasons, dirty = _Reasons(store), {} if until else status.dirty(folder)
     files = [
         _file(f, edits[f.path] + edits[f.old_path], reasons, f.path in shown, f.path in dirty)
         for f in changed
@@ -68,7 +84,7 @@ def review(
     clashing = []
     if branch != base and base:
         with trial_merges.trial(folder) as trial:
-            clashing = trial.conflicts(f"refs/heads/{base}", trial.snapshot(folder))
+            clashing = trial.conflicts(f"refs/heads/{base}", until or trial.snapshot(folder))
     return {
         **work,
         "base": base,
@@ -81,25 +97,26 @@ def review(
     }
 
 
-def _changes(
-    store: Store, role: Role, work: Work, base: str
-) -> tuple[str, str, list[diffs.Changed]]:
-    folder, branch = work["worktree"], work["branch"]
+def _changes(store: Store, role: Role, work: Work, base: str) -> _Changes:
+    """The branch outlives its checkout, and what can be landed can be reviewed."""
+    folder, branch, until = work["worktree"], work["branch"], ""
     if not os.path.isdir(folder) or bases.current(folder) != branch:
+        folder = bases.checkouts(work["root"]).get(branch, "")
+    if not folder and not (until := bases.tip(folder := work["root"], branch)):
         raise HandoffError(
-            f"{role.name}'s branch {branch} is no longer checked out in {folder}. "
-            "Check it out there again, or look at it with `git log -p`."
+            f"{role.name}'s checkout and branch are gone. `handoff log --role {role.name}` "
+            "lists what it did."
         )
     if base and not bases.tip(folder, base):
         raise HandoffError(f"There is no branch {one_line(base, 80)!r}. Name one with --base.")
     base = base or bases.base_of(work["root"], branch)
-    fork = bases.fork_point(folder, base)
-    changed = diffs.changed_files(folder, fork)
+    fork = bases.fork_point(folder, base, until or "HEAD")
+    changed = diffs.changed_files(folder, fork, until)
     if base == branch:  # roles share this checkout, and what only the others edited is theirs
         paths = [file.path for file in changed[:_MOST_FILES]]
         editors = turns.editors(store, paths, folder, bases.committed_at(folder))
         changed = [file for file in changed if role.id in editors.get(file.path, [role.id])]
-    return base, fork, changed
+    return _Changes(folder, base, fork, until, changed)
 
 
 def _within(changed: list[diffs.Changed], budget: int) -> dict[str, diffs.Changed]:

@@ -15,6 +15,7 @@ from handoff_tui.coordination.lineup import Seat
 from handoff_tui.errors import HandoffError
 from handoff_tui.git import worktrees
 from handoff_tui.panes import tmux, window
+from handoff_tui.panes.arguments import lasting, without_secrets
 from handoff_tui.project import Project
 from handoff_tui.protocol import reading_calls, reviewing_calls
 from handoff_tui.protocol.client import HubClient
@@ -50,7 +51,7 @@ def seats_for(
 def last_team(hub: HubClient) -> tuple[list[Seat], dict[str, str]]:
     """The seats as they were left, and the conversation that each had."""
     kept = lineup.load(hub.project)
-    seats = [seat for seat in kept if not seat.dismissed]
+    seats = [replace(seat, arguments=lasting(hub, seat)) for seat in kept if not seat.dismissed]
     last = hub.run(reviewing_calls.last_sessions(roles=[seat.role for seat in seats]))
     conversations: dict[str, str] = {}
     for number, seat in enumerate(seats):
@@ -77,7 +78,7 @@ def seat_to_resume(hub: HubClient, session: Listed, name: str = "") -> Seat:
     client = known.named(session["client"]).name
     before = [s for s in lineup.load(hub.project) if (s.role, s.client) == (role, client)]
     own = session["branch"] == f"handoff/{role}" and not session["imported"]
-    return Seat(role, client, folder, before[0].arguments if before else [], own)
+    return Seat(role, client, folder, lasting(hub, before[0]) if before else [], own)
 
 
 def start(
@@ -113,7 +114,7 @@ def start(
         project, launches, with_screen=with_screen, running=lambda: _running(hub)
     )
     started = [seat for seat in missing if seat.role not in failed]
-    safe = [_without_secrets(seat) for seat in started]
+    safe = [without_secrets(seat) for seat in started]
     if started:
         joins = joins or bool(in_panes) or any(seat.role in running for seat in kept)
         lineup.save(project, [*(kept if joins else ()), *safe])
@@ -157,12 +158,3 @@ def _has_exited(pid: int) -> bool:
     with contextlib.suppress(psutil.Error):
         return bool(pid) and psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
     return True
-
-
-def _without_secrets(seat: Seat) -> Seat:
-    if not seat.arguments:
-        return seat
-    from handoff_tui.redaction.redact import redact  # slow to load
-
-    line = " ".join(seat.arguments)
-    return seat if redact(line) == line else replace(seat, arguments=[])

@@ -28,6 +28,7 @@ def check() -> None:
 
 
 def run(socket: str, *arguments: str) -> list[str]:
+    check()
     # To tmux, an argument that ends in a semicolon ends the command.
     escaped = [re.sub(r";$", r"\\;", argument) for argument in arguments]
     done = libtmux.Server(socket_path=socket or None).cmd(*escaped)

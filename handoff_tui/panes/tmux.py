@@ -128,7 +128,6 @@ def down(project: Project) -> None:
 
 def select(place: Place) -> bool:
     """Make a pane the current one. False if this terminal must still attach to see it."""
-    check()
     server.run(place.socket, "select-window", "-t", place.pane)
     server.run(place.socket, "select-pane", "-t", place.pane)
     if inside := bool(own_socket()) and own_socket() == place.socket:
@@ -145,7 +144,6 @@ def attach(place: Place) -> None:
 
 
 def capture(socket: str, pane: str, *, coloured: bool = False) -> str:
-    check()
     return "\n".join(server.run(socket, "capture-pane", "-p", *["-e"] * coloured, "-t", pane))
 
 

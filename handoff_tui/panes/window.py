@@ -49,7 +49,7 @@ def panes_of(project: Project) -> list[Pane]:
     try:
         lines = server.run(server.own_socket(), "list-panes", "-a", "-F", wanted)
     except HandoffError:
-        return []  # no server yet
+        return []  # no server yet, or no tmux
     rows = [line.split(" ")[1:] for line in lines if line.startswith(f"{project.id} ")]
     return [Pane(r[0], r[1], int(r[2]), int(r[3]), int(r[4]), r[5] == "1") for r in rows]
 

@@ -122,6 +122,11 @@ def last_sessions(*, roles: Sequence[str]) -> dict[str, Listed]:
 
 
 @Declared
+def first_prompts(*, role: str) -> list[str]:
+    """The start of the first prompt in each of a role's sessions."""
+
+
+@Declared
 def replay(*, id: str, first: int = 0, last: int = 0) -> Replay:
     """All its turns, or only so many of the first or of the last."""
 

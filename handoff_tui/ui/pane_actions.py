@@ -43,18 +43,22 @@ def start(desk: Desk, name: str) -> None:
     from dataclasses import replace
 
     from handoff_tui.coordination import lineup
-    from handoff_tui.panes import crew
+    from handoff_tui.panes import arguments, crew
 
     team = lineup.load(desk.project)
     own = any(seat.own_worktree for seat in team)
     if len(seats := crew.seats_for(desk.link.client, [name], own_worktrees=own)) != 1:
         raise HandoffError("Name one role, such as deploy or deploy:codex.")
-    alike = [seat.arguments for seat in team if seat.client == seats[0].client]
-    seat = replace(seats[0], arguments=alike[-1] if alike else [])
+    seat, alike = seats[0], [each for each in team if each.client == seats[0].client]
     if (role := desk.team.find(seat.role)) and role.live:
         raise HandoffError(f"{seat.role} is already running. Pick another name.")
+
+    def run() -> str:
+        given = arguments.lasting(desk.link.client, alike[-1]) if alike else []
+        return _open(desk, replace(seat, arguments=given), {})
+
     desk.say(f"Starting {seat.role}…")
-    desk.link.work(lambda: _open(desk, seat, {}), desk.say)
+    desk.link.work(run, desk.say)
 
 
 def resume(desk: Desk, session: Listed) -> None:

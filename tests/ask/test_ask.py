@@ -107,9 +107,13 @@ def test_saved_questions_need_no_model(shop):
         "What did we decide about price, so far?": ["d3"],
         "What did backend decide about prices?": ["d3"],
         "decisions about Zustand": ["d2"],
+        "Which price decisions stand?": ["d3"],
+        "what was decided for prices": ["d3"],
     }.items():
         assert [row["ref"] for row in ask(shop, wording)["rows"]] == refs, wording
     assert ask(shop, "What did frontend decide about prices?")["via"] == "search"
+    for other in ("decisions about Zust", "recent decisions", "decisions about prices today"):
+        assert ask(shop, other)["via"] == "search", other
     assert ask(shop, "who changed `Dockerfile`")["rows"][0]["role"] == "deploy"
     assert ask(shop, "who changed ./api/cart.py:1")["rows"][0]["role"] == "backend"
     assert ask(shop, f"who changed {shop.root}/api/cart.py")["via"] == "search"

@@ -35,6 +35,9 @@ class ClaudeCode(Client):
         *("AWS_", "AZURE_", "GOOGLE_", "GCLOUD_", "CLOUDSDK_", "CLOUD_ML_", "VERTEX_"),
     )
     ends_on: int = signal.SIGTERM
+    opening_options: tuple[str, ...] = (
+        *("-c", "--continue", "-r", "--resume", "--session-id", "--fork-session", "--from-pr"),
+    )
     waking: Waking = "waiter"
     keeps_interrupted_prompts = False
 

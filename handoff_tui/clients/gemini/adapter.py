@@ -28,6 +28,7 @@ class GeminiCli(Client):
         "GOOGLE_",
     )
     ends_on: int = signal.SIGTERM
+    opening_options: tuple[str, ...] = ("-i", "--prompt-interactive", "-r", "--resume")
     waking: Waking = "never"
     keeps_interrupted_prompts = False
 

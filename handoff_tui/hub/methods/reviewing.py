@@ -46,6 +46,12 @@ def _last_session(hub: Hub, name: str) -> list[calls.Listed]:
     return replays.described(hub.store, [turns.last_attended(hub.store, role.id)] if role else [])
 
 
+@serves(calls.first_prompts)
+def first_prompts(hub: Hub, call: Call, *, role: str) -> list[str]:
+    found = roles.find(hub.store, role)
+    return replays.first_prompts(hub.store, found.id) if found else []
+
+
 @serves(calls.replay, shows="records")
 def replay(hub: Hub, call: Call, *, id: str, first: int = 0, last: int = 0) -> calls.Replay:
     return replays.replay(hub.store, id, first, last)

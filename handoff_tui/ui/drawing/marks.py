@@ -6,13 +6,10 @@ from typing import NamedTuple
 from rich.text import Text
 
 from handoff_tui import refs
+from handoff_tui.briefly import PAST_ROLE, quoted_title
 from handoff_tui.records import COORDINATOR, KINDS, Record
-from handoff_tui.text import one_line
 from handoff_tui.ui.drawing.sheet import MUTED
 from handoff_tui.ui.state import Role, Team
-
-_TITLE = 36
-_PAST = re.compile(r"\bpast-[0-9a-f]{7}\b")
 
 
 class Mark(NamedTuple):
@@ -76,7 +73,7 @@ def mood_of(role: Role) -> Mood:
 
 def name(team: Team, role: str) -> tuple[str, str]:
     if role in team.titles:
-        return f"“{one_line(team.titles[role], _TITLE)}”", "italic"
+        return quoted_title(team.titles[role]), "italic"
     colour = team.colour(role)
     return role, "bold" if colour == "none" else f"bold {colour}"
 
@@ -99,7 +96,7 @@ def standing(record: Record) -> tuple[str, str]:
 
 def with_names(team: Team, sentence: str) -> Text:
     """A sentence from the hub, with its roles and refs picked out."""
-    text = Text(_PAST.sub(lambda found: name(team, found[0])[0], sentence))
+    text = Text(PAST_ROLE.sub(lambda found: name(team, found[0])[0], sentence))
     text.highlight_regex("“[^”]*”", "italic")
     text.highlight_regex(refs.ANY, MUTED)
     for role in team.roles:

@@ -1,0 +1,15 @@
+"""A past session has no name of its own, so commands call it by its title."""
+
+from collections.abc import Sequence
+
+from handoff_tui.briefly import PAST_ROLE, quoted_title
+from handoff_tui.protocol import reviewing_calls
+from handoff_tui.protocol.client import HubClient
+
+
+def titled(client: HubClient, texts: Sequence[str]) -> list[str]:
+    if not any(map(PAST_ROLE.search, texts)):
+        return list(texts)
+    sessions = client.run(reviewing_calls.sessions())
+    titles = {s["role"]: quoted_title(s["title"]) for s in sessions if s["title"] != s["role"]}
+    return [PAST_ROLE.sub(lambda found: titles.get(found[0], found[0]), text) for text in texts]
