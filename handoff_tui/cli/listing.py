@@ -32,7 +32,13 @@ def log(limit: int, role: str, kind: Kind | None, as_json: bool) -> None:
     width = max((len(record.role) for record in records), default=0)
     for record in records:
         say(f"{clock(record.at)}  {record.ref:<5} {record.role:<{width}}  {summary(record)}")
-    return None if records else say("Nothing is recorded yet. Start a session: claude -n backend")
+    return None if records else say("Nothing matches." if role or kind else _nothing_yet())
+
+
+def _nothing_yet() -> str:
+    from handoff_tui.clients import known
+
+    return f"Nothing is recorded yet. Start a session: {known.naming_example(hub().project)}"
 
 
 @click.command()

@@ -46,7 +46,9 @@ def status(as_json: bool) -> None:
     say()
     for role in state["roles"]:
         _show_role(role, max(len(each["name"]) for each in state["roles"]))
-    return None if state["roles"] else say("No session yet. Start one: claude -n backend")
+    if not state["roles"]:
+        say(f"No session yet. Start one: {known.naming_example(client.project)}")
+    return None
 
 
 def _show_role(role: reading_calls.RoleState, width: int) -> None:

@@ -1,5 +1,6 @@
 """The clients that handoff works with."""
 
+import contextlib
 import shutil
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -9,6 +10,7 @@ from handoff_tui.clients.claude.adapter import ClaudeCode
 from handoff_tui.clients.codex.adapter import Codex
 from handoff_tui.clients.gemini.adapter import GeminiCli
 from handoff_tui.clients.interface import Client
+from handoff_tui.errors import HandoffError
 from handoff_tui.project import Project
 
 DEFAULT: Client = ClaudeCode()
@@ -28,6 +30,14 @@ def usual(project: Project) -> Client:
     """For a person who names none: the first that is set up here, or else the first they have."""
     candidates = installed(project) or CLIENTS
     return next((client for client in candidates if shutil.which(client.name)), candidates[0])
+
+
+def naming_example(project: Project) -> str:
+    """How to start a session here, for a hint."""
+    with contextlib.suppress(HandoffError):  # `doctor` names a broken settings file
+        if installed(project):
+            return usual(project).naming_example
+    return DEFAULT.naming_example
 
 
 def of_hook(variables: Mapping[str, str]) -> Client:

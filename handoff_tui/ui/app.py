@@ -14,6 +14,7 @@ from textual.filter import LineFilter
 from textual.screen import Screen
 from textual.widgets import Label
 
+from handoff_tui.clients import known
 from handoff_tui.errors import HandoffError
 from handoff_tui.events import now
 from handoff_tui.protocol import reviewing_calls, showing_calls, topics
@@ -60,7 +61,8 @@ class HandoffApp(App[None]):
         self.theme = "terminal" if self.no_color else settings.theme
         complain = partial(self.say, bad=True)
         link = Link(client, self.call_later, complain)
-        self.desk = Desk(client.project, link, Team(now), Questions(link), self.say, complain)
+        team = Team(now, naming_example=known.naming_example(client.project))
+        self.desk = Desk(client.project, link, team, Questions(link), self.say, complain)
         self.main = MainScreen(self.desk)
         self.keyboard = Keyboard(self)
         self.when_ready: Callable[[], object] = lambda: None

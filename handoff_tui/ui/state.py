@@ -81,6 +81,7 @@ class Team:
     titles: dict[str, str] = field(default_factory=dict)
     """Of past sessions that had no role, by the name that was made up for them."""
     link: TeamStatus | None = field(default=None, kw_only=True)
+    naming_example: str = field(default="", kw_only=True)
     _order: list[str] = field(default_factory=list)
     _called: set[tuple[str, int]] = field(default_factory=set)
 

@@ -1,6 +1,7 @@
 """Payloads, patches and transcripts of Codex and Gemini CLI, with no hub."""
 
 import json
+import time
 
 import pytest
 from hypothesis import given, settings
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 from handoff_hooks.relay import Event
 from handoff_tui import events
 from handoff_tui.clients import known
-from handoff_tui.clients.codex import patch_text
+from handoff_tui.clients.codex import launching, patch_text, rollouts
 from handoff_tui.clients.interface import Reply
 
 CODEX, GEMINI = known.named("codex"), known.named("gemini")
@@ -90,6 +91,27 @@ def test_codex_0_118_with_a_subagent_that_replays_its_parent(tmp_path):
     )
     assert gist(child)[0] == [("ToolFinished", "/shop/child.py")]
     assert {(e.session, e.agent) for e in CODEX.read(CODEX.open(child))} == {(timed(1), timed(3))}
+
+
+def test_a_subagents_subagent_belongs_to_the_session_whatever_day_it_began(tmp_path):
+    def spawned(folder, number):
+        source = {"subagent": {"thread_spawn": {"parent_thread_id": timed(number - 1)}}}
+        head = row("session_meta", id=timed(number), source=source)
+        return save(tmp_path / "sessions" / folder / f"rollout-{timed(number)}.jsonl", head)
+
+    began = time.gmtime(rollouts.made_at(timed(2)) / 1000 - 86_400)  # in a zone to the west
+    spawned(time.strftime("%Y/%m/%d", began), 2)
+    last = spawned("2099/01/01", 3)
+    assert rollouts.session_of(last, rollouts.head_of(last)) == timed(1)
+
+
+def test_words_that_only_look_like_the_clients_own_are_the_persons():
+    typed = {"hook_event_name": "BeforeAgent", "session_id": "s", "prompt": "System: Ubuntu. Why?"}
+    assert GEMINI.parse(json.dumps(typed).encode(), 1)[1].text == typed["prompt"]
+    typed["prompt"] = "System: Potential loop detected. Details: none"
+    assert GEMINI.parse(json.dumps(typed).encode(), 1)[1] is None
+    assert launching.first_word(["--profile", "review", "--no-daemon"]) == ""
+    assert launching.first_word(["-m", "o3", "exec", "-"]) == "exec"
 
 
 def test_codex_reports_one_edit_in_any_of_its_forms_once(tmp_path):

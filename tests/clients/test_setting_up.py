@@ -117,6 +117,7 @@ def test_a_role_with_no_client_gets_one_that_the_person_has(world, home, monkeyp
     monkeypatch.setenv("PATH", str(home))
     seats = crew.seats_for(world.hub, ["api", "web:gemini"], own_worktrees=False)
     assert [seat.client for seat in seats] == ["codex", "gemini"]
+    assert known.naming_example(world.project) == "HANDOFF_ROLE=api codex"
 
 
 def test_status_says_when_installed_files_were_deleted(world, home):

@@ -5,6 +5,8 @@ import os
 import re
 import signal
 
+import psutil
+
 from tests.support import codex as cx
 from tests.support import gemini as gm
 from tests.support.client import Claude
@@ -162,6 +164,21 @@ def test_hooks_are_silent_in_other_projects_and_with_a_frozen_hub(world, tmp_pat
     )
     codex.headless("Ask around", role="web")
     assert "It was asked for" in codex.model.sent("Ask around")[-1]
+
+    answer, killed = codex.model.answer, []
+
+    def kill_the_server_first(body):
+        if body.get("tools") and not killed:
+            client = psutil.Process(world.roles()["qa"]["pid"])
+            (wrapper,) = (p for p in client.children() if "handoff_mcp" in p.cmdline())
+            killed.extend(wrapper.children())
+            killed[0].kill()
+        return answer(body)
+
+    codex.model.answer = kill_the_server_first
+    codex.model.script("Go on", cx.patch("*** Add File: on.py", "+on = 1"), say("Went on."))
+    assert "Failed" not in codex.headless("Go on", role="qa").stderr
+    assert killed and "on.py" in [r["path"] for r in world.hub.call("log", role="qa")]
 
     config = codex.home / "config.toml"
     config.write_text(config.read_text().replace("sha256:", "sha256:0"))

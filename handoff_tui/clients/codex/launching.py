@@ -17,14 +17,14 @@ _TAKE_A_VALUE = """
 
 def command(role: str, arguments: Sequence[str] = (), resume: str = "") -> list[str]:
     reopening = ["resume", resume] if resume and rollouts.exists(resume) else []
-    greeting = [] if _has_prompt(arguments) else [GREETING]
+    greeting = [] if first_word(arguments) else [GREETING]
     # In the shared background server it would have another terminal's role, pane and login.
     own = [] if "--no-daemon" in arguments else ["--no-daemon"]
     return [NAME, *reopening, *greeting, *own, *arguments]
 
 
-def _has_prompt(arguments: Sequence[str]) -> bool:
-    return any(
-        not word.startswith("-") and before not in _TAKE_A_VALUE.split()
-        for before, word in zip(["", *arguments], arguments, strict=False)
-    )
+def first_word(arguments: Sequence[str]) -> str:
+    """The subcommand or the prompt: the first that is neither an option nor an option's value."""
+    pairs = zip(["", *arguments], arguments, strict=False)
+    valued = _TAKE_A_VALUE.split()
+    return next((w for before, w in pairs if not w.startswith("-") and before not in valued), "")

@@ -16,13 +16,14 @@ import psutil
 
 from handoff_tui import events
 from handoff_tui.clients import surroundings
-from handoff_tui.clients.codex import rollouts
+from handoff_tui.clients.codex import launching, rollouts
 from handoff_tui.clients.codex.variables import NAME
 from handoff_tui.clients.fields import pid_in
 from handoff_tui.clients.interface import Process
 
 _HEADLESS = {"exec", "e", "review"}
 _SERVER = "app-server"
+_SHOW_NO_SESSION = {*_HEADLESS, _SERVER, "queue"}
 _LOCKS = "thread-writer-locks"
 _WATCHED_SECONDS = 0.25
 _TYPED_SECONDS = 10  # the system notes the time of a terminal's input every eight
@@ -32,7 +33,7 @@ def process_of(variables: Mapping[str, str], event: events.Event | None = None) 
     parent = pid_in(variables.get(surroundings.PARENT, ""))
     words = _words(parent)
     if _SERVER not in words:
-        headless = not _HEADLESS.isdisjoint(words)
+        headless = launching.first_word(words[1:]) in _HEADLESS
         own = Process.having(variables, NAME, parent if words else 0, headless=headless)
         return replace(own, shows_one=bool(words))
     if isinstance(event, events.Started) and "--listen" in words:  # an editor's server has none
@@ -101,7 +102,8 @@ def _could_show(process: psutil.Process, cwd: str, home: Path | None) -> bool:
     with contextlib.suppress(psutil.Error):
         if process.name() != NAME or not process.terminal():
             return False
-        if {*_HEADLESS, _SERVER, "--no-daemon", "queue"}.intersection(words := process.cmdline()):
+        words = process.cmdline()
+        if "--no-daemon" in words or launching.first_word(words[1:]) in _SHOW_NO_SESSION:
             return False
         own = rollouts.home(process.environ())
         folders = {

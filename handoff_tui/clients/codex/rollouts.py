@@ -1,7 +1,9 @@
 """Finding Codex's transcripts, which it calls rollouts, and what their first and last rows say."""
 
+import glob
 import os
 import re
+import time
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +15,7 @@ from handoff_tui.project import Project
 
 _TIMED_ID = re.compile(r"([0-9a-f]{8})-([0-9a-f]{4})-7[0-9a-f]{3}-[0-9a-f]{4}-[0-9a-f]{12}")
 _DEEPEST = 8
+_DAY = 86_400
 
 
 class Head(NamedTuple):
@@ -63,8 +66,7 @@ def session_of(path: Path, head: Head) -> str:
     for _ in range(_DEEPEST):
         if not head.by_machine:
             return head.thread
-        parent = next((f for f in _around(path) if f.stem.endswith(head.parent)), None)
-        if not head.parent or not parent:
+        if not head.parent or not (parent := _file_of(head.parent, path)):
             break
         head = head_of(parent)
     return head.parent
@@ -121,7 +123,15 @@ def unreported_end(session: str, transcript: str, since: int) -> events.Paused |
     return None
 
 
+def _file_of(thread: str, near: Path) -> Path | None:
+    """The client files each by the local day on which it began, and its id holds the time."""
+    root, began = home_of(str(near)), made_at(thread) / 1000
+    days = (time.strftime("%Y/%m/%d", time.gmtime(began + n * _DAY)) for n in (0, -1, 1))
+    folders = [near.parent, *(root / "sessions" / day for day in days if root)]
+    name = f"*{glob.escape(thread)}.jsonl"
+    return next((file for folder in folders for file in folder.glob(name)), None)
+
+
 def _around(path: Path) -> list[Path]:
-    """The client files them by the day on which each began."""
     root = home_of(str(path))
     return sorted((root / "sessions").rglob("*.jsonl") if root else path.parent.glob("*.jsonl"))

@@ -17,7 +17,8 @@ SHELL_TOOL = "run_shell_command"
 _ADDED_BLOCKS = ("hook_context", "session_context")
 _ATTACHED = "\n--- Content from referenced files ---"
 _BY_THE_CLIENT = (
-    "System: ",
+    "System: Potential loop detected",
+    "System: Please continue",
     "User steering update:",
     "<state_snapshot>",
     "I ran the following shell command:",

@@ -18,7 +18,7 @@ def draw(sheet: Sheet, team: Team, chosen: str, only: str = "") -> None:
         nobody = "No session is running." if team.titles else "No session yet."
         return sheet.hint(
             nobody if team.known else "Starting the hub…",
-            Text.assemble(("Run ", MUTED), "claude -n backend", (" in this repository, or", MUTED)),
+            Text.assemble(("Run ", MUTED), team.naming_example, (" in this repository, or", MUTED)),
             press("n", "starts a role in tmux."),
         )
     roles = [role for role in team.roles if role.name.startswith(tuple(only.split()) or "")]
