@@ -1,5 +1,7 @@
 """Several machines, each a clone with a hub of its own, and a real FalkorDB between them."""
 
+import asyncio
+import contextlib
 import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
@@ -9,12 +11,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks import big_graph
+from handoff_tui.clients.claude.plugin import TOOL_RULE
 from handoff_tui.errors import HandoffError
 from handoff_tui.team import changes
+from handoff_tui.team.server import PAGE
+from handoff_tui.team.server import Server as TeamServer
 from tests.support.falkordb import PASSWORD, Server, Wire
 from tests.support.tls import tls_front
+from tests.support.transcripts import Transcript
 from tests.support.waiting import until
 from tests.support.world import World, git
+from tests.ui.driver import opened
 
 DECISIONS = "MATCH (d:Decision) RETURN d.ref, d.text, d.closed_how, d.closed_why ORDER BY d.ref"
 
@@ -104,6 +111,26 @@ def test_reasons_corrections_needs_and_mail_cross_and_the_rest_stays_home(world,
     assert ("All migrated" in told, "Mind the rounding" in told) == (True, False)
     assert world.json("show", sent)["record"]["status"] == "delivered"
 
+    async def look():
+        async with opened(other, frozen=False) as screen:
+            await screen.shows("team online")
+            screen.app.main.home.go_to(screen.app.desk.team.find("one/backend"))
+            await screen.shows("On a machine of one's, on cents", "What it has shared")
+            for key in "gRX":
+                await screen.press(key)
+                await screen.shows("one/backend runs on another machine")
+
+    asyncio.run(look())
+    assert "on another machine" in other.run("land", "one/backend", check=False).stderr
+    assert "not one role" in other.run("send", "one/all", "Hello", check=False).stderr
+    git(world.root, "add", ".")
+    git(world.root, "commit", "-qm", "Cents")
+    (other.root / "prices.py").unlink()
+    git(other.root, "pull", "-q", "origin", "cents")
+    said_of_line = other.run("why", "prices.py:1").stdout
+    assert "one/backend probably wrote line 1" in said_of_line
+    assert "Floats lost" in said_of_line
+
     assert server.holds("Mind the rounding")
     assert not any(map(server.holds, ("PRIVATE", str(world.root.parent), PASSWORD)))
     assert (world.project.data / "membership.json").stat().st_mode & 0o777 == 0o600
@@ -116,7 +143,7 @@ def test_reasons_corrections_needs_and_mail_cross_and_the_rest_stays_home(world,
     assert not server.holds("PRIVATE-MAIL")
 
     mine.shell(
-        "git add . && git -c user.name=t -c user.email=t@example.com commit -qm "
+        "date > NOTES && git add . && git -c user.name=t -c user.email=t@example.com commit -qm "
         "'Round each line, because the bank rejects totals that differ by a cent'"
     )
     said = "MATCH (p:Passage {source: 'commit'}) RETURN p.ref, p.person, p.closed_why"
@@ -132,6 +159,7 @@ def test_reasons_corrections_needs_and_mail_cross_and_the_rest_stays_home(world,
     assert other.query(DECISIONS) == before
     assert [person["name"] for person in world.json("team", "status")["people"]] == ["one"]
     assert not (other.project.data / "membership.json").exists()
+    assert "has left" in other.run("send", "one/backend", "Hello", check=False).stderr
 
 
 def test_offline_work_races_forgetting_and_a_server_that_loses_its_history(world, clone, server):
@@ -205,6 +233,13 @@ def test_one_person_with_two_machines_gets_mail_once_and_bad_changes_are_skipped
     exchange(laptop, desktop)
     assert "".join(session.prompt("Go on") for session in sessions).count("Only once") == 1
     assert "two" in world.run("send", "nobody/api", "hi", check=False).stderr
+    infra = desktop.session("infra")
+    until(lambda: "two/infra" in laptop.roles())
+    laptop.run("send", "infra", "To my other machine")
+    laptop.run("send", "two/api", "To the one here")
+    exchange(laptop, desktop)
+    assert "To my other machine" in infra.prompt("Go on")
+    assert ("To the one here" in sessions[1].prompt("Go on")) != server.holds("To the one here")
 
     sound = {"change": "made", "id": "x", "ref": "d1zzz", "at": 1, "role": "new", "text": "Sound"}
     sound |= {"subkind": "decision", "from_the_future": [1]}
@@ -219,12 +254,60 @@ def test_one_person_with_two_machines_gets_mail_once_and_bad_changes_are_skipped
     assert world.json("team", "status")["skipped"] == 6
 
 
+def test_one_transcript_on_two_machines_and_two_replacements_at_once_end_alike(
+    world, clone, server, tmp_path
+):
+    other, wire = clone("second"), Wire(server)
+    arguments = {"decision": "Use REST", "reason": "Clients know it", "topic": "api"}
+    tool = f"{TOOL_RULE}__record_decision"
+    transcript = Transcript().prompt("Pick").tool(tool, arguments, "Recorded d1").save(tmp_path)
+    decide(other, "Forgotten, so that there is a gap")
+    other.run("forget", "--text", "a gap", "--yes")
+    for machine, url in ((world, server.url), (other, wire.url)):
+        machine.run("import", transcript)
+        join(machine, url, "one")
+    (shared,) = [row[0] for row in world.query(DECISIONS)]
+    assert world.query(DECISIONS) == other.query(DECISIONS)
+    assert {other.json("show", ref)["record"]["ref"] for ref in ("d2", shared)} == {shared}
+
+    retracted = decide(world, "Retracted twice")
+    exchange(world, other)
+    wire.cut()
+    for machine, text in ((other, "Use gRPC"), (world, "Use GraphQL")):
+        decide(machine, text, replaces=shared)
+        machine.hub.call("retract", ref=retracted, why=text)
+    exchange(world)
+    wire.mend()
+    exchange(other, world)
+    assert world.query(DECISIONS) == other.query(DECISIONS)
+    for machine in (world, other):
+        replaced = "MATCH (n)-[:SUPERSEDES]->(old) RETURN n.text, old.closed_why"
+        assert machine.query(replaced) == [["Use GraphQL", "Why Use GraphQL"]]
+    wire.close()
+
+    restored, export = clone("restored"), tmp_path / "export.jsonl"
+    export.write_text(other.run("export").stdout)
+    restored.run("import", export)
+    assert restored.query(DECISIONS) == other.query(DECISIONS)
+    assert restored.json("show", "d2")["record"]["ref"] == shared
+
+
+def test_a_closing_follows_its_record_whatever_page_each_falls_on(server):
+    with contextlib.closing(TeamServer(server.url, "handoff_team_order")) as log:
+        log.prepare()
+        sent = [changes.Outgoing(f"id{n}", "-", f"body {n}") for n in range(PAGE)]
+        bodies = [change.body for change in sent]
+        assert log.append(sent).bodies == bodies
+        assert [body for _, _, body in log.read(0).rows] == bodies
+
+
 def test_a_history_of_many_pages_crosses_whole(world, clone, server):
     big_graph.fill(world, 4_000)
     other = clone("second")
     join(world, server.url, "one", "all")
     join(other, server.url, "two")
-    records = "MATCH (n:Record) RETURN n.ref, n.text, n.outcome, n.patch ORDER BY n.ref"
+    shared = "MATCH (n:Record) WHERE NOT n:Message"  # a digest stays on its machine
+    records = f"{shared} RETURN n.ref, n.text, n.outcome, n.patch ORDER BY n.ref"
     assert len(arrived := other.query(records)) > 1_000
     assert arrived == world.query(records)
 

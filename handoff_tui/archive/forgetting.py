@@ -103,6 +103,8 @@ class Forgetting:
         """`for_good` leaves a mark that keeps imports from adding the records again."""
         doomed = [*doomed, *self._passages_from([record.id for record in doomed])]
         ids, refs = [record.id for record in doomed], {record.ref for record in doomed}
+        for start in range(0, len(ids), _AT_ONCE):
+            refs.update(team_records.own_serials(self._store, ids[start : start + _AT_ONCE]))
         refs = {each for ref in refs for each in spellings(ref, self._store.letter)}
         with self._indexer.paused():  # else it could write back words that it had just read
             if not selection.text:

@@ -78,7 +78,8 @@ class Restorer:
                 assert ref, "the export was checked"
                 counter = f"last_{ref.kind}"
                 last = counters.get(counter, int(store.meta.get(counter, 0)))
-                counters[counter] = max(last + 1, 0 if ref.machine else ref.number)
+                was = refs.parse(str(row.get("serial", ""))) if ref.machine else ref
+                counters[counter] = max(last + 1, was.number if was else 0)
                 counters["seq"] = row["seq"] = max(counters["seq"] + 1, row["seq"])
                 # A team's ref is the same everywhere.
                 row["serial" if ref.machine else "ref"] = str(refs.Ref(ref.kind, counters[counter]))

@@ -203,7 +203,7 @@ def _post(mailbox: Mailbox, draft: Record) -> Record:
 
 
 def _recipient(store: Store, author: Author, name: str) -> Role:
-    role = roles.address(store, name)
+    role = roles.address_mail(store, name)
     if role.id == author.role.id:
         raise HandoffError(f"You are {role.name}. Name another role. {roles.known_names(store)}")
     return role

@@ -89,17 +89,19 @@ def with_suffixes(name: str) -> Iterator[str]:
 
 
 def address(store: Store, name: str) -> Role:
-    """The role that mail for a name goes to. A new name waits; a near miss is refused."""
+    """The role that a name means. A new name waits; a near miss is refused."""
     wanted = normalise(name)
     if not wanted or wanted in (COORDINATOR, EVERYONE, ANYONE):
         raise HandoffError(f"{one_line(name, 40)!r} is not one role. {known_names(store)}")
     if wanted in (*_THE_PERSON, store.person):
         return _own(store, wanted) or ensure(store, PERSON)
+    person, _, bare = _in_the_team(name).partition("/")
+    if bare and person == store.person and not _own(store, name):
+        return address(store, bare)
     if role := find(store, name):
         return role
-    person, _, bare = _in_the_team(name).partition("/")
     if bare and store.person:
-        return address(store, bare) if person == store.person else _of_teammate(store, person, bare)
+        return _of_teammate(store, person, bare)
     for role in store.roles.values():
         if (
             role.seen
@@ -114,12 +116,36 @@ def address(store: Store, name: str) -> Role:
     return ensure(store, wanted, seen=False)
 
 
+def address_mail(store: Store, name: str) -> Role:
+    """As `address`, but one's own role may be running on another of one's machines."""
+    bare = _in_the_team(name).removeprefix(f"{store.person}/")
+    there = store.roles.get(teammate_id(f"{store.person}/{bare}"))
+    if there and there.seen and bare not in RESERVED:
+        here = _own(store, bare)
+        last = sessions.latest_of(store, here.id) if here else None
+        if not last or (last.state == "ended" and there.id in store.teammates):
+            return there
+    role = address(store, name)
+    if role.person and not store.person:
+        raise HandoffError(
+            f"{role.name} is in a team that this machine has left. Nothing was sent. "
+            "`handoff team join` rejoins it."
+        )
+    return role
+
+
 def _of_teammate(store: Store, person: str, bare: str) -> Role:
     people = sorted({role.person for role in store.roles.values() if role.person} | {store.person})
     if person not in people:
         raise HandoffError(
             f"Nobody in the team is called {person!r}. Nothing was sent. "
             f"Its people: {', '.join(people)}."
+        )
+    if bare in _THE_PERSON:
+        return address(store, person)
+    if bare in RESERVED:
+        raise HandoffError(
+            f"'{person}/{bare}' is not one role. Nothing was sent. {known_names(store)}"
         )
     for role in store.roles.values():
         if role.person == person and role.seen and _near(bare, role.name.partition("/")[2]):

@@ -51,7 +51,12 @@ def by_ref(store: Store, ref: str, kind: Kind | None = None) -> Record:
 
 def by_refs(store: Store, refs: Iterable[str]) -> list[Record]:
     """Newest first."""
-    match = "UNWIND $refs AS ref MATCH (n:Record {ref: ref})"
+    match = (
+        "UNWIND $refs AS ref OPTIONAL MATCH (named:Record {ref: ref}) "
+        "OPTIONAL MATCH (lettered:Record {serial: ref}) "
+        "WITH DISTINCT coalesce(named, CASE WHEN lettered.person IS NULL THEN lettered END) AS n "
+        "WHERE n IS NOT NULL"
+    )
     spelt = [each for ref in refs for each in ref_parser.spellings(ref, store.letter)]
     return store.records(match, "ORDER BY n.at DESC, n.seq DESC", refs=spelt)
 

@@ -11,11 +11,13 @@ INDEXES = tuple(
 
 BEGIN = "MERGE (h:Head {id: 'head'}) ON CREATE SET h.seq = 0, h.stamp = '' RETURN h.seq"
 
-# Each row is an id, the id of the record that it is about, and a body. The first of an id wins.
+# Each row is an id, the id of the record that it is about, a body, and its place among the rows:
+# FalkorDB turns rows round unless they are sorted. The first of an id wins.
 APPEND = (
     "MATCH (h:Head {id: 'head'}) WITH h, h.seq AS start, h.stamp AS previous "
     "UNWIND $rows AS row WITH h, start, previous, row, row[0] AS id, $forgotten + row[1] AS mark "
     "OPTIONAL MATCH (old:Change {id: id}) OPTIONAL MATCH (gone:Change {id: mark}) "
+    "WITH h, start, previous, row, old, gone ORDER BY row[3] "
     "WITH h, start, previous, collect(CASE WHEN old IS NULL AND gone IS NULL THEN row END) AS new "
     "SET h.seq = start + size(new), h.stamp = CASE size(new) WHEN 0 THEN previous ELSE $stamp END "
     "FOREACH (i IN range(1, size(new)) | CREATE (:Change {id: new[i - 1][0], "

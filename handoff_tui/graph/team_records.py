@@ -73,6 +73,22 @@ def letter_refs(store: Store, after: int, through: int, letter: str) -> None:
         store.touch(topics.EVERYTHING)
 
 
+def adopt_refs(store: Store, pairs: Sequence[tuple[str, str]]) -> None:
+    """Two machines can import one transcript. The ref that the server has is the record's."""
+    query = (
+        f"{_EACH} WITH n, row[1] AS ref WHERE n.ref <> ref AND left(n.ref, 1) = left(ref, 1) "
+        "SET n.serial = coalesce(n.serial, n.ref), n.ref = ref RETURN count(n)"
+    )
+    if pairs and store.db.write(query, rows=pairs)[0][0]:
+        store.touch(topics.EVERYTHING)
+
+
+def own_serials(store: Store, ids: Sequence[str]) -> list[str]:
+    """What these were called here before they had a letter."""
+    match = "UNWIND $ids AS id MATCH (n:Record {id: id}) WITH n WHERE n.person IS NULL"
+    return [ref for (ref,) in store.db.read(f"{match} RETURN n.serial", ids=list(ids)) if ref]
+
+
 def unsent_closings(store: Store, **due: object) -> list[Record]:
     closed = "coalesce(n.valid_to, n.closed_at) IS NOT NULL AND coalesce(n.round, 0) <> $round"
     silenced = store.records(
@@ -163,12 +179,36 @@ def link_replaced(store: Store, pairs: Sequence[tuple[str, str]]) -> None:
     """Each is a decision and the one that it replaces. Closing that is a change of its own."""
     if pairs:
         store.db.write(
-            f"{_EACH} WITH n, row[1] AS id MATCH (old:Decision {{id: id}}) SET n.replaces = id, "
+            f"{_EACH} WITH n, row[1] AS id MATCH (old:Decision {{id: id}}) WITH n, old, id "
+            "WHERE old.valid_to IS NULL "
+            "OR (old.closed_how = 'replaced' AND indegree(old, 'SUPERSEDES') = 0) "
+            "SET n.replaces = id, "
             "old.closed_why = CASE old.closed_how WHEN 'replaced' "
             "THEN coalesce(old.closed_why, n.reason) ELSE old.closed_why END "
             "MERGE (n)-[:SUPERSEDES]->(old)",
             rows=pairs,
         )
+
+
+def first_successor(store: Store, decision: str) -> str:
+    """Its id. This machine's own, if another's has arrived and the server is yet to choose."""
+    rows = store.db.read(
+        "MATCH (:Decision {id: $id})<-[:SUPERSEDES]-(n) "
+        "RETURN n.id ORDER BY n.person IS NOT NULL, n.seq LIMIT 1",
+        id=decision,
+    )
+    return str(rows[0][0]) if rows else ""
+
+
+def unlink_rivals(store: Store, decision: str, successor: str) -> bool:
+    """Those that came second still stand, but replace nothing. Returns whether there were any."""
+    rows = store.db.write(
+        "MATCH (:Decision {id: $id})<-[edge:SUPERSEDES]-(n) WHERE n.id <> $successor "
+        "SET n.replaces = NULL DELETE edge RETURN count(n)",
+        id=decision,
+        successor=successor,
+    )
+    return bool(rows[0][0])
 
 
 def readdress(store: Store, mail: Record, role: str, owed: Owed | None) -> None:

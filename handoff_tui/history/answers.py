@@ -33,7 +33,7 @@ def why(found: Why) -> list[str]:
         lines.append(f"{_head(edit)} {deed(found, each)}")
         request = Record.from_json(each["request"]) if each["request"] else None
         if not request or not request.text:
-            lines.append("  Its request is not known.")
+            lines.append(f"  Its request is not {'shared' if edit.person else 'known'}.")
         elif request.id in told:
             lines.append(f"  Request {request.ref}, as above.")
         else:

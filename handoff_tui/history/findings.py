@@ -34,6 +34,7 @@ _FILTERED = (
     "edit wrote a line. These are the file's edits."
 )
 _GUESSED = "No recorded edit fits {} of {}. That session is named as it wrote most of the commit."
+_UNSHARED = "That teammate's session is named for {} of {} by its commit: its patch is not shared."
 
 
 @dataclass
@@ -130,7 +131,8 @@ def _doubts(sources: dict[int, Source], path: str) -> list[str]:
     doubted: dict[str, list[int]] = defaultdict(list)
     for number, (commit, edit, sure) in sources.items():
         if not (edit and sure):
-            doubted[_GUESSED if edit else _ONLY_COMMIT if commit else _UNKNOWN].append(number)
+            guessed = _UNSHARED if edit and edit.person and not edit.patch else _GUESSED
+            doubted[guessed if edit else _ONLY_COMMIT if commit else _UNKNOWN].append(number)
     return [doubt.format(answers.lines_named(spans(n)), path) for doubt, n in doubted.items()]
 
 

@@ -197,8 +197,11 @@ class Tracer:
         """A transcript does not say what shell commands changed, so they leave lines unexplained.
 
         If one imported session wrote most of the commit, such a line is probably its work too.
+        A teammate's edit may come without its patch, and then stands for the file's change.
         """
         held = self._held_by(commit) if held is None else held
+        if unshared := [e for e in held if e.person and not e.patch and e.path == path]:
+            return unshared[0]
         if len({edit.session for edit in held}) != 1 or not held[0].imported:
             return None
         added = hunks.added(

@@ -35,6 +35,11 @@ class _Changes(NamedTuple):
 
 
 def work_of(store: Store, project: Project, role: Role) -> Work:
+    if role.person:
+        raise HandoffError(
+            f"{role.name} is on another machine, and so is its work. "
+            f"`handoff log --role {role.name}` shows what it has shared."
+        )
     session = sessions.find(store, turns.last_attended(store, role.id))
     if not (session := session or sessions.latest_of(store, role.id)) or session.imported:
         raise HandoffError(f"{role.name} has not run here. `handoff status` lists those who have.")

@@ -61,7 +61,7 @@ def chosen(hub: HubClient, team: list[Running], names: Sequence[str]) -> list[Ru
     live = [each.role for each in team]
     if unknown := [name for name in names if name not in (*live, *seats)]:
         there = f"Running: {', '.join(live)}." if live else "Nobody is."
-        raise HandoffError(f"{one_line(unknown[0], 40)!r} is not running. {there}")
+        raise HandoffError(f"{one_line(unknown[0], 40)!r} is not running here. {there}")
     return [each for each in team if each.role in names]
 
 

@@ -71,6 +71,8 @@ class Arrivals:
                 for record in reads.by_ids(self._store, [made.id])
                 if record.person
             ]
+            if twins := [(m.id, m.ref) for m in batch if m.id in known and not self._is_own(m)]:
+                self._lane(team_records.adopt_refs, self._store, twins)
             self._lane(self._keep, batch, new, patches)
         if said and self._maker.is_on:
             known = passages.known(self._store, [made.id for made in said])
@@ -138,7 +140,7 @@ class Arrivals:
         # Mail for a role waits under the team's name for it, until one machine has taken it.
         needs_no_taking = draft.kind == "decision" or "/" not in made.to
         is_here = made.to == ANYONE or (self._names.is_mine(made.to) and needs_no_taking)
-        to = self._names.here(made.to) if is_here else self._names.away(made.to)
+        to = self._names.here(made.to) if is_here else self._names.away(made.to, seen=False)
         return replace(draft, author=author.id, recipient=to.id)
 
     def _owed(self, made: Made, record: Record) -> Owed | None:

@@ -92,6 +92,7 @@ class Closed(_Said):
     how: Literal["replaced", "retracted", "resolved", "declined", "withdrawn"]
     why: Text = ""
     is_passage: bool = False
+    successor: Id = ""
 
 
 class Claimed(_Said):

@@ -56,10 +56,10 @@ class Names:
             )
         return roles.ensure(self._store, name.partition("/")[2], seen=False)
 
-    def away(self, name: str) -> Role:
-        """On the lane: the role on another machine."""
+    def away(self, name: str, *, seen: bool = True) -> Role:
+        """On the lane: the role on another machine. Being written to does not show that it ran."""
         key = roles.teammate_id(name)
-        if not (role := self._store.roles.get(key)) or not role.seen:
-            role = Role(key, name, person=name.partition("/")[0])
+        if not (role := self._store.roles.get(key)) or (seen and not role.seen):
+            role = Role(key, name, seen=seen, person=name.partition("/")[0])
             sessions.save_role(self._store, role)
         return role

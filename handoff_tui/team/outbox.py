@@ -143,7 +143,15 @@ class Outbox:
         by = self._names.shared(record.closed_by) if record.closed_by else self._names.person
         return outgoing(
             changes.Closed(
-                id=record.id, at=at, by=by, how=how, why=why, is_passage=record.kind == "passage"
+                id=record.id,
+                at=at,
+                by=by,
+                how=how,
+                why=why,
+                is_passage=record.kind == "passage",
+                successor=team_records.first_successor(self._store, record.id)
+                if how == "replaced"
+                else "",
             )
         )
 

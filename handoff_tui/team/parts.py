@@ -41,7 +41,7 @@ class Parts:
         self.address, self.members = address_of(joined.url), Members(ledger)
         names = Names(team.store, joined.person)
         arrivals = Arrivals(mailbox, lane, settings, names, joined.graph, said.maker)
-        updates = Updates(mailbox, ledger, names, said)
+        updates = Updates(project, mailbox, ledger, names, said)
         self._inbox = Inbox(
             team.store, lane, ledger, names, arrivals, updates, forgetting, said.maker
         )

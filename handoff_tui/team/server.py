@@ -88,9 +88,10 @@ class Server:
     def append(self, changes: Sequence[Outgoing]) -> Ring | None:
         """What the log gained; None if it is gone."""
         stamp, blank = os.urandom(8).hex(), [c.blanks for c in changes if c.blanks]
+        each_once = {c.id: c for c in changes}.values()
         rows = self._query(
             team_log.BLANK_AND_APPEND if blank else team_log.APPEND,
-            rows=[[c.id, c.target, c.body] for c in {c.id: c for c in changes}.values()],
+            rows=[[c.id, c.target, c.body, place] for place, c in enumerate(each_once)],
             stamp=stamp,
             blank=blank,
             forgotten=FORGOTTEN,

@@ -10,6 +10,7 @@ from handoff_tui.coordination import coordinator, wording
 from handoff_tui.coordination.mailbox import Mailbox
 from handoff_tui.graph import facts, learned, reads, team_records
 from handoff_tui.passages.keeping import Passages
+from handoff_tui.project import Project
 from handoff_tui.protocol import topics
 from handoff_tui.records import Record
 from handoff_tui.redaction.intake import captured
@@ -17,6 +18,7 @@ from handoff_tui.team import changes
 from handoff_tui.team.changes import Update
 from handoff_tui.team.ledger import Ledger
 from handoff_tui.team.names import Names
+from handoff_tui.team.scrubbing import Scrubber
 
 _ENDINGS = {
     "passage": ("retracted",),
@@ -26,8 +28,10 @@ _ENDINGS = {
 
 
 class Updates:
-    def __init__(self, mailbox: Mailbox, ledger: Ledger, names: Names, said: Passages) -> None:
-        self._mailbox, self._store = mailbox, mailbox.store
+    def __init__(
+        self, project: Project, mailbox: Mailbox, ledger: Ledger, names: Names, said: Passages
+    ) -> None:
+        self._project, self._mailbox, self._store = project, mailbox, mailbox.store
         self._ledger, self._names, self._said = ledger, names, said
 
     def apply(self, updates: list[Update], skew: int) -> None:
@@ -60,28 +64,40 @@ class Updates:
 
     def _close(self, record: Record, closed: changes.Closed, at: int) -> None:
         values: dict[str, object] = {"round": self._ledger.now.round}
-        here = record.closed and self._names.shared(record.closed_by)
-        if (here, record.closed_how or record.status) == (closed.by, closed.how):
+        had_rival = record.kind == "decision" and team_records.unlink_rivals(
+            self._store, record.id, closed.successor
+        )
+        if not had_rival and self._is_closed_so(record, closed):
             return self._set(record, values, is_news=False)
         why, values["closed_by"] = captured(closed.why), closed.by
         self._names.away(closed.by)
         if record.kind == "need":
             values |= {"status": closed.how, "resolution": why, "closed_at": at}
             return self._set(record, values | {"queued": None, "owes": None, "stale": True})
-        if closed.how == "replaced" and (new := reads.successor(self._store, record)):
+        if new := reads.by_id(self._store, closed.successor):
             why = new.reason
         values |= {"valid_to": at, "closed_how": closed.how, "closed_why": why or None}
         self._set(record, values | {"closed_in": ""})
+        if new and new.kind == "decision" and new.id != record.id:
+            team_records.link_replaced(self._store, [(new.id, record.id)])
         self._said.silence(replace(record, valid_to=at))
         facts.close_with_sources(self._store, [record.id])
         return coordinator.drop_rivalries(self._mailbox, record)
+
+    def _is_closed_so(self, record: Record, closed: changes.Closed) -> bool:
+        """A name does not tell, since one person's machines share theirs."""
+        by, how = self._names.shared(record.closed_by), record.closed_how or record.status
+        if not record.closed or (by, how) != (closed.by, closed.how):
+            return False
+        why = "" if how == "replaced" else record.closed_why or record.resolution
+        return closed.why in (why, "") or closed.why == Scrubber(self._project)(why)
 
     def _claim(self, need: Record, claim: changes.Claimed) -> None:
         store, is_here = self._store, claim.machine == self._ledger.now.machine
         holder, is_mine = store.roles[need.recipient], self._names.is_mine(claim.role)
         if is_here and not holder.person:
             return team_records.set_owed(store, [(need.id, None)])
-        owner = self._names.away(claim.role)
+        owner = self._names.away(claim.role, seen=bool(claim.machine))
         is_given = not claim.machine
         team_records.readdress(store, need, owner.id, "taking" if is_mine and is_given else None)
         self._set(need, {"queued": (is_given and not need.closed) or None})

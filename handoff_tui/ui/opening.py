@@ -89,6 +89,7 @@ def preview(desk: Desk, role: Role) -> Reader:
             turn_view.last_turns(sheet, desk.team, now, replay)
         sheet.heading(f"Pane {now.pane}" if screen else "Pane")
         absent = "This session is scripted." if now.scripted else "This session is not in tmux."
+        absent = "This session is on another machine." if now.person else absent
         sheet.paragraph(
             press("V", "passes your keys to it.")
             if screen

@@ -82,6 +82,8 @@ def end(app: App[None], desk: Desk, role: Role) -> None:
             raise HandoffError(f"{role.name} would not end. Quit it in its own terminal.")
         return f"Ended {role.name}. Its worktree stays, and the Sessions page resumes it."
 
+    if not is_here(desk, role):
+        return None
     if not role.live:
         return desk.complain(f"{role.name} has ended already.")
     busy = " It is still working." * (role.state in ("working", "waiting"))
@@ -115,7 +117,15 @@ def _open(desk: Desk, seat: Any, conversations: dict[str, str]) -> str:
     return f"{'Resumed' if conversations else 'Started'} {seat.role}. On Home, g goes to its pane."
 
 
+def is_here(desk: Desk, role: Role) -> bool:
+    if role.person:
+        desk.complain(f"{role.name} runs on another machine. `m` messages it from here.")
+    return not role.person
+
+
 def _has_pane(desk: Desk, role: Role) -> bool:
+    if not is_here(desk, role):
+        return False
     if not role.live:
         desk.complain(f"{role.name} has ended. `:start {role.name}` starts it again.")
     elif not role.pane:

@@ -33,7 +33,8 @@ class RoleKeys(Screen[None], inherit_bindings=False):
 
     async def command_review(self, role: str) -> None:
         self.desk.see(named := self._named(role))
-        await self.action_page("review", named.name)
+        if pane_actions.is_here(self.desk, named):
+            await self.action_page("review", named.name)
 
     def action_message(self) -> None:
         self.desk.see(role := self._role())

@@ -5,10 +5,12 @@ from collections.abc import Callable
 from rich.text import Text
 
 from handoff_tui.history import review_wording
-from handoff_tui.protocol import reviewing_calls, topics
+from handoff_tui.protocol import reading_calls, reviewing_calls, topics
+from handoff_tui.protocol.calls import Packed
 from handoff_tui.protocol.reviewing_calls import Replay, Size
+from handoff_tui.records import Record
 from handoff_tui.ui.desk import Desk
-from handoff_tui.ui.drawing import turn_lines
+from handoff_tui.ui.drawing import record_lines, turn_lines
 from handoff_tui.ui.drawing.marks import mood_of, name
 from handoff_tui.ui.drawing.sheet import MUTED, Part, Sheet, flat, press
 from handoff_tui.ui.state import Role, Team
@@ -26,14 +28,19 @@ class Turns:
         self.role: Role | None = None
         self.replay: Replay | None = None
         self.size: Size | None = None
+        self.shared: list[Record] = []
+        """For a teammate's role, whose turns may not be shared: its records, the newest first."""
         self._fetched: object = None
         self._measured: object = None
 
     def show(self, role: Role | None) -> None:
         link, before = self.desk.link, self.role
         self.role = role
-        if not (role and before and role.session == before.session):
+        if not (role and before and (role.id, role.session) == (before.id, before.session)):
             self.replay = self.size = self._fetched = self._measured = None
+            self.shared = []
+        if role and role.person:
+            self._fetch_shared(role)
         if not role or not role.session:
             return
         progress = role.request, role.state, role.state_at, link.touched(topics.CLOSINGS)
@@ -54,6 +61,18 @@ class Turns:
 
             asked = reviewing_calls.size_of_work(role=role.name)
             link.get((self, "size"), asked, measured, lambda _: measured(None))
+
+    def _fetch_shared(self, role: Role) -> None:
+        def take(found: list[Packed[Record]]) -> None:
+            if self.role and self.role.id == role.id:
+                self.shared = [Record.from_json(each) for each in reversed(found)]
+                self._changed()
+
+        link = self.desk.link
+        if self._fetched != (wanted := link.touched(*topics.RECORDS, topics.CLOSINGS)):
+            self._fetched = wanted
+            request = reading_calls.log(role=role.name, limit=_PAST_SHOWN)
+            link.get(self, request, take, lambda _: None)
 
     def _take(self, replay: Replay) -> None:
         if self.role and self.role.session == replay["session"]["id"]:
@@ -86,7 +105,12 @@ class TurnView(Board):
         )
         if labels != self._labels:
             self.border_title, self.border_subtitle = self._labels = labels
-        if role:
+        if role and role.person:
+            branch = f", on {flat(role.branch)}" if role.branch else ""
+            told = "What it has shared, the newest first:" * bool(self.turns.shared)
+            sheet.paragraph((f"On a machine of {role.person}'s{branch}. {told}", MUTED))
+            record_lines.listing(sheet, self.team, self.turns.shared)
+        elif role:
             last_turns(sheet, self.team, role, self.turns.replay)
         elif self.team.titles:
             sheet.paragraph(press("8", "reads and resumes past sessions. The latest:"))
@@ -129,6 +153,8 @@ def last_turns(sheet: Sheet, team: Team, role: Role, replay: Replay | None) -> N
 
 
 def _hints(role: Role, width: int) -> Text:
+    if role.person:
+        return press("m", "message")
     hints = [("m", "reply"), ("R", "review"), ("u", "next"), *[("V", "type")] * bool(role.pane)]
     hints += [("L", "land")] * (width > 50)
     return Text("  ").join(press(*hint) for hint in hints)
