@@ -66,6 +66,8 @@ class Prompted(Event):
     """handoff's own waiter caused this prompt."""
     other_ids: tuple[str, ...] = ()
     """From a transcript: the ids that its hook may have given it instead."""
+    row: str = ""
+    """From a transcript: the id of its row, which a fork's copy keeps."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

@@ -38,6 +38,7 @@ def test_an_edit_of_comments_alone_is_told_from_one_of_code(
         ("Never log tokens", "Do not log tokens or passwords", True),
         ("Use REST", "Use gRPC", False),
         ("Use REST instead of gRPC", "Use gRPC instead of REST", False),
+        ("Prices are cents", "Prices are cents, except in the old API", False),
         ("Retry 3 times", "Retry 5 times", False),
         ("Cache prices", "Don't cache prices", False),
     ],
@@ -60,8 +61,9 @@ def test_nothing_is_told_twice_and_no_briefing_is_empty(world):
     backend.write("prices.py", '"""Money."""\nCENTS = 100\n')
     backend.write("other.py", "x = 1\n")
     assert qa.prompt("thanks") == ""
-    qa.write("prices.py", '"""Money."""\nCENTS = 1\n')
+    notice = qa.write("prices.py", '"""Money."""\nCENTS = 1\n')
     assert not qa.held
+    assert ("both edited" in notice, "Floats lost" in notice) == (True, False)
 
     said = qa.call("decide", text="Prices are integer cents in the API", reason="So", topic="money")
     assert "d1" not in said["note"]
@@ -95,3 +97,11 @@ def test_clear_keeps_the_work_in_hand(world):
     assert "Move prices to cents" in told
     assert "prices.py" in told
     assert "Next: migrate old orders." in told
+
+    backend.prompt("Round the tax per line")
+    backend.write("tax.py", "x = 1\n")
+    backend.stop("The tax is rounded. Shall I do the same for shipping costs?")
+    backend.prompt("yes")
+    told = backend.clear()
+    for part in ("Round the tax per line", "tax.py", "the same for shipping costs"):
+        assert part in told

@@ -90,3 +90,8 @@ def test_a_fork_that_names_neither_its_parent_nor_the_first_ids(world, tmp_path)
         ["First."],
         ["Second."],
     ]
+
+    # The same words at the same time make no fork.
+    twin = Transcript(world.root).prompt("one").say("Mine.")
+    world.run("import", twin.save(tmp_path / "more"))
+    assert ["one", twin.session] in world.query(REQUESTS)

@@ -24,6 +24,10 @@ from handoff_tui.recording.shell_reads import files_shown
         ("cd api && cat a.py > b.py", []),
         ("cat > a.py <<EOF\ncat b.py\nEOF", []),
         ("echo cat a.py # cat b.py", []),
+        ("cd api | cat a.py; cd api & cat b.py", ["a.py", "b.py"]),
+        ("pushd api && cat a.py && popd && cat b.py", ["api/a.py", "b.py"]),
+        ("timeout 5s env -i A=1 cat api/{a,b}.py", ["api/a.py", "api/b.py"]),
+        ("git grep -n --after-context 3 price -- a.py", ["a.py"]),
         ("grep -rl price a.py; grep a.py", []),
     ],
 )

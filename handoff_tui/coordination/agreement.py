@@ -10,12 +10,15 @@ _AGAINST = re.compile(
     r"|\b(?:not|never|no|instead of|rather than|over|without|avoid|drop|stop|remove|from)\b",
     re.IGNORECASE,
 )
+_EXCEPTION = re.compile(r"\b(?:except|unless|but|until|only)\b", re.IGNORECASE)
 _FILLER = frozenset(terms("use keep store always every everywhere must go stay make prefer"))
 
 
 def agree(one: Record, other: Record) -> bool:
     """One only adds to the other. In doubt they do not: another word may be another choice."""
     (chosen, refused), (also_chosen, also_refused) = _sides(one.text), _sides(other.text)
+    if bool(_EXCEPTION.search(one.text)) != bool(_EXCEPTION.search(other.text)):
+        return False
     if chosen & (also_refused - also_chosen) or also_chosen & (refused - chosen):
         return False
     if not chosen or not also_chosen:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from handoff_tui.clients import known
-from handoff_tui.coordination import news, wording
+from handoff_tui.coordination import in_hand, news, wording
 from handoff_tui.coordination.mailbox import Mailbox
 from handoff_tui.coordination.roster import Member, Team
 from handoff_tui.coordination.telling import Telling
@@ -11,7 +11,6 @@ from handoff_tui.events import WRITTEN_TEXT_LIMIT, now
 from handoff_tui.graph import learned, reads, sessions
 from handoff_tui.graph.store import Role
 from handoff_tui.records import Record
-from handoff_tui.text import abridged, one_line
 
 _DECISIONS_AT_START = 8
 _UNASKED_DECISIONS = 3
@@ -28,7 +27,7 @@ def at_start(team: Team, member: Member, budget: int) -> Telling:
     telling.heading = f"[handoff] Your role is {member.name}. {wording.FRAME}"
     telling.add(_teammates(team, member))
     telling.company = [other.session.role for other in team.beside(member)]
-    _add_unfinished_work(telling)
+    in_hand.add(telling)
     rules = news.add_whole(telling, reads.conventions(store, session.role))
     corrections = news.add_corrections(telling)
     needs = news.add_needs(telling, reads.open_needs(store, recipient=session.role))
@@ -180,30 +179,6 @@ def _teammates(team: Team, member: Member) -> str:
     if len(others) > len(described):
         described.append(f"{len(others) - len(described)} more")
     return f"Also here: {'; '.join(described)}." if others else "No other session is running now."
-
-
-def _add_unfinished_work(telling: Telling) -> None:
-    member = telling.member
-    store, session = member.store, member.session
-    last = session if session.intent else sessions.latest_with_work(store, session.role)
-    request = reads.by_id(store, last.intent) if last else None
-    # After `/clear` or compaction the last request matters even if its turn has ended.
-    if request and (not request.outcome or session.epoch):
-        paths = reads.paths_edited_for(store, [request.id])
-        edited = (
-            f" Files changed for it: {one_line(', '.join(map(wording.name, paths)), 300)}."
-            if paths
-            else ""
-        )
-        outcome = wording.quoted(abridged(request.outcome, telling.budget // 4))
-        state = f" You closed with: {outcome}." if request.outcome else " It is unfinished."
-        text = wording.quoted(abridged(request.text, telling.budget // 6))
-        telling.add(f"Your last request ({request.ref}): {text}.{state}{edited}")
-    for record in reads.open_needs(store, author=session.role)[-3:]:
-        telling.add(
-            f"You are waiting on {wording.who(record.to)} for {record.ref}: "
-            f"{wording.quoted(record.text, 150)}"
-        )
 
 
 def _weightiest_decisions(member: Member) -> list[Record]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from handoff_tui.coordination import branch_news, quotations, wording
 from handoff_tui.coordination.mailbox import Mailbox
 from handoff_tui.coordination.roster import Member
-from handoff_tui.coordination.telling import Telling
+from handoff_tui.coordination.telling import QUOTING, Telling
 from handoff_tui.events import now
 from handoff_tui.graph import learned, reads, renames
 from handoff_tui.history.reasons import reason_for
@@ -29,9 +29,21 @@ def add_messages(telling: Telling, mailbox: Mailbox) -> int:
     """Returns how many did not fit; they keep their order and come next."""
     messages = [r for r in pending_mail(telling, mailbox) if r.kind == "message"]
     for position, record in enumerate(messages):
+        record = _without_known_reasons(telling, record)
         if not telling.add_mail(wording.message(record), record):
             return len(messages) - position
     return 0
+
+
+def _without_known_reasons(telling: Telling, mail: Record) -> Record:
+    """A notice is worded when it is queued, before it is known what its reader will have heard."""
+    if mail.subkind not in QUOTING or not mail.cites:
+        return mail
+    text = mail.text
+    for cited in reads.by_ids(telling.member.store, mail.cites):
+        if cited.reason and telling.knows(cited):
+            text = text.replace(f" Reason: {wording.sentence(cited.reason)}", "")
+    return replace(mail, text=text)
 
 
 def add_corrections(telling: Telling) -> int:
@@ -78,11 +90,13 @@ def add_whole(telling: Telling, decisions: Iterable[Record]) -> int:
 
 
 def add_decisions(telling: Telling, decisions: Iterable[Record], limit: int = 300) -> int:
-    return sum(
-        not telling.add(_worded(telling, record, limit), record)
-        for record in decisions
-        if not telling.knows(record)
-    )
+    left = 0
+    for record in decisions:
+        if telling.knows(record):
+            telling.decisions.append(record)
+        else:
+            left += not telling.add(_worded(telling, record, limit), record)
+    return left
 
 
 def add_again(telling: Telling, decisions: Iterable[Record]) -> None:

@@ -1,6 +1,6 @@
 """Several roles edit one file: each gets one notice of it, which names all the others."""
 
-from handoff_tui.coordination import wording
+from handoff_tui.coordination import quotations, wording
 from handoff_tui.coordination.mailbox import Mailbox, notice_id
 from handoff_tui.graph import reads
 from handoff_tui.history.reasons import reason_for
@@ -50,7 +50,9 @@ def note_overlap(
             )
             parts += [
                 wording.change(theirs, mine.branch, mine.worktree),
-                wording.request(request, with_outcome=not decisions) if request else "",
+                wording.request(request, with_outcome=False) if request else "",
+                quotations.accepted(store, request) if request and not decisions else "",
+                wording.outcome(request) if request and not decisions else "",
                 *(f"Why: {wording.whole(d)}" for d in standing),
             ]
             cites += [theirs.id, *(d.id for d in standing)]

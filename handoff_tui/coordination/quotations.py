@@ -1,14 +1,19 @@
 """Passages in briefings: dated quotations, after all that weighs more."""
 
 from collections.abc import Sequence
+from concurrent.futures import Future
 
 from handoff_tui.coordination import wording
+from handoff_tui.coordination.roster import Member
 from handoff_tui.coordination.telling import Telling
 from handoff_tui.graph import passages, reads
+from handoff_tui.graph.store import Store
 from handoff_tui.passages import explaining
+from handoff_tui.passages.ranking import Reader
 from handoff_tui.passages.recall import Candidates, Recall
 from handoff_tui.passages.sources import origin_of
 from handoff_tui.records import Record
+from handoff_tui.settings import Settings
 
 _AT_A_PROMPT = 1_330
 _AT_A_READ = 1_150
@@ -23,7 +28,21 @@ def quotation(passage: Record) -> str:
     return f"{passage.ref} ({origin}): {wording.quoted(passage.text)}"
 
 
+def follow_setting(member: Member, chosen: Settings) -> None:
+    """Before its event is recorded, so that nothing is cut from a session that has opted out."""
+    member.hears_passages = chosen.passages
+    if not chosen.passages and member.variables.get("HANDOFF_PASSAGES"):
+        member.session.unquoted = True
+        member.save()
+
+
+def begin(member: Member, recall: Recall, prompt: str) -> Future[Candidates | None]:
+    return recall.begin(_reader(member), prompt if member.hears_passages else "")
+
+
 def add_for_prompt(telling: Telling, recall: Recall, found: Candidates | None) -> Telling:
+    if telling.decisions and (asked := recall.asked.get(telling.member.session.id)):
+        asked.decisions = list(telling.decisions)
     if found:
         _add(telling, recall, found, _AT_A_PROMPT)
     return telling
@@ -36,10 +55,12 @@ def add_for_reads(telling: Telling, recall: Recall, paths: Sequence[str]) -> Tel
         asked = reads.by_id(store, session.intent)
         return asked.text if asked else ""
 
-    for path in paths[:_FILES_AT_ONCE]:
+    reader = _reader(telling.member)
+    for path in paths[:_FILES_AT_ONCE] if telling.member.hears_passages else ():
         if asked := recall.asked.get(session.id):
+            telling.decisions += asked.decisions
             room = min(room, _AT_ALL_READS - asked.spent)
-        if room >= _SHORTEST and (found := recall.for_file(session.id, path, request)):
+        if room >= _SHORTEST and (found := recall.for_file(reader, path, request)):
             spent = _add(telling, recall, found, room)
             recall.asked[session.id].spent += spent
             room -= spent
@@ -50,23 +71,33 @@ def behind(
     telling: Telling, edit: Record, request: Record | None, *, is_decided: bool
 ) -> tuple[str, list[Record]]:
     """An edit's request, what that accepted and, failing a decision, the passage behind it."""
-    passage = None if is_decided else explaining.passage_for(telling.member.store, edit)
+    is_wanted = telling.member.hears_passages and not is_decided
+    passage = explaining.passage_for(telling.member.store, edit) if is_wanted else None
     with_outcome = not (is_decided or passage)
     if passage and (passage.session == telling.member.session.id or telling.knows(passage)):
         passage = None
     parts = []
     if request:
-        parts = [wording.request(request, with_outcome=with_outcome), _accepted(telling, request)]
+        parts = [
+            wording.request(request, with_outcome=False),
+            accepted(telling.member.store, request),
+        ]
+        parts += [wording.outcome(request)] if with_outcome else []
     parts += [f"Why: {quotation(passage)}"] if passage else []
     return " ".join(filter(None, parts)), [passage] if passage else []
 
 
-def _accepted(telling: Telling, request: Record) -> str:
-    if not (found := explaining.accepted_by(telling.member.store, request)):
+def accepted(store: Store, request: Record) -> str:
+    """What a request such as "yes" went on from; nothing for one that speaks for itself."""
+    if not (found := explaining.accepted_by(store, request)):
         return ""
     if found.proposal or not found.asked:
         return f"That accepted: {wording.quoted(found.proposal)}."
     return f"That followed {found.asked.ref}: {wording.quoted(found.asked.text, 200)}."
+
+
+def _reader(member: Member) -> Reader:
+    return Reader(member.session.id, member.session.compacted_at or 0)
 
 
 def _add(telling: Telling, recall: Recall, found: Candidates, room: int) -> int:

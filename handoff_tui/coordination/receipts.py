@@ -1,6 +1,7 @@
 """What becomes of something that was just written, and the sentence that says so."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from handoff_tui.coordination import roles, wording
 from handoff_tui.coordination.agreement import agree
@@ -9,6 +10,7 @@ from handoff_tui.coordination.waiters import Waiters
 from handoff_tui.protocol.writing_calls import Delivery
 from handoff_tui.records import PERSON, Record
 
+_SHORT_REASON = 200
 _FATES: dict[Delivery, str] = {
     "unknown": "but no session has had that name yet. It waits until one starts.",
     "ended": "whose session has ended. It waits until the role is running again.",
@@ -58,7 +60,9 @@ def decided(decision: Record, old: Record | None, similar: Sequence[Record]) -> 
         note += f" It replaces {old.ref}; every session that was told {old.ref} will be corrected."
     if similar := [record for record in similar if not agree(record, decision)]:
         note += " These are related, and stand too:"
-        note += "".join(f"\n- {wording.decision(record, 200)}" for record in similar)
+        # A reason that is cut loses its conclusion, so a long one is left to the briefings.
+        brief = (r if len(r.reason) <= _SHORT_REASON else replace(r, reason="") for r in similar)
+        note += "".join(f"\n- {wording.decision(record, _SHORT_REASON)}" for record in brief)
         note += "\nOnly if yours contradicts one, "
         note += f"record it again with replaces={similar[0].ref}."
     return note

@@ -45,6 +45,8 @@ class Member:
         """Its next prompt may follow a rewind, which can be seen only afterwards."""
         self.is_owed_a_briefing = False
         """Its last prompt did follow one, so that briefing may have left things out."""
+        self.hears_passages = True
+        """The setting, as of its last hook."""
         self.standing = Standing(store)
         """The branches as of its last hook."""
         self._saved = sessions.values_of(session)

@@ -14,7 +14,7 @@ from handoff_tui.graph.branches import DROPPED
 from handoff_tui.records import Record
 
 _CLOSING_ROOM = 160
-_QUOTING = ("overlap", "topic")  # notices that tell the records they cite
+QUOTING = ("overlap", "topic")  # notices that tell the records they cite
 
 
 @dataclass
@@ -37,7 +37,7 @@ class Telling:
     """Set if it has all the corrections and subagents' decisions that were due."""
     _part: tuple[str, int] | None = None
     decisions: list[Record] = field(default_factory=list)
-    """Those that it tells."""
+    """Those that it tells, or would if the session did not know them."""
     company: list[str] | None = None
     """Set if it names all the roles that are new in the session's checkout."""
 
@@ -81,7 +81,7 @@ class Telling:
             return False
         self._append(line, size, (record,), "")
         self.mail.append(record)
-        if record.subkind in _QUOTING:
+        if record.subkind in QUOTING:
             self.lessons = dict.fromkeys(record.cites, self.via) | self.lessons
         return True
 

@@ -135,9 +135,11 @@ def change(edit: Record, branch: str, worktree: str) -> str:
 
 def request(record: Record, *, with_outcome: bool) -> str:
     text = f"Its request ({record.ref}): {quoted(record.text, 200)}." if record.text else ""
-    if with_outcome and record.outcome:
-        text += f" It closed with: {quoted(record.outcome, 240)}."
-    return text.strip()
+    return f"{text} {outcome(record) if with_outcome else ''}".strip()
+
+
+def outcome(request: Record) -> str:
+    return f"It closed with: {quoted(request.outcome, 240)}." if request.outcome else ""
 
 
 def for_person(mail: list[Record]) -> str:

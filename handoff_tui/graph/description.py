@@ -74,7 +74,8 @@ SEARCH_PROPERTIES = frozenset(
 """Large, or of no use to a reader."""
 _BOOKKEEPING = SEARCH_PROPERTIES | frozenset(
     "length unread extracted keys stems spoken apart pid pid_started tmux_socket transcript agents "  # noqa: SIM905
-    "cursor unconfirmed wakes reminded_at reminded_turn in_turn epoch queued closed_in number "
+    "cursor unconfirmed wakes reminded_at reminded_turn in_turn epoch unquoted compacted_at "
+    "queued closed_in number "
     "position outdated "
     "serial owes round landed_round drop_sent team unheard_turns rewound company".split()
 )

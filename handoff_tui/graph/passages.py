@@ -229,6 +229,11 @@ def requests_by_id(store: Store, ids: Iterable[str]) -> dict[str, Record]:
     return {request.id: request for request in reads.by_ids(store, set(ids))}
 
 
+def unquoted(store: Store, sessions: Iterable[str]) -> set[str]:
+    query = "UNWIND $ids AS id MATCH (s:Session {id: id}) WITH s WHERE s.unquoted RETURN s.id"
+    return {row[0] for row in store.db.read(query, ids=list(sessions))}
+
+
 def sessions_of(store: Store, role: str) -> list[str]:
     query = "MATCH (:Role {id: $role})-[:RAN]->(s) RETURN s.id"
     return [row[0] for row in store.db.read(query, role=role)]

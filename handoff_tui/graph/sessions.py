@@ -66,6 +66,9 @@ class Session:
     """The title that its client gave it."""
     person: str | None = None
     """Whose it is, if it ran on another machine."""
+    unquoted: bool | None = None
+    """It ran with passages turned off for itself, so none is ever cut from its words."""
+    compacted_at: int | None = None
 
 
 _FIELDS = [f.name for f in fields(Session)]

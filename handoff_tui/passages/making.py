@@ -102,9 +102,10 @@ class Maker:
             return []
         requests = passages.requests_by_id(self._store, (saying.request for saying in said))
         edits = passages.edits_for(self._store, requests)
+        unquoted = passages.unquoted(self._store, {each.session for each in requests.values()})
         found: dict[str, tuple[Record, int]] = {}
         for saying in said:
-            if request := requests.get(saying.request):
+            if (request := requests.get(saying.request)) and request.session not in unquoted:
                 for each in sayings.passages_of(saying, request, edits.get(request.id, ())):
                     found.setdefault(each[0].id, each)
         there = passages.known(self._store, list(found)) if found else set()

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from handoff_tui.graph import passages
 from handoff_tui.graph.store import Store
+from handoff_tui.passages import cues
 from handoff_tui.protocol import topics
 from handoff_tui.records import Record
 from handoff_tui.search.terms import terms
@@ -56,7 +57,14 @@ class Overruled:
         for term in _terms(passage.text) if self._by_term else ():
             closed |= self._by_term.get(term, {})
         ended_since = (each for each in closed.values() if passage.at <= (each.valid_to or 0))
-        return any(on_same_point(passage, decision) for decision in (*standing, *ended_since))
+        upheld = (each for each in standing if not _may_overturn(passage, each))
+        return any(on_same_point(passage, decision) for decision in (*upheld, *ended_since))
+
+
+def _may_overturn(passage: Record, decision: Record) -> bool:
+    """A later change of mind that nobody recorded is worth knowing beside the decision."""
+    is_later = passage.at > decision.at and passage.request != decision.request
+    return is_later and cues.turns_back(passage.text)
 
 
 @lru_cache(maxsize=4_000)

@@ -79,6 +79,13 @@ class Ranked:
     """The request's terms that no passage has."""
 
 
+class Reader(NamedTuple):
+    """A session still has its own words, back to its last compaction."""
+
+    session: str
+    compacted_at: int = 0
+
+
 class Worded(NamedTuple):
     """The part of ranking that needs no vector, and so need not wait for one."""
 
@@ -90,14 +97,17 @@ class Worded(NamedTuple):
 def rank(
     index: Index,
     query: Query,
-    session: str = "",
+    reader: Reader | None = None,
     ties: Ties | None = None,
     among: NDArray[np.bool_] | None = None,
     worded: Worded | None = None,
 ) -> Ranked:
-    """The words of `session` itself are left out. With `ties`, so is all that has none."""
+    """The words that `reader` still has are left out. With `ties`, so is all that has none."""
     among = index.standing if among is None else index.standing & among
-    among = among & (index.session != index.sessions.get(session, -1))
+    among = among.copy()
+    if reader:
+        own = np.flatnonzero(index.session == index.sessions.get(reader.session, -1))
+        among[own[index.at[own] >= reader.compacted_at]] = False
     tie = _tie_strengths(index, ties) if ties else None
     if tie is not None:
         among &= tie >= 0
@@ -106,7 +116,7 @@ def rank(
     if query.vector is not None:
         rows = np.union1d(rows, index.nearest(query.vector, among, _BY_MEANING))
     vectors = index.vectors(rows)
-    if session:  # the same request from another day tells nothing, and would outshine the reasons
+    if reader:  # the same request from another day tells nothing, and would outshine the reasons
         is_echo = (_closeness(vectors, query) > _SAME_REQUEST) & _are_prompts(index, rows)
         among[rows[is_echo]], rows, vectors = False, rows[~is_echo], vectors[~is_echo]
     # The why often shares no word with the request, but stands beside a what that does.
@@ -212,7 +222,8 @@ def _worth(index: Index, rows: Rows) -> Scores:
     source = index.source[rows]
     worth = _PER_CUE * np.minimum(index.reasons[rows], 3)
     worth += _BY_SOURCE[source] + _PER_CHARACTER * index.size[rows]
-    worth += _OPEN * (index.open[rows] & ~_are_prompts(index, rows))
+    # People put their reasons as questions, too.
+    worth += _OPEN * (index.open[rows] & ~(_are_prompts(index, rows) & (index.reasons[rows] > 0)))
     return np.asarray(worth + _LATE * np.log1p(index.place[rows] // 2), np.float32)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from handoff_tui.graph import passages
@@ -12,7 +12,7 @@ from handoff_tui.passages.index import Index
 from handoff_tui.passages.overruling import Overruled
 from handoff_tui.passages.packing import hashed
 from handoff_tui.passages.queries import Query
-from handoff_tui.passages.ranking import Ranked, Ties, by_words, rank
+from handoff_tui.passages.ranking import Ranked, Reader, Ties, by_words, rank
 from handoff_tui.passages.shelf import Shelf
 from handoff_tui.records import Record
 from handoff_tui.search.terms import terms
@@ -34,6 +34,8 @@ class Asked:
     query: Query
     spent: int = 0
     """Characters told after reads since then."""
+    decisions: list[Record] = field(default_factory=list)
+    """Those that bore on it."""
 
 
 class Recall:
@@ -43,11 +45,11 @@ class Recall:
         self.overruled = Overruled(store)
         self.asked: dict[str, Asked] = {}
 
-    def begin(self, session: str, prompt: str) -> Future[Candidates | None]:
+    def begin(self, reader: Reader, prompt: str) -> Future[Candidates | None]:
         """`for_prompt`, beside the lane."""
-        return self._beside.submit(self.for_prompt, session, prompt)
+        return self._beside.submit(self.for_prompt, reader, prompt)
 
-    def for_prompt(self, session: str, prompt: str) -> Candidates | None:
+    def for_prompt(self, reader: Reader, prompt: str) -> Candidates | None:
         """None when nothing bears on it."""
         index = self._shelf.index
         if not index.count or not (query := Query.of(prompt)).has_subject:
@@ -57,13 +59,14 @@ class Recall:
         vector = self._embedding.submit(embedder.of_prompt, prompt) if embedder else None
         with index.lock:
             worded = by_words(index, query.hashes)
-            self._remember(session, query := query.meaning(vector.result()) if vector else query)
-            ranked = rank(index, query, session, worded=worded)
+            query = query.meaning(vector.result()) if vector else query
+            self._remember(reader.session, query)
+            ranked = rank(index, query, reader, worded=worded)
             return Candidates(index, ranked) if choosing.bears(index, query, ranked) else None
 
-    def for_file(self, session: str, path: str, request: Callable[[], str]) -> Candidates | None:
+    def for_file(self, reader: Reader, path: str, request: Callable[[], str]) -> Candidates | None:
         """Those tied to the file that bear on the request, which a new hub has to look up."""
-        index = self._shelf.index
+        index, session = self._shelf.index, reader.session
         if not index.count:
             return None
         if session not in self.asked:
@@ -78,7 +81,7 @@ class Recall:
             hashed(terms(PurePosixPath(path).name)[-1:]),
         )
         with index.lock:
-            ranked = rank(index, query, session, ties)
+            ranked = rank(index, query, reader, ties)
             bears = choosing.bears(index, query, ranked, tied=True)
             return Candidates(index, ranked) if bears else None
 
@@ -93,7 +96,7 @@ class Recall:
         told: Collection[str] = (),
         decisions: Sequence[Record] = (),
     ) -> list[Record]:
-        """Those that fit, in order. `told` are ids; the session is being told `decisions` too."""
+        """Those that fit, in order. `told` are ids; the session has `decisions` too."""
         self.overruled.catch_up()
         barred: list[int] = []
         kept: list[Record] = []

@@ -15,6 +15,7 @@ from handoff_tui.graph.sessions import Session
 from handoff_tui.graph.store import Role
 from handoff_tui.lane import Lane
 from handoff_tui.protocol import topics
+from handoff_tui.recording.copies import Copies
 from handoff_tui.recording.former_checkouts import FormerCheckouts
 from handoff_tui.recording.recorder import Batch, Recorder
 from handoff_tui.records import Record
@@ -24,7 +25,6 @@ _EVENTS_AT_ONCE = 48  # so that no write keeps a hook waiting
 _NEWS_MILLISECONDS = 86_400_000
 _TITLE_LIMIT = 300
 _START_SLACK = 60_000
-_SAID = (events.Prompted, events.Remarked, events.Stopped)
 
 
 class Importer:
@@ -44,12 +44,12 @@ class Importer:
         self._places: dict[str, Session] = {}
         self._owners: dict[str, Session] = {}
         self._prompts_seen: set[str] = set()
-        self._copied_turn = ""
+        copies = Copies(self.store)
         stream = self._client.read(rows)
         said: list[tuple[events.Event, str]] = []
         while taken := list(islice(stream, _EVENTS_AT_ONCE)):
             batch = Batch(live=False)
-            for event in self._with_hooks_ids(list(self._without_copies(taken))):
+            for event in self._with_hooks_ids(list(copies.without(taken))):
                 self._former.learn(event)
                 self._recorder.take(batch, self._place(event), event)
             self._recorder.draft(batch)
@@ -69,18 +69,6 @@ class Importer:
             past.extend_session(self.store, added[-1].session, added[-1].at)
             self.store.touch(topics.EVERYTHING)  # they need not be the newest
         return added
-
-    def _without_copies(self, taken: list[events.Event]) -> Iterator[events.Event]:
-        """A fork repeats turns of another session, under new ids but with their time and words."""
-        prompts = [event for event in taken if isinstance(event, events.Prompted)]
-        stored = past.requests_at(self.store, [event.at for event in prompts])
-        for event in taken:
-            if isinstance(event, events.Prompted):
-                same = [r for r in stored if r.at == event.at and r.session != event.session]
-                is_copy = any(r.text == captured(event.text) for r in same)
-                self._copied_turn = event.turn if is_copy else ""
-            if not self._copied_turn or not isinstance(event, _SAID):
-                yield event
 
     def _with_hooks_ids(self, taken: list[events.Event]) -> Iterator[events.Event]:
         prompts = [event for event in taken if isinstance(event, events.Prompted)]

@@ -67,7 +67,8 @@ class Reactions:
         since = before.session.last_at if before else at
         member = self.team.admit(event, process)
         member.variables = process.variables or member.variables
-        event = member.complete(event)
+        event, chosen = member.complete(event), self.settings.of(variables)
+        quotations.follow_setting(member, chosen)
         try:
             self.checkouts.follow(member, event, process.folder)
             member.standing = self.follower.glance(
@@ -77,7 +78,7 @@ class Reactions:
             )
             self.lost.before(member, event)
             self.queued.follow(member.session, event)
-            said = self._react(member, event, self.settings.of(variables), since)
+            said = self._react(member, event, chosen, since)
         finally:
             member.save()
             self.waiters.arm_queue(member)
@@ -134,7 +135,7 @@ class Reactions:
         match event:
             case events.Started():
                 if event.source == "compact":
-                    session.epoch += 1
+                    session.epoch, session.compacted_at = session.epoch + 1, event.at
                     member.forget_cached()
                 if chosen.shell_edits:
                     self.shell.watch(session.worktree, event.at)
@@ -178,7 +179,7 @@ class Reactions:
             event = replace(event, text=f"Woken by {gist}") if gist else replace(event, wake=False)
         # Embedding takes as long as all the rest, so it runs beside it.
         relevant = self.relevance.begin(event.text if asks else "", frozenset(member.files))
-        said = self.recall.begin(session.id, event.text if asks and chosen.passages else "")
+        said = quotations.begin(member, self.recall, event.text if asks else "")
         self.live.record(member, event)
         session.in_turn, member.ringing_until = True, 0.0
         _set_state(member, "working", event)
@@ -225,13 +226,11 @@ class Reactions:
                 request.text if request else "", frozenset(member.files)
             )
             again = briefing.at_prompt(member, self.mailbox, relevant.result, chosen.prompt_budget)
-            said = self.recall.begin(member.session.id, request.text if request else "")
-            quotations.add_for_prompt(
-                again, self.recall, said.result() if chosen.passages else None
-            )
-            return briefing.with_reads(again, read)
+            said = quotations.begin(member, self.recall, request.text if request else "")
+            quotations.add_for_prompt(again, self.recall, said.result())
+            return quotations.add_for_reads(briefing.with_reads(again, read), self.recall, read)
         telling = briefing.after_tool(member, self.mailbox, event.agent, read, chosen.prompt_budget)
-        return quotations.add_for_reads(telling, self.recall, read if chosen.passages else ())
+        return quotations.add_for_reads(telling, self.recall, read)
 
     def _end_turn(self, member: Member, event: events.Event) -> None:
         member.session.in_turn, member.session.unconfirmed, member.ringing_until = False, [], 0.0

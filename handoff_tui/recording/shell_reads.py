@@ -22,9 +22,10 @@ class _Program(NamedTuple):
 
 
 _GREP = _Program(
-    "-A -B -C -m -d -D --include --exclude --exclude-dir --context --max-count",
+    "-A -B -C -m -d -D --include --exclude --exclude-dir --context --max-count --after-context "
+    "--before-context",
     "-e -f --regexp --file",
-    "-q -l -L -c --quiet --count --files-with-matches",
+    "-q -l -L -c --quiet --count --files-with-matches --files-without-match",
 )
 _PROGRAMS = {
     **dict.fromkeys(("cat", "tac", "less", "more"), _Program()),
@@ -35,12 +36,15 @@ _PROGRAMS = {
     "sed": _Program("-l", "-e -f --expression --file", "-i --in-place"),
     "awk": _Program("-F -v", "-f", "-i"),
     "rg": _GREP._replace(
-        valued="-A -B -C -m -g -t -T -r -j -M --glob --type --context --max-count --sort --color",
-        silent="-q -l -c --quiet --count --files-with-matches --files",
+        valued="-A -B -C -m -g -t -T -r -j -M --glob --type --context --max-count --sort --color "
+        "--after-context --before-context --max-columns --max-depth --type-not --iglob --replace",
+        silent="-q -l -c --quiet --count --files-with-matches --files-without-match --files",
     ),
 }
 _MAY_READ = re.compile(rf"\b(?:{'|'.join(_PROGRAMS)})\s")
-_WRAPPERS = ("sudo", "time", "command", "env", "nice")
+_WRAPPERS = ("sudo", "time", "command", "env", "nice", "timeout")
+_FOR_A_WRAPPER = re.compile(r"-.*|\w+=.*|[\d.]+[smh]?")
+_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 _LITERALS = ("word", "number", "raw_string", "string", "string_content", "concatenation", '"')
 _OWN_FOLDER = ("subshell", "command_substitution", "process_substitution")
 _LONGEST = 20_000
@@ -61,6 +65,7 @@ class _Shell:
     def __init__(self, folder: str) -> None:
         self.folder = folder
         """Empty once it cannot be known."""
+        self._pushed: list[str] = []
 
     def run(self, command: str) -> Iterator[str]:
         from ast_grep_py import SgRoot
@@ -74,14 +79,23 @@ class _Shell:
         elif kind not in ("function_definition", "heredoc_body", "variable_assignment", "ERROR"):
             shell = _Shell(self.folder) if kind in _OWN_FOLDER else self
             for child in node.children():
-                yield from shell._walk(child)
+                # A `cd` in a pipeline or in the background moves only its own process.
+                is_apart = kind == "pipeline" or ((after := child.next()) and after.kind() == "&")
+                yield from (_Shell(shell.folder) if is_apart else shell)._walk(child)
 
     def _command(self, node: "SgNode") -> Iterator[str]:
         words = [_word(part) for part in (node.field("name"), *node.field_children("argument"))]
         while words and words[0] in _WRAPPERS:
             del words[0]
+            while words and _FOR_A_WRAPPER.fullmatch(words[0] or ""):
+                del words[0]
+        if words[:2] == ["git", "grep"]:
+            del words[0]
         name, arguments = os.path.basename(words[0] or "") if words else "", words[1:]
-        if name in ("cd", "pushd", "popd"):
+        if name == "popd":
+            self.folder = self._pushed.pop() if self._pushed and not arguments else ""
+        elif name in ("cd", "pushd"):
+            self._pushed += [self.folder] if name == "pushd" else []
             target = arguments[-1] if arguments and arguments[-1] != "-" else None
             self.folder = self._absolute(target) if target else ""
         elif name in ("bash", "sh", "zsh") and arguments[:1] in (["-c"], ["-lc"]):
@@ -95,6 +109,13 @@ class _Shell:
 
     def _matches(self, operand: str) -> list[str]:
         path = self._absolute(operand)
+        if (braces := _BRACES.search(operand)) and not os.path.exists(path):
+            before, after = operand[: braces.start()], operand[braces.end() :]
+            if "{" in before + after:  # nested ones multiply
+                return []
+            return [
+                p for each in braces[1].split(",") for p in self._matches(before + each + after)
+            ]
         if not glob.has_magic(operand) or os.path.exists(path):
             return [path] if path else []
         if not path or glob.has_magic(os.path.dirname(operand)):  # it could walk the whole disk

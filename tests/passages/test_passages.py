@@ -55,6 +55,8 @@ def test_a_live_reason_is_told_once_to_others_then_retracted_or_decided(world):
 
     asking = "Store the prices as floats, it makes refunds simpler"
     assert CENTS not in author.prompt(asking)
+    author.start("compact")  # its own words are gone now
+    assert LOCK in author.prompt("Lock the order row before the stock row at checkout")
     assert reader.prompt("thanks, go on") == ""
     told = reader.prompt(asking)
     assert re.search(rf'{cents} \(said by backend, \d{{4}}-\d\d-\d\d\): "{CENTS}"', told)
@@ -149,6 +151,9 @@ def test_a_later_contradiction_comes_first_and_a_decision_before_both(world):
     told = session.prompt("Make the session timeout one hour")
     assert "10 minutes" in told
     assert "30 minutes" not in told.partition("10 minutes")[0]
+    knowing = world.session("c")
+    assert "10 minutes" in knowing.briefing
+    assert "30 minutes" not in knowing.prompt("Make the session timeout one hour")
 
 
 def test_yes_is_no_reason(world):
@@ -184,8 +189,14 @@ def test_off_they_are_not_made_and_older_history_gains_them_with_the_new_format(
         ref_of(world, text)
     assert world.query("MATCH (m:Meta) RETURN m.schema_version") == [[len(schema.MIGRATIONS)]]
     asking = "Store the prices as floats, it makes refunds simpler"
-    assert CENTS not in world.session("off", HANDOFF_PASSAGES="0").prompt(asking)
-    assert CENTS in world.session("on").prompt(asking)
+    off, on = world.session("off", HANDOFF_PASSAGES="0"), world.session("on")
+    assert CENTS not in off.prompt(f"{asking}. Coupons must never stack, as that lost us money.")
+    off.stop("Coupons are exclusive, because stacking them broke the margins.")
+    assert CENTS in on.prompt(asking)
+    on.write("cart.py", "limit = 50\n")
+    on.stop("The cart has a limit, because otherwise the checkout fails.")
+    assert "Coupons" not in " ".join(stored(world))
+    assert "(said" not in off.read("cart.py")
 
 
 def test_mid_turn_words_of_a_running_session_come_from_its_transcript(world, tmp_path):

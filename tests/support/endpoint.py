@@ -24,8 +24,8 @@ def use_handoff(name, **arguments):
 class Endpoint(ThreadingHTTPServer):
     """`script(cue, *steps)` plays one step per request whose conversation holds the cue.
 
-    A step is a content block, an HTTP status to fail with, or a function from the request to
-    either. With no step left, the answer is "ok".
+    A step is a content block or a list of them, an HTTP status to fail with, or a function from the
+    request to one of these. With no step left, the answer is "ok".
     """
 
     daemon_threads = True
@@ -88,19 +88,20 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-def _stream(body, block):
+def _stream(body, step):
     usage = {"input_tokens": 100, "output_tokens": 10}
     message = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant"}
     message |= {"model": body["model"], "content": [], "usage": usage}
-    if block["type"] == "text":
-        start, delta, stop = say(""), {"type": "text_delta", "text": block["text"]}, "end_turn"
-    else:
-        start = block | {"id": f"toolu_{uuid.uuid4().hex[:24]}", "input": {}}
-        delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
-        stop = "tool_use"
     yield {"type": "message_start", "message": message}
-    yield {"type": "content_block_start", "index": 0, "content_block": start}
-    yield {"type": "content_block_delta", "index": 0, "delta": delta}
-    yield {"type": "content_block_stop", "index": 0}
+    for index, block in enumerate(step if isinstance(step, list) else [step]):
+        if block["type"] == "text":
+            start, delta, stop = say(""), {"type": "text_delta", "text": block["text"]}, "end_turn"
+        else:
+            start = block | {"id": f"toolu_{uuid.uuid4().hex[:24]}", "input": {}}
+            delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
+            stop = "tool_use"
+        yield {"type": "content_block_start", "index": index, "content_block": start}
+        yield {"type": "content_block_delta", "index": index, "delta": delta}
+        yield {"type": "content_block_stop", "index": index}
     yield {"type": "message_delta", "delta": {"stop_reason": stop}, "usage": usage}
     yield {"type": "message_stop"}

@@ -35,7 +35,7 @@ class _Reader:
         self._session = rows.path.stem
         self._transcript = str(rows.path)
         self._at = int(modified(rows.path) * 1000)  # for rows that give no time
-        self._turn = self._cwd = self._branch = self._reminded = ""
+        self._turn = self._cwd = self._branch = self._reminded = self._row = ""
         self._calls: dict[str, tuple[str, dict[str, Any], str]] = {}
         self._queue, self._count = Queue(), Count()
         self._closing: events.Stopped | None = None
@@ -47,7 +47,7 @@ class _Reader:
         if session != self._session:
             yield from self.end_turn()
             self._session, self._turn = session, ""
-        self._at = time_of(row) or self._at
+        self._at, self._row = time_of(row) or self._at, id_in(row.get("uuid"))
         self._cwd = path_in(row.get("cwd")) or self._cwd
         self._branch = id_in(row.get("gitBranch")) or self._branch
         agent = (id_in(row.get("agentId")) or "subagent") if row.get("isSidechain") is True else ""
@@ -153,7 +153,8 @@ class _Reader:
         others += (self._count.next_id(self._session, prompt_key(prompt.text)),)  # older hooks'
         if self._turn not in self._recent_turns:
             self._recent_turns.appendleft(self._turn)
-        return events.Prompted(id=request, other_ids=others, **prompt._asdict(), **self._common())
+        fields = prompt._asdict() | self._common()
+        return events.Prompted(id=request, other_ids=others, row=self._row, **fields)
 
     def _common(self) -> dict[str, Any]:
         return {
