@@ -84,7 +84,12 @@ def behind(
         ]
         parts += [wording.outcome(request)] if with_outcome else []
     parts += [f"Why: {quotation(passage)}"] if passage else []
-    return " ".join(filter(None, parts)), [passage] if passage else []
+    text = " ".join(filter(None, parts))
+    # A short prompt or closing that is quoted whole here need not come again as a passage.
+    has_passages = telling.member.store.last_number("passage")
+    said = passages.said_for(telling.member.store, [request.id]) if request and has_passages else []
+    shown = [each for each in said if wording.quoted(each.text)[1:-1] in text]
+    return text, [each for each in (passage, *shown) if each and not telling.knows(each)]
 
 
 def accepted(store: Store, request: Record) -> str:
