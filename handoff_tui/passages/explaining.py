@@ -18,6 +18,7 @@ _ASSENT = re.compile(r"\W*(?:yes|yeah|yep|ok|okay|sure|go ahead|do (?:it|that|bo
 _CHOICE = re.compile(r"(?<![\w'’./-])(\d{1,2}|[B-H]|(?<=[Oo]ption )[Aa-h]|^[Aa-h]\W*$)(?![\w'’/-])")
 _ORDINALS = {"first": "1", "second": "2", "third": "3", "fourth": "4"}
 _ITEM = re.compile(r"(?im)^[ \t#*>|-]*(?:option +|\()?(\d{1,2}|[a-h])(?:[.):]|\*\*| +[—–|(-])")
+_CLOSING_QUESTION = re.compile(r"\n\n[^\n]{1,200}\?\s*\Z")
 _LEAST_WORTH = 1.0
 _SOURCE_WORTH = {"comment": 0.3, "commit": 0.4, "remark": 0.3, "closing": 0.2}
 
@@ -62,6 +63,7 @@ def proposal_in(closing: str, answer: str) -> str:
     ends = [mark.start() for mark in marks[1:]] + [len(closing)]
     # A later list is the one that was put to the person.
     items = {m[1].lower(): closing[m.start() : end] for m, end in zip(marks, ends, strict=False)}
+    items = {key: _CLOSING_QUESTION.sub("", text) for key, text in items.items()}
     chosen = [text for key in dict.fromkeys(picked) for text in cut(items.get(key, ""))[:1]]
     if chosen:
         return " ".join(chosen[:3])

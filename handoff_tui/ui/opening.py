@@ -116,7 +116,10 @@ def search(desk: Desk, query: str) -> Reader:
     def draw(sheet: Sheet, found: searching_calls.Found) -> None:
         if found["note"]:
             sheet.paragraph((found["note"], "yellow"))
-        _listing(desk, sheet, found["hits"], empty="Nothing matches.")
+        if found["hits"]:
+            origins.hits(sheet, desk.team, found)
+        else:
+            _listing(desk, sheet, [], empty="Nothing matches.")
 
     load = partial(desk.link.client.run, searching_calls.search(query=query, limit=30))
     return Reader(desk, f"Search: {query}", draw, load)

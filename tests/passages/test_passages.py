@@ -7,6 +7,7 @@ from handoff_tui.graph import schema
 from tests.support.graph import opened_store
 from tests.support.transcripts import Transcript
 from tests.support.waiting import until
+from tests.ui.driver import opened
 
 CENTS = "Prices are stored as integer cents because floats lost a cent on partial refunds."
 RETRY = (
@@ -156,7 +157,7 @@ def test_a_later_contradiction_comes_first_and_a_decision_before_both(world):
     assert "30 minutes" not in knowing.prompt("Make the session timeout one hour")
 
 
-def test_yes_is_no_reason(world):
+async def test_yes_is_no_reason(world):
     author, reader = world.session("backend"), world.session("frontend")
     author.prompt("Why are the refunds off by a cent?")
     author.stop(
@@ -168,7 +169,7 @@ def test_yes_is_no_reason(world):
     ref = ref_of(world, CENTS)
     (explained,) = world.json("why", "prices.py")["edits"]
     assert "integer cents" in explained["proposal"]
-    assert "upwards" not in explained["proposal"]
+    assert not re.search("upwards|Which", explained["proposal"])
     assert explained["asked"]["text"] == "Why are the refunds off by a cent?"
     assert explained["passage"]["ref"] == ref
     answers = world.run("why", "prices.py").stdout, author.use("why", path="prices.py:1")
@@ -176,6 +177,12 @@ def test_yes_is_no_reason(world):
         assert "Store all the prices as integer cents" in answer
         assert answer.count(CENTS) == 1
     assert CENTS not in reader.prompt("Store the prices as floats, it makes refunds simpler")
+    async with opened(world, frozen=False) as screen:
+        for command in ("why prices.py", "search partial refunds"):
+            await screen.command(command)
+            await screen.shows(f"{ref} {CENTS}", "said by backend")
+            assert screen.text.count(CENTS) == 1
+            await screen.press("escape")
 
 
 def test_off_they_are_not_made_and_older_history_gains_them_with_the_new_format(world):

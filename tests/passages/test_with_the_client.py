@@ -7,8 +7,9 @@ REASON = (
     "We tried floats first, and the nightly reconciliation drifted by one cent on about three in a "
     "hundred partial refunds. Then we tried decimals, which the payment library writes as a string "
     "that the gateway of the bank rejects. Rounding at the edges only moved the error to the tax "
-    "report, where the auditors saw it within a week. A mixture was worse still, since each caller had "
-    "to know which it held. So the conclusion is integers everywhere, converted only for display."
+    "report, where the auditors saw it within a week. A mixture was worse still, since each "
+    "caller had to know which it held. So the conclusion is integers everywhere, converted only "
+    "for display."
 )
 SAID = {
     "prompt": "Dates in invoices stay in ISO format because the importer rejects all others.",
@@ -42,7 +43,7 @@ def test_reasons_arrive_whole_once_and_in_time(world, claude, endpoint):
     git = "git -c user.name=t -c user.email=t@example.com"
     endpoint.script(
         SAID["prompt"],
-        [say(SAID["remark"]), write("api/stock.py", f"# {SAID['comment']}\nlock()\n")],
+        [say(SAID["remark"]), write("api/stock.py", f"lock()\n# {SAID['comment']}\n")],
         write("api/prices.py", "CENTS = 100\n"),
         use_handoff(
             "record_decision",
@@ -64,7 +65,9 @@ def test_reasons_arrive_whole_once_and_in_time(world, claude, endpoint):
         return use("Bash", command="true")
 
     # The second command runs where the first one left the shell.
-    reads = [use("Bash", command=c) for c in ("cd api && head stock.py", "sed -n 1,9p prices.py")]
+    reads = [
+        use("Bash", command=c) for c in ("cd api && head -1 stock.py", "sed -n 1,9p prices.py")
+    ]
     again = use("Read", file_path=str(world.root / "api" / "prices.py"))
     sent = turn(qa, "Have a look around", *reads, again, retract)
     assert len(REASON) >= 470

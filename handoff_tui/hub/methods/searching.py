@@ -45,7 +45,9 @@ def search(
     author = roles.id_of(hub.store, role)
     only = hub.searcher.narrowed(kinds, author, since, until, file, call.folder)
     placed = hub.follower.placing(call.folder)
-    hits = hub.passages.among(hub.searcher.search(query, limit, only), query, limit, only)
+    hits = hub.searcher.search(query, limit, only)
+    if hub.current.of(call.variables).passages:
+        hits = hub.passages.among(hits, query, limit, only)
     return {
         "hits": [
             pack(

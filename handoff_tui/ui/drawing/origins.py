@@ -1,7 +1,9 @@
-"""The answers to `why` and `pr`."""
+"""The answers to `why`, `search` and `pr`."""
+
+from dataclasses import replace
 
 from handoff_tui.history.answers import lines_named
-from handoff_tui.protocol.searching_calls import Committed, Described, Explained, Why
+from handoff_tui.protocol.searching_calls import Committed, Described, Explained, Found, Why
 from handoff_tui.records import Record
 from handoff_tui.ui.drawing import record_lines
 from handoff_tui.ui.drawing.sheet import MUTED, Part, Sheet, flat, spread
@@ -21,6 +23,14 @@ def why(sheet: Sheet, team: Team, found: Why) -> None:
     if found["note"]:
         sheet.gap()
         sheet.paragraph((found["note"], MUTED))
+
+
+def hits(sheet: Sheet, team: Team, found: Found) -> None:
+    for hit in found["hits"]:
+        sheet.gap()
+        record_lines.item(sheet, team, Record.from_json(hit), most=3)
+        for passage in hit.get("passages", ()):
+            record_lines.related(sheet, Record.from_json(passage), 2)
 
 
 def description(sheet: Sheet, found: Described) -> None:
@@ -44,7 +54,11 @@ def _edit(sheet: Sheet, team: Team, each: Explained, told: set[str]) -> None:
         sheet.paragraph((" · ".join(facts), MUTED), lead="  ")
     reasons = [each["asked"], each["request"], *each["decisions"][:3], each["passage"]]
     for reason in filter(None, reasons):
-        record_lines.related(sheet, Record.from_json(reason), 2, again=reason["id"] in told)
+        record = Record.from_json(reason)
+        # The proposal and the passage are the parts of those answers that matter here.
+        if each["passage"] if reason is each["request"] else each["proposal"] or each["passage"]:
+            record = replace(record, outcome="")
+        record_lines.related(sheet, record, 2, again=reason["id"] in told)
         if reason is each["request"] and each["proposal"] and reason["id"] not in told:
             sheet.paragraph(("accepted ", "dim italic"), flat(each["proposal"]), lead="    ")
         told.add(reason["id"])

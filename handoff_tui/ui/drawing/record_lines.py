@@ -7,6 +7,7 @@ from rich.text import Text
 
 from handoff_tui import refs
 from handoff_tui.briefly import unmarked
+from handoff_tui.passages.sources import origin_of
 from handoff_tui.protocol.shapes import Briefing
 from handoff_tui.protocol.showing_calls import InFull
 from handoff_tui.records import Record
@@ -111,6 +112,8 @@ def related(
     if again:
         return sheet.add(lead, (flat(unmarked(record.text)), MUTED))
     written(sheet, record.text, _style(record), lead=lead, most=12)
+    if record.kind == "passage":
+        sheet.paragraph((origin_of(record), "dim italic"), lead=" " * lead.cell_len)
     if record.reason:
         sheet.paragraph(
             ("because ", "dim italic"), record.reason, lead=" " * lead.cell_len, most=12
