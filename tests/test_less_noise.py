@@ -69,6 +69,13 @@ def test_nothing_is_told_twice_and_no_briefing_is_empty(world):
     assert "d1" not in said["note"]
     assert "both hold" not in backend.prompt("thanks")
 
+    long_reason = "Carriers bill by the gram. " * 12 + "So never round up."
+    backend.decide("Weights are grams", long_reason, "weights")
+    assert "Carriers" not in qa.use(
+        "record_decision", decision="Weights are ounces", reason="Habit", topic="weights"
+    )
+    assert qa.prompt("thanks").count(long_reason) == 1
+
     backend.decide("Ship on Tuesdays", "Support is fully staffed", files=["ship.py"])
     assert "fully staffed" in qa.use("search", query="ship Tuesdays")
     assert "fully staffed" not in qa.prompt("When do we ship? On Tuesdays?")

@@ -15,6 +15,7 @@ from handoff_tui.records import Record
 from handoff_tui.text import abridged, count, one_line
 
 _STILL_AT_IT = 15 * 60_000
+_WORTH_REPEATING = 100  # characters of a reason; so short a one is cheaper than looking back
 _BESIDE_A_DECISION = 400  # characters of heading, author and closing line
 
 
@@ -41,7 +42,7 @@ def _without_known_reasons(telling: Telling, mail: Record) -> Record:
         return mail
     text = mail.text
     for cited in reads.by_ids(telling.member.store, mail.cites):
-        if cited.reason and telling.knows(cited):
+        if len(cited.reason) > _WORTH_REPEATING and telling.knows(cited):
             text = text.replace(f" Reason: {wording.sentence(cited.reason)}", "")
     return replace(mail, text=text)
 

@@ -216,7 +216,8 @@ def _run(hub: Hub, call: Call, name: str, parameters: dict[str, Any]) -> bytes:
         hub.shell.settle()
         result = method.function(hub, call, **parameters)
     if method.shows and call.caller.keys() & {"session", "is_tool"}:
-        _note_lookups(hub, call, result, by_text=method.shows == "rows")
+        seen = result["note"] if method.writes else result  # a tool passes on only a write's note
+        _note_lookups(hub, call, seen, by_text=method.shows == "rows")
     if method.writes:
         hub.lane.submit(hub.waiters.ring)
         hub.changed()
