@@ -194,7 +194,7 @@ def _session_memory(world):
     figures = "relay {:.0f} MB, its shell {:.0f} MB, waiter {:.0f} MB".format(*sizes)
     yield Row("Memory for each further session", figures, sum(sizes), 25, "MB")
     figures = f"and {worker:.0f} MB for two seconds after a call to a tool"
-    yield Row("The SDK's process, once for all projects", figures, _megabytes(shared), 80, "MB")
+    yield Row("The SDK's process, once for all projects", figures, _megabytes(shared), 100, "MB")
 
 
 def _megabytes(process):

@@ -127,6 +127,12 @@ class Database:
             with self._writing:
                 self._reserve_users -= 1
 
+    @contextlib.contextmanager
+    def writing_alone(self) -> Iterator[None]:
+        """Other threads' writes to the embedded server wait."""
+        with self._writing:
+            yield
+
     def tidy(self, *, leaving: bool = False) -> None:
         """Rewrite the log when that pays: writes and restarts both slow down until it happens."""
         if not self.server or self.recording_stopped():

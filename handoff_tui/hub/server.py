@@ -111,12 +111,13 @@ def _repeat(hub: Hub, job: Job) -> None:
 
 
 def _close(hub: Hub) -> None:
-    try:
-        hub.db.tidy(leaving=True)
-        if hub.sole:
-            hub.sole.release()
-    finally:
-        hub.db.close()
+    with hub.db.writing_alone():  # one write after the last snapshot would slow the next start
+        try:
+            hub.db.tidy(leaving=True)
+            if hub.sole:
+                hub.sole.release()
+        finally:
+            hub.db.close()
 
 
 def _code_stamp() -> float:
