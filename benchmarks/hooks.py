@@ -209,7 +209,7 @@ def briefing_size():
 
 def _briefings():
     """The mean size in turns 120 to 360 and in the last 240, and the size of all that was said."""
-    chance, sizes, decisions, history = random.Random(4), [], [], 0
+    chance, sizes, history = random.Random(4), [], 0
     with scratch_world() as world:
         world.configure(overlap_minutes=0.05)  # an hour's turns pass in seconds here
         for number in range(1000):
@@ -224,9 +224,7 @@ def _briefings():
             history += len(text + path + outcome)
             if number % 5 == 0:
                 text, reason = big_graph.sentence(chance, 10), big_graph.sentence(chance, 12)
-                old = decisions.pop(chance.randrange(len(decisions))) if number % 25 == 20 else ""
-                made = world.hub.call("decide", text=text, reason=reason, replaces=old)
-                decisions.append(made["record"]["ref"])
+                world.hub.call("decide", text=text, reason=reason)
                 history += len(text + reason)
     return statistics.mean(sizes[120:360]), statistics.mean(sizes[760:]), history
 
