@@ -3,7 +3,9 @@
 import asyncio
 import contextlib
 import json
+import os
 import shutil
+import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -301,15 +303,29 @@ def test_a_closing_follows_its_record_whatever_page_each_falls_on(server):
         assert [body for _, _, body in log.read(0).rows] == bodies
 
 
-def test_a_history_of_many_pages_crosses_whole(world, clone, server):
+def kill_hub(world):
+    os.kill(world.hub.call("status")["hub_pid"], signal.SIGKILL)
+
+
+def test_a_history_of_many_pages_crosses_whole_and_a_killed_hubs_lease_lapses(world, clone, server):
     big_graph.fill(world, 4_000)
-    other = clone("second")
+    other, wire = clone("second"), Wire(server, round_trip=0.5)
     join(world, server.url, "one", "all")
+    with ThreadPoolExecutor() as pool:
+        pool.submit(join, other, wire.url, "two")
+        until(lambda: other.hub.call("status")["records"])
+        wire.close()
+        kill_hub(other)
     join(other, server.url, "two")
     shared = "MATCH (n:Record) WHERE NOT n:Message"  # a digest stays on its machine
     records = f"{shared} RETURN n.ref, n.text, n.outcome, n.patch ORDER BY n.ref"
     assert len(arrived := other.query(records)) > 1_000
     assert arrived == world.query(records)
+
+    other.session("api")
+    until(lambda: "two/api" in world.roles())
+    kill_hub(other)
+    until(lambda: "two/api" not in world.roles())
 
 
 def test_what_is_wrong_with_an_address_is_named_and_a_users_rights_are_enough(
