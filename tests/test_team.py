@@ -125,6 +125,7 @@ def test_reasons_corrections_needs_and_mail_cross_and_the_rest_stays_home(world,
     asyncio.run(look())
     assert "on another machine" in other.run("land", "one/backend", check=False).stderr
     assert "not one role" in other.run("send", "one/all", "Hello", check=False).stderr
+    assert "On other machines: one/backend (" in other.session("web").briefing
     git(world.root, "add", ".")
     git(world.root, "commit", "-qm", "Cents")
     (other.root / "prices.py").unlink()

@@ -178,7 +178,21 @@ def _teammates(team: Team, member: Member) -> str:
         described.append(f"{wording.who(other.name)} ({session.state}, {place})")
     if len(others) > len(described):
         described.append(f"{len(others) - len(described)} more")
-    return f"Also here: {'; '.join(described)}." if others else "No other session is running now."
+    here = f"Also here: {'; '.join(described)}." if others else ""
+    told = " ".join(filter(None, [here, _on_other_machines(member)]))
+    return told or "No other session is running now."
+
+
+def _on_other_machines(member: Member) -> str:
+    mates = list(member.store.teammates.items())
+    described = [
+        f"{wording.who(member.store.name_of(role))} "
+        f"({mate.state}, on {wording.name(mate.branch) if mate.branch else 'no branch'})"
+        for role, mate in mates[:_TEAMMATES_SHOWN]
+    ]
+    if len(mates) > len(described):
+        described.append(f"{len(mates) - len(described)} more")
+    return f"On other machines: {'; '.join(described)}." if mates else ""
 
 
 def _weightiest_decisions(member: Member) -> list[Record]:
