@@ -1,6 +1,9 @@
 """Stopping a team and bringing it back, with real tmux."""
 
+import contextlib
+import os
 import shutil
+import threading
 from pathlib import Path
 
 import psutil
@@ -9,6 +12,7 @@ import pytest
 from handoff_tui.clients import known
 from handoff_tui.clients.claude import installing
 from handoff_tui.hub import control
+from handoff_tui.panes import tmux as panes
 from handoff_tui.panes.arguments import without_opening
 from tests.support.endpoint import say, use
 from tests.support.waiting import gone, until
@@ -173,3 +177,48 @@ def test_a_real_team_is_ended_and_comes_back_with_its_conversations(world, claud
     until(lambda: state("backend") == "idle")
     assert world.roles()["backend"]["session"] == before["session"]
     assert "is running" in run_in(own, world, "resume", before["session"], check=False).stderr
+
+
+def test_a_conversation_from_a_subfolder_is_resumed(world, claude, tmux, endpoint):
+    (api := world.root / "api").mkdir()
+    endpoint.script("Count the stock", say("There are nine."))
+    claude.headless("Count the stock", name="a", cwd=api)
+    own = tmux.open(world.root, "sleep", "600")
+    (session,) = until(lambda: [s for s in world.hub.call("sessions") if s["state"] == "ended"])
+    run_in(own, world, "resume", "-d", session["id"])
+    ours(tmux)["a"].shows("There are nine.")
+
+
+def test_a_notification_from_inside_tmux_reaches_the_terminal(world, tmux, stand_in, tmp_path):
+    world.configure(alert="notification")
+    session, seen = world.session("backend"), tmp_path / "seen"
+    session.prompt("Add a cart")
+    screen = tmux.open(world.root, HANDOFF)
+    screen.shows("Add a cart")
+    attach = f"read line; exec tmux -S {tmux.socket} attach -t {screen.id}"
+    terminal = tmux.open(world.root, "-u", "TMUX", "sh", "-c", attach)
+    tmux.run("pipe-pane", "-t", terminal.id, f"cat > '{seen}'")
+    terminal.press("Enter")
+    terminal.shows("Add a cart")
+    session.stop()
+    until(lambda: "\x1b]9;handoff · my shop: backend has finished".encode() in seen.read_bytes())
+
+
+def test_a_notification_waits_for_a_busy_terminal(monkeypatch):
+    ends = reader, writer = os.openpty()
+    monkeypatch.setattr(panes.server, "run", lambda *_: [os.ttyname(writer)])
+    for end in ends:
+        os.set_blocking(end, False)
+    shown = bytearray()
+
+    def has_arrived():
+        with contextlib.suppress(BlockingIOError):
+            while True:
+                shown.extend(os.read(reader, 1 << 16))
+        return shown.endswith(b"finished")
+
+    more_than_it_holds = "." * 200_000 + "finished"
+    threading.Thread(target=panes.tell_terminals, args=[more_than_it_holds]).start()
+    until(has_arrived)
+    for end in ends:
+        os.close(end)

@@ -4,6 +4,7 @@ import click
 
 from handoff_tui.cli.caller import hub
 from handoff_tui.cli.common import clock, json_option, say, say_json
+from handoff_tui.cli.titles import titled
 from handoff_tui.protocol import reading_calls
 from handoff_tui.records import LOGGED, Kind, Record
 from handoff_tui.text import one_line
@@ -25,13 +26,15 @@ _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 @json_option
 def log(limit: int, role: str, kind: Kind | None, as_json: bool) -> None:
     """List the latest records, oldest first."""
-    found = hub().run(reading_calls.log(limit=limit, role=role, kind=kind))
+    client = hub()
+    found = client.run(reading_calls.log(limit=limit, role=role, kind=kind))
     if as_json:
         return say_json(found)
     records = [Record.from_json(each) for each in found]
-    width = max((len(record.role) for record in records), default=0)
-    for record in records:
-        say(f"{clock(record.at)}  {record.ref:<5} {record.role:<{width}}  {summary(record)}")
+    names = titled(client, [record.role for record in records])
+    width = max(map(len, names), default=0)
+    for record, name in zip(records, names, strict=True):
+        say(f"{clock(record.at)}  {record.ref:<5} {name:<{width}}  {summary(record)}")
     return None if records else say("Nothing matches." if role or kind else _nothing_yet())
 
 

@@ -35,8 +35,11 @@ def _is_answered(session: Session) -> bool:
 def _runs_the_command(session: Session) -> bool:
     """The question reads `Allow TOOL: COMMAND`, and a process with that command has started."""
     command = _letters(session.detail.partition(": ")[2])[:_COMPARED]
+    children = []
     with contextlib.suppress(psutil.Error):
-        for child in psutil.Process(session.pid).children(True) if command and session.pid else ():
+        children = psutil.Process(session.pid).children(True) if command and session.pid else []
+    for child in children:
+        with contextlib.suppress(psutil.Error):  # one that has just ended must not hide the rest
             is_new = child.create_time() * 1000 > session.state_at - _CLOCK_SLACK
             words = child.cmdline() if is_new else []
             is_hook = any("handoff_hooks" in word for word in words)

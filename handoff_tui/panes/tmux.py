@@ -22,6 +22,7 @@ from handoff_tui.text import one_line
 
 MOST_ROLES = 20
 _WATCHED_SECONDS = (1.0, 4.0)  # at least, and for a client that gives no sign of life
+_BUSY_TERMINAL_SECONDS = 10
 
 
 class Place(NamedTuple):
@@ -172,4 +173,7 @@ def tell_terminals(sequence: str) -> None:
         with contextlib.suppress(OSError):
             file = os.open(terminal, os.O_WRONLY | os.O_NOCTTY | os.O_NONBLOCK)
             with open(file, "wb", buffering=0) as stream:
-                stream.write(sequence.encode())
+                # The news also redraws the screen, and a busy terminal takes nothing just then.
+                rest, deadline = sequence.encode(), time.monotonic() + _BUSY_TERMINAL_SECONDS
+                while (rest := rest[stream.write(rest) or 0 :]) and time.monotonic() < deadline:
+                    time.sleep(0.02)

@@ -152,6 +152,20 @@ def test_gemini_gets_mail_once_is_held_once_and_keeps_its_role(world, gemini, tm
     assert len(world.hub.call("log", kind="edit", role="web")) == 1
 
 
+def test_gemini_stops_waiting_once_its_command_is_allowed(world, gemini, tmux, handoff):
+    handoff("init", "--client", "gemini")
+    model, pane = gemini.model, gemini.open(tmux, role="web")
+    state_is(world, "web", "idle", pane)
+    model.script("Build it", gm.shell("touch begun && sleep 600"))
+    submit(pane, "Build it", lambda: model.sent("Build it"))
+    state_is(world, "web", "waiting", pane)
+    pane.shows("Allow once")
+    pane.press("1")
+    state_is(world, "web", "working", pane)
+    pane.press("Escape")
+    state_is(world, "web", "paused", pane)
+
+
 def test_a_mixed_team_comes_up_is_woken_and_comes_back(world, codex, gemini, tmux, handoff):
     handoff("init", "--client", "claude", "--client", "codex", "--client", "gemini")
     shell = tmux.open(world.root, "sh", size=(240, 70))

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from handoff_tui.briefly import unmarked
 from handoff_tui.git import worktrees
 from handoff_tui.ui.drawing import prose
 from handoff_tui.ui.drawing.sheet import Sheet
@@ -116,6 +117,11 @@ async def test_past_sessions_are_read_by_title_on_every_page(world, tmp_path):
     ]
     assert {"id", "role", "client", "branch", "started_at"} < listed[0].keys()
     assert "tests pass" in world.run("replay", first.session[:8]).stdout
+    for printed in (world.run("log").stdout, world.run("why", deep).stdout):
+        assert "“Fix the zebra”" in printed and "past-" not in printed
+    assert unmarked("Sums:\n| net | tax |\n|---|---|\n| `9` | 1 |").split() == [
+        *("Sums:", "net,", "tax;", "9,", "1;")
+    ]
     async with opened(world, frozen=False) as screen:
         await screen.press("2")
         await screen.shows("○ Fix the zebra", "/rounding.py")

@@ -96,7 +96,9 @@ def _end_of_turn(data: dict[str, Any], common: dict[str, Any]) -> events.Event:
 
 
 def _question(details: dict[str, Any]) -> str:
-    subjects = (text_of(details.get(key)) for key in ("command", "fileName", "toolName"))
+    if command := text_of(details.get("command")):
+        return f"Allow shell: {command}"  # in this form the hub notices when it starts
+    subjects = (text_of(details.get(key)) for key in ("fileName", "toolName"))
     subject = next(filter(None, subjects), "")
     return f"Allow {subject}?" if subject else text_of(details.get("title"))
 
