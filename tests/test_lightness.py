@@ -5,7 +5,6 @@ import subprocess
 import threading
 
 import click
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -101,17 +100,3 @@ def test_a_large_graph_is_searched_before_its_indexes_are_built(world, monkeypat
         assert answers(store) == indexed
     finally:
         db.close()
-
-
-@pytest.mark.parametrize("file", ["onnx/model.onnx", "onnx/model_quantized.onnx"])
-def test_either_file_of_weights_is_enough_offline(file, monkeypatch):
-    fetch = embeddings._fetch
-    fetch(embeddings.DEFAULT_MODEL, "onnx/model_quantized.onnx", False)
-
-    def only_one(model, name, local_only):
-        if name not in (file, "tokenizer.json"):
-            raise OSError("offline")
-        return fetch(model, name.replace("model.onnx", "model_quantized.onnx"), True)
-
-    monkeypatch.setattr(embeddings, "_fetch", only_one)
-    assert embeddings.load(embeddings.DEFAULT_MODEL, download=True).name == embeddings.DEFAULT_MODEL

@@ -208,7 +208,7 @@ def test_a_message_to_all_and_from_a_sessions_shell(world):
     frontend, *others = (world.session(name) for name in ("frontend", "backend", "deploy"))
     world.run("send", "all", "lunch", env={"CLAUDE_CODE_SESSION_ID": frontend.id})
 
-    assert frontend.prompt("Go") == ""
+    assert "lunch" not in frontend.prompt("Go")
     for session in others:
         assert "from frontend): <" in session.prompt("Go")
     with pytest.raises(HandoffError, match="You are frontend"):

@@ -75,7 +75,7 @@ def set_up(
         with _step(f"Adding the {client.title} plugin to {project.name}"):
             client.install(project)
     lapses.clear(project)
-    with _step("Fetching the embedding model (23 MB, once)") as notes:
+    with _step("Fetching the embedding model (90 MB, once)") as notes:
         if not _fetch(model):
             notes.append("not available. Search goes by words until `handoff init` runs online")
     with _step("Warming up the hooks, the secret scanner and the database"):

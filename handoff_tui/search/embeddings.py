@@ -19,8 +19,6 @@ Runtime = Callable[[list[str]], Vectors]
 
 _ONNX_COPIES = {DEFAULT_MODEL: "Xenova/all-MiniLM-L6-v2"}
 _WEIGHTS = "onnx/model.onnx"
-# A quarter of the memory. Its vectors are close enough to the full model's to be mixed with them.
-_LIGHT_WEIGHTS = "onnx/model_quantized.onnx"
 _MOST_TOKENS = 256  # where the reference implementation cuts
 _MOST_CHARACTERS = 8 * _MOST_TOKENS
 _PROMPT_CHARACTERS = 320  # the time to embed grows with the length
@@ -59,14 +57,13 @@ def load(model: str, *, download: bool) -> Embedder | None:
     """The model by its hub name or folder; None if it is not on disk and cannot be fetched."""
     name = model if "/" in model else f"sentence-transformers/{model}"
     has_library = importlib.util.find_spec("sentence_transformers") is not None
-    runtimes = [light_runtime, onnx_runtime] if name == DEFAULT_MODEL else [onnx_runtime]
-    for open_runtime in [library_runtime] if has_library else runtimes:
-        # The disk first: weights that are already here never cost a request.
-        for local_only in (True, False) if download else (True,):
-            try:
-                return Embedder(name, open_runtime(name, local_only))
-            except Exception as error:  # the hub client and each runtime raise their own kinds
-                log.info("The embedding model %s did not load: %s", name, error)
+    open_runtime = library_runtime if has_library else onnx_runtime
+    # The disk first: weights that are already here never cost a request.
+    for local_only in (True, False) if download else (True,):
+        try:
+            return Embedder(name, open_runtime(name, local_only))
+        except Exception as error:  # the hub client and each runtime raise their own kinds
+            log.info("The embedding model %s did not load: %s", name, error)
     return None
 
 
@@ -78,16 +75,7 @@ def library_runtime(name: str, local_only: bool) -> Runtime:
 
 
 def onnx_runtime(name: str, local_only: bool) -> Runtime:
-    return _onnx(name, _WEIGHTS, local_only, _TOKENS_PER_BATCH)
-
-
-def light_runtime(name: str, local_only: bool) -> Runtime:
-    """One text at a time: it scales its numbers by the batch, which would change each vector."""
-    return _onnx(name, _LIGHT_WEIGHTS, local_only, 0)
-
-
-def _onnx(name: str, file: str, local_only: bool, tokens_per_batch: int) -> Runtime:
-    weights = _fetch(name, file, local_only)
+    weights = _fetch(name, _WEIGHTS, local_only)
     description = json.loads(_fetch(name, "tokenizer.json", local_only).read_bytes())
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
@@ -118,7 +106,7 @@ def _onnx(name: str, file: str, local_only: bool, tokens_per_batch: int) -> Runt
         encoded = [list(tokenizer.encode(text).ids) for text in texts]
         cut = [ids[:-1][: _MOST_TOKENS - 1] + ids[-1:] for ids in encoded]
         order = sorted(range(len(cut)), key=lambda index: len(cut[index]))
-        batches = _batches([cut[index] for index in order], tokens_per_batch)
+        batches = _batches([cut[index] for index in order], _TOKENS_PER_BATCH)
         vectors = np.concatenate([mean_of_tokens(batch) for batch in batches])
         return np.asarray(vectors[np.argsort(order)])
 

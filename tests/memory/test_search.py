@@ -115,12 +115,12 @@ def test_a_rare_word_and_a_new_record_are_found_among_many_like_them(world, tmp_
 def test_changing_the_model_embeds_again(world, history, tmp_path):
     world.run("import", history)
     copy = tmp_path / "model"
-    files = ["tokenizer.json", "onnx/model_quantized.onnx"]
+    files = ["tokenizer.json", "onnx/model.onnx"]
     source = snapshot_download(
         "Xenova/all-MiniLM-L6-v2", allow_patterns=files, local_files_only=True
     )
     (copy / "onnx").mkdir(parents=True)
-    (copy / "onnx" / "model.onnx").symlink_to(f"{source}/{files[1]}")
+    (copy / files[1]).symlink_to(f"{source}/{files[1]}")
     shutil.copy(f"{source}/{files[0]}", copy)
     tokenizer = json.loads((copy / files[0]).read_text())
     vocabulary = tokenizer["model"]["vocab"]  # a model that reads one word as another
