@@ -1,5 +1,6 @@
 """Codex and Gemini CLI as people run them: in a terminal, with mail, holds and Esc."""
 
+import re
 import threading
 import time
 
@@ -153,6 +154,8 @@ def test_gemini_gets_mail_once_is_held_once_and_keeps_its_role(world, gemini, tm
 
 
 def test_gemini_stops_waiting_once_its_command_is_allowed(world, gemini, tmux, handoff):
+    settings = gemini.home / "settings.json"  # with a list of commands, it refuses others unasked
+    settings.write_text(re.sub(r'"allowed": \[.*?\]', "", settings.read_text()))
     handoff("init", "--client", "gemini")
     model, pane = gemini.model, gemini.open(tmux, role="web")
     state_is(world, "web", "idle", pane)
