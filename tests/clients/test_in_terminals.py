@@ -169,6 +169,19 @@ def test_gemini_stops_waiting_once_its_command_is_allowed(world, gemini, tmux, h
     state_is(world, "web", "paused", pane)
 
 
+def test_codex_stops_waiting_once_its_command_is_allowed(world, codex, tmux, handoff):
+    handoff("init", "--client", "codex")
+    model, pane = codex.model, codex.open(tmux, "-a", "on-request", role="api")
+    outside = {"sandbox_permissions": "require_escalated", "justification": "It builds"}
+    model.script("Build it", cx.shell("touch begun && sleep 20", yield_time_ms=30_000, **outside))
+    submit(pane, "Build it", lambda: model.sent("Build it"))
+    state_is(world, "api", "waiting", pane)
+    pane.shows("Yes, proceed")
+    pane.press("y")
+    state_is(world, "api", "working", pane)
+    assert len(model.sent("Build it")) == 1  # the tool has not ended
+
+
 def test_a_mixed_team_comes_up_is_woken_and_comes_back(world, codex, gemini, tmux, handoff):
     handoff("init", "--client", "claude", "--client", "codex", "--client", "gemini")
     shell = tmux.open(world.root, "sh", size=(240, 70))
