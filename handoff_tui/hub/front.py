@@ -146,7 +146,8 @@ class Front:
             return peer.send("leave")
 
         def ring(text: str) -> None:
-            peer.send_from_thread("ring" if text else "leave", text.encode())
+            parting = "displaced" if event.session in hub.team.members else "leave"
+            peer.send_from_thread("ring" if text else parting, text.encode())
 
         if member := hub.team.members.get(event.session):
             member.variables = variables  # a restarted hub has had no hook from it yet

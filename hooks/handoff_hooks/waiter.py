@@ -10,6 +10,7 @@ from handoff_tui.protocol import wire
 
 _RETRY_SECONDS = 0.2
 _CHECK_SECONDS = 2
+_RETURNS = 30
 
 
 def wait(event: Event) -> bytes:
@@ -25,7 +26,8 @@ def wait(event: Event) -> bytes:
     def wanted() -> bool:
         return os.getppid() == parent and locate.read(claim) == str(os.getpid())
 
-    while wanted():
+    returns = _RETURNS
+    while wanted() and returns:
         try:
             hub = wire.Connection(os.path.join(event.sockets, wire.SOCKET), _CHECK_SECONDS)
         except OSError:
@@ -37,6 +39,9 @@ def wait(event: Event) -> bytes:
                 word, text = _receive(hub)
                 if word in ("ring", "leave"):
                     return text
+                if word == "displaced":  # perhaps by an older waiter, which is about to leave
+                    returns -= 1
+                    break
         except (OSError, ValueError):
             time.sleep(_RETRY_SECONDS)
         finally:

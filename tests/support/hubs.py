@@ -1,4 +1,4 @@
-"""The real hub, forked from a process that has done its second of imports once."""
+"""The real hub, forked from a process that has done its imports and loaded the model once."""
 
 import functools
 import importlib
@@ -29,13 +29,15 @@ def start(project, variables):
 
     with _starting:
         if not control.hub_pid(project):
-            print(json.dumps([str(project.worktree), variables]), file=_parent().stdin, flush=True)
-            pid = int(_parent().stdout.readline())
+            parent = _parent(tuple(each for each in variables.items() if each[0].startswith("HF_")))
+            print(json.dumps([str(project.worktree), variables]), file=parent.stdin, flush=True)
+            pid = int(parent.stdout.readline())
             until(lambda: listens() or gone(pid))
 
 
 @functools.cache
-def _parent():
+def _parent(model_variables):
+    """One for each place that the model is looked for in."""
     command, pipe = [sys.executable, "-I", __file__, _MODULE], subprocess.PIPE
     return subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True)
 
@@ -44,10 +46,13 @@ def _serve():
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     from handoff_tui.hub import __main__, methods, server  # noqa: F401
     from handoff_tui.redaction import redact
+    from handoff_tui.search import embeddings
 
     for module in pkgutil.iter_modules(methods.__path__):
         importlib.import_module(f"{methods.__name__}.{module.name}")
     redact.warm()
+    embeddings.onnx_runtime = functools.cache(embeddings.onnx_runtime)
+    embeddings.load(embeddings.DEFAULT_MODEL, download=False)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     for line in sys.stdin:
         folder, variables = json.loads(line)
