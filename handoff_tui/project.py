@@ -66,8 +66,10 @@ class Project:
 
     def _note_checkout(self) -> None:
         if str(self.worktree) not in self.checkouts_seen():
-            with contextlib.suppress(OSError), open(self.data / _CHECKOUTS, "ab") as file:
-                file.write(os.fsencode(f"{self.worktree}\n"))
+            with contextlib.suppress(OSError):
+                (self.data / _CHECKOUTS).touch(0o600)
+                with open(self.data / _CHECKOUTS, "ab") as file:
+                    file.write(os.fsencode(f"{self.worktree}\n"))
 
     def _place(self, checkout: locate.Checkout) -> None:
         self.marker = checkout.marker

@@ -65,6 +65,7 @@ EDGES = (
     ("Message", "REPLIES_TO", "Record"),
     ("Message", "CITES", "Record"),
     ("Session", "LEARNED {at, via, epoch}", "Record"),
+    ("Session", "LEARNED", "Passage"),
     ("Record", "MENTIONS", "Entity"),
     ("Entity", "FACT {relation, valid_from, valid_to, source}", "Entity"),
 )

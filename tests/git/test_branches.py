@@ -216,6 +216,7 @@ def test_work_is_told_with_the_branch_that_has_it_now(world, tmp_path):
         work_on(world, root, name)
     git(root, "switch", "-qc", "rebate", "main")
     world.session("rebate").decide("The rebate is per order", "Lines round the rebate")
+    caught_up(world)
     world.run("stop")
     for session in world.sessions:
         session.close()
