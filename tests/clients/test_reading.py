@@ -11,6 +11,7 @@ from handoff_hooks.relay import Event
 from handoff_tui import events
 from handoff_tui.clients import known
 from handoff_tui.clients.codex import launching, patch_text, rollouts
+from handoff_tui.clients.gemini import chats
 from handoff_tui.clients.interface import Reply
 
 CODEX, GEMINI = known.named("codex"), known.named("gemini")
@@ -236,3 +237,16 @@ def test_a_prompt_with_no_id_is_one_request_however_often_its_hook_sends_it(worl
     for hook in (first, first, second, second):
         assert hook.relay(print)
     assert sorted(request["at"] for request in world.hub.call("log")) == [first.at, second.at]
+
+
+def test_esc_in_gemini_is_seen_behind_the_late_result_of_the_command_it_ended(tmp_path):
+    def end_after(*messages):
+        rows = [m | {"timestamp": f"1970-01-01T00:00:0{n}Z"} for n, m in enumerate(messages, 1)]
+        (tmp_path / "chat").write_text("".join(json.dumps(row) + "\n" for row in rows))
+        return chats.unreported_end("s", str(tmp_path / "chat"), since=2_000)
+
+    notice = {"type": "info", "content": "Request cancelled."}
+    call = {"type": "gemini", "toolCalls": [{"status": "cancelled"}]}
+    result = {"type": "user", "content": [{"functionResponse": {}}]}
+    assert end_after(notice, call, result).interrupted
+    assert end_after(notice, {"type": "user", "content": "Go on"}, result) is None

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from handoff_tui import events, locate
 from handoff_tui.clients import json_lines
-from handoff_tui.clients.fields import id_in
+from handoff_tui.clients.fields import dicts_of, id_in
 from handoff_tui.clients.gemini.contents import words_in
 from handoff_tui.project import Project
 
@@ -73,11 +73,19 @@ def last_words(transcript: str) -> str:
 
 def unreported_end(session: str, transcript: str, since: int) -> events.Paused | None:
     """No hook follows Esc, or a refusal in the permission dialog."""
-    message = next((row for row in json_lines.last_rows(transcript) if "type" in row), {})
-    at = json_lines.time_in(message.get("timestamp"))
-    cancelled = message.get("type") == "info" and words_in(message.get("content")).startswith(
-        _CANCELLED
-    )
-    if cancelled and at >= since:
-        return events.Paused(session=session, at=at, interrupted=True, why="interrupted")
+    at = 0
+    for message in (row for row in json_lines.last_rows(transcript) if "type" in row):
+        at = max(at, json_lines.time_in(message.get("timestamp")))
+        if message["type"] == "info" and words_in(message.get("content")).startswith(_CANCELLED):
+            paused = events.Paused(session=session, at=at, interrupted=True, why="interrupted")
+            return paused if at >= since else None
+        if not _may_follow_a_cancel(message):
+            break
     return None
+
+
+def _may_follow_a_cancel(message: json_lines.Row) -> bool:
+    """A command that was slow to end is written again, with its result, after the notice."""
+    return any("functionResponse" in part for part in dicts_of(message.get("content"))) or any(
+        call.get("status") == "cancelled" for call in dicts_of(message.get("toolCalls"))
+    )
