@@ -28,9 +28,11 @@ class Server:
         server, module = binaries()
         options = ["--bind", "127.0.0.1", "--port", str(self.port), "--requirepass", PASSWORD]
         options += ["--appendonly", "yes", "--rdbcompression", "no"]
-        command = [server, *options, "--loadmodule", module, *_IMAGE_LIMITS]
+        command = [server, *options, "--loadmodule", module, *_IMAGE_LIMITS, "CMD_INFO", "no"]
         self.process = subprocess.Popen(command, cwd=self.folder, stdout=subprocess.DEVNULL)
         until(self.answers)
+        # On from the start, as in the image, it hangs one server in some hundreds on a busy machine.
+        self.command("GRAPH.CONFIG", "SET", "CMD_INFO", "yes")
 
     def answers(self):
         try:
