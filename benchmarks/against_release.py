@@ -35,7 +35,7 @@ def _timed_import(tools, root, history):
 
     try:
         run("decide", "Warm up", "--reason", "the model and the scanner of secrets load first")
-        run("decide", "Warm0123456789abcdefghij")
+        run("decide", "Warm0123456789abcdefghij", "--reason", "it looks like one")
         run("search", "warm")
         started = time.perf_counter()
         run("import", history)

@@ -51,6 +51,8 @@ class Follower:
         self._seen: set[str] = set()
         """A branch may come and go between two looks."""
         self.standing = Standing(store)
+        self.resting = threading.Lock()
+        """Held by an import: following each of its batches would judge every branch again."""
         self._start_afresh()
 
     def glance(self, branch: str, *, waiting: bool, unhurried: bool = False) -> Standing:

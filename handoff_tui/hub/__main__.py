@@ -52,8 +52,9 @@ def _return_freed_memory() -> None:
 
     if set_option := getattr(ctypes.CDLL(None), "mallopt", None):
         set_option(_M_ARENA_MAX, 2)
-        set_option(_M_MMAP_THRESHOLD, 1 << 20)
-        set_option(_M_TRIM_THRESHOLD, 4 << 20)  # else each embedding would ask for its pages anew
+        # Any lower, and each embedding of a long text would ask for its pages anew.
+        set_option(_M_MMAP_THRESHOLD, 4 << 20)
+        set_option(_M_TRIM_THRESHOLD, 16 << 20)
 
 
 def _take_over(project: Project, lock: int) -> bool:

@@ -1,9 +1,12 @@
 """Text to unit vectors, with onnxruntime or, if it is installed, sentence-transformers."""
 
+import contextlib
 import importlib.util
 import json
 import logging
 import os
+import subprocess
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -22,7 +25,7 @@ _WEIGHTS = "onnx/model.onnx"
 _MOST_TOKENS = 256  # where the reference implementation cuts
 _MOST_CHARACTERS = 8 * _MOST_TOKENS
 _PROMPT_CHARACTERS = 320  # the time to embed grows with the length
-_TOKENS_PER_BATCH = 256  # larger batches are no faster on one core, and take more memory
+_TOKENS_PER_BATCH = 160  # larger batches are no faster on one core, and take more memory
 
 log = logging.getLogger(__name__)
 
@@ -76,6 +79,8 @@ def library_runtime(name: str, local_only: bool) -> Runtime:
 
 def onnx_runtime(name: str, local_only: bool) -> Runtime:
     weights = _fetch(name, _WEIGHTS, local_only)
+    if name == DEFAULT_MODEL:  # what narrowing costs any other is not measured
+        weights = _narrowed(weights)
     description = json.loads(_fetch(name, "tokenizer.json", local_only).read_bytes())
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
@@ -90,6 +95,8 @@ def onnx_runtime(name: str, local_only: bool) -> Runtime:
     options.intra_op_num_threads = 1  # each caller computes on its own thread
     options.enable_cpu_mem_arena = False  # an arena keeps its largest batch's memory for good
     options.enable_mem_pattern = False
+    if "vnni" not in locate.read("/proc/cpuinfo"):  # without it, the quick 8-bit product overflows
+        options.add_session_config_entry("session.x64quantprecision", "1")
     session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
     wanted = [port.name for port in session.get_inputs()]
 
@@ -111,6 +118,19 @@ def onnx_runtime(name: str, local_only: bool) -> Runtime:
         return np.asarray(vectors[np.argsort(order)])
 
     return run
+
+
+def _narrowed(weights: Path) -> Path:
+    """An 8-bit copy, made once and in a process that gives its memory back; or else the weights."""
+    from huggingface_hub.constants import HF_ASSETS_CACHE
+
+    copy = Path(HF_ASSETS_CACHE, "handoff", f"{weights.parents[1].name}-8bit.onnx")
+    if not copy.exists():
+        with contextlib.suppress(OSError):
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            command = [sys.executable, "-I", "-m", f"{__package__}.narrowing"]
+            subprocess.run([*command, weights, copy], capture_output=True)
+    return copy if copy.exists() else weights
 
 
 def _batches(shortest_first: list[list[int]], most: int) -> Iterator[list[list[int]]]:

@@ -31,7 +31,7 @@ class Server:
         command = [server, *options, "--loadmodule", module, *_IMAGE_LIMITS, "CMD_INFO", "no"]
         self.process = subprocess.Popen(command, cwd=self.folder, stdout=subprocess.DEVNULL)
         until(self.answers)
-        # On from the start, as in the image, it hangs one server in some hundreds on a busy machine.
+        # On from the start, as in the image, it hangs one server in hundreds on a busy machine.
         self.command("GRAPH.CONFIG", "SET", "CMD_INFO", "yes")
 
     def answers(self):

@@ -16,7 +16,8 @@ _DESCRIPTION_SECONDS = 300
 
 @job(seconds=1)
 def follow_git(hub: Hub) -> None:
-    hub.follower.look()
+    if not hub.follower.resting.locked():
+        hub.follower.look()
 
 
 @job(seconds=1)

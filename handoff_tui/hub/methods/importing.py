@@ -19,7 +19,8 @@ def find_transcripts(hub: Hub, call: Call, *, folder: str, client: str = "") -> 
 def import_transcripts(hub: Hub, call: Call, *, paths: list[str]) -> calls.Imported:
     hub.meaning.want()
     importer, progress = Importer(hub.recorder, hub.lane_work), Progress(hub, call)
-    imported = past_sessions.read(importer, [*map(Path, paths)], progress.tell)
+    with hub.follower.resting:
+        imported = past_sessions.read(importer, [*map(Path, paths)], progress.tell)
     hub.follower.look()
     hub.changed()
     imported["by_meaning"] = hub.searcher.await_index(progress.tell)
