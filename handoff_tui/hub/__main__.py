@@ -17,8 +17,6 @@ from handoff_tui.database import space
 from handoff_tui.project import Project
 from handoff_tui.protocol import wire
 
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
-
 
 def main(folder: str) -> None:
     os.umask(0o077)
@@ -38,23 +36,15 @@ def main(folder: str) -> None:
     os.chdir(project.data)
     # After each large product, numpy's spare threads would spin on the cores that hooks need.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    _return_freed_memory()
+
+    from handoff_tui.hub import heap
+
+    heap.configure()
 
     from handoff_tui.hub.server import serve
 
     serve(project, listener, lock)
     os._exit(0)  # background threads hold nothing that is not in the graph
-
-
-def _return_freed_memory() -> None:
-    """Left alone, glibc keeps a heap for each thread, and large blocks once they are freed."""
-    import ctypes
-
-    if set_option := getattr(ctypes.CDLL(None), "mallopt", None):
-        set_option(_M_ARENA_MAX, 2)
-        # Any lower, and each embedding of a long text would ask for its pages anew.
-        set_option(_M_MMAP_THRESHOLD, 4 << 20)
-        set_option(_M_TRIM_THRESHOLD, 16 << 20)
 
 
 def _take_over(project: Project, lock: int) -> bool:

@@ -33,6 +33,7 @@ _FRAME_LIMIT = wire.PAYLOAD_LIMIT + (1 << 20)
 class Peer:
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self.reader, self.writer = reader, writer
+        self.version = ""
         self._loop = asyncio.get_running_loop()
 
     async def receive(self) -> tuple[str, bytes]:
@@ -92,8 +93,8 @@ class Front:
         self.connections += 1
         try:
             word, body = await peer.receive()
-            kind, _, version = word.partition("/")
-            if _number(version) > _number(__version__):
+            kind, _, peer.version = word.partition("/")
+            if _number(peer.version) > _number(__version__):
                 self.leaving.set()  # the caller tries again, and starts a hub of its own version
             elif kind in ("hook", "wait", "call", "watch"):
                 await self._serve(peer, kind, body)
@@ -124,7 +125,12 @@ class Front:
         if probes.note_arrival(hub.project, variables):
             peer.send("reply")
             return
-        answer = await self._on_lane(hub.reactions.handle, variables, payload, at)
+
+        def say_quiet() -> None:
+            if peer.version == __version__:  # an older caller would take the word for an error
+                peer.send_from_thread("quiet", b"")
+
+        answer = await self._on_lane(hub.reactions.handle, variables, payload, at, say_quiet)
         if answer.is_start and hub.store.last_number("decision"):
             await self._loop.run_in_executor(self._pool, hub.meaning.embedder, _MODEL_SECONDS)
         if answer.is_start and hub.store.last_number("passage"):

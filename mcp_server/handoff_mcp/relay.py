@@ -50,10 +50,8 @@ def _parse(line: bytes) -> Message:
 
 
 def _pass_event(request: Message) -> None:
-    output = ""
-    with contextlib.suppress(Exception):  # an error here would show in the person's session
-        output = tool_events.relay(parameters(request)["arguments"])
-    _write(result_of(request, output))
+    arguments = parameters(request).get("arguments", {})
+    tool_events.answer(arguments, lambda output: _write(result_of(request, output)))
 
 
 def _write(line: bytes) -> None:

@@ -5,13 +5,37 @@ The client calls a tool that is not listed to the model, with the payload's fiel
 
 import contextlib
 import json
+from collections.abc import Callable
 from typing import Any
 
 from handoff_hooks.relay import Event
 from handoff_tui.clients import surroundings
 
 
+def answer(arguments: dict[str, Any], reply: Callable[[str], None]) -> None:
+    """Reply once, and as early as the hub allows. A miss after that is still noted."""
+    unsent = [reply]
+
+    def pass_on(output: bytes) -> None:
+        if not unsent:
+            raise BrokenPipeError  # so that it does not count as told
+        unsent.pop()(output.decode())
+
+    with contextlib.suppress(Exception):  # an error here would show in the person's session
+        event = Event(_payload(arguments), surroundings.of_server())
+        event.on_quiet = lambda: unsent.pop()("") if unsent else None
+        event.relay(pass_on)
+    if unsent:
+        reply("")
+
+
 def relay(arguments: dict[str, Any]) -> str:
+    replies: list[str] = []
+    answer(arguments, replies.append)
+    return replies[0]
+
+
+def _payload(arguments: dict[str, Any]) -> bytes:
     payload: dict[str, Any] = {}
     for path, value in arguments.items():
         if value != "":
@@ -22,8 +46,4 @@ def relay(arguments: dict[str, Any]) -> str:
                 payload.setdefault(outer, {})[inner] = value
             else:
                 payload[outer] = value
-    variables = surroundings.of_server()
-    output: list[bytes] = []
-    with contextlib.suppress(Exception):  # an error here would show in the person's session
-        Event(json.dumps(payload).encode(), variables).relay(output.append)
-    return output[0].decode() if output else ""
+    return json.dumps(payload).encode()

@@ -10,6 +10,7 @@ from handoff_tui.clients import known, lapses
 from handoff_tui.coordination import coordinator
 from handoff_tui.events import FAR_FUTURE, now
 from handoff_tui.graph import reads
+from handoff_tui.hub import heap
 from handoff_tui.hub.core import Hub
 from handoff_tui.hub.registry import Call, job, serves
 from handoff_tui.protocol import reading_calls as calls
@@ -32,6 +33,11 @@ def notice_unreported_ends(hub: Hub) -> None:
             end := member.client.unreported_end(session.id, session.transcript, session.last_at)
         ):
             hub.on_lane(hub.reactions.noticed, end)
+
+
+@job(seconds=5)
+def return_freed_memory(hub: Hub) -> None:
+    heap.return_freed()
 
 
 @job(seconds=2, on_lane=True)
