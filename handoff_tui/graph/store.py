@@ -54,6 +54,8 @@ class Store:
         self._touching = threading.Lock()
         self.teammates: dict[str, Teammate] = {}
         """By the id of the role. It is replaced, never changed in place."""
+        self.is_filling = False
+        """Pages of a team's history are arriving. Indexing and cutting wait until they have."""
         schema.migrate(db, project_id)
         self.has_search_indexes = schema.has_search_indexes(db)
         """See `deferring.py`."""

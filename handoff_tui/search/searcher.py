@@ -72,7 +72,7 @@ class Searcher:
         waiting = store.seq - indexer.embedded
         if store.last_number("decision") or waiting >= _WORTH_A_MODEL or indexer.embedder:
             self.meaning.want()
-        while not self.stopping.is_set() and (
+        while not (self.stopping.is_set() or store.is_filling) and (
             self.relevance.catch_up() or indexer.add_terms() or indexer.add_vectors()
         ):
             pass

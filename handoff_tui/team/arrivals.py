@@ -77,7 +77,9 @@ class Arrivals:
         if said and self._maker.is_on:
             known = passages.known(self._store, [made.id for made in said])
             drafts = [(made, self.draft(made, skew)) for made in said if made.id not in known]
-            self._maker.add([(self._lane(self._placed, *each), 0) for each in drafts])
+            for start in range(0, len(drafts), _AT_ONCE):
+                placed = self._lane(self._all_placed, drafts[start : start + _AT_ONCE])
+                self._maker.add([(passage, 0) for passage in placed])
 
     def draft(self, made: Made, skew: int) -> Record:
         kind = refs.kind_of(made.ref)
@@ -106,7 +108,7 @@ class Arrivals:
         patches: list[tuple[str, dict[str, object]]],
     ) -> None:
         store = self._store
-        added = writes.add(store, [self._placed(made, draft) for made, draft in new])
+        added = writes.add(store, self._all_placed(new))
         team_records.link_replaced(store, [(m.id, m.replaces) for m in batch if m.replaces])
         team_records.update(store, patches, "edit")
         watched = [made for made in batch if made.to or (made.origin and not made.outcome)]
@@ -123,18 +125,20 @@ class Arrivals:
             elif record.subkind == "decision":
                 coordinator.note_rival_decisions(self._mailbox, record)
 
-    def _placed(self, made: Made, draft: Record) -> Record:
-        """With its roles, and for a request its session, which are stored if they are new."""
-        author = self._names.away(made.role)
-        if (
-            draft.kind == "request"
-            and made.session
-            and not sessions.find(self._store, made.session)
-        ):
-            session = Session(made.session, author.id, draft.at, state="ended", imported=True)
+    def _all_placed(self, new: list[tuple[Made, Record]]) -> list[Record]:
+        """With their roles, and requests with their sessions, which are stored if they are new."""
+        firsts = {m.session: (m, d) for m, d in reversed(new) if d.kind == "request" and m.session}
+        stored = {each.id for each in sessions.by_ids(self._store, [*firsts])} if firsts else ()
+        for made, draft in (first for key, first in firsts.items() if key not in stored):
+            role = self._names.away(made.role).id
+            session = Session(made.session, role, draft.at, state="ended", imported=True)
             session.state_at = session.last_at = session.ended_at = draft.at
             session.client, session.person = made.client or session.client, draft.person
             sessions.create(self._store, session)
+        return [self._placed(made, draft) for made, draft in new]
+
+    def _placed(self, made: Made, draft: Record) -> Record:
+        author = self._names.away(made.role)
         if not made.to:
             return replace(draft, author=author.id)
         # Mail for a role waits under the team's name for it, until one machine has taken it.

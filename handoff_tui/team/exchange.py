@@ -138,6 +138,12 @@ class Exchange:
         return None
 
     def _pull(self) -> None:
+        try:
+            self._pull_pages()
+        finally:
+            self.store.is_filling = False
+
+    def _pull_pages(self) -> None:
         first = after = self.ledger.now.read
         while True:
             if time.monotonic() > self._renew_at:
@@ -149,6 +155,7 @@ class Exchange:
                 row[1] != now.stamp for row in page.rows if row[0] == after
             ):
                 raise LostHistory
+            self.store.is_filling = after + PAGE < page.head
             rows = [row for row in page.rows if row[0] > after]
             self._passed.update((place, stamp) for place, stamp, _ in rows)
             if rows:

@@ -1,5 +1,7 @@
 """Between this machine's names, `ROLE` and `you`, and the team's, `PERSON/ROLE` and `PERSON`."""
 
+from functools import lru_cache
+
 from handoff_tui.coordination import roles
 from handoff_tui.errors import HandoffError
 from handoff_tui.graph import sessions
@@ -20,6 +22,7 @@ def person_called(typed: str) -> str:
     return name
 
 
+@lru_cache(maxsize=1_000)
 def is_valid(name: str) -> bool:
     """Whether another hub could have made it."""
     person, slash, role = name.partition("/")
