@@ -4,10 +4,12 @@ import math
 from collections.abc import Collection, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
-from handoff_tui.passages.index import Index
+from handoff_tui.passages.index import Index, Rows
 from handoff_tui.passages.queries import Query
 from handoff_tui.passages.ranking import Ranked, Scores
+from handoff_tui.passages.sources import SOURCES
 
 _LEAST_CLOSENESS = 0.405
 _FROM_WORDS = 0.15
@@ -30,6 +32,7 @@ _SAME_SUBJECT = 0.8
 _SAME_WORDS = 0.85
 _TAKEN_BACK = 0.3
 _FRAME = 54  # characters that one costs beyond its text
+_LEAD_IN = 90
 _RETRACTED_TOO = 0.75
 
 
@@ -74,6 +77,7 @@ def choose(
     usable &= ranked.alike[matches].max(axis=0, initial=0) >= least
     usable &= np.array([row not in barred for row in rows.tolist()])
     usable &= scores >= scores.max() - _BEHIND_BEST
+    usable &= ~_are_lead_ins(index, rows)
     sizes = index.size[rows].astype(int) + _FRAME
     chosen: list[int] = []
     while (usable := usable & (sizes <= room) & (repeats < _SAME_WORDS)).any():
@@ -98,6 +102,12 @@ def in_order(index: Index, ranked: Ranked, numbers: Sequence[int]) -> list[int]:
         )
         ordered.insert(next(rivals, len(ordered)), number)
     return ordered
+
+
+def _are_lead_ins(index: Index, rows: Rows) -> NDArray[np.bool_]:
+    """Such as "Update the changelog:", which would be told only because it fits the last gap."""
+    is_slight = index.open[rows] & (index.size[rows] < _LEAD_IN) & (index.reasons[rows] == 0)
+    return np.asarray(is_slight & (index.source[rows] != SOURCES.index("prompt")))
 
 
 def _like_retracted(index: Index, ranked: Ranked) -> Scores:
