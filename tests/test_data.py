@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from handoff_tui.coordination import lineup
 from handoff_tui.events import now
 from handoff_tui.graph import writes
 from handoff_tui.records import Record
@@ -170,8 +171,11 @@ def test_forgetting_a_role_takes_its_name_from_every_file(world):
     gone.call("resolve", ref=need, how="Sent")
     assert "keeps its name" in world.run("forget", "--role", "acme-merger", "--yes").stdout
     gone.hook("SessionEnd", reason="other")
+    seats = [lineup.Seat(role, "claude", str(world.root)) for role in ("acme-merger", "qa")]
+    lineup.save(world.project, seats)
     world.run("forget", "--role", "acme-merger", "--yes")
 
+    assert lineup.load(world.project) == seats[1:]
     assert "acme-merger" not in world.run("export").stdout
     files = [file for file in world.project.data.rglob("*") if file.is_file()]
     assert [file for file in files if b"acme-merger" in file.read_bytes()] == []

@@ -1,7 +1,9 @@
 """The shortcuts that keep handoff light give the same answers as the long ways."""
 
 import json
+import os
 import subprocess
+import sys
 import threading
 
 import click
@@ -96,6 +98,19 @@ def test_the_8_bit_model_agrees_with_the_full_one_which_serves_if_no_copy_can_be
     monkeypatch.setattr(huggingface_hub.constants, "HF_ASSETS_CACHE", str(blocked))
     full = embeddings.load(embeddings.DEFAULT_MODEL, download=False).embed(texts)
     assert all(0.995 < cosine < 0.99999 for cosine in (narrow * full).sum(axis=1))
+
+
+def test_a_damaged_8_bit_copy_is_made_again_with_no_telemetry(tmp_path):
+    weights = embeddings._fetch(embeddings.DEFAULT_MODEL, "onnx/model.onnx", local_only=True)
+    copy = tmp_path / "assets" / "handoff" / f"{weights.parents[1].name}-8bit.onnx"
+    copy.parent.mkdir(parents=True)
+    copy.write_text("cut short")
+    (home := tmp_path / "new home").mkdir()
+    env = {"HOME": home, "HF_HOME": os.environ["HF_HOME"], "HF_ASSETS_CACHE": tmp_path / "assets"}
+    code = "from handoff_tui.search.embeddings import *; assert load(DEFAULT_MODEL, download=False)"
+    subprocess.run([sys.executable, "-c", code], env=env, check=True)
+    assert copy.stat().st_size > 20e6
+    assert list(home.iterdir()) == []
 
 
 def test_a_large_graph_is_searched_before_its_indexes_are_built(world, monkeypatch):

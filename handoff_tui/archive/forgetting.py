@@ -74,6 +74,7 @@ class Forgetting:
         quoting = [
             (key, ref) for key, ref, text in erasing.quoting_records(self._store) if named(text)
         ]
+        lineup.drop(self._project, names)
         wakes = {key for key, ref in quoting if kind_of(ref) == "request"}
         briefings = [key for key, text, _, _ in erasing.briefings(self._store) if named(text)]
         with self._indexer.paused():

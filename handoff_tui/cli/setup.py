@@ -182,7 +182,7 @@ def doctor(as_json: bool) -> None:
                 say(f"{'':<8}{finding.remedy}")
     if as_json:
         say_json([dataclasses.asdict(finding) for finding in findings])
-    if problems := [finding.check for finding in findings if finding.level == "problem"]:
+    if problems := dict.fromkeys(each.check for each in findings if each.level == "problem"):
         raise HandoffError(
             f"Something is wrong with: {', '.join(problems)}. The remedies are above."
         )

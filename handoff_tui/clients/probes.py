@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import socket
 import subprocess
 import tempfile
@@ -16,6 +17,7 @@ from handoff_tui.project import Project
 from handoff_tui.text import one_line
 
 _SECONDS = 90
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
 def note_arrival(project: Project, variables: Mapping[str, str]) -> bool:
@@ -50,11 +52,8 @@ def silence_of(client: Client, program: str, project: Project) -> str | None:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 child.wait(3)  # so that it clears up after itself
             said.seek(0)
-            return (
-                None
-                if mark.exists()
-                else one_line(said.read().decode(errors="replace")[-400:], 400)
-            )
+            words = _COLOUR.sub("", said.read().decode(errors="replace"))
+            return None if mark.exists() else one_line(words[-400:], 400)
         finally:
             child.kill()
             child.wait()

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass, field, replace
 
 from handoff_tui import locate
@@ -45,3 +45,8 @@ def forget(project: Project, text: str, role: str) -> None:
 
     if seats := load(project):
         save(project, [replace(seat, arguments=[]) if has_it(seat) else seat for seat in seats])
+
+
+def drop(project: Project, roles: Collection[str]) -> None:
+    if seats := load(project):
+        save(project, [seat for seat in seats if seat.role not in roles])

@@ -82,7 +82,8 @@ _DIGEST = re.compile(r"[\da-f]{7,128}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}",
 _TERM_WITH_DIGITS = re.compile(
     r"(?i:sha|md|base|b|utf|oauth|argon|pbkdf|aes|rsa|[hrep]s|ed|x|tls|ssl|https?|ipv|u?int|float"
     r"|rfc|iso|cve|pkcs|python|py|node|es|ec|s|v|h|p|auth|log|boto|k|i|e|psycopg|sqlite|chacha|poly"
-    r"|secp|n?(?:var)?char|zxcvbn|blake|fido|saml|win|arm|amd|curve|web|route|uuid|pr|gpt)[-_]?\d+(?:id|[a-z]\d?)?"
+    r"|secp|n?(?:var)?char|zxcvbn|blake|fido|saml|win|arm|amd|curve|web|route|uuid|pr|gpt)[-_]?\d+(?:id|url|[a-z]\d?)?"
+    r"|(?i:e2e|a11y|l10n|p2p|b2b|m2m)"
     r"|\d+(?i:[a-z]{0,3}|bits?|bytes?|chars?|mins?|minutes?|hours?|days?|secs?|seconds?|password)"
 )
 _TECHNICAL = re.compile(r"^[A-Z]\w*[&*]$|^(?:OAuth|Web|Utf|Float|U?Int|Base|Sha)\d{1,3}(?!\d)")

@@ -8,7 +8,9 @@ import os
 import subprocess
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +24,8 @@ Runtime = Callable[[list[str]], Vectors]
 
 _ONNX_COPIES = {DEFAULT_MODEL: "Xenova/all-MiniLM-L6-v2"}
 _WEIGHTS = "onnx/model.onnx"
+_PROVIDERS = ["CPUExecutionProvider"]
+_NARROWING_SECONDS = 120
 _MOST_TOKENS = 256  # where the reference implementation cuts
 _MOST_CHARACTERS = 8 * _MOST_TOKENS
 _PROMPT_CHARACTERS = 320  # the time to embed grows with the length
@@ -79,8 +83,6 @@ def library_runtime(name: str, local_only: bool) -> Runtime:
 
 def onnx_runtime(name: str, local_only: bool) -> Runtime:
     weights = _fetch(name, _WEIGHTS, local_only)
-    if name == DEFAULT_MODEL:  # what narrowing costs any other is not measured
-        weights = _narrowed(weights)
     description = json.loads(_fetch(name, "tokenizer.json", local_only).read_bytes())
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
@@ -97,7 +99,9 @@ def onnx_runtime(name: str, local_only: bool) -> Runtime:
     options.enable_mem_pattern = False
     if "vnni" not in locate.read("/proc/cpuinfo"):  # without it, the quick 8-bit product overflows
         options.add_session_config_entry("session.x64quantprecision", "1")
-    session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+    opened = partial(onnxruntime.InferenceSession, sess_options=options, providers=_PROVIDERS)
+    # What narrowing costs any other model is not measured.
+    session = (name == DEFAULT_MODEL and _open_narrowed(weights, opened)) or opened(weights)
     wanted = [port.name for port in session.get_inputs()]
 
     def mean_of_tokens(batch: list[list[int]]) -> Vectors:
@@ -120,17 +124,21 @@ def onnx_runtime(name: str, local_only: bool) -> Runtime:
     return run
 
 
-def _narrowed(weights: Path) -> Path:
-    """An 8-bit copy, made once and in a process that gives its memory back; or else the weights."""
+def _open_narrowed(weights: Path, opened: Callable[[Path], Any]) -> Any:
+    """The 8-bit copy, or None. A process of its own makes it, and so gives the memory back."""
     from huggingface_hub.constants import HF_ASSETS_CACHE
 
     copy = Path(HF_ASSETS_CACHE, "handoff", f"{weights.parents[1].name}-8bit.onnx")
-    if not copy.exists():
-        with contextlib.suppress(OSError):
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            command = [sys.executable, "-I", "-m", f"{__package__}.narrowing"]
-            subprocess.run([*command, weights, copy], capture_output=True)
-    return copy if copy.exists() else weights
+    command = [sys.executable, "-I", "-m", f"{__package__}.narrowing", str(weights), str(copy)]
+    with contextlib.suppress(Exception):  # it is missing or damaged
+        return opened(copy)
+    try:
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        subprocess.run(command, capture_output=True, check=True, timeout=_NARROWING_SECONDS)
+        return opened(copy)
+    except Exception as error:
+        log.info("Using the full embedding model, as %s could not be made: %s", copy, error)
+        return None
 
 
 def _batches(shortest_first: list[list[int]], most: int) -> Iterator[list[list[int]]]:

@@ -55,6 +55,8 @@ READABLE = [
     "Pin React18@latest and Python3&Node20 in Build#7781.",
     "Log in with OAuth2+PKCE, or sign in with Web3Auth!",
     "The password field is a Utf8String& reference.",
+    "The token is base64url-encoded.",
+    "It reads credentials from the keychain (or set SHOP_E2E_CLIENT_BIN)",
     "Happy2025! It works on Windows11!",
 ]
 
