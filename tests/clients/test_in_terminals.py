@@ -49,6 +49,7 @@ def test_plain_codex_sessions_keep_their_roles_and_are_woken(world, codex, tmux,
     handoff("init", "--client", "codex")
     model = codex.model
     api, web = codex.open(tmux, role="api"), codex.open(tmux, role="web")
+    until(lambda: len(list(codex.home.glob("thread-writer-locks/0*"))) == 2)  # both have started
     model.script(
         "Pick a port",
         cx.use_handoff("record_decision", decision="Port 81", reason="80 is taken", topic="port"),

@@ -26,6 +26,8 @@ _SERVER = "app-server"
 _SHOW_NO_SESSION = {*_HEADLESS, _SERVER, "queue"}
 _LOCKS = "thread-writer-locks"
 _WATCHED_SECONDS = 0.25
+_WATCHES = 8
+_STARTING_SECONDS = 15
 _TYPED_SECONDS = 10  # the system notes the time of a terminal's input every eight
 
 
@@ -71,16 +73,26 @@ def _terminal_of(event: events.Started) -> psutil.Process | None:
     clues: list[Callable[[psutil.Process], bool]] = [lambda each: event.session in each.cmdline()]
     if event.source == "startup" and home and (made := rollouts.made_at(event.session) / 1000):
         # A terminal makes its first session as it starts, long before the first prompt.
-        terminals = [each for each in terminals if each.create_time() <= made]
+        terminals = [each for each in terminals if _started(each) <= made]
         others = [rollouts.made_at(lock.stem) / 1000 for lock in (home / _LOCKS).glob("*")]
         earlier = max((at for at in others if at < made), default=0)
-        clues.append(lambda each: each.create_time() > earlier)
+        clues.append(lambda each: _started(each) > earlier)
     for clue in clues:
         terminals = list(filter(clue, terminals)) or terminals
-    for narrow in (_drawing, _typed_in):
+    # One that has only just started shows a spinner too, until its own session is ready.
+    is_new = any(time.time() - _started(each) < _STARTING_SECONDS for each in terminals)
+    for narrow in (*[_drawing] * (_WATCHES if is_new else 1), _typed_in):
         if len(terminals) > 1:
             terminals = narrow(terminals) or terminals
     return terminals[0] if len(terminals) == 1 else None
+
+
+def _started(process: psutil.Process) -> float:
+    """Linux gives the time of its boot in whole seconds, which would blur the order."""
+    if sys.platform != "linux":
+        return process.create_time()
+    booted = time.time() - time.clock_gettime(time.CLOCK_BOOTTIME)
+    return process.create_time() - psutil.boot_time() + booted
 
 
 def _drawing(terminals: list[psutil.Process]) -> list[psutil.Process]:
