@@ -9,7 +9,7 @@ import sys
 from benchmarks.relevance_cases import DECISIONS, TUNED_ON
 from handoff_tui.search.embeddings import DEFAULT_MODEL, Embedder, library_runtime, onnx_runtime
 
-AGREEMENT = 0.9999
+AGREEMENT = 0.995  # ours has 8-bit weights
 
 
 def main():
