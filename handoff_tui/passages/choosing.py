@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 
 from handoff_tui.passages.index import Index, Rows
 from handoff_tui.passages.queries import Query
-from handoff_tui.passages.ranking import Ranked, Scores
-from handoff_tui.passages.sources import SOURCES
+from handoff_tui.passages.ranking import Ranked, Scores, are_prompts
 
 _LEAST_CLOSENESS = 0.405
 _FROM_WORDS = 0.15
@@ -107,7 +106,7 @@ def in_order(index: Index, ranked: Ranked, numbers: Sequence[int]) -> list[int]:
 def _are_lead_ins(index: Index, rows: Rows) -> NDArray[np.bool_]:
     """Such as "Update the changelog:", which would be told only because it fits the last gap."""
     is_slight = index.open[rows] & (index.size[rows] < _LEAD_IN) & (index.reasons[rows] == 0)
-    return np.asarray(is_slight & (index.source[rows] != SOURCES.index("prompt")))
+    return np.asarray(is_slight & ~are_prompts(index, rows))
 
 
 def _like_retracted(index: Index, ranked: Ranked) -> Scores:

@@ -117,7 +117,7 @@ def rank(
         rows = np.union1d(rows, index.nearest(query.vector, among, _BY_MEANING))
     vectors = index.vectors(rows)
     if reader:  # the same request from another day tells nothing, and would outshine the reasons
-        is_echo = (_closeness(vectors, query) > _SAME_REQUEST) & _are_prompts(index, rows)
+        is_echo = (_closeness(vectors, query) > _SAME_REQUEST) & are_prompts(index, rows)
         among[rows[is_echo]], rows, vectors = False, rows[~is_echo], vectors[~is_echo]
     # The why often shares no word with the request, but stands beside a what that does.
     first = _closeness(vectors, query) + all_words[rows] / 2 + all_turn_words[index.turn[rows]] / 4
@@ -223,11 +223,11 @@ def _worth(index: Index, rows: Rows) -> Scores:
     worth = _PER_CUE * np.minimum(index.reasons[rows], 3)
     worth += _BY_SOURCE[source] + _PER_CHARACTER * index.size[rows]
     # People put their reasons as questions, too.
-    worth += _OPEN * (index.open[rows] & ~(_are_prompts(index, rows) & (index.reasons[rows] > 0)))
+    worth += _OPEN * (index.open[rows] & ~(are_prompts(index, rows) & (index.reasons[rows] > 0)))
     return np.asarray(worth + _LATE * np.log1p(index.place[rows] // 2), np.float32)
 
 
-def _are_prompts(index: Index, rows: Rows) -> NDArray[np.bool_]:
+def are_prompts(index: Index, rows: Rows) -> NDArray[np.bool_]:
     return np.asarray(index.source[rows] == SOURCES.index("prompt"))
 
 
