@@ -10,6 +10,7 @@ from handoff_tui.coordination.roster import Team
 from handoff_tui.graph.sessions import Session
 
 _COMPARED = 40  # letters and digits of a command; a shell's quoting changes the rest
+_LEAST = 4  # `make`, but not a `git` or `sh` that the client runs for itself
 _CLOCK_SLACK = 1_000  # a process's start is known only to the second
 
 
@@ -34,7 +35,7 @@ def _is_answered(session: Session) -> bool:
 
 def _runs_the_command(session: Session) -> bool:
     """The question reads `Allow TOOL: COMMAND`, and a process with that command has started."""
-    command = _letters(session.detail.partition(": ")[2])[:_COMPARED]
+    command = _letters(session.detail.partition(": ")[2])
     children = []
     with contextlib.suppress(psutil.Error):
         children = psutil.Process(session.pid).children(True) if command and session.pid else []
@@ -43,9 +44,14 @@ def _runs_the_command(session: Session) -> bool:
             is_new = child.create_time() * 1000 > session.state_at - _CLOCK_SLACK
             words = child.cmdline() if is_new else []
             is_hook = any("handoff_hooks" in word for word in words)
-            if not is_hook and command in _letters("".join(words)):
+            if not is_hook and _is_running(command, _letters("".join(words))):
                 return True
     return False
+
+
+def _is_running(command: str, process: str) -> bool:
+    """A shell that has reached its last command becomes that command, and loses the rest."""
+    return command[:_COMPARED] in process or (len(process) >= _LEAST and process in command)
 
 
 def _letters(text: str) -> str:

@@ -174,7 +174,7 @@ def test_codex_stops_waiting_once_its_command_is_allowed(world, codex, tmux, han
     handoff("init", "--client", "codex")
     model, pane = codex.model, codex.open(tmux, "-a", "on-request", role="api")
     outside = {"sandbox_permissions": "require_escalated", "justification": "It builds"}
-    model.script("Build it", cx.shell("touch begun && sleep 20", yield_time_ms=30_000, **outside))
+    model.script("Build it", cx.shell("true && exec sleep 20", yield_time_ms=30_000, **outside))
     submit(pane, "Build it", lambda: model.sent("Build it"))
     state_is(world, "api", "waiting", pane)
     pane.shows("Yes, proceed")
