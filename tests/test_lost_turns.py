@@ -42,7 +42,13 @@ def test_what_a_blocked_or_rewound_prompt_was_told_is_told_again(world, claude, 
     until(lambda: not (world.root / "prices.py").exists())
     until(lambda: "─\n❯ Store prices as floats" in pane.screen().replace("\xa0", " "))
 
-    sent = turn("Store prices as decimals", use("Bash", command="ls"))
+    def list_once_written(_):
+        """The client writes its transcript a moment later, which is sooner than a model answers."""
+        config = Path(claude.env["CLAUDE_CONFIG_DIR"], "projects")
+        until(lambda: any("as decimals" in file.read_text() for file in config.rglob("*.jsonl")))
+        return use("Bash", command="ls")
+
+    sent = turn("Store prices as decimals", list_once_written)
     assert ("as floats" in sent, sent.count("Floats lost a cent")) == (False, 1)
     until(lambda: "as floats" not in world.run("why", "prices.py", check=False).stdout)
     world.run("send", "backend", "still wakeable")

@@ -29,7 +29,7 @@ def stand_in(world, client_env):
     program.unlink()
 
     def write(script):
-        program.write_text(f"#!/bin/sh\n{script}\n")
+        program.write_text(f'#!/bin/sh\n[ "$1" = --version ] && exit\n{script}\n')
         program.chmod(0o755)
 
     return write
@@ -71,7 +71,8 @@ def test_panes_get_the_callers_login_and_a_dead_one_starts_again(world, tmux, st
     assert not tmux.run("list-buffers")
 
     psutil.Process(first := pane.pid).terminate()
-    pane.shows("Pane is dead")
+    # Not the words "Pane is dead": a tmux that is built with utempter may miss the exit status.
+    until(lambda: tmux.run("display-message", "-p", "-t", pane.id, "#{pane_dead}") == "1\n")
     assert "Started: a" in run_in(own, world, "up", "--detach", "a").stdout
     assert ours(tmux)["a"].id == pane.id and pane.pid != first and not gone(pane.pid)
 
