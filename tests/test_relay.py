@@ -8,6 +8,7 @@ import subprocess
 import psutil
 import pytest
 
+from handoff_hooks import prompt_route
 from handoff_tui.clients.programs import lasting_server_command
 from tests.support.client import CLAUDE
 from tests.support.endpoint import say, use, use_handoff
@@ -139,3 +140,61 @@ def test_a_killed_server_comes_back_and_shows_no_error(world, claude, endpoint, 
     assert "error" not in pane.screen().lower()
     chain = "MATCH (e:Edit)<-[:CAUSED]-(r)-[:LED_TO]->(d) RETURN e.path, r.text, d.text"
     assert world.query(chain) == [["a.py", "Go on", "D"]]
+
+
+def served_session(claude, endpoint):
+    """A real session whose prompts go through its server, and a way to take a turn in it."""
+    pane = claude.open("api")
+
+    def turn(prompt):
+        endpoint.script(cue := prompt[:10], say(f"Did: {cue}"))
+        pane.submit(prompt)
+        pane.shows(f"Did: {cue}")
+        return endpoint.sent(cue)[-1]
+
+    assert any(turn(f"Hello {n}.") and prompt_route.is_served(pane.pid) for n in range(20))
+    return pane, turn
+
+
+def test_each_prompt_is_briefed_once_whether_its_server_lives_or_not(world, claude, endpoint):
+    pane, turn = served_session(claude, endpoint)
+    family = psutil.Process(pane.pid).children(recursive=True)
+    (shell,) = [p for p in family if p.name() == "sh" and "handoff_mcp" in p.cmdline()]
+    prompts = []
+
+    def is_briefed_once():
+        number = len(prompts)
+        world.run("decide", f"Store prices in unit {number}", "--reason", f"Reason {number}.")
+        prompts.append(f'Price {number} is "${{cwd}}" in the café')
+        return turn(prompts[-1]).count(f"Reason {number}.") == 1
+
+    assert is_briefed_once() and "error" not in pane.screen().lower()
+    (relay,) = shell.children()
+    relay.kill()
+    until(lambda: [child for child in shell.children() if child != relay])
+    assert is_briefed_once() and is_briefed_once() and "error" not in pane.screen().lower()
+
+    for process in (shell, *shell.children()):
+        process.kill()
+    until(lambda: not prompt_route.is_served(pane.pid))
+    assert is_briefed_once()
+    calls = len(endpoint.requests)
+    world.run("send", "api", "Use cents")
+    assert until(lambda: endpoint.sent("Use cents"))[0].count("Use cents") == 1
+    assert len(endpoint.requests) == calls + 1
+    stored = world.query("MATCH (r:Request) WHERE r.text STARTS WITH 'Price' RETURN r.text")
+    assert sorted(row[0] for row in stored) == prompts
+
+
+def test_a_briefing_that_the_client_gave_up_on_is_told_at_the_next_prompt(world, claude, endpoint):
+    _, turn = served_session(claude, endpoint)
+    world.run("decide", "Store prices as cents", "--reason", "Floats lost a cent")
+    hub = psutil.Process(world.hub.call("status")["hub_pid"])
+    hub.suspend()
+    try:
+        turn("How are prices stored?")
+    finally:
+        hub.resume()
+    until(lambda: world.query("MATCH (r:Request {text: 'How are prices stored?'}) RETURN r"))
+    assert not endpoint.sent("Floats lost a cent")
+    assert "Floats lost a cent" in turn("And how are prices stored now?")

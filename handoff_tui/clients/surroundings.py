@@ -20,6 +20,8 @@ PROBE = "HANDOFF_PROBE"
 """Marks a client that `doctor` has started. The hub notes its hooks' arrival, and nothing else."""
 EVENT_TOOL = "on_tool_event"
 """The MCP server's unlisted tool, through which a client may pass its tool events."""
+BESIDE_COMMAND = "beside_command"
+"""An argument of that tool: a command hook has the same event, and only one of them is to act."""
 _SERVER = "HANDOFF_SERVER_PID"
 _SERVERS_FOLDER = "HANDOFF_SERVER_FOLDER"
 

@@ -17,6 +17,8 @@ LOCK = "hub.lock"
 MISSED = "missed.jsonl"
 SKIPPED = "skipped.jsonl"
 WAITERS = "waiters"
+SERVED = "served-"
+"""With a client's pid, the file that sends its prompts through its MCP server."""
 PAYLOAD_LIMIT = 64 * 1024 * 1024
 _SILENT_SECONDS = 5
 

@@ -1,7 +1,7 @@
 """What a client starts: a small process that passes each message on.
 
-Tool events go straight to the hub. All else goes to the `mcp` SDK, in a worker that lives only
-while there is something to answer.
+Tool events and prompts go straight to the hub. All else goes to the `mcp` SDK, in a worker that
+lives only while there is something to answer.
 """
 
 import contextlib
@@ -11,12 +11,14 @@ import signal
 import sys
 import threading
 
-from handoff_hooks import first_request
+from handoff_hooks import first_request, prompt_route
 from handoff_mcp import tool_events
 from handoff_mcp.forwarding import Forwarder, Message, parameters, result_of
 from handoff_tui.clients import surroundings
 
 _writing = threading.Lock()
+_awaited: set[str] = set()
+"""The ids of the events that the client is still waiting on."""
 
 
 def main() -> None:
@@ -34,8 +36,11 @@ def main() -> None:
         if is_call:
             first_request.release(client)
         if is_call and parameters(message).get("name") == surroundings.EVENT_TOOL:
-            threading.Thread(target=_pass_event, args=(message,)).start()
+            _awaited.add(repr(message["id"]))
+            threading.Thread(target=_pass_event, args=(message, client)).start()
         else:
+            if message.get("method") == "notifications/cancelled":
+                _awaited.discard(repr(parameters(message).get("requestId")))
             forwarder.send(message, line)
     first_request.release(client)
     forwarder.finish()
@@ -49,9 +54,20 @@ def _parse(line: bytes) -> Message:
     return {}
 
 
-def _pass_event(request: Message) -> None:
+def _pass_event(request: Message, client: int) -> None:
+    def reply(output: str) -> None:
+        if output and repr(request["id"]) not in _awaited:
+            raise BrokenPipeError  # so that it does not count as told
+        _awaited.discard(repr(request["id"]))
+        _write(result_of(request, output))
+
     arguments = parameters(request).get("arguments", {})
-    tool_events.answer(arguments, lambda output: _write(result_of(request, output)))
+    has_twin = isinstance(arguments, dict) and surroundings.BESIDE_COMMAND in arguments
+    if has_twin and not prompt_route.is_served(client):
+        prompt_route.offer(client, str(arguments.get("prompt_id", "")))
+        reply("")
+    else:
+        tool_events.answer(arguments, reply)
 
 
 def _write(line: bytes) -> None:

@@ -107,7 +107,9 @@ def test_the_plugin_suits_the_version_of_claude_code(world, tmp_path, monkeypatc
         events_for("2.1.128", known.DEFAULT.install)
     assert not known.DEFAULT.is_installed(world.project)
     assert "Interrupt" not in events_for("2.1.191", known.DEFAULT.install)
-    assert "Interrupt" in events_for("2.2.0", known.DEFAULT.renew)
+    for version, types in (("2.1.257", {"command"}), ("2.2.0", {"command", "mcp_tool"})):
+        assert "Interrupt" in (events := events_for(version, known.DEFAULT.renew))
+        assert {hook["type"] for hook in events["UserPromptSubmit"][0]["hooks"]} == types
 
 
 def test_a_role_with_no_client_gets_one_that_the_person_has(world, home, monkeypatch):

@@ -15,6 +15,7 @@ from handoff_tui.clients.programs import (
     lasting_server_command,
     server_command,
 )
+from handoff_tui.clients.surroundings import BESIDE_COMMAND
 from handoff_tui.protocol import wire
 
 NAME = "handoff"
@@ -41,6 +42,12 @@ _UNLESS_ARMED = (
     'read -r pid <"$f"; kill -0 "$pid" 2>/dev/null && exec cat >/dev/null; sleep 0.2; fi; done; '
     'exec "$@"'
 )
+# `handoff_hooks/prompt_route.py` says how the file comes to be.
+_UNLESS_SERVED = (
+    '[ -O "$0$PPID" ] && read -r pids <"$0$PPID" && kill -0 $pids 2>/dev/null && '
+    'exec cat >/dev/null; exec "$@"'
+)
+_PROMPT = "hook_event_name session_id prompt_id agent_id cwd transcript_path session_title prompt"
 _BEFORE_TOOLS = (
     f"Edit|MultiEdit|Write|NotebookEdit|Bash|AskUserQuestion|ExitPlanMode|{TOOL_RULE}__.*"
 )
@@ -131,9 +138,17 @@ def _hooks() -> dict[str, Any]:
         for event in _COMMAND_EVENTS
     }
     guarded = ["-c", _UNLESS_ARMED, locate.home_folder(), program, *arguments, "wait"]
-    hooks["UserPromptSubmit"][0]["hooks"][1] = waiter | {"command": "/bin/sh", "args": guarded}
+    at_prompt = hooks["UserPromptSubmit"][0]["hooks"]
+    at_prompt[1] = waiter | {"command": "/bin/sh", "args": guarded}
     if (_version() or versions.KNOWS_INTERRUPT) < versions.KNOWS_INTERRUPT:
         del hooks["Interrupt"]
+    if (_version() or versions.OLDEST) >= versions.AWAITS_SERVER:
+        served = f"{locate.runtime_folder()}/{wire.SERVED}"
+        unless_served = ["-c", _UNLESS_SERVED, served, program, *arguments]
+        at_prompt[0] = command | {"command": "/bin/sh", "args": unless_served}
+        at_prompt.append(twin := _through_server(_PROMPT))
+        twin["input"][BESIDE_COMMAND] = "yes"
+        twin["timeout"] = 8  # the client counts its wait for a server that is still starting
     hooks["Notification"][0]["matcher"] = "permission_prompt"
     before = _through_server(f"{_IDS} {_SUBJECTS} tool_input.questions:json")
     hooks["PreToolUse"] = [{"matcher": _BEFORE_TOOLS, "hooks": [before]}]

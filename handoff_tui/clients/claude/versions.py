@@ -12,6 +12,8 @@ Version = tuple[int, ...]
 OLDEST: Version = (2, 1, 191)
 KNOWS_INTERRUPT: Version = (2, 1, 257)
 """Older ones drop every hook, silently, if the file names that event."""
+AWAITS_SERVER: Version = (2, 1, 358)
+"""Older ones may show an error for a hook whose MCP server is still starting."""
 
 
 def installed() -> Version | None:
