@@ -10,14 +10,17 @@ import subprocess
 import sys
 import time
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 
 from benchmarks import big_graph
 from benchmarks.scratch import scratch_world
 from benchmarks.table import Row, median_ms, p99_ms
+from handoff_hooks import prompt_route
 from handoff_hooks.relay import Event
 from handoff_mcp import workers
+from handoff_tui.clients.claude import plugin, versions
 from handoff_tui.clients.programs import hook_command
 from handoff_tui.database.connection import Database
 from handoff_tui.graph import schema
@@ -70,7 +73,7 @@ def settle(world):
 
 
 def prompt_times(world, commands, rounds):
-    """Each command in turn, so that all see the same machine."""
+    """Each command, or function of the payload, in turn, so that all see the same machine."""
     chance, times = random.Random(2), [[] for _ in commands]
     env = os.environ | {"CLAUDE_PROJECT_DIR": str(world.root)}
     for number in range(rounds):
@@ -79,7 +82,8 @@ def prompt_times(world, commands, rounds):
             relay(world, session, "SessionStart", source="startup")
         for command, taken in zip(commands, times, strict=True):
             fields = {"prompt": big_graph.sentence(chance, 12), "prompt_id": uuid.uuid4().hex}
-            taken.append(timed(command, payload(world, session, "UserPromptSubmit", **fields), env))
+            sent = payload(world, session, "UserPromptSubmit", **fields)
+            taken.append(command(sent) if callable(command) else timed(command, sent, env))
             time.sleep(0.05)
     return times
 
@@ -123,14 +127,34 @@ def edit_times(world):
     return times
 
 
+def as_installed(world, pool):
+    """Both hooks that Claude Code waits for at a prompt, side by side as it runs them."""
+    plugin.note_version(versions.AWAITS_SERVER)
+    client = world.session("client", start=False, CLAUDE_PID=str(os.getpid()))
+    (group,) = client._installed["UserPromptSubmit"]
+    awaited = [hook for hook in group["hooks"] if not hook.get("asyncRewake")]
+
+    def run(sent):
+        started = time.perf_counter()
+        replies = list(pool.map(lambda hook: client._run(hook, sent.decode()), awaited))
+        assert not all(replies)
+        return time.perf_counter() - started
+
+    return run
+
+
 def prompt():
-    with scratch_world() as world:
+    with scratch_world() as world, ThreadPoolExecutor() as pool:
         big_graph.fill(world, 10_000)
         settle(world)
-        commands = [BARE, hook_command(), [BIN / "handoff-hook"]]
-        bare, plugin, script = map(median_ms, prompt_times(world, commands, 150))
-    figures = f"`handoff-hook` {script:.1f} ms, as installed {plugin:.1f}; bare Python {bare:.1f}"
-    yield Row("Prompt hook with relevance, median", figures, script / bare, 2)
+        commands = [BARE, as_installed(world, pool), [BIN / "handoff-hook"]]
+        bare, installed, script = map(median_ms, prompt_times(world, commands, 150))
+        prompt_route.close(os.getpid())
+        recorded = "MATCH (s:Session)-[:RECEIVED]->(r) WHERE s.id STARTS WITH 'timed' RETURN r"
+        assert len(world.query(recorded)) == 300
+    for measure, taken in (("as installed in Claude Code", installed), ("as a process", script)):
+        figures = f"{taken:.1f} ms against {bare:.1f} ms"
+        yield Row(f"Prompt hook {measure}, against bare Python", figures, taken / bare, 2)
 
 
 def against_small(world, edges):

@@ -90,7 +90,7 @@ def compare():
         )
         figures = f"{prompts[name]:.1f} ms against {prompts['claude']:.1f} ms"
         yield Row(
-            f"Prompt hook of {title}, against Claude Code's",
+            f"Prompt hook of {title}, against Claude Code's as a process",
             figures,
             prompts[name] / prompts["claude"],
             1,
