@@ -1,5 +1,6 @@
 """The prompt hook's time, a briefing's size, a shell command's cost, memory and restarts."""
 
+import contextlib
 import json
 import multiprocessing
 import os
@@ -127,7 +128,8 @@ def edit_times(world):
     return times
 
 
-def as_installed(world, pool):
+@contextlib.contextmanager
+def as_installed(world):
     """Both hooks that Claude Code waits for at a prompt, side by side as it runs them."""
     plugin.note_version(versions.AWAITS_SERVER)
     client = world.session("client", start=False, CLAUDE_PID=str(os.getpid()))
@@ -140,16 +142,18 @@ def as_installed(world, pool):
         assert not all(replies)
         return time.perf_counter() - started
 
-    return run
+    with ThreadPoolExecutor() as pool:
+        yield run
+    prompt_route.close(os.getpid())
 
 
 def prompt():
-    with scratch_world() as world, ThreadPoolExecutor() as pool:
+    with scratch_world() as world:
         big_graph.fill(world, 10_000)
         settle(world)
-        commands = [BARE, as_installed(world, pool), [BIN / "handoff-hook"]]
-        bare, installed, script = map(median_ms, prompt_times(world, commands, 150))
-        prompt_route.close(os.getpid())
+        with as_installed(world) as in_claude:
+            commands = [BARE, in_claude, [BIN / "handoff-hook"]]
+            bare, installed, script = map(median_ms, prompt_times(world, commands, 150))
         recorded = "MATCH (s:Session)-[:RECEIVED]->(r) WHERE s.id STARTS WITH 'timed' RETURN r"
         assert len(world.query(recorded)) == 300
     for measure, taken in (("as installed in Claude Code", installed), ("as a process", script)):

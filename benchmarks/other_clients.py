@@ -7,6 +7,7 @@ import subprocess
 import time
 import uuid
 
+from benchmarks import hooks
 from benchmarks.scratch import scratch_world
 from benchmarks.table import Row, median_ms
 from handoff_tui.clients import known
@@ -48,10 +49,9 @@ class Desk:
         self.gaps[name] += [b - a for a, b in itertools.pairwise(model.times[first + 2 :])]
 
     def prompt_commands(self):
-        """Each prompt hook as `init` wrote it. Codex and Gemini CLI run theirs through a shell."""
+        """The prompt hooks of Codex and Gemini CLI as `init` wrote them. A shell runs them."""
         home = self.env["HOME"]
         files = {
-            "claude": f"{self.env['HANDOFF_HOME']}/marketplace/handoff/hooks/hooks.json",
             "codex": f"{home}/.codex/hooks.json",
             "gemini": f"{home}/.gemini/extensions/handoff/hooks/hooks.json",
         }
@@ -59,8 +59,7 @@ class Desk:
             event = "BeforeAgent" if name == "gemini" else "UserPromptSubmit"
             with open(path) as file:
                 hook = json.load(file)["hooks"][event][0]["hooks"][0]
-            line = hook["command"]
-            yield name, event, [line, *hook["args"]] if "args" in hook else ["bash", "-c", line]
+            yield name, event, ["bash", "-c", hook["command"]]
 
 
 def compare():
@@ -76,7 +75,7 @@ def compare():
         for number, name, desk in itertools.product(range(_ROUNDS), ours.clients, (bare, ours)):
             desk.edit(name, number)
         assert len(world.hub.call("log", kind="edit", limit=1000)) == 3 * _ROUNDS * _EDITS
-        prompts = _prompt_times(world, ours)
+        prompts = _prompt_times(world, ours, stack.enter_context(hooks.as_installed(world)))
     added = {name: median_ms(ours.gaps[name]) - median_ms(bare.gaps[name]) for name in ours.gaps}
     for name in _OTHERS:
         title, alone = known.named(name).title, median_ms(bare.gaps[name])
@@ -90,15 +89,16 @@ def compare():
         )
         figures = f"{prompts[name]:.1f} ms against {prompts['claude']:.1f} ms"
         yield Row(
-            f"Prompt hook of {title}, against Claude Code's as a process",
+            f"Prompt hook of {title}, against Claude Code's",
             figures,
             prompts[name] / prompts["claude"],
             1,
         )
 
 
-def _prompt_times(world, desk):
-    times, commands = {name: [] for name in desk.clients}, list(desk.prompt_commands())
+def _prompt_times(world, desk, in_claude):
+    times = {name: [] for name in desk.clients}
+    commands = [("claude", "UserPromptSubmit", None), *desk.prompt_commands()]
     for number, (name, event, command) in itertools.product(range(_PROMPTS), commands):
         turn = uuid.uuid4().hex
         payload = {"hook_event_name": event, "session_id": name, "cwd": str(world.root)}
@@ -107,15 +107,8 @@ def _prompt_times(world, desk):
             "prompt_id": turn,
             "turn_id": turn,
         }
-        started = time.perf_counter()
-        subprocess.run(
-            command,
-            input=json.dumps(payload).encode(),
-            env=desk.env,
-            stdout=subprocess.PIPE,
-            check=True,
-        )
-        times[name].append(time.perf_counter() - started)
+        sent = json.dumps(payload).encode()
+        times[name].append(hooks.timed(command, sent, desk.env) if command else in_claude(sent))
         time.sleep(0.05)
     assert len(world.hub.call("log", kind="request", limit=1000)) == 3 * (_ROUNDS + _PROMPTS)
     return {name: median_ms(taken) for name, taken in times.items()}
