@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from handoff_tui.coordination.answering import is_running
 from handoff_tui.errors import HandoffError
 from tests.support.world import git
 
@@ -165,3 +166,18 @@ def test_a_tool_call_with_wrong_arguments_names_them_and_stores_nothing(world):
         world.session("backend").use("record_decision", decision="Use REST", topic=["api"])
 
     assert world.query("MATCH (d:Decision) RETURN d") == []
+
+
+@pytest.mark.parametrize(
+    ("command", "process", "runs"),
+    [
+        ("cd web && make all", ["bash", "-lc", "cd web && make all"], True),
+        ("cd web && make all", ["make", "all"], True),
+        ("cd web && pytest -q", ["/usr/bin/python3", "/usr/bin/pytest", "-q"], True),
+        ("sleep 10 && rm -rf build", ["sleep", "1"], False),
+        ("git status --short && git push", ["git", "status", "--short"], False),
+        ("rm -rf build", [], False),
+    ],
+)
+def test_an_allowed_command_is_known_by_its_process(command, process, runs):
+    assert is_running(command, process) is runs

@@ -1,6 +1,7 @@
 """No hook says that the person has answered a question, so the hub looks for signs of it."""
 
 import contextlib
+import os
 
 import psutil
 
@@ -44,14 +45,21 @@ def _runs_the_command(session: Session) -> bool:
             is_new = child.create_time() * 1000 > session.state_at - _CLOCK_SLACK
             words = child.cmdline() if is_new else []
             is_hook = any("handoff_hooks" in word for word in words)
-            if not is_hook and _is_running(command, _letters("".join(words))):
+            if not is_hook and is_running(command, words):
                 return True
     return False
 
 
-def _is_running(command: str, process: str) -> bool:
-    """A shell that has reached its last command becomes that command, and loses the rest."""
-    return command[:_COMPARED] in process or (len(process) >= _LEAST and process in command)
+def is_running(command: str, words: list[str]) -> bool:
+    """A shell that reaches its last command becomes it, or the interpreter of that script."""
+    command = _letters(command)
+    as_typed = (
+        _letters(os.path.basename(word) + "".join(words[place + 1 :]))
+        for place, word in enumerate(words[:2])
+    )
+    return command[:_COMPARED] in _letters("".join(words)) or any(
+        len(last) >= _LEAST and command.endswith(last) for last in as_typed
+    )
 
 
 def _letters(text: str) -> str:
