@@ -47,7 +47,7 @@ started it. A session's apply to it alone, but for the first four below when it 
 
 These are variables only: `HANDOFF_HOME`, the folder for all data; `HANDOFF_ROLE`;
 `HANDOFF_HOOK_SECONDS`, a longer wait for the hub; and `HANDOFF_NESTED=1`, which silences a
-session's hooks.
+session's hooks. A change of variables may not reach a session until it is restarted.
 """
 
 

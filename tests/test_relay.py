@@ -116,6 +116,10 @@ def test_it_works_where_no_process_can_be_shared(world, runtime):
     until(lambda: gone(own.pid))
 
 
+def shows_a_failure(pane):
+    return any(words in pane.screen().lower() for words in ("error", "hook failed"))
+
+
 def test_a_killed_server_comes_back_and_shows_no_error(world, claude, endpoint, tmux):
     pane = tmux.open(world.root, CLAUDE, "Begin at once", "--permission-mode", "acceptEdits")
     until(lambda: endpoint.sent("Begin at once"))
@@ -137,7 +141,7 @@ def test_a_killed_server_comes_back_and_shows_no_error(world, claude, endpoint, 
     )
     pane.submit("Go on")
     pane.shows("All is done.")
-    assert "error" not in pane.screen().lower()
+    assert not shows_a_failure(pane)
     chain = "MATCH (e:Edit)<-[:CAUSED]-(r)-[:LED_TO]->(d) RETURN e.path, r.text, d.text"
     assert world.query(chain) == [["a.py", "Go on", "D"]]
 
@@ -168,11 +172,12 @@ def test_each_prompt_is_briefed_once_whether_its_server_lives_or_not(world, clau
         prompts.append(f'Price {number} is "${{cwd}}" in the café')
         return turn(prompts[-1]).count(f"Reason {number}.") == 1
 
-    assert is_briefed_once() and "error" not in pane.screen().lower()
+    assert is_briefed_once()
     (relay,) = shell.children()
     relay.kill()
     until(lambda: [child for child in shell.children() if child != relay])
-    assert is_briefed_once() and is_briefed_once() and "error" not in pane.screen().lower()
+    assert prompt_route.is_served(pane.pid)  # a prompt that was under way is not left to nobody
+    assert is_briefed_once() and not shows_a_failure(pane)
 
     for process in (shell, *shell.children()):
         process.kill()

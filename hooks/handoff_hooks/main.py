@@ -43,11 +43,11 @@ def _run(waiting: bool) -> int:
             return WAKE
         return 0
     _signal.setitimer(_signal.ITIMER_REAL, event.deadline + DEADLINE_SECONDS)  # a last resort
-    event.relay(_print)
+    was_taken = event.relay(_print)
     if event.name in _BEFORE_A_REQUEST:
         _signal.setitimer(_signal.ITIMER_REAL, first_request.PATIENCE_SECONDS)
         first_request.wait(os.getppid())
-    if surroundings.client_pid(os.environ) == str(client := os.getppid()):
+    if was_taken and surroundings.client_pid(os.environ) == str(client := os.getppid()):
         _choose_route(event, client)
     return 0
 

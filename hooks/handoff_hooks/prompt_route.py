@@ -1,6 +1,6 @@
 """A prompt has two hooks, and one acts: the MCP server's, which is quicker, or else the command.
 
-The server acts while the client's file names living processes; the plugin's shell makes the same
+The server acts while the client's file names a living process; the plugin's shell makes the same
 test. Only the command writes that file, after a prompt that the server has had and left to it.
 So no prompt is left to a server that is dead, or that the client has not connected.
 """
@@ -13,20 +13,19 @@ from handoff_tui.protocol import wire
 
 def is_served(client: int) -> bool:
     try:
-        pids = [int(word) for word in locate.read(_file(client)).partition("\n")[0].split()]
-        for pid in pids:
-            os.kill(pid, 0)
-        return bool(pids) and os.stat(_file(client)).st_uid == os.getuid()
+        os.kill(int(locate.read(_file(client)).partition("\n")[0]), 0)
+        return os.stat(_file(client)).st_uid == os.getuid()
     except (OSError, ValueError):
         return False
 
 
-def offer(client: int, prompt: str) -> None:
-    """By the server. Its shell counts too, as the client hangs up when that is gone."""
+def offer(client: int, parent: int, prompt: str) -> None:
+    """By the server, in the name of the shell that restarts it: a prompt waits for that."""
+    server = os.getpid() if parent == client else parent
     try:
         locate.private_folder(locate.runtime_folder())
         with open(_offer(client), "w") as file:
-            file.write(f"{os.getpid()} {os.getppid()}\n{prompt}")
+            file.write(f"{server}\n{prompt}")
     except OSError:
         return
 

@@ -16,6 +16,7 @@ from handoff_mcp import tool_events
 from handoff_mcp.forwarding import Forwarder, Message, parameters, result_of
 from handoff_tui.clients import surroundings
 
+_PARENT = os.getppid()  # once that has died, the answer is a process that never does
 _writing = threading.Lock()
 _awaited: set[str] = set()
 """The ids of the events that the client is still waiting on."""
@@ -64,7 +65,7 @@ def _pass_event(request: Message, client: int) -> None:
     arguments = parameters(request).get("arguments", {})
     has_twin = isinstance(arguments, dict) and surroundings.BESIDE_COMMAND in arguments
     if has_twin and not prompt_route.is_served(client):
-        prompt_route.offer(client, str(arguments.get("prompt_id", "")))
+        prompt_route.offer(client, _PARENT, str(arguments.get("prompt_id", "")))
         reply("")
     else:
         tool_events.answer(arguments, reply)

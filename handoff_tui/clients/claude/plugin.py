@@ -44,7 +44,7 @@ _UNLESS_ARMED = (
 )
 # `handoff_hooks/prompt_route.py` says how the file comes to be.
 _UNLESS_SERVED = (
-    '[ -O "$0$PPID" ] && read -r pids <"$0$PPID" && kill -0 $pids 2>/dev/null && '
+    '[ -O "$0$PPID" ] && read -r pid <"$0$PPID" && kill -0 "$pid" 2>/dev/null && '
     'exec cat >/dev/null; exec "$@"'
 )
 _PROMPT = "hook_event_name session_id prompt_id agent_id cwd transcript_path session_title prompt"
