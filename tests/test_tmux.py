@@ -38,7 +38,10 @@ def idle_claude(client_env):
     program = Path(shutil.which("claude", path=client_env["PATH"]))
     assert program.is_relative_to(client_env["HOME"])
     program.unlink()
-    program.write_text('#!/bin/sh\necho "$HANDOFF_ROLE: $3 $4"; pwd | tail -c 30; exec sleep 600\n')
+    program.write_text(
+        '#!/bin/sh\n[ "$1" = --version ] && exit\n'
+        'echo "$HANDOFF_ROLE: $3 $4"; pwd | tail -c 30; exec sleep 600\n'
+    )
     program.chmod(0o755)
 
 

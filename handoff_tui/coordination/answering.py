@@ -36,7 +36,7 @@ def _is_answered(session: Session) -> bool:
 
 def _runs_the_command(session: Session) -> bool:
     """The question reads `Allow TOOL: COMMAND`, and a process with that command has started."""
-    command = _letters(session.detail.partition(": ")[2])
+    command = session.detail.partition(": ")[2]
     children = []
     with contextlib.suppress(psutil.Error):
         children = psutil.Process(session.pid).children(True) if command and session.pid else []
@@ -52,7 +52,8 @@ def _runs_the_command(session: Session) -> bool:
 
 def is_running(command: str, words: list[str]) -> bool:
     """A shell that reaches its last command becomes it, or the interpreter of that script."""
-    command = _letters(command)
+    if not (command := _letters(command)):
+        return False
     as_typed = (
         _letters(os.path.basename(word) + "".join(words[place + 1 :]))
         for place, word in enumerate(words[:2])

@@ -47,18 +47,20 @@ def _run(waiting: bool) -> int:
     if event.name in _BEFORE_A_REQUEST:
         _signal.setitimer(_signal.ITIMER_REAL, first_request.PATIENCE_SECONDS)
         first_request.wait(os.getppid())
-    if was_taken and surroundings.client_pid(os.environ) == str(client := os.getppid()):
-        _choose_route(event, client)
+    if was_taken and event.name in ("UserPromptSubmit", "SessionEnd"):
+        _choose_route(event, os.getppid())
     return 0
 
 
 def _choose_route(event: Event, client: int) -> None:
+    if surroundings.client_pid(os.environ) != str(client):
+        return
     from handoff_hooks import prompt_route
 
-    if event.name == "UserPromptSubmit":
-        prompt_route.accept(client, event.field("prompt_id"))
-    elif event.name == "SessionEnd":
+    if event.name == "SessionEnd":
         prompt_route.close(client)
+    else:
+        prompt_route.accept(client, event.field("prompt_id"))
 
 
 def _print(output: bytes) -> None:

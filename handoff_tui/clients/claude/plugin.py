@@ -137,15 +137,12 @@ def _hooks() -> dict[str, Any]:
         event: [{"hooks": [command, waiter] if event in _WAITER_EVENTS else [command]}]
         for event in _COMMAND_EVENTS
     }
-    guarded = ["-c", _UNLESS_ARMED, locate.home_folder(), program, *arguments, "wait"]
-    at_prompt = hooks["UserPromptSubmit"][0]["hooks"]
-    at_prompt[1] = waiter | {"command": "/bin/sh", "args": guarded}
-    if (_version() or versions.KNOWS_INTERRUPT) < versions.KNOWS_INTERRUPT:
+    version, at_prompt = _version(), hooks["UserPromptSubmit"][0]["hooks"]
+    at_prompt[1] = _guarded(waiter, _UNLESS_ARMED, locate.home_folder())
+    if version and version < versions.KNOWS_INTERRUPT:
         del hooks["Interrupt"]
-    if (_version() or versions.OLDEST) >= versions.AWAITS_SERVER:
-        served = f"{locate.runtime_folder()}/{wire.SERVED}"
-        unless_served = ["-c", _UNLESS_SERVED, served, program, *arguments]
-        at_prompt[0] = command | {"command": "/bin/sh", "args": unless_served}
+    if version and version >= versions.AWAITS_SERVER:
+        at_prompt[0] = _guarded(command, _UNLESS_SERVED, f"{locate.runtime_folder()}/{wire.SERVED}")
         at_prompt.append(twin := _through_server(_PROMPT))
         twin["input"][BESIDE_COMMAND] = "yes"
         twin["timeout"] = 8  # the client counts its wait for a server that is still starting
@@ -155,6 +152,12 @@ def _hooks() -> dict[str, Any]:
     hooks["PostToolUse"] = [{"hooks": [_through_server(f"{_IDS} {_SUBJECTS} {_RESULTS}")]}]
     hooks["PostToolUseFailure"] = [{"hooks": [_through_server(f"{_IDS} {_SUBJECTS}")]}]
     return hooks
+
+
+def _guarded(hook: dict[str, Any], script: str, path: str) -> dict[str, Any]:
+    """Behind a shell script, which has the path as `$0` and the hook's command as `$@`."""
+    arguments = ["-c", script, path, hook["command"], *hook["args"]]
+    return hook | {"command": "/bin/sh", "args": arguments}
 
 
 def _through_server(fields: str) -> dict[str, Any]:
