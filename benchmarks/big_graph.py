@@ -4,13 +4,13 @@ import random
 
 import numpy as np
 
-from handoff_tui.coordination import roles
 from handoff_tui.events import now
 from handoff_tui.graph import search_index, sessions, writes
 from handoff_tui.graph.sessions import Session
+from handoff_tui.recall import embeddings
+from handoff_tui.recall.indexing import Indexer
 from handoff_tui.records import Record
-from handoff_tui.search import embeddings
-from handoff_tui.search.indexing import Indexer
+from handoff_tui.sessions import roles
 from tests.support.graph import opened_store
 
 EDGES_PER_TURN = 12.5  # a request, 3 edits, 5 reads, and a decision every 8 turns

@@ -10,10 +10,9 @@ from benchmarks.scratch import scratch_world
 from benchmarks.table import Row, median_ms
 from handoff_tui.graph import passages
 from handoff_tui.hub import control
-from handoff_tui.passages import packing
-from handoff_tui.passages.sources import SOURCES
+from handoff_tui.prose.sources import SOURCES
+from handoff_tui.recall import embeddings, packing
 from handoff_tui.records import Record
-from handoff_tui.search import embeddings
 from tests.support.graph import opened_store
 from tests.support.world import BIN
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from statistics import mean
 
 from benchmarks.scratch import scratch_world
-from handoff_tui.search.embeddings import DEFAULT_MODEL
+from handoff_tui.recall.embeddings import DEFAULT_MODEL
 from tests.support.transcripts import Transcript
 
 

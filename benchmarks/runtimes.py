@@ -7,7 +7,7 @@ import json
 import sys
 
 from benchmarks.relevance_cases import DECISIONS, TUNED_ON
-from handoff_tui.search.embeddings import DEFAULT_MODEL, Embedder, library_runtime, onnx_runtime
+from handoff_tui.recall.embeddings import DEFAULT_MODEL, Embedder, library_runtime, onnx_runtime
 
 AGREEMENT = 0.995  # ours has 8-bit weights
 

@@ -14,7 +14,7 @@ import psutil
 
 from benchmarks.relevance_cases import DECISIONS, TUNED_ON
 from benchmarks.scratch import scratch_world
-from handoff_tui.search.terms import words
+from handoff_tui.prose.terms import words
 from tests.support.transcripts import Transcript
 
 PROMPTS_PER_SESSION = 25

@@ -3,8 +3,8 @@
 import compileall
 import sys
 
+from handoff_tui.recall import embeddings
 from handoff_tui.redaction import redact
-from handoff_tui.search import embeddings
 
 for folder in ("handoff_tui", "hooks", "mcp_server"):
     compileall.compile_dir(folder, quiet=1)

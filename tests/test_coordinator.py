@@ -1,9 +1,9 @@
 """The coordinator's five rules, and that a restart repeats none of its notices."""
 
-from handoff_tui.coordination import coordinator
-from handoff_tui.coordination.mailbox import Mailbox
 from handoff_tui.events import now
 from handoff_tui.graph import learned
+from handoff_tui.mail import coordinator
+from handoff_tui.mail.mailbox import Mailbox
 from handoff_tui.settings import Settings
 from tests.support.graph import opened_store
 from tests.support.waiting import until
@@ -38,7 +38,7 @@ def test_reminders_follow_the_clock_and_never_repeat(world, monkeypatch):
         learned.mark_delivered(store, [need.id for need in learned.queued_mail(store)])
         for minutes in (29, 31, 32, 200, 272, 273, 500, 515):
             at = start + minutes * MINUTE
-            monkeypatch.setattr("handoff_tui.coordination.mailbox.now", lambda at=at: at)
+            monkeypatch.setattr("handoff_tui.mail.mailbox.now", lambda at=at: at)
             coordinator.remind_of_needs(Mailbox(store), Settings(), at)
             fresh = learned.queued_mail(store)
             sent += [(minutes, notice.wakes) for notice in fresh]

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from handoff_tui.coordination import lineup
 from handoff_tui.events import now
 from handoff_tui.graph import writes
 from handoff_tui.records import Record
+from handoff_tui.tasks import lineup
 from tests.support.graph import opened_store, play_history
 from tests.support.transcripts import Transcript
 from tests.support.waiting import until

@@ -1,6 +1,6 @@
 import pytest
 
-from handoff_tui.coordination.agreement import agree
+from handoff_tui.mail.agreement import agree
 from handoff_tui.patches import diff
 from handoff_tui.recording.comment_edits import only_comments
 from handoff_tui.records import Record

@@ -19,10 +19,10 @@ from handoff_tui.database.connection import Database
 from handoff_tui.graph import deferring, past, writes
 from handoff_tui.graph.search_reads import Filter
 from handoff_tui.graph.store import Store
+from handoff_tui.recall import embeddings
+from handoff_tui.recall.indexing import Indexer
+from handoff_tui.recall.record_search import search
 from handoff_tui.records import Record
-from handoff_tui.search import embeddings
-from handoff_tui.search.finding import search
-from handoff_tui.search.indexing import Indexer
 from tests.support.waiting import until
 
 WORDS = ["api", "two words", "-", "--", "--json", "--json=1", "-x", "- item", "--other=1", ""]
@@ -107,7 +107,7 @@ def test_a_damaged_8_bit_copy_is_made_again_with_no_telemetry(tmp_path):
     copy.write_text("cut short")
     (home := tmp_path / "new home").mkdir()
     env = {"HOME": home, "HF_HOME": os.environ["HF_HOME"], "HF_ASSETS_CACHE": tmp_path / "assets"}
-    code = "from handoff_tui.search.embeddings import *; assert load(DEFAULT_MODEL, download=False)"
+    code = "from handoff_tui.recall.embeddings import *; assert load(DEFAULT_MODEL, download=False)"
     subprocess.run([sys.executable, "-c", code], env=env, check=True)
     assert copy.stat().st_size > 20e6
     assert list(home.iterdir()) == []

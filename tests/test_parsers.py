@@ -14,8 +14,8 @@ from handoff_tui.clients.claude.trail import Trail
 from handoff_tui.clients.codex import patch_text
 from handoff_tui.history import hunks
 from handoff_tui.hub.front import Peer
-from handoff_tui.passages import comments
-from handoff_tui.passages.commit_messages import commit_messages
+from handoff_tui.notes import comments
+from handoff_tui.notes.commit_messages import commit_messages
 from handoff_tui.patches import diff
 from handoff_tui.protocol import wire
 from handoff_tui.recording.comment_edits import only_comments

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from handoff_tui.coordination.answering import is_running
 from handoff_tui.errors import HandoffError
+from handoff_tui.sessions.permissions import is_running
 from tests.support.world import git
 
 CHAIN = (

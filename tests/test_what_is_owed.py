@@ -3,7 +3,7 @@
 import json
 import re
 
-from handoff_tui.coordination import wording
+from handoff_tui import wording
 
 
 def test_a_read_brings_the_decision_behind_an_earlier_edit_and_every_role(world):

@@ -6,9 +6,6 @@ import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from handoff_tui.coordination import lineup
-from handoff_tui.coordination.roles import RESERVED
-from handoff_tui.coordination.roster import Team
 from handoff_tui.database import repair
 from handoff_tui.events import now
 from handoff_tui.graph import erasing, reads, team_records
@@ -18,9 +15,12 @@ from handoff_tui.lane import Lane
 from handoff_tui.project import Project
 from handoff_tui.protocol.archiving_calls import Forgotten, Plan
 from handoff_tui.protocol.calls import pack_all
+from handoff_tui.recall.indexing import Indexer
 from handoff_tui.records import KINDS
 from handoff_tui.refs import kind_of, named_in, spellings
-from handoff_tui.search.indexing import Indexer
+from handoff_tui.sessions.roles import RESERVED
+from handoff_tui.sessions.roster import Roster
+from handoff_tui.tasks import lineup
 
 _AT_ONCE = 200
 _DAY = 86_400_000
@@ -37,11 +37,16 @@ _NOTHING_ELSE = Selection(through=0, before=1)
 
 class Forgetting:
     def __init__(
-        self, project: Project, indexer: Indexer, team: Team, lane: Lane, reload: Callable[[], None]
+        self,
+        project: Project,
+        indexer: Indexer,
+        roster: Roster,
+        lane: Lane,
+        reload: Callable[[], None],
     ) -> None:
         """`reload` makes every part read the graph again."""
         self._project, self._store, self._indexer = project, indexer.store, indexer
-        self._team, self._lane, self._reload = team, lane, reload
+        self._roster, self._lane, self._reload = roster, lane, reload
 
     def plan(self, selection: Selection) -> Plan:
         doomed = self._selected(selection)
@@ -52,7 +57,7 @@ class Forgetting:
 
     def forget(self, selection: Selection) -> Forgotten:
         doomed, role = self._selected(selection), self._store.roles.get(selection.role)
-        is_running = self._team.holding(selection.role) or selection.role in self._store.teammates
+        is_running = self._roster.holding(selection.role) or selection.role in self._store.teammates
         is_whole = role and not (selection.text or selection.before) and role.name not in RESERVED
         with self._store.db.using_reserve():
             if self._store.letter:
@@ -190,7 +195,7 @@ class Forgetting:
         if selection.text:
             erasing.scrub_names(self._store, selection.text)
         else:
-            erasing.delete_empty_sessions(self._store, selection, list(self._team.members))
+            erasing.delete_empty_sessions(self._store, selection, list(self._roster.members))
         self._reload()
 
 

@@ -6,13 +6,13 @@ from itertools import groupby, islice
 from typing import Any
 
 from handoff_tui import refs
-from handoff_tui.coordination import roles
 from handoff_tui.graph import export_lines
 from handoff_tui.graph.export_lines import KEYS, RECORD_LABELS, Line
 from handoff_tui.graph.store import Store
 from handoff_tui.lane import Lane
-from handoff_tui.passages import packing
+from handoff_tui.recall import packing
 from handoff_tui.redaction.redact import redact
+from handoff_tui.sessions import roles
 
 _AT_ONCE = 100
 CARRIED = ("digest_seq", "wakes_paused", "knowledge_links")

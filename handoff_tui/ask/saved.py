@@ -9,9 +9,9 @@ from typing import Any
 from handoff_tui.ask.saved_wordings import SAVED as SAVED
 from handoff_tui.ask.saved_wordings import Saved as Saved
 from handoff_tui.ask.tables import cell
-from handoff_tui.coordination import roles
 from handoff_tui.graph import entities
 from handoff_tui.graph.store import Store
+from handoff_tui.sessions import roles
 
 _FILLER = re.compile(
     r"^(?:please )?(?:show me|show|list|tell me) (?:all )?"

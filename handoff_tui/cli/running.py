@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING
 
 import click
 
-from handoff_tui.briefly import listed_paths, own_role
 from handoff_tui.cli.caller import hub
 from handoff_tui.cli.common import clock, confirm, has_terminal, json_option, say, say_json
 from handoff_tui.clients import known
 from handoff_tui.errors import HandoffError
 from handoff_tui.project import Project
 from handoff_tui.protocol import reviewing_calls
+from handoff_tui.shortening import listed_paths, own_role
 from handoff_tui.text import count, one_line
 
 if TYPE_CHECKING:
-    from handoff_tui.coordination.lineup import Seat
     from handoff_tui.panes.crew import Started
+    from handoff_tui.tasks.lineup import Seat
 
 _detach = click.option("--detach", "-d", is_flag=True, help="Start the panes, and do not go there.")
 

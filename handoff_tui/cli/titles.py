@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from handoff_tui.briefly import PAST_ROLE, quoted_title
 from handoff_tui.protocol import reviewing_calls
 from handoff_tui.protocol.client import HubClient
+from handoff_tui.shortening import PAST_ROLE, quoted_title
 
 
 def titled(client: HubClient, texts: Sequence[str]) -> list[str]:

@@ -8,9 +8,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from handoff_tui.briefly import listed_paths
 from handoff_tui.errors import HandoffError
 from handoff_tui.git import bases, running, status, trial_merges
+from handoff_tui.shortening import listed_paths
 from handoff_tui.text import count, one_line
 
 _UNDER_WAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from handoff_tui.git.commits import without_trailers
-from handoff_tui.passages.sources import origin_of
+from handoff_tui.prose.sources import origin_of
 from handoff_tui.protocol.calls import Packed
 from handoff_tui.protocol.searching_calls import Committed, Explained, Found, Why
 from handoff_tui.records import Record

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from handoff_tui.graph import branches, passages
 from handoff_tui.graph.store import Store
-from handoff_tui.history.reasons import reason_for
-from handoff_tui.passages import cues, explaining
-from handoff_tui.passages.cutting import cut
+from handoff_tui.prose import cues
+from handoff_tui.prose.cutting import cut
+from handoff_tui.reasons import explaining
+from handoff_tui.reasons.explanation import reason_for
 from handoff_tui.records import Record
 
 _EDITS_EXPLAINED = 6

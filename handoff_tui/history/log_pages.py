@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import Any
 
 from handoff_tui import refs
-from handoff_tui.briefly import unmarked
 from handoff_tui.errors import HandoffError
 from handoff_tui.events import FAR_FUTURE, now
 from handoff_tui.graph import log_reads, reads
@@ -15,6 +14,7 @@ from handoff_tui.protocol.calls import Packed, pack, pack_all
 from handoff_tui.protocol.shapes import TOLD, Briefing, Entry
 from handoff_tui.protocol.showing_calls import AFTER_RECORDS, Learned, LogPage
 from handoff_tui.records import KINDS, Kind, Record
+from handoff_tui.shortening import unmarked
 from handoff_tui.text import one_line
 
 RECENT = 100

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import groupby
 
-from handoff_tui.briefly import unmarked
 from handoff_tui.errors import HandoffError
 from handoff_tui.graph import sessions, turns
 from handoff_tui.graph.sessions import Session
@@ -12,6 +11,7 @@ from handoff_tui.graph.store import Store
 from handoff_tui.protocol.calls import pack, pack_all
 from handoff_tui.protocol.reviewing_calls import Listed, Replay, Turn
 from handoff_tui.records import Record
+from handoff_tui.shortening import unmarked
 from handoff_tui.text import check_query, one_line
 
 _MOST_REQUESTS = 1_000

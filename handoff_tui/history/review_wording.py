@@ -1,7 +1,7 @@
 """A review in words, the same for the command and the screen."""
 
-from handoff_tui.briefly import listed_paths, unmarked
 from handoff_tui.protocol.reviewing_calls import Conflict, File, Reason, Review
+from handoff_tui.shortening import listed_paths, unmarked
 from handoff_tui.text import count
 
 

@@ -5,17 +5,17 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from handoff_tui.briefly import listed_paths
 from handoff_tui.errors import HandoffError
 from handoff_tui.git import bases, diffs, status, trial_merges
 from handoff_tui.graph import sessions, turns
 from handoff_tui.graph.store import Role, Store
-from handoff_tui.history.reasons import reason_for
-from handoff_tui.passages import explaining
 from handoff_tui.project import Project
 from handoff_tui.protocol.calls import pack_all, pack_any
 from handoff_tui.protocol.reviewing_calls import Conflict, File, Reason, Review, Size, Work
+from handoff_tui.reasons import explaining
+from handoff_tui.reasons.explanation import reason_for
 from handoff_tui.records import Record
+from handoff_tui.shortening import listed_paths
 from handoff_tui.text import one_line
 
 MOST_LINES = 12_000

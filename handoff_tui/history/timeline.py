@@ -4,10 +4,10 @@ from handoff_tui import refs
 from handoff_tui.graph import past, reads
 from handoff_tui.graph.search_reads import Filter
 from handoff_tui.graph.store import Store
+from handoff_tui.prose.terms import terms
+from handoff_tui.recall.embeddings import Embedder
+from handoff_tui.recall.record_search import search
 from handoff_tui.records import Record
-from handoff_tui.search.embeddings import Embedder
-from handoff_tui.search.finding import search
-from handoff_tui.search.terms import terms
 
 _MOST_TERMS = 12
 _LEAST_SCORE = 0.65

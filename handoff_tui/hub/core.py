@@ -4,15 +4,11 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Executor
-from typing import Any, ParamSpec, TypeVar
+from typing import ParamSpec, TypeVar
 
 from handoff_tui import events, settings
 from handoff_tui.archive.forgetting import Forgetting
-from handoff_tui.coordination.conflicts import Conflicts
-from handoff_tui.coordination.mailbox import Mailbox
-from handoff_tui.coordination.overview import Overview
-from handoff_tui.coordination.roster import Team
-from handoff_tui.coordination.waiters import Waiters
+from handoff_tui.briefing.lost_turns import LostTurns
 from handoff_tui.database import repair
 from handoff_tui.database.connection import Database
 from handoff_tui.database.sole_hub import SoleHub
@@ -20,26 +16,30 @@ from handoff_tui.errors import HandoffError
 from handoff_tui.graph import deferring, reads
 from handoff_tui.graph.store import Store
 from handoff_tui.history.following import Follower
+from handoff_tui.hub.reactions import Reactions
 from handoff_tui.knowledge.insight_finder import InsightFinder
-from handoff_tui.knowledge.learner import Learner
 from handoff_tui.lane import Lane
-from handoff_tui.passages.keeping import Passages
+from handoff_tui.mail.mailbox import Mailbox
+from handoff_tui.mail.waiters import Waiters
+from handoff_tui.notes.learner import Learner
+from handoff_tui.notes.passages import Passages
+from handoff_tui.overview import Overview
 from handoff_tui.project import Project
+from handoff_tui.recall.indexing import Indexer
+from handoff_tui.recall.meaning import Meaning
+from handoff_tui.recall.relevance import Relevance
+from handoff_tui.recall.searcher import Searcher
 from handoff_tui.recording.backlog import Backlog
 from handoff_tui.recording.callers import Callers
 from handoff_tui.recording.checkouts import Checkouts
 from handoff_tui.recording.live import LiveRecorder
-from handoff_tui.recording.lost_turns import LostTurns
 from handoff_tui.recording.queued_prompts import QueuedPrompts
-from handoff_tui.recording.reactions import Reactions
 from handoff_tui.recording.recorder import Recorder
 from handoff_tui.recording.remarks import Remarks
 from handoff_tui.recording.shell_edits import ShellEdits
 from handoff_tui.redaction import redact
-from handoff_tui.search.indexing import Indexer
-from handoff_tui.search.meaning import Meaning
-from handoff_tui.search.relevance import Relevance
-from handoff_tui.search.searcher import Searcher
+from handoff_tui.sessions.roster import Roster
+from handoff_tui.tasks.conflicts import Conflicts
 from handoff_tui.team.link import Link
 
 P = ParamSpec("P")
@@ -56,7 +56,6 @@ class Hub:
         """Has every screen, and the team's link, look at what was touched. From any thread."""
         self.stopping = threading.Event()
         self.current = settings.Current()
-        self._parts: dict[Any, Any] = {}
         warming = threading.Thread(target=redact.warm, daemon=True)
         warming.start()
         self.db = Database(project, self.settings.db_url)
@@ -86,13 +85,13 @@ class Hub:
         self.insights = InsightFinder(store, project)
 
         self.follower = Follower(store, project, changed, stopping)
-        self.team = Team(store)
+        self.roster = Roster(store)
         self.mailbox = Mailbox(store)
-        self.waiters = Waiters(self.team, self.mailbox, current, changed)
-        self.overview = Overview(self.team, self.mailbox, self.waiters, lane)
-        self.conflicts = Conflicts(project, self.team, self.mailbox, lane, changed)
+        self.waiters = Waiters(self.roster, self.mailbox, current, changed)
+        self.overview = Overview(self.roster, self.mailbox, self.waiters, lane)
+        self.conflicts = Conflicts(project, self.roster, self.mailbox, lane, changed)
 
-        self.recorder = Recorder(store, project, self.team)
+        self.recorder = Recorder(store, project, self.roster)
         self.recorder.hear = self.passages.maker.hear
         self.remarks = Remarks(self.recorder, self.passages.maker)
         self.live = LiveRecorder(self.recorder, self.mailbox, current)
@@ -100,7 +99,7 @@ class Hub:
         self.callers = Callers(self.recorder)
         self.backlog = Backlog(self.recorder, lane, changed, stopping)
         self.reactions = Reactions(
-            team=self.team,
+            roster=self.roster,
             mailbox=self.mailbox,
             waiters=self.waiters,
             recorder=self.recorder,
@@ -118,10 +117,10 @@ class Hub:
             changed=changed,
         )
 
-        self.forgetting = Forgetting(project, self.indexer, self.team, lane, self.reload)
+        self.forgetting = Forgetting(project, self.indexer, self.roster, lane, self.reload)
         self.link = Link(
             project=project,
-            team=self.team,
+            roster=self.roster,
             mailbox=self.mailbox,
             forgetting=self.forgetting,
             passages=self.passages,
@@ -154,7 +153,7 @@ class Hub:
 
     def reload(self) -> None:
         """On the lane, after the graph was changed wholesale."""
-        for part in (self.store, self.team, self.mailbox, self.relevance, self.insights):
+        for part in (self.store, self.roster, self.mailbox, self.relevance, self.insights):
             part.reload()
         self.follower.reload()
         self.passages.reload()
@@ -167,30 +166,3 @@ class Hub:
             for last in reads.log(self.store, 1, before=events.now()):
                 at = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(last.at / 1000))
                 repair.note(self.project.data, f"The last record kept is {last.ref}, of {at}.")
-
-    # The rest is only for programs written against release 0.1.
-
-    @property
-    def behind(self) -> Backlog:
-        return self.backlog
-
-    @property
-    def beside_lane(self) -> Executor:
-        return self.relevance.beside
-
-    @property
-    def tool_calls(self) -> dict[str, events.ToolStarting]:
-        return self.callers.tool_calls
-
-    def part(self, make: "Callable[[Hub], T]") -> T:
-        instance: T = self._parts.get(make) or self._parts.setdefault(make, make(self))
-        return instance
-
-    def refresh_settings(self) -> None:
-        self.current.refresh()
-
-    def ring_waiters(self) -> None:
-        self.waiters.ring()
-
-    def dismiss_waiter(self, session: str) -> None:
-        self.waiters.dismiss(session)

@@ -14,8 +14,8 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from handoff_tui import __version__, settings
+from handoff_tui.briefing import lookups
 from handoff_tui.clients import known, probes
-from handoff_tui.coordination import lookups
 from handoff_tui.errors import HandoffError
 from handoff_tui.events import now
 from handoff_tui.hub.core import Hub
@@ -152,10 +152,10 @@ class Front:
             return peer.send("leave")
 
         def ring(text: str) -> None:
-            parting = "displaced" if event.session in hub.team.members else "leave"
+            parting = "displaced" if event.session in hub.roster.members else "leave"
             peer.send_from_thread("ring" if text else parting, text.encode())
 
-        if member := hub.team.members.get(event.session):
+        if member := hub.roster.members.get(event.session):
             member.variables = variables  # a restarted hub has had no hook from it yet
         await self._on_lane(hub.waiters.arm, event.session, ring)
         await peer.receive()

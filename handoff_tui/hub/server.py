@@ -59,7 +59,7 @@ async def _run(project: Project, listener: socket.socket, lock: int) -> None:
         with contextlib.suppress(OSError):
             os.utime(lock)
         hub = front.hub()
-        if not front.ready.done() or (hub and (front.connections or hub.team.members)):
+        if not front.ready.done() or (hub and (front.connections or hub.roster.members)):
             needed_at = time.monotonic()
         patience = hub.settings.idle_minutes * 60 if hub else _FAILED_HUB_SECONDS
         abandoned = not os.fstat(lock).st_nlink or not path.exists()

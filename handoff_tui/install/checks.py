@@ -180,7 +180,7 @@ def _repairs(project: Project) -> Findings:
 
 
 def _model(project: Project) -> Findings:
-    from handoff_tui.search import embeddings
+    from handoff_tui.recall import embeddings
 
     name = settings.load().embedding_model
     if embeddings.load(name, download=False):

@@ -6,11 +6,11 @@ from typing import cast
 from handoff_tui.errors import HandoffError
 from handoff_tui.graph import knowledge_reads
 from handoff_tui.graph.store import Store
-from handoff_tui.knowledge import linking
-from handoff_tui.knowledge.naming import is_noise
 from handoff_tui.protocol.calls import pack_all
 from handoff_tui.protocol.knowing_calls import Entity, Fact, Known
 from handoff_tui.protocol.reading_calls import Budget
+from handoff_tui.recall import linking
+from handoff_tui.recall.naming import is_noise
 
 _MOST = 1_000
 

@@ -7,13 +7,13 @@ from dataclasses import asdict, dataclass, field
 from itertools import combinations
 from typing import Any, cast
 
-from handoff_tui.briefly import unmarked
 from handoff_tui.graph import analysis, insight_reads, reads
 from handoff_tui.graph.store import Store
-from handoff_tui.knowledge.naming import is_noise
+from handoff_tui.prose.terms import terms
 from handoff_tui.protocol import knowing_calls
+from handoff_tui.recall.naming import is_noise
 from handoff_tui.records import Record
-from handoff_tui.search.terms import terms
+from handoff_tui.shortening import unmarked
 from handoff_tui.text import count, one_line
 
 _SHOWN = 3

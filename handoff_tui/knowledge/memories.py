@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from handoff_tui.briefly import unmarked
 from handoff_tui.errors import HandoffError
 from handoff_tui.graph import as_of, learned, reads
 from handoff_tui.graph.store import Store
 from handoff_tui.protocol.calls import pack_any
 from handoff_tui.protocol.knowing_calls import Remembered
 from handoff_tui.records import Record
+from handoff_tui.shortening import unmarked
 from handoff_tui.text import count, one_line
 
 

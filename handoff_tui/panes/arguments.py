@@ -4,9 +4,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from handoff_tui.clients import known
-from handoff_tui.coordination.lineup import Seat
 from handoff_tui.protocol import reviewing_calls
 from handoff_tui.protocol.client import HubClient
+from handoff_tui.tasks.lineup import Seat
 
 _COMPARED = 200
 

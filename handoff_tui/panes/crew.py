@@ -10,8 +10,6 @@ import psutil
 
 from handoff_tui.clients import known
 from handoff_tui.clients.interface import Client
-from handoff_tui.coordination import lineup
-from handoff_tui.coordination.lineup import Seat
 from handoff_tui.errors import HandoffError
 from handoff_tui.git import worktrees
 from handoff_tui.panes import tmux, window
@@ -20,6 +18,8 @@ from handoff_tui.project import Project
 from handoff_tui.protocol import reading_calls, reviewing_calls
 from handoff_tui.protocol.client import HubClient
 from handoff_tui.protocol.reviewing_calls import Listed
+from handoff_tui.tasks import lineup
+from handoff_tui.tasks.lineup import Seat
 from handoff_tui.text import one_line
 
 

@@ -10,11 +10,11 @@ from typing import NamedTuple
 import psutil
 
 from handoff_tui.clients import known
-from handoff_tui.coordination import lineup
 from handoff_tui.errors import HandoffError
 from handoff_tui.panes import window
 from handoff_tui.protocol import reading_calls
 from handoff_tui.protocol.client import HubClient
+from handoff_tui.tasks import lineup
 from handoff_tui.text import one_line
 
 _PATIENCE_SECONDS = 10

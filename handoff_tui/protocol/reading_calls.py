@@ -107,8 +107,3 @@ def conventions(*, role: str = "") -> list[Packed[Record]]: ...
 
 @Declared
 def catch_up(*, role: str = "") -> str: ...
-
-
-@Declared
-def looked_up(*, answer: str) -> None:
-    """For the MCP servers of release 0.1, which report what a tool's answer quoted."""

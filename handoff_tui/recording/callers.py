@@ -14,20 +14,20 @@ import psutil
 from handoff_tui import events
 from handoff_tui.clients import known, surroundings
 from handoff_tui.clients.interface import Process
-from handoff_tui.coordination import roles
-from handoff_tui.coordination.authoring import Author
-from handoff_tui.coordination.roster import Member
 from handoff_tui.git.head import branch_of, commit_of
 from handoff_tui.graph import sessions
+from handoff_tui.mail.authoring import Author
 from handoff_tui.recording.recorder import Recorder
 from handoff_tui.records import PERSON
+from handoff_tui.sessions import roles
+from handoff_tui.sessions.roster import Member
 
 _TOOL_CALLS_KEPT = 500
 
 
 class Callers:
     def __init__(self, recorder: Recorder) -> None:
-        self._recorder, self._store, self._team = recorder, recorder.store, recorder.team
+        self._recorder, self._store, self._team = recorder, recorder.store, recorder.roster
         self.tool_calls: OrderedDict[str, events.ToolStarting] = OrderedDict()
 
     def note(self, event: events.ToolStarting) -> None:

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 
 from handoff_tui import events
-from handoff_tui.coordination import coordinator
-from handoff_tui.coordination.mailbox import Mailbox
-from handoff_tui.coordination.roster import Member
 from handoff_tui.git.head import branch_of
+from handoff_tui.mail import coordinator
+from handoff_tui.mail.mailbox import Mailbox
 from handoff_tui.project import Project
 from handoff_tui.recording.shell_commands import Command
+from handoff_tui.sessions.roster import Member
 
 
 class Checkouts:

@@ -8,7 +8,6 @@ from itertools import islice
 from handoff_tui import events
 from handoff_tui.clients import known
 from handoff_tui.clients.interface import Summarised, Transcript
-from handoff_tui.coordination import roles
 from handoff_tui.events import derive_id
 from handoff_tui.graph import past, sessions, turns, writes
 from handoff_tui.graph.sessions import Session
@@ -20,6 +19,7 @@ from handoff_tui.recording.former_checkouts import FormerCheckouts
 from handoff_tui.recording.recorder import Batch, Recorder
 from handoff_tui.records import Record
 from handoff_tui.redaction.intake import captured
+from handoff_tui.sessions import roles
 
 _EVENTS_AT_ONCE = 48  # so that no write keeps a hook waiting
 _NEWS_MILLISECONDS = 86_400_000

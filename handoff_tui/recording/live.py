@@ -1,10 +1,10 @@
 """Recording a live session's event, with what follows from its records."""
 
 from handoff_tui import events
-from handoff_tui.coordination import overlaps
-from handoff_tui.coordination.mailbox import Mailbox
-from handoff_tui.coordination.roster import Member
+from handoff_tui.mail import overlaps
+from handoff_tui.mail.mailbox import Mailbox
 from handoff_tui.recording.recorder import Batch, Recorder
+from handoff_tui.sessions.roster import Member
 from handoff_tui.settings import Current
 from handoff_tui.text import one_line
 

@@ -11,21 +11,21 @@ from pathlib import Path
 
 from handoff_tui import events, locate
 from handoff_tui.clients import known
-from handoff_tui.coordination import roles
-from handoff_tui.coordination.roster import Team
 from handoff_tui.events import derive_id
 from handoff_tui.git.filters import is_filtered
 from handoff_tui.git.head import branch_of, commit_of
 from handoff_tui.graph import erasing, past, reads, writes
 from handoff_tui.graph.sessions import Session
 from handoff_tui.graph.store import Store
-from handoff_tui.passages import sayings
+from handoff_tui.notes import sayings
 from handoff_tui.project import Project
 from handoff_tui.recording import drafts, replayed
 from handoff_tui.recording.comment_edits import only_comments
 from handoff_tui.recording.shell_reads import files_shown
 from handoff_tui.records import Record
 from handoff_tui.redaction.intake import captured
+from handoff_tui.sessions import roles
+from handoff_tui.sessions.roster import Roster
 from handoff_tui.text import one_line
 
 _AGENTS_KEPT = 30
@@ -54,8 +54,8 @@ class Recorder:
     Hooks pass the live one. A transcript passes a blank one of its own, which is never stored.
     """
 
-    def __init__(self, store: Store, project: Project, team: Team) -> None:
-        self.store, self.project, self.team = store, project, team
+    def __init__(self, store: Store, project: Project, roster: Roster) -> None:
+        self.store, self.project, self.roster = store, project, roster
         self.hear: Callable[[list[tuple[events.Event, str]]], None] = lambda said: None
         """Takes `Batch.said` once its requests and edits are stored."""
 
@@ -198,7 +198,7 @@ class Recorder:
         """The client has delivered it, so it is only written down."""
         name, text = event.sent or ("", "")
         name = name.partition(" [")[0]  # the client may add the session's short id
-        live = [member.session for member in list(self.team.members.values())]
+        live = [member.session for member in list(self.roster.members.values())]
         role = roles.find(self.store, name)
         to = next((each.role for each in live if each.title == name), role.id if role else "")
         return drafts.native_message_record(
@@ -222,7 +222,7 @@ class Recorder:
     def _fill_blanks(self, batch: Batch) -> list[Record]:
         """A prompt takes the place of the blank that has held its turn's edits."""
         requests = {draft.id: draft for draft in batch.drafts if draft.kind == "request"}
-        members = {key: self.team.members.get(draft.session) for key, draft in requests.items()}
+        members = {key: self.roster.members.get(draft.session) for key, draft in requests.items()}
         if batch.live:  # it is seldom so, and asking the graph would delay every prompt
             requests = {
                 key: draft

@@ -9,8 +9,8 @@ from handoff_tui.clients import known
 from handoff_tui.clients.interface import Unreadable
 from handoff_tui.graph import passages
 from handoff_tui.graph.sessions import Session
-from handoff_tui.passages import sayings
-from handoff_tui.passages.making import Maker
+from handoff_tui.notes import sayings
+from handoff_tui.notes.passage_maker import Maker
 from handoff_tui.recording.recorder import Recorder
 
 log = logging.getLogger(__name__)
@@ -34,7 +34,7 @@ class Remarks:
         self._readings: dict[str, _Reading] = {}
 
     def follow(self, *, at_once: bool = False) -> None:
-        live = [member.session for member in list(self._recorder.team.members.values())]
+        live = [member.session for member in list(self._recorder.roster.members.values())]
         readings = {each.id: self._readings.get(each.id, _Reading()) for each in live}
         self._readings = readings
         for session in live if self._maker.is_on else ():

@@ -9,13 +9,14 @@ from dataclasses import dataclass, replace
 
 from handoff_tui import refs
 from handoff_tui.clients.fields import text_of
-from handoff_tui.coordination import authoring, roles
 from handoff_tui.events import WRITTEN_TEXT_LIMIT, OwnToolCalled, derive_id
 from handoff_tui.graph import past, reads, sessions, writes
 from handoff_tui.graph.past import Closing
 from handoff_tui.graph.store import Store
+from handoff_tui.mail import authoring
 from handoff_tui.records import Kind, Record
 from handoff_tui.redaction.intake import captured
+from handoff_tui.sessions import roles
 from handoff_tui.text import one_line
 
 _MAKES: dict[str, tuple[Kind, str, str]] = {

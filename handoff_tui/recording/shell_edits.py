@@ -6,12 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from handoff_tui import events
-from handoff_tui.coordination.roster import Member
 from handoff_tui.graph import renames
 from handoff_tui.lane import Lane
 from handoff_tui.recording.live import LiveRecorder
 from handoff_tui.recording.shell_commands import EDIT_TOOL, Command
 from handoff_tui.recording.working_tree import Arrival, Tree
+from handoff_tui.sessions.roster import Member
 from handoff_tui.settings import Current
 
 log = logging.getLogger(__name__)

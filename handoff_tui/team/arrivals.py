@@ -3,14 +3,14 @@
 from dataclasses import replace
 
 from handoff_tui import events, refs
-from handoff_tui.coordination import coordinator, overlaps
-from handoff_tui.coordination.mailbox import Mailbox
 from handoff_tui.graph import passages, reads, sessions, team_records, writes
 from handoff_tui.graph.sessions import Session
 from handoff_tui.graph.team_records import Owed
 from handoff_tui.lane import Lane
-from handoff_tui.passages.making import Maker
-from handoff_tui.passages.sources import SOURCES
+from handoff_tui.mail import coordinator, overlaps
+from handoff_tui.mail.mailbox import Mailbox
+from handoff_tui.notes.passage_maker import Maker
+from handoff_tui.prose.sources import SOURCES
 from handoff_tui.records import ANYONE, Record
 from handoff_tui.redaction.intake import captured
 from handoff_tui.settings import Current

@@ -6,7 +6,7 @@ from handoff_tui.archive.forgetting import Forgetting
 from handoff_tui.graph import team_records
 from handoff_tui.graph.store import Store
 from handoff_tui.lane import Lane
-from handoff_tui.passages.making import Maker
+from handoff_tui.notes.passage_maker import Maker
 from handoff_tui.team import arrivals, changes, names
 from handoff_tui.team.arrivals import Arrivals
 from handoff_tui.team.ledger import Ledger

@@ -61,8 +61,8 @@ def confirm_claim(link: Link, need: Record) -> str:
     """Off the lane. The server's order decides; returns a warning if it could not be asked."""
     if link.state != "alone" and not link.settle(_CLAIM_SECONDS):
         return " The team is offline, so a teammate may have claimed it first. You would be told."
-    settled = reads.by_id(link.team.store, need.id) or need
-    if settled.recipient != need.recipient and not link.team.store.roles[need.recipient].person:
+    settled = reads.by_id(link.roster.store, need.id) or need
+    if settled.recipient != need.recipient and not link.roster.store.roles[need.recipient].person:
         told = [each for each in link.mailbox.waiting_for(need.recipient) if need.id in each.cites]
         link.lane(link.mailbox.drop, told)
         raise HandoffError(f"{need.ref} already belongs to {settled.to}. Leave it to them.")
@@ -89,11 +89,11 @@ def status(link: Link) -> TeamStatus:
 def _people(link: Link) -> list[Person]:
     if not (parts := link.parts):
         return []
-    store, me = link.team.store, link.ledger.now.person
+    store, me = link.roster.store, link.ledger.now.person
     machines = [member.person for member in parts.members.present()]
     online = parts.presence.people | ({me} if link.state == "online" else set())
     running = [store.name_of(role) for role in store.teammates]
-    running += [f"{me}/{member.name}" for member in list(link.team.members.values())]
+    running += [f"{me}/{member.name}" for member in list(link.roster.members.values())]
     return [
         {
             "name": name,

@@ -14,15 +14,15 @@ from typing import TYPE_CHECKING
 
 from handoff_tui import __version__
 from handoff_tui.archive.forgetting import Forgetting
-from handoff_tui.coordination.mailbox import Mailbox
-from handoff_tui.coordination.roster import Team
 from handoff_tui.errors import HandoffError
 from handoff_tui.history.standing import Standing
 from handoff_tui.lane import Lane
-from handoff_tui.passages.keeping import Passages
+from handoff_tui.mail.mailbox import Mailbox
+from handoff_tui.notes.passages import Passages
 from handoff_tui.project import Project
 from handoff_tui.protocol import topics
 from handoff_tui.protocol.sharing_calls import LinkState
+from handoff_tui.sessions.roster import Roster
 from handoff_tui.settings import Current
 from handoff_tui.team import membership
 from handoff_tui.team.ledger import Ledger
@@ -41,7 +41,7 @@ _TICK = 1.0
 @dataclass(kw_only=True)
 class Link:
     project: Project
-    team: Team
+    roster: Roster
     mailbox: Mailbox
     forgetting: Forgetting
     passages: Passages
@@ -67,14 +67,14 @@ class Link:
     _is_leaving: bool = False
 
     def __post_init__(self) -> None:
-        self.ledger = Ledger(self.team.store, self.lane)
+        self.ledger = Ledger(self.roster.store, self.lane)
         self.state = "connecting" if self.ledger.now.person else "alone"
 
     def nudge(self) -> None:
         """Something has changed here. Any thread may call it."""
         if self.parts:
             self._stirred.set()
-            if (stamp := self.team.store.stamp(*_URGENT)) != self._stamp:
+            if (stamp := self.roster.store.stamp(*_URGENT)) != self._stamp:
                 self._stamp = stamp
                 self._urgent.set()
 
@@ -143,7 +143,7 @@ class Link:
         from handoff_tui.team.parts import Parts
 
         self.parts = Parts(
-            joined, ledger, self.project, self.team, self.mailbox, self.forgetting, self.passages,
+            joined, ledger, self.project, self.roster, self.mailbox, self.forgetting, self.passages,
             self.lane, self.settings,
         )  # fmt: skip
 
@@ -175,7 +175,7 @@ class Link:
     def _report(self, state: LinkState, problem: str = "") -> None:
         if (state, problem) != (self.state, self.problem):
             self.state, self.problem = state, problem
-            self.team.store.touch(topics.TEAM)
+            self.roster.store.touch(topics.TEAM)
             self.changed()
         if self._is_leaving or self._next:
             return self._wake()  # whoever waits, waits for that

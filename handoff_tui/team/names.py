@@ -2,11 +2,11 @@
 
 from functools import lru_cache
 
-from handoff_tui.coordination import roles
 from handoff_tui.errors import HandoffError
 from handoff_tui.graph import sessions
 from handoff_tui.graph.store import Role, Store
 from handoff_tui.records import ANYONE, PERSON
+from handoff_tui.sessions import roles
 from handoff_tui.text import one_line
 
 _LONGEST_PERSON = 24

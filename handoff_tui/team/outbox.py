@@ -6,14 +6,14 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from handoff_tui.coordination import roles
-from handoff_tui.coordination.roster import Team
 from handoff_tui.events import derive_id
 from handoff_tui.graph import team_records
 from handoff_tui.history.standing import Standing
 from handoff_tui.project import Project
 from handoff_tui.protocol import topics
 from handoff_tui.records import ANYONE, Record
+from handoff_tui.sessions import roles
+from handoff_tui.sessions.roster import Roster
 from handoff_tui.team import changes
 from handoff_tui.team.changes import Outgoing, is_shareable, outgoing
 from handoff_tui.team.ledger import Ledger
@@ -33,9 +33,9 @@ _NOBODY = derive_id("role", ANYONE)
 
 class Outbox:
     def __init__(
-        self, team: Team, project: Project, ledger: Ledger, names: Names, members: Members
+        self, roster: Roster, project: Project, ledger: Ledger, names: Names, members: Members
     ) -> None:
-        self._team, self._store, self._project = team, team.store, project
+        self._roster, self._store, self._project = roster, roster.store, project
         self._ledger, self._names, self._members = ledger, names, members
         self._counted: tuple[object, int] = None, 0
 
@@ -159,7 +159,7 @@ class Outbox:
         """With several machines, the mail waits for whichever first runs the role."""
         role = roles.find(self._store, mail.to.partition("/")[2])
         own = [member for member in self._members.present() if member.person == self._names.person]
-        running = {member.session.role for member in list(self._team.members.values())}
+        running = {member.session.role for member in list(self._roster.members.values())}
         return len(own) < 2 or bool(role and role.id in running)
 
     def _span(self, through: int) -> dict[str, object]:

@@ -4,12 +4,12 @@ import contextlib
 from collections.abc import Callable, Iterator
 
 from handoff_tui.archive.forgetting import Forgetting
-from handoff_tui.coordination.mailbox import Mailbox
-from handoff_tui.coordination.roster import Team
 from handoff_tui.history.standing import Standing
 from handoff_tui.lane import Lane
-from handoff_tui.passages.keeping import Passages
+from handoff_tui.mail.mailbox import Mailbox
+from handoff_tui.notes.passages import Passages
 from handoff_tui.project import Project
+from handoff_tui.sessions.roster import Roster
 from handoff_tui.settings import Current
 from handoff_tui.team.arrivals import Arrivals
 from handoff_tui.team.exchange import Exchange
@@ -30,23 +30,23 @@ class Parts:
         joined: Membership,
         ledger: Ledger,
         project: Project,
-        team: Team,
+        roster: Roster,
         mailbox: Mailbox,
         forgetting: Forgetting,
         said: Passages,
         lane: Lane,
         settings: Current,
     ) -> None:
-        self._joined, self._ledger, self._store, self._lane = joined, ledger, team.store, lane
+        self._joined, self._ledger, self._store, self._lane = joined, ledger, roster.store, lane
         self.address, self.members = address_of(joined.url), Members(ledger)
-        names = Names(team.store, joined.person)
+        names = Names(roster.store, joined.person)
         arrivals = Arrivals(mailbox, lane, settings, names, joined.graph, said.maker)
         updates = Updates(project, mailbox, ledger, names, said)
         self._inbox = Inbox(
-            team.store, lane, ledger, names, arrivals, updates, forgetting, said.maker
+            roster.store, lane, ledger, names, arrivals, updates, forgetting, said.maker
         )
-        self.outbox = Outbox(team, project, ledger, names, self.members)
-        self.presence = Presence(team, project, lane, ledger, names)
+        self.outbox = Outbox(roster, project, ledger, names, self.members)
+        self.presence = Presence(roster, project, lane, ledger, names)
 
     @contextlib.contextmanager
     def exchange(

@@ -2,12 +2,12 @@
 
 import time
 
-from handoff_tui.coordination.roster import Team
 from handoff_tui.events import now
 from handoff_tui.graph.store import Teammate
 from handoff_tui.lane import Lane
 from handoff_tui.project import Project
 from handoff_tui.protocol import topics
+from handoff_tui.sessions.roster import Roster
 from handoff_tui.team import names
 from handoff_tui.team.changes import Lease, LiveRole
 from handoff_tui.team.ledger import Ledger
@@ -22,9 +22,9 @@ _MOST_MACHINES = 1_000
 
 class Presence:
     def __init__(
-        self, team: Team, project: Project, lane: Lane, ledger: Ledger, own: Names
+        self, roster: Roster, project: Project, lane: Lane, ledger: Ledger, own: Names
     ) -> None:
-        self._team, self._store, self._project = team, team.store, project
+        self._roster, self._store, self._project = roster, roster.store, project
         self._lane, self._ledger, self._names = lane, ledger, own
         self._leases: dict[str, tuple[float, str, dict[str, Teammate]]] = {}
         """By machine: when it lapses, its person, and its roles by id."""
@@ -34,7 +34,7 @@ class Presence:
         return {person for _, person, _ in list(self._leases.values())}
 
     def own(self) -> Lease:
-        ledger, members = self._ledger.now, list(self._team.members.values())[:100]
+        ledger, members = self._ledger.now, list(self._roster.members.values())[:100]
         scrub = Scrubber(self._project) if ledger.share == "all" else None
         roles = [
             LiveRole(
@@ -51,7 +51,7 @@ class Presence:
 
     def mark(self) -> object:
         """Differs whenever `own` does, but for the passing of time."""
-        members = list(self._team.members.values())
+        members = list(self._roster.members.values())
         return [(m.name, m.session.state, m.session.branch, m.session.doing) for m in members]
 
     def hear(self, lease: Lease) -> None:

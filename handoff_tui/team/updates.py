@@ -5,11 +5,11 @@ All on the lane. This machine's own changes come back too, which is how they are
 
 from dataclasses import replace
 
-from handoff_tui import events
-from handoff_tui.coordination import coordinator, wording
-from handoff_tui.coordination.mailbox import Mailbox
+from handoff_tui import events, wording
 from handoff_tui.graph import facts, learned, reads, team_records
-from handoff_tui.passages.keeping import Passages
+from handoff_tui.mail import coordinator
+from handoff_tui.mail.mailbox import Mailbox
+from handoff_tui.notes.passages import Passages
 from handoff_tui.project import Project
 from handoff_tui.protocol import topics
 from handoff_tui.records import Record

@@ -42,8 +42,8 @@ def start(desk: Desk, name: str) -> None:
     """`ROLE[:CLIENT]`. It gets a worktree and arguments as the last one of its client did."""
     from dataclasses import replace
 
-    from handoff_tui.coordination import lineup
     from handoff_tui.panes import arguments, crew
+    from handoff_tui.tasks import lineup
 
     team = lineup.load(desk.project)
     own = any(seat.own_worktree for seat in team)

@@ -4,13 +4,13 @@ import networkx
 import pytest
 
 from benchmarks import shop_history
-from handoff_tui.coordination import roles
 from handoff_tui.errors import HandoffError
 from handoff_tui.graph import analysis, writes
 from handoff_tui.knowledge import insights
 from handoff_tui.knowledge.insights_connection import MOST_STEPS, shortest_path
 from handoff_tui.knowledge.insights_waiting import waited_on
 from handoff_tui.records import Record
+from handoff_tui.sessions import roles
 from tests.support.graph import opened_store
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from handoff_tui.errors import HandoffError
 from handoff_tui.graph.entity_keys import entity_stem
-from handoff_tui.knowledge.naming import named_in
+from handoff_tui.recall.naming import named_in
 from handoff_tui.records import Record
 from tests.support.models import StubClaude, reply
 from tests.support.waiting import until

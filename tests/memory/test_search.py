@@ -11,9 +11,9 @@ from handoff_tui.errors import HandoffError
 from handoff_tui.events import now
 from handoff_tui.graph.search_reads import Filter
 from handoff_tui.graph.store import Store
-from handoff_tui.search import embeddings
-from handoff_tui.search.finding import search
-from handoff_tui.search.indexing import Indexer
+from handoff_tui.recall import embeddings
+from handoff_tui.recall.indexing import Indexer
+from handoff_tui.recall.record_search import search
 from tests.support.transcripts import Transcript
 from tests.support.waiting import until
 

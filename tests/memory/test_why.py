@@ -1,11 +1,11 @@
 import random
 from itertools import pairwise
 
+from handoff_tui.history.blame import author_of
 from hypothesis import given
 from hypothesis import strategies as st
 
 from handoff_tui.clients.claude.tools import changes_of
-from handoff_tui.history.blame import author_of
 from handoff_tui.patches import diff
 from handoff_tui.records import Record
 

@@ -2,10 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from handoff_tui.passages import comments, cues
-from handoff_tui.passages.commit_messages import commit_messages
-from handoff_tui.passages.cutting import LONGEST, cut
-from handoff_tui.passages.explaining import proposal_in, says_nothing
+from handoff_tui.notes import comments
+from handoff_tui.notes.commit_messages import commit_messages
+from handoff_tui.prose import cues
+from handoff_tui.prose.cutting import LONGEST, cut
+from handoff_tui.reasons.explaining import proposal_in, says_nothing
 from handoff_tui.records import Record
 
 WHY = "Prices are whole cents because floats lost a cent on every third refund that we checked."

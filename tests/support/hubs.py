@@ -45,8 +45,8 @@ def _parent(model_variables):
 def _serve():
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     from handoff_tui.hub import __main__, methods, server  # noqa: F401
+    from handoff_tui.recall import embeddings
     from handoff_tui.redaction import redact
-    from handoff_tui.search import embeddings
 
     for module in pkgutil.iter_modules(methods.__path__):
         importlib.import_module(f"{methods.__name__}.{module.name}")

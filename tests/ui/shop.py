@@ -3,11 +3,11 @@
 import contextlib
 import os
 
-from handoff_tui.coordination import roles, roster
 from handoff_tui.database.connection import Database
 from handoff_tui.graph import learned, sessions, writes
 from handoff_tui.graph.store import Store
 from handoff_tui.records import Record
+from handoff_tui.sessions import roles, roster
 
 NOW = 1_773_498_600_000  # 2026-03-14 14:30 UTC
 PATCH = '@@ -1,2 +1,2 @@\n PRODUCTS = [\n-    {"name": "Mug"},\n+    {"name": "Mug", "price": 899},'

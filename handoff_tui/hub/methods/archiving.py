@@ -8,7 +8,6 @@ from typing import Any
 from handoff_tui import __version__
 from handoff_tui.archive import exports
 from handoff_tui.archive.restorer import CARRIED, Restorer
-from handoff_tui.coordination import roles
 from handoff_tui.database import space
 from handoff_tui.events import now
 from handoff_tui.graph import erasing, export_lines
@@ -18,6 +17,7 @@ from handoff_tui.hub.progress import Progress
 from handoff_tui.hub.registry import Call, job, serves
 from handoff_tui.protocol import archiving_calls as calls
 from handoff_tui.records import KINDS
+from handoff_tui.sessions import roles
 from handoff_tui.team import joining
 
 

@@ -5,7 +5,6 @@ from handoff_tui.ask.guide import guide
 from handoff_tui.ask.result import Answer
 from handoff_tui.ask.translating import Asking, checked
 from handoff_tui.clients.model import Model
-from handoff_tui.coordination import roles
 from handoff_tui.graph.search_reads import Filter
 from handoff_tui.graph.store import Role
 from handoff_tui.hub.core import Hub
@@ -13,6 +12,7 @@ from handoff_tui.hub.methods import writing
 from handoff_tui.hub.registry import Call, serves
 from handoff_tui.protocol import asking_calls as calls
 from handoff_tui.records import Record
+from handoff_tui.sessions import roles
 
 
 @serves(calls.ask, shows="rows")
@@ -77,7 +77,7 @@ def model_for(hub: Hub, call: Call, environment: dict[str, str]) -> Model:
 
 def _pass_on(hub: Hub, call: Call, role: Role, question: str) -> Answer | None:
     asker = hub.callers.identify(call.caller)[0].role
-    if not hub.team.holding(role.id) or asker.id == role.id:
+    if not hub.roster.holding(role.id) or asker.id == role.id:
         return None
     text = f'{question}\n(A question. Answer it with send_message to "{asker.name}".)'
     sent = writing.send(hub, call, role=role.name, text=text)

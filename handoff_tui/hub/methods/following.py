@@ -5,10 +5,10 @@ import contextlib
 from handoff_tui.clients import known
 from handoff_tui.errors import HandoffError
 from handoff_tui.history import markdown, pull_request
-from handoff_tui.history.why import explain
 from handoff_tui.hub.core import Hub
 from handoff_tui.hub.registry import Call, job, serves
 from handoff_tui.protocol import searching_calls as calls
+from handoff_tui.reasons.why import explain
 
 _WHY_SECONDS = 10
 _DESCRIPTION_SECONDS = 300

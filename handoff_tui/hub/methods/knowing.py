@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 
-from handoff_tui.coordination import roles
 from handoff_tui.events import now
 from handoff_tui.hub.core import Hub
 from handoff_tui.hub.methods.asking import model_for
 from handoff_tui.hub.registry import Call, job, serves
-from handoff_tui.knowledge import browsing, linking, memories
+from handoff_tui.knowledge import browsing, memories
 from handoff_tui.protocol import knowing_calls as calls
 from handoff_tui.protocol import topics
 from handoff_tui.protocol.writing_calls import Noted
+from handoff_tui.recall import linking
+from handoff_tui.sessions import roles
 from handoff_tui.text import count
 
 

@@ -3,17 +3,18 @@
 import os
 
 from handoff_tui import __version__, locate
-from handoff_tui.coordination import briefing, lookups, roles
+from handoff_tui.briefing import occasions
 from handoff_tui.database import repair
 from handoff_tui.errors import HandoffError
 from handoff_tui.graph import reads
 from handoff_tui.history import log_pages
-from handoff_tui.history.reasons import reason_for
 from handoff_tui.hub.core import Hub
 from handoff_tui.hub.registry import Call, serves
 from handoff_tui.protocol import reading_calls as calls
 from handoff_tui.protocol.calls import Packed, pack, pack_all, pack_any
+from handoff_tui.reasons.explanation import reason_for
 from handoff_tui.records import Kind, Record
+from handoff_tui.sessions import roles
 from handoff_tui.team import joining
 
 
@@ -76,14 +77,7 @@ def catch_up(hub: Hub, call: Call, *, role: str = "") -> str:
         raise HandoffError("catch_up is for sessions. `handoff log` shows what has happened.")
     about = roles.require(hub.store, role) if role.strip() else None
     member.standing = hub.follower.glance(member.session.branch, waiting=True)
-    telling = briefing.on_request(member, hub.mailbox, author.agent, about)
+    telling = occasions.on_request(member, hub.mailbox, author.agent, about)
     telling.reserve()
     telling.commit(hub.mailbox)
     return telling.text or "Nothing new."
-
-
-@serves(calls.looked_up, on_lane=True, writes=True)
-def looked_up(hub: Hub, call: Call, *, answer: str) -> None:
-    author, member = hub.callers.identify(call.caller)
-    if member and not author.agent:
-        lookups.note(member, lookups.shown_in(hub.store, answer), answer)

@@ -2,16 +2,19 @@
 
 from collections.abc import Sequence
 
-from handoff_tui.coordination import answering, claims, conflicts, receipts, roles, wording
+from handoff_tui import wording
 from handoff_tui.events import now
 from handoff_tui.graph import turns
 from handoff_tui.history import replays, reviewing
 from handoff_tui.hub.core import Hub
 from handoff_tui.hub.registry import Call, job, serves
+from handoff_tui.mail import claims, receipts
 from handoff_tui.protocol import reviewing_calls as calls
 from handoff_tui.protocol.calls import pack
 from handoff_tui.protocol.writing_calls import Noted, Written
 from handoff_tui.records import PERSON
+from handoff_tui.sessions import permissions, roles
+from handoff_tui.tasks import conflicts
 from handoff_tui.team import joining
 
 
@@ -22,7 +25,7 @@ def look_for_conflicts(hub: Hub) -> None:
 
 @job(seconds=0.5, on_lane=True)
 def note_answers(hub: Hub) -> None:
-    if answering.note_answers(hub.team, now()):
+    if permissions.note_answers(hub.roster, now()):
         hub.changed()
 
 
@@ -59,7 +62,7 @@ def replay(hub: Hub, call: Call, *, id: str, first: int = 0, last: int = 0) -> c
 
 @serves(calls.mark_seen, on_lane=True, writes=True)
 def mark_seen(hub: Hub, call: Call, *, session: str, request: str) -> None:
-    if member := hub.team.members.get(session):
+    if member := hub.roster.members.get(session):
         member.session.seen = request
         member.save()
 
@@ -76,8 +79,8 @@ def claim(hub: Hub, call: Call, *, ref: str, role: str = "") -> Written:
     need = hub.on_lane(claims.claim, hub.mailbox, author, ref, role)
     warning = joining.confirm_claim(hub.link, need)
     if role.strip():
-        fate = hub.on_lane(receipts.deliver, hub.team, hub.waiters, need)
-        note = hub.on_lane(receipts.posted, hub.team, need, fate)
+        fate = hub.on_lane(receipts.deliver, hub.roster, hub.waiters, need)
+        note = hub.on_lane(receipts.posted, hub.roster, need, fate)
     else:
         note = f"{need.ref} is yours: {wording.quoted(need.text)}. Resolve it when it is done."
     return {"record": pack(need), "note": note + warning}
@@ -108,5 +111,5 @@ def landed(
     hub: Hub, call: Call, *, role: str, branch: str, base: str, commit: str, files: Sequence[str]
 ) -> Noted:
     whose = roles.require(hub.store, role).id
-    told = conflicts.announce_landing(hub.team, hub.mailbox, whose, branch, base, commit, files)
+    told = conflicts.announce_landing(hub.roster, hub.mailbox, whose, branch, base, commit, files)
     return {"note": f"{', '.join(told)} will be told." if told else ""}

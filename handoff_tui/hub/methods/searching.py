@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from handoff_tui.coordination import roles
 from handoff_tui.errors import HandoffError
 from handoff_tui.graph import passages, past
 from handoff_tui.history.timeline import decisions_on
@@ -11,6 +10,7 @@ from handoff_tui.hub.registry import Call, job, serves
 from handoff_tui.protocol import searching_calls as calls
 from handoff_tui.protocol.calls import Packed, pack, pack_all
 from handoff_tui.records import Kind, Record
+from handoff_tui.sessions import roles
 from handoff_tui.text import check_query
 
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from handoff_tui.ask import tracing
-from handoff_tui.coordination import roles
 from handoff_tui.errors import HandoffError
 from handoff_tui.events import FAR_FUTURE
 from handoff_tui.graph import log_reads, reads
@@ -18,6 +17,7 @@ from handoff_tui.protocol import showing_calls as calls
 from handoff_tui.protocol.calls import Packed, pack, pack_all, pack_any
 from handoff_tui.protocol.shapes import Briefing
 from handoff_tui.records import PERSON, Record
+from handoff_tui.sessions import roles
 from handoff_tui.text import one_line
 
 _PAGES = (

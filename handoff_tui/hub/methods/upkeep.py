@@ -7,12 +7,12 @@ import psutil
 
 from handoff_tui import locate
 from handoff_tui.clients import known, lapses
-from handoff_tui.coordination import coordinator
 from handoff_tui.events import FAR_FUTURE, now
 from handoff_tui.graph import reads
 from handoff_tui.hub import heap
 from handoff_tui.hub.core import Hub
 from handoff_tui.hub.registry import Call, job, serves
+from handoff_tui.mail import coordinator
 from handoff_tui.protocol import reading_calls as calls
 from handoff_tui.protocol import wire
 from handoff_tui.redaction import redact
@@ -27,7 +27,7 @@ def watch_sessions(hub: Hub) -> None:
 @job(seconds=1)
 def notice_unreported_ends(hub: Hub) -> None:
     """Some clients run no hook when a turn is interrupted, or when the model fails."""
-    for member in list(hub.team.members.values()):
+    for member in list(hub.roster.members.values()):
         session = member.session
         if session.state in ("working", "waiting") and (
             end := member.client.unreported_end(session.id, session.transcript, session.last_at)
@@ -42,7 +42,7 @@ def return_freed_memory(hub: Hub) -> None:
 
 @job(seconds=2, on_lane=True)
 def remind_of_needs(hub: Hub) -> None:
-    own = {m.session.role: hub.current.of(m.variables) for m in hub.team.members.values()}
+    own = {m.session.role: hub.current.of(m.variables) for m in hub.roster.members.values()}
     if coordinator.remind_of_needs(hub.mailbox, hub.settings, now(), own):
         hub.waiters.ring()
         hub.changed()

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from handoff_tui.coordination import authoring, receipts, roles, wording
+from handoff_tui import wording
 from handoff_tui.graph import reads
 from handoff_tui.hub.core import Hub
 from handoff_tui.hub.registry import Call, serves
+from handoff_tui.mail import authoring, receipts
 from handoff_tui.protocol import writing_calls as calls
 from handoff_tui.protocol.calls import Packed, pack, pack_all
 from handoff_tui.records import ANYONE, Record
+from handoff_tui.sessions import roles
 
 
 @serves(calls.decide, writes=True, shows="records")
@@ -70,10 +72,10 @@ def retract(hub: Hub, call: Call, *, ref: str, why: str) -> calls.Written:
 @serves(calls.send, on_lane=True, writes=True)
 def send(hub: Hub, call: Call, *, role: str, text: str, reply_to: str = "") -> calls.Sent:
     author, _ = hub.callers.identify(call.caller)
-    names = authoring.addressees(hub.team, author, role)
+    names = authoring.addressees(hub.roster, author, role)
     records = [authoring.send(hub.mailbox, author, name, text, reply_to) for name in names]
-    fates = [receipts.deliver(hub.team, hub.waiters, record) for record in records]
-    notes = (receipts.posted(hub.team, *each) for each in zip(records, fates, strict=True))
+    fates = [receipts.deliver(hub.roster, hub.waiters, record) for record in records]
+    notes = (receipts.posted(hub.roster, *each) for each in zip(records, fates, strict=True))
     return {"records": pack_all(records), "deliveries": fates, "note": " ".join(notes)}
 
 
@@ -85,8 +87,8 @@ def need(hub: Hub, call: Call, *, role: str, text: str) -> calls.Raised:
             f"Need {record.ref} is open to anyone. Each session hears of it with its next prompt."
         )
         return {"record": pack(record), "delivery": "prompt", "note": note}
-    fate = receipts.deliver(hub.team, hub.waiters, record)
-    note = receipts.posted(hub.team, record, fate)
+    fate = receipts.deliver(hub.roster, hub.waiters, record)
+    note = receipts.posted(hub.roster, record, fate)
     return {"record": pack(record), "delivery": fate, "note": note}
 
 
@@ -103,7 +105,7 @@ def rename(hub: Hub, call: Call, *, role: str, name: str) -> calls.Renamed:
     old = roles.require(hub.store, role)
     new = roles.rename(hub.store, old, name)
     hub.mailbox.reload()
-    if new.name != old.name and hub.team.holding(new.id):
+    if new.name != old.name and hub.roster.holding(new.id):
         text = f"Your role is now called {new.name}."
         hub.mailbox.notify(new.id, text, once=("rename", str(call.caller.get("call"))))
     note = f"{old.name} is now {new.name}. The old name still reaches it."

@@ -5,8 +5,8 @@ from typing import Any
 
 from rich.text import Text
 
-from handoff_tui.briefly import short_path
 from handoff_tui.protocol.shapes import Node
+from handoff_tui.shortening import short_path
 from handoff_tui.text import count
 from handoff_tui.ui.drawing.marks import MARKS, with_names
 from handoff_tui.ui.drawing.sheet import FAINT, MUTED, Part, Sheet, fit, flat, press

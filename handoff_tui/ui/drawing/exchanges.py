@@ -8,8 +8,8 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from handoff_tui import refs
-from handoff_tui.briefly import short_path
 from handoff_tui.protocol.shapes import Node
+from handoff_tui.shortening import short_path
 from handoff_tui.text import count
 from handoff_tui.ui.drawing import record_lines
 from handoff_tui.ui.drawing.sheet import FAINT, MUTED, Sheet, fit, flat, press

@@ -8,9 +8,9 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from handoff_tui import refs
-from handoff_tui.briefly import short_path
 from handoff_tui.protocol.shapes import TOLD, Entry
 from handoff_tui.records import COORDINATOR, PERSON
+from handoff_tui.shortening import short_path
 from handoff_tui.text import age
 from handoff_tui.ui.drawing.marks import mark_of, name
 from handoff_tui.ui.drawing.sheet import FAINT, MUTED, Part, Sheet, Spot, fit

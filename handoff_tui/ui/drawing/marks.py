@@ -6,8 +6,8 @@ from typing import NamedTuple
 from rich.text import Text
 
 from handoff_tui import refs
-from handoff_tui.briefly import PAST_ROLE, quoted_title
 from handoff_tui.records import COORDINATOR, KINDS, Record
+from handoff_tui.shortening import PAST_ROLE, quoted_title
 from handoff_tui.ui.drawing.sheet import MUTED
 from handoff_tui.ui.state import Role, Team
 

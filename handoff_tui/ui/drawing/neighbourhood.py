@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from rich.text import Text
 
-from handoff_tui.briefly import short_path
 from handoff_tui.protocol.shapes import Node
 from handoff_tui.records import REF_LETTERS
+from handoff_tui.shortening import short_path
 from handoff_tui.ui.drawing.marks import mark_of, name
 from handoff_tui.ui.drawing.sheet import FAINT, MUTED, Sheet, Spot, fit, flat, wrap
 from handoff_tui.ui.state import Team

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from rich.text import Text
 
 from handoff_tui import refs
-from handoff_tui.briefly import unmarked
-from handoff_tui.passages.sources import origin_of
+from handoff_tui.prose.sources import origin_of
 from handoff_tui.protocol.shapes import Briefing
 from handoff_tui.protocol.showing_calls import InFull
 from handoff_tui.records import Record
+from handoff_tui.shortening import unmarked
 from handoff_tui.text import count
 from handoff_tui.ui.drawing.marks import HOW_TOLD, between, mark_of, name, standing
 from handoff_tui.ui.drawing.sheet import MUTED, Part, Sheet, flat, spread

@@ -2,9 +2,9 @@
 
 from rich.text import Text
 
-from handoff_tui.briefly import own_role, short_path, unmarked
 from handoff_tui.protocol.reviewing_calls import Listed, Replay, Turn
 from handoff_tui.records import Record
+from handoff_tui.shortening import own_role, short_path, unmarked
 from handoff_tui.text import count
 from handoff_tui.ui.drawing import record_lines
 from handoff_tui.ui.drawing.marks import MARKS

@@ -6,10 +6,10 @@ from typing import ClassVar
 
 from rich.text import Text
 
-from handoff_tui.briefly import short_path, unmarked
 from handoff_tui.protocol import knowing_calls, showing_calls, topics, writing_calls
 from handoff_tui.protocol.calls import Request
 from handoff_tui.records import Record
+from handoff_tui.shortening import short_path, unmarked
 from handoff_tui.ui import keys
 from handoff_tui.ui.desk import Desk
 from handoff_tui.ui.dialogs import Form, Question

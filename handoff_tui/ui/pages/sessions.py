@@ -5,10 +5,10 @@ from functools import partial
 from rich.text import Text
 from textual.app import ComposeResult
 
-from handoff_tui.briefly import own_role
 from handoff_tui.protocol import reviewing_calls, topics
 from handoff_tui.protocol.calls import Request
 from handoff_tui.protocol.reviewing_calls import Listed, Replay
+from handoff_tui.shortening import own_role
 from handoff_tui.text import count
 from handoff_tui.ui import keys, pane_actions
 from handoff_tui.ui.desk import Conversation, Desk, Open

@@ -1,0 +1,1 @@
+"""What a session is told, and when. Start at `occasions.py`."""

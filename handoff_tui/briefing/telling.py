@@ -1,0 +1,166 @@
+"""One briefing while it is put together, and what follows once the session has it."""
+
+from bisect import bisect
+from dataclasses import dataclass, field, replace
+
+from handoff_tui import wording
+from handoff_tui.clients import known
+from handoff_tui.clients.interface import Client, Reply
+from handoff_tui.events import derive_id, now
+from handoff_tui.graph import learned
+from handoff_tui.graph.branches import DROPPED
+from handoff_tui.mail.mailbox import Mailbox
+from handoff_tui.records import Record
+from handoff_tui.sessions.roster import Member
+
+_CLOSING_ROOM = 160
+QUOTING = ("overlap", "topic")  # notices that tell the records they cite
+
+
+@dataclass
+class Telling:
+    member: Member
+    via: str
+    """start, prompt, tool, read, hold or catch_up."""
+    budget: int
+    agent: str = ""
+    heading: str = f"[handoff] {wording.FRAME}"
+    lines: list[str] = field(default_factory=list)
+    lessons: dict[str, str] = field(default_factory=dict)
+    """For each record told, by id, how it was told."""
+    mail: list[Record] = field(default_factory=list)
+    cursor: int | None = None
+    hold: bool = False
+    _spent: int = 0
+    _size: int = 0
+    decided_stamp: int | None = None
+    """Set if it has all the corrections and subagents' decisions that were due."""
+    _part: tuple[str, int] | None = None
+    decisions: list[Record] = field(default_factory=list)
+    """Those that it tells, or would if the session did not know them."""
+    company: list[str] | None = None
+    """Set if it names all the roles that are new in the session's checkout."""
+
+    @property
+    def client(self) -> Client:
+        return known.named(self.member.session.client)
+
+    @property
+    def room(self) -> int:
+        return self.budget - len(self.heading) - _CLOSING_ROOM - self._spent
+
+    def knows(self, record: Record) -> bool:
+        if record.id in self.lessons or record.id in self.member.known_to(self.agent):
+            return True
+        session = self.member.session
+        # A session knows its own words, until compaction takes them, but not its subagents'.
+        is_own = record.session == session.id and record.agent == self.agent
+        return is_own and not session.epoch and record.request not in session.rewound
+
+    def add(self, line: str, *records: Record, via: str = "") -> bool:
+        """Add the line if it fits, and note the records as told."""
+        size, fixed = self.client.width(line) + 3, len(self.heading) + _CLOSING_ROOM
+        if (
+            fixed + self._spent + size > self.budget
+            or fixed + self._size + size > self.client.context_limit
+        ):
+            return False
+        self._spent += size
+        self._append(line, size, records, via)
+        return True
+
+    def add_mail(self, line: str, record: Record) -> bool:
+        """Mail is outside the budget. What is too long for any briefing comes in parts."""
+        if begun := self.member.told_of.get(record.id, 0):
+            line = "continued: " + wording.message(replace(record, text=record.text[begun:]))
+        size = self.client.width(line) + 3
+        room = self.client.context_limit - len(self.heading) - _CLOSING_ROOM - self._size
+        if size > room:
+            if not self.lines:
+                self._add_part(record, begun, room)
+            return False
+        self._append(line, size, (record,), "")
+        self.mail.append(record)
+        if record.subkind in QUOTING:
+            self.lessons = dict.fromkeys(record.cites, self.via) | self.lessons
+        return True
+
+    def _add_part(self, record: Record, begun: int, room: int) -> None:
+        def line(end: int) -> str:
+            part = wording.message(replace(record, text=record.text[begun:end]))
+            return f"{'continued: ' if begun else ''}{part} The rest of it comes next."
+
+        ends = range(begun, len(record.text))
+        end = begun + bisect(ends, room - 3, key=lambda end: self.client.width(line(end))) - 1
+        self._append(line(end), room, (), "")
+        self._part = record.id, end
+
+    def close(self, line: str) -> None:
+        self.lines.append(line[: _CLOSING_ROOM - 1])
+
+    @property
+    def text(self) -> str:
+        return "\n".join([self.heading, *self.lines]) if self.lines else ""
+
+    def reply(self) -> Reply:
+        return Reply(self.text, wording.for_person(self.mail), self.hold)
+
+    def reserve(self) -> None:
+        """Keep a hook that races this one from telling the same things."""
+        self.member.known_to(self.agent).update(self.lessons)
+        self.member.taking.update(self.lessons)
+
+    def release(self) -> None:
+        """The hook gave up before it passed the text on."""
+        self.member.known_to(self.agent).difference_update(self.lessons)
+        self.member.taking.difference_update(self.lessons)
+
+    def commit(self, mailbox: Mailbox) -> None:
+        member, session = self.member, self.member.session
+        member.taking.difference_update(self.lessons)
+        before = session.cursor
+        session.cursor = max(before, self.cursor or 0)
+        if self.decided_stamp is not None:
+            member.decided_stamp = self.decided_stamp
+        if self.company is not None:
+            session.company = self.company
+        if self._part:
+            member.told_of[self._part[0]] = self._part[1]
+        if self.agent or not self.lines:
+            return member.save()
+        at, delivered = now(), [record.id for record in self.mail]
+        briefing_id = derive_id("briefing", session.id, str(at), self.text)
+        if self.via == "prompt":
+            session.unconfirmed = [*session.unconfirmed, briefing_id]
+        briefing = {"id": briefing_id, "at": at, "via": self.via, "epoch": session.epoch}
+        briefing |= {"text": self.text, "size": len(self.text), "cursor": before, "mail": delivered}
+        lessons = [{"id": record_id, "via": via} for record_id, via in self.lessons.items()]
+        learned.save(member.store, session, briefing, lessons)
+        member.was_saved("unconfirmed")
+        member.rung.update(delivered)
+        for record in self.mail:
+            mailbox.remove(record)
+            member.told_of.pop(record.id, None)
+        return member.save()
+
+    def _append(self, line: str, size: int, records: tuple[Record, ...], via: str) -> None:
+        self._size += size
+        self.lines.append(f"- {line}")
+        self.decisions += [record for record in records if record.kind == "decision"]
+        for position, record in enumerate(records):
+            usual = DROPPED if record.dropped_at else self.via
+            self.lessons.setdefault(record.id, via if via and not position else usual)
+
+
+def withdraw_unconfirmed(member: Member, mailbox: Mailbox) -> None:
+    """Esc before the model's first output drops the prompt, and our briefing with it."""
+    withdraw(member, mailbox, member.session.unconfirmed)
+
+
+def withdraw(member: Member, mailbox: Mailbox, briefings: list[str]) -> None:
+    session = member.session
+    if briefings:
+        session.cursor = learned.withdraw(member.store, session, briefings)
+        session.unconfirmed, member.decided_stamp = [], -1
+        member.forget_cached()
+        mailbox.reload()

@@ -1,1 +1,0 @@
-"""Who is told what, and when. No language model is involved."""

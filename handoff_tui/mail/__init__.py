@@ -1,0 +1,1 @@
+"""Messages, needs and notices, and waking the sessions that they are for."""

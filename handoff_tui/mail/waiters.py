@@ -1,0 +1,85 @@
+"""The ways to wake idle sessions: waiters on the hub's socket, or a client's queue. On the lane."""
+
+import threading
+from collections.abc import Callable
+
+from handoff_tui.clients.interface import WAKE_MARK, Sleeper
+from handoff_tui.mail import wakes
+from handoff_tui.mail.mailbox import Mailbox
+from handoff_tui.sessions.roster import Member, Roster
+from handoff_tui.settings import Current
+
+Ring = Callable[[str], None]
+"""Lets a waiter go: with text it wakes its session, with none it just leaves."""
+
+
+class Waiters(dict[str, Ring]):
+    """By session."""
+
+    def __init__(
+        self, roster: Roster, mailbox: Mailbox, settings: Current, changed: Callable[[], None]
+    ) -> None:
+        self._roster, self._mailbox, self._settings, self._changed = (
+            roster,
+            mailbox,
+            settings,
+            changed,
+        )
+        for member in roster.members.values():
+            self.arm_queue(member)
+
+    def arm(self, session: str, ring: Ring) -> None:
+        self.dismiss(session)
+        self[session] = ring
+        self.ring()
+
+    def arm_queue(self, member: Member) -> None:
+        """After each of its hooks, so that a queue that stands still gets one wake and no more."""
+        session = member.session
+        if member.client.waking == "queue" and not session.headless and session.state != "ended":
+            member.not_woken = ""
+            self[session.id] = lambda text: self._queue(member, text) if text else None
+
+    def is_held(self, member: Member) -> bool:
+        """Whether a waiter shows that the session's client is still running."""
+        return member.client.waking == "waiter" and member.session.id in self
+
+    def prolong(self, member: Member) -> str:
+        """At the end of a turn: the prompt that brings mail to a session that cannot be woken."""
+        if member.client.waking != "never" or member.session.headless:
+            return ""
+        mail = wakes.reason_to_wake(member, self._mailbox, self._settings.of(member.variables))
+        return f"{WAKE_MARK} {mail.ref} from {mail.role}. It is attached." if mail else ""
+
+    def disarm(self, session: str, ring: Ring) -> None:
+        if self.get(session) is ring:
+            del self[session]
+
+    def dismiss(self, session: str) -> None:
+        if ring := self.pop(session, None):
+            ring("")
+
+    def ring(self) -> None:
+        for member in self._roster.members.values():
+            if member.client.waking == "never":
+                has_mail = any(
+                    mail.wakes for mail in self._mailbox.waiting_for(member.session.role)
+                )
+                member.not_woken = f"{member.client.title} cannot be woken" if has_mail else ""
+        for member in filter(None, [self._roster.members.get(session) for session in self]):
+            before, chosen = member.not_woken, self._settings.of(member.variables)
+            if mail := wakes.reason_to_wake(member, self._mailbox, chosen):
+                self.pop(member.session.id)(f"{mail.ref} from {mail.role}. It is attached.")
+            if member.not_woken != before:
+                self._changed()
+
+    def _queue(self, member: Member, text: str) -> None:
+        session = member.session
+        sleeper = Sleeper(session.id, session.pid, session.transcript, session.state == "paused")
+
+        def wake() -> None:
+            if failure := member.client.wake(sleeper, f"{WAKE_MARK} {text}"):
+                member.not_woken = failure
+                self._changed()
+
+        threading.Thread(target=wake, daemon=True).start()

@@ -1,0 +1,1 @@
+"""All that is drawn from sessions later: passages, notes and facts."""

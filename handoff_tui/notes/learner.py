@@ -1,0 +1,153 @@
+"""Building the knowledge graph in the background: by rules always, by the model within a budget."""
+
+import contextlib
+import threading
+import time
+from collections.abc import Callable
+
+from handoff_tui.clients.model import Model, environment
+from handoff_tui.clients.model_replies import NoModel
+from handoff_tui.database.connection import DatabaseUnavailable
+from handoff_tui.errors import HandoffError
+from handoff_tui.events import now
+from handoff_tui.graph import entities, knowledge_reads
+from handoff_tui.lane import Lane
+from handoff_tui.notes import extraction
+from handoff_tui.protocol import topics
+from handoff_tui.protocol.reading_calls import Budget
+from handoff_tui.recall import linking
+from handoff_tui.recall.indexing import Indexer
+from handoff_tui.recall.naming import named_in
+from handoff_tui.records import Record
+from handoff_tui.settings import Current
+
+BATCH = 25
+_READ_AT_ONCE = 200
+_LINKED_AT_ONCE = 8  # hooks wait behind each of these on the lane
+_HOUR = 3_600_000
+_FRESHEN_SECONDS = 2
+_LONGEST_WAIT = 30 * 60_000  # for a batch to fill, since a call costs much the same however full
+_REST_AFTER_FAILURE_SECONDS = 1_800
+
+
+class Learner:
+    def __init__(
+        self,
+        indexer: Indexer,
+        lane: Lane,
+        settings: Current,
+        changed: Callable[[], None],
+        stopping: threading.Event,
+    ) -> None:
+        self._store, self._indexer, self._lane = indexer.store, indexer, lane
+        self._settings, self._changed, self._stopping = settings, changed, stopping
+        self._reading, self._extracting = threading.Lock(), threading.Lock()
+        self._spoken: set[str] = set()
+        self._spoken_as_of: object = None
+        self.problem = ""
+        """Why the last call to the model failed."""
+
+    def link_backlog(self) -> None:
+        """Search comes first: during an import, this waits until words are indexed."""
+        while not self._stopping.is_set() and self._store.seq - self._indexer.worded < BATCH:
+            started = time.monotonic()
+            if not self.read_some():
+                return
+            self._stopping.wait(time.monotonic() - started)
+
+    def freshen(self) -> None:
+        """Link what was recorded a moment ago. A backlog is left to the background."""
+        deadline = time.monotonic() + _FRESHEN_SECONDS
+        with contextlib.suppress(DatabaseUnavailable):  # a full disk must not stop a read
+            while time.monotonic() < deadline and self.read_some():
+                pass
+
+    def extract_when_due(self) -> None:
+        """It has no caller, so it uses the login of whichever process started the hub."""
+        chosen = self._settings.now
+        if not chosen.knowledge_model or not self.calls_left:
+            return
+        waiting = self.waiting()
+        if len(waiting) < BATCH and not (waiting and waiting[0].at < now() - _LONGEST_WAIT):
+            self._stopping.wait(30)
+            return
+        model = Model(
+            environment(),
+            chosen.model,
+            chosen.model_seconds,
+            self._stopping.is_set,
+            chosen.model_client,
+        )
+        try:
+            self.extract_batch(model)
+        except HandoffError:
+            self._stopping.wait(_REST_AFTER_FAILURE_SECONDS)  # `status` shows why
+
+    def read_some(self) -> bool:
+        """Link a few more records by rule; False if none was left."""
+        store = self._store
+        with self._reading:
+            after = int(store.meta.get("knowledge_seq", 0))
+            through = min(after + _READ_AT_ONCE, store.seq)
+            if through > after:
+                self._link(knowledge_reads.unread(store, after, through))
+                self._lane(store.set_meta, knowledge_seq=through)
+            elif changed := knowledge_reads.changed(store, BATCH):
+                self._link(changed)
+                self._lane(knowledge_reads.mark_read, store, changed)
+            else:
+                return False
+            return True
+
+    def _link(self, records: list[Record]) -> None:
+        store = self._store
+        as_of = store.last_number("decision"), store.meta.get("knowledge_extracted_at")
+        if records and as_of != self._spoken_as_of:
+            self._spoken, self._spoken_as_of = entities.spoken_stems(store), as_of
+        named = [(r.id, names) for r in records if (names := named_in(r, self._spoken))]
+        for start in range(0, len(named), _LINKED_AT_ONCE):
+            self._lane(linking.link, store, dict(named[start : start + _LINKED_AT_ONCE]))
+
+    def budget(self) -> Budget:
+        meta, settings = self._store.meta, self._settings.now
+        is_today = meta.get("knowledge_day") == time.strftime("%Y-%m-%d")
+        return {
+            "enabled": settings.knowledge_model,
+            "calls_today": meta.get("knowledge_calls", 0) if is_today else 0,
+            "calls_per_day": settings.knowledge_calls_per_day,
+            "problem": self.problem,
+        }
+
+    @property
+    def calls_left(self) -> int:
+        budget = self.budget()
+        return max(int(budget["calls_per_day"] - budget["calls_today"]), 0)
+
+    def waiting(self) -> list[Record]:
+        return knowledge_reads.unextracted(self._store, BATCH, now() - _HOUR)
+
+    def extract_batch(self, model: Model) -> int:
+        """One call to the model, if records and budget are left. Returns how many it read."""
+        store = self._store
+        with self._extracting:
+            if not self.calls_left or not (records := self.waiting()):
+                return 0
+            self._lane(self._count_call, 1)  # before it, so that a crash cannot make it free
+            try:
+                findings = extraction.extract(store, model, records)
+            except HandoffError as error:
+                if isinstance(error, NoModel):
+                    self._lane(self._count_call, -1)
+                self.problem = "" if model.cancelled() else str(error)
+                raise
+            self.problem = ""
+            for finding in findings:
+                self._lane(extraction.keep, store, finding)
+            self._lane(store.set_meta, knowledge_extracted_at=now())
+        store.touch(topics.KNOWLEDGE)
+        self._changed()
+        return len(records)
+
+    def _count_call(self, change: int) -> None:
+        calls = max(self.budget()["calls_today"] + change, 0)
+        self._store.set_meta(knowledge_day=time.strftime("%Y-%m-%d"), knowledge_calls=calls)

@@ -1,0 +1,93 @@
+"""The parts of passages, put together for the hub."""
+
+import contextlib
+import time
+from collections.abc import Callable
+from concurrent.futures import Executor
+
+from handoff_tui.database.connection import DatabaseUnavailable
+from handoff_tui.graph import passages
+from handoff_tui.graph.search_reads import Filter
+from handoff_tui.lane import Lane
+from handoff_tui.notes.passage_maker import Maker
+from handoff_tui.recall import passage_search
+from handoff_tui.recall.indexing import Indexer
+from handoff_tui.recall.meaning import Meaning
+from handoff_tui.recall.passage_loader import PassageLoader
+from handoff_tui.recall.passage_recall import Recall
+from handoff_tui.recall.queries import Query
+from handoff_tui.recall.record_search import Hit
+from handoff_tui.records import Record
+from handoff_tui.settings import Current
+
+_FRESHEN_SECONDS = 1.0
+_EMBEDDED_BY_AN_IMPORT = 5_000  # the rest is found by its words until the background has done
+
+
+class Passages:
+    def __init__(
+        self, indexer: Indexer, meaning: Meaning, lane: Lane, beside: Executor, settings: Current
+    ) -> None:
+        self._store, self._meaning = indexer.store, meaning
+        self.loader = PassageLoader(indexer)
+        self.maker = Maker(self._store, self.loader, lane, settings)
+        self.recall = Recall(self._store, self.loader, beside)
+
+    def reload(self) -> None:
+        self.loader.reload()
+        self.recall.asked = {}
+
+    def step(self) -> bool:
+        """Load or make a few more; False if nothing was left."""
+        if not self.maker.is_on:
+            return False
+        self.recall.overruled.catch_up()
+        return self.loader.load() or self.maker.step()
+
+    def embed(self) -> bool:
+        if self.maker.is_on and self.loader.is_worth_a_model:
+            self._meaning.want()
+        return self.maker.is_on and self.loader.embed()
+
+    def await_ready(self, progress: Callable[[str, int, int], None]) -> None:
+        """Returns once all that was said is found by its words, and the newest by meaning."""
+        total = self.maker.left
+        while self.step():
+            progress("Finding reasons", total - self.maker.left, total)
+        waiting = self.loader.unembedded
+        total = min(waiting, _EMBEDDED_BY_AN_IMPORT)
+        while (done := waiting - self.loader.unembedded) < total and self.embed():
+            progress("Embedding reasons", done, total)
+
+    def wake(self, patience: float) -> None:
+        """At a session's start, which can wait for a new hub as its first prompt cannot."""
+        deadline = time.monotonic() + patience
+        with contextlib.suppress(DatabaseUnavailable):
+            while self.maker.is_on and time.monotonic() < deadline and self.loader.load():
+                pass
+        if self.maker.is_on and self.loader.is_worth_a_model:
+            self._meaning.embedder(max(deadline - time.monotonic(), 0))
+
+    def among(self, hits: list[Hit], text: str, limit: int, only: Filter) -> list[Hit]:
+        """The hits of a search, with the passages that match. What was just said counts."""
+        if not self.maker.is_on:
+            return hits
+        deadline = time.monotonic() + _FRESHEN_SECONDS
+        is_little = self.loader.unembedded < _EMBEDDED_BY_AN_IMPORT // 50
+        with contextlib.suppress(DatabaseUnavailable):  # a full disk must not stop a read
+            while time.monotonic() < deadline and (self.step() or (is_little and self.embed())):
+                pass
+        query, embedder = Query.of(text, is_search=True), self.loader.embedder
+        query = query.meaning(embedder.of_prompt(text)) if embedder else query
+        return passage_search.with_passages(
+            self._store, self.loader.index, query, hits, limit, only
+        )
+
+    def silence(self, passage: Record) -> None:
+        """It was retracted, or has become a decision."""
+        if passage.kind != "passage":
+            return
+        number = [int(passage.ref[1:])]
+        if not passage.closed:
+            passages.set_outdated(self._store, number)
+        self.loader.set_told(number, told=False, retracted=passage.closed)

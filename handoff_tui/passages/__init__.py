@@ -1,1 +1,0 @@
-"""Reasons that were only said: cut from what sessions wrote, and told where they bear."""

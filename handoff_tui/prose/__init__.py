@@ -1,0 +1,1 @@
+"""Taking text apart: sentences, terms and names. It knows nothing of the graph."""

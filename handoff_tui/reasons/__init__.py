@@ -1,0 +1,1 @@
+"""Why an edit was made, and why some lines are there."""

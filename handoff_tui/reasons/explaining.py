@@ -1,0 +1,110 @@
+"""What explains an edit whose request does not: "yes" is no reason."""
+
+import re
+from typing import NamedTuple
+
+from handoff_tui.graph import passages, reads
+from handoff_tui.graph.store import Store
+from handoff_tui.prose import cues
+from handoff_tui.prose.cutting import LONGEST, cut
+from handoff_tui.prose.terms import terms
+from handoff_tui.recall.queries import Query
+from handoff_tui.records import Record
+
+_LOOKED_BACK = 6
+_LONGEST_ASSENT = 60
+_BARE_COMMAND = re.compile(r"/[\w:.-]+\s*")
+_ASSENT = re.compile(r"\W*(?:yes|yeah|yep|ok|okay|sure|go ahead|do (?:it|that|both|all))\b", re.I)
+_CHOICE = re.compile(r"(?<![\w'’./-])(\d{1,2}|[B-H]|(?<=[Oo]ption )[Aa-h]|^[Aa-h]\W*$)(?![\w'’/-])")
+_ORDINALS = {"first": "1", "second": "2", "third": "3", "fourth": "4"}
+_ITEM = re.compile(r"(?im)^[ \t#*>|-]*(?:option +|\()?(\d{1,2}|[a-h])(?:[.):]|\*\*| +[—–|(-])")
+_CLOSING_QUESTION = re.compile(r"\n\n[^\n]{1,200}\?\s*\Z")
+_LEAST_WORTH = 1.0
+_SOURCE_WORTH = {"comment": 0.3, "commit": 0.4, "remark": 0.3, "closing": 0.2}
+
+
+class Accepted(NamedTuple):
+    """What a request such as "yes", "2" or "/simplify" went on from."""
+
+    proposal: str
+    """The model's words that it answers; empty for a slash command."""
+    asked: Record | None
+    """The last request before it that had a subject."""
+
+
+def accepted_by(store: Store, request: Record) -> Accepted | None:
+    """None for a request that speaks for itself."""
+    if not says_nothing(request):
+        return None
+    earlier = passages.requests_around(store, request, later=False, limit=_LOOKED_BACK)
+    earlier = [each for each in earlier if each.turn != request.turn or not request.turn]
+    asked = next((r for r in earlier if r.origin != "system" and not says_nothing(r)), None)
+    answered = next((each.outcome for each in earlier[:2] if each.outcome), "")
+    proposal = "" if request.text.startswith("/") else proposal_in(answered, request.text)
+    return Accepted(proposal, asked) if proposal or asked else None
+
+
+def says_nothing(request: Record) -> bool:
+    text = request.text.strip()
+    if request.origin == "system" or not text:
+        return False
+    if _BARE_COMMAND.fullmatch(text):
+        return True
+    is_short = len(text) <= _LONGEST_ASSENT
+    is_assent = _ASSENT.match(text) and len(terms(text)) <= 3
+    return is_short and bool(is_assent or not Query.of(text).has_subject)
+
+
+def proposal_in(closing: str, answer: str) -> str:
+    """The items of a list that the answer picks, or else the closing offer with its lead-in."""
+    picked = [choice.strip(" .!)").lower() for choice in _CHOICE.findall(answer)]
+    picked += [number for word, number in _ORDINALS.items() if word in answer.lower().split()]
+    marks = list(_ITEM.finditer(closing))
+    ends = [mark.start() for mark in marks[1:]] + [len(closing)]
+    # A later list is the one that was put to the person.
+    items = {m[1].lower(): closing[m.start() : end] for m, end in zip(marks, ends, strict=False)}
+    items = {key: _CLOSING_QUESTION.sub("", text) for key, text in items.items()}
+    chosen = [text for key in dict.fromkeys(picked) for text in cut(items.get(key, ""))[:1]]
+    if chosen:
+        return " ".join(chosen[:3])
+    if not (said := cut(closing)):
+        short = " ".join(closing.split())[:LONGEST]
+        return "" if cues.is_chatter(short) and not cues.is_open(short) else short
+    offers = [place for place, text in enumerate(said) if cues.is_open(text)]
+    last = offers[-1] if offers else len(said) - 1
+    with_lead = " ".join(said[max(last - 1, 0) : last + 1])
+    return with_lead if len(with_lead) <= LONGEST else said[last]
+
+
+def passage_for(store: Store, edit: Record) -> Record | None:
+    """What was said in its turn, or committed soon after, that best explains the change."""
+    if not store.last_number("passage") or not (request := reads.by_id(store, edit.request)):
+        return None
+    later = passages.requests_around(store, request, later=True, limit=2)
+    said = [
+        passage
+        for passage in passages.said_for(store, [request.id, *(each.id for each in later)])
+        if passage.source != "prompt" or len(request.text) > LONGEST
+        if passage.request == request.id or passage.source == "commit"
+        if not passage.closed and (passage.source != "comment" or edit.id in passage.cites)
+    ]
+    if not said:
+        return None
+    patch = edit.patch or reads.with_patch(store, edit).patch
+    lines = [line for line in patch[:4_000].split("\n") if line.startswith(("+", "-"))]
+    changed = set(terms("\n".join([edit.path, *lines])))
+    remarks = [each for each in said if each.source == "remark" and each.at <= edit.at]
+    just_before = max((each.at for each in remarks), default=0)
+
+    def worth(passage: Record) -> float:
+        words = set(terms(passage.text))
+        shared = len(words & changed) / (len(words) + 5)
+        is_tied = edit.path in passage.files and (
+            passage.source != "remark" or passage.at == just_before
+        )
+        explains = 0.35 * min(cues.reasons_in(passage.text), 3) - cues.is_open(passage.text) / 2
+        relates = min(2 * shared, 0.6) + 0.5 * is_tied
+        return (explains + relates + _SOURCE_WORTH.get(passage.source, 0)) * (relates > 0.25)
+
+    best = max(said, key=worth)
+    return best if worth(best) >= _LEAST_WORTH else None

@@ -1,1 +1,0 @@
-"""Finding records by their words and meaning."""

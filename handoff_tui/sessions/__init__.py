@@ -1,0 +1,1 @@
+"""Who is here, in which role, and in what state."""
