@@ -11,7 +11,6 @@ import huggingface_hub.constants
 from hypothesis import given
 from hypothesis import strategies as st
 
-from handoff_hooks.relay import Event
 from handoff_tui.cli import mail, sending
 from handoff_tui.clients.claude import plugin
 from handoff_tui.database import connection, embedded
@@ -65,28 +64,6 @@ def test_send_with_and_without_a_hub_and_one_waiter_for_many_prompts(world):
     armed.wait()
     world.run("send", "api", "wake up")
     assert run_guarded() == 2
-
-
-def test_an_edit_is_answered_before_it_is_written_only_if_there_is_nothing_to_tell(world):
-    web, api = world.session("web"), world.session("api")
-
-    def heard_after(name):
-        call = {"tool_name": "Write", "tool_use_id": name, "tool_response": {"type": "create"}}
-        call["tool_input"] = {"file_path": str(world.root / name), "content": "text\n"}
-        event = Event(api._payload("PostToolUse", **call).encode(), api._environment())
-        heard = []
-        event.on_quiet = lambda: heard.append("quiet")
-        assert event.relay(lambda output: heard.append(output.decode()))
-        return "".join(heard)
-
-    web.prompt("Draw the cart")
-    web.write("cart.py", "drawn\n")
-    api.prompt("Price the cart")
-    assert heard_after("prices.py") == "quiet"
-    assert "both edited" in (overlap := heard_after("cart.py")) and "quiet" not in overlap
-    world.run("send", "api", "Use cents")
-    assert "Use cents" in (mail := heard_after("tax.py")) and "quiet" not in mail
-    assert len(world.json("log", "--kind", "edit")) == 4
 
 
 def test_the_8_bit_model_agrees_with_the_full_one_which_serves_if_no_copy_can_be_kept(

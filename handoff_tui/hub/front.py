@@ -125,12 +125,7 @@ class Front:
         if probes.note_arrival(hub.project, variables):
             peer.send("reply")
             return
-
-        def say_quiet() -> None:
-            if peer.version == __version__:  # an older caller would take the word for an error
-                peer.send_from_thread("quiet", b"")
-
-        answer = await self._on_lane(hub.reactions.handle, variables, payload, at, say_quiet)
+        answer = await self._on_lane(hub.reactions.handle, variables, payload, at)
         if answer.is_start and hub.store.last_number("decision"):
             await self._loop.run_in_executor(self._pool, hub.meaning.embedder, _MODEL_SECONDS)
         if answer.is_start and hub.store.last_number("passage"):

@@ -61,9 +61,7 @@ class Reactions:
         variables: Mapping[str, str],
         payload: bytes,
         at: int,
-        on_quiet: Callable[[], None] = lambda: None,
     ) -> Answer:
-        """`on_quiet` is called before an edit is written, if its answer is sure to be empty."""
         client = known.of_hook(variables)
         name, event = client.parse(payload, at)
         if event is None:
@@ -85,8 +83,6 @@ class Reactions:
             )
             self.lost.before(member, event)
             self.queued.follow(member.session, event)
-            if isinstance(event, events.ToolFinished) and self._is_quiet(member, event, chosen):
-                on_quiet()
             said = self._react(member, event, chosen, since)
         finally:
             member.save()
@@ -242,17 +238,6 @@ class Reactions:
             member, self.mailbox, event.agent, read, chosen.prompt_budget
         )
         return quotations.add_for_reads(telling, self.recall, read)
-
-    def _is_quiet(self, member: Member, event: events.ToolFinished, chosen: Settings) -> bool:
-        if len(event.changes) != 1 or event.command or event.reads or member.is_owed_a_briefing:
-            return False
-        telling = occasions.after_tool(member, self.mailbox, event.agent, [], chosen.prompt_budget)
-        news.add_newcomers(telling, self.roster.beside(member))
-        path = self.recorder.path_of(member.session, event, event.changes[0].path)
-        since = event.at - int(chosen.overlap_minutes * 60_000)
-        return not (
-            telling.lines or reads.edits_by_others(member.store, path, member.session.role, since)
-        )
 
     def _end_turn(self, member: Member, event: events.Event) -> None:
         member.session.in_turn, member.session.unconfirmed, member.ringing_until = False, [], 0.0

@@ -25,8 +25,6 @@ class Event:
         if (chosen := variables.get("HANDOFF_HOOK_SECONDS", "")).replace(".", "", 1).isdecimal():
             self.deadline = max(self.deadline, float(chosen))
         self.worktree = self.data = self.sockets = ""
-        self.on_quiet: Callable[[], None] | None = None
-        """For a caller that outlives the hook: the hub has nothing to say, and has yet to write."""
 
     def locate(self) -> bool:
         """Whether the event is one to record, in a project."""
@@ -86,11 +84,9 @@ class Event:
             hub.socket.settimeout(_left(end))
             hub.open("hook", self.body())
             word = "busy"
-            while word in ("busy", "quiet"):
+            while word == "busy":
                 hub.socket.settimeout(_left(end))
                 word, output = hub.receive()
-                if word == "quiet" and self.on_quiet:
-                    self.on_quiet()
             if word != "reply":
                 raise ValueError(word)
             if output:

@@ -13,7 +13,7 @@ from handoff_tui.clients import surroundings
 
 
 def answer(arguments: dict[str, Any], reply: Callable[[str], None]) -> None:
-    """Reply once, and as early as the hub allows. A miss after that is still noted."""
+    """Reply once, before the hub is told that the reply was passed on."""
     unsent = [reply]
 
     def pass_on(output: bytes) -> None:
@@ -22,9 +22,7 @@ def answer(arguments: dict[str, Any], reply: Callable[[str], None]) -> None:
         unsent.pop()(output.decode())
 
     with contextlib.suppress(Exception):  # an error here would show in the person's session
-        event = Event(_payload(arguments), surroundings.of_server())
-        event.on_quiet = lambda: unsent.pop()("") if unsent else None
-        event.relay(pass_on)
+        Event(_payload(arguments), surroundings.of_server()).relay(pass_on)
     if unsent:
         reply("")
 

@@ -1,13 +1,17 @@
 import random
 from itertools import pairwise
 
-from handoff_tui.history.blame import author_of
 from hypothesis import given
 from hypothesis import strategies as st
 
 from handoff_tui.clients.claude.tools import changes_of
+from handoff_tui.history import tracing
 from handoff_tui.patches import diff
 from handoff_tui.records import Record
+
+
+def author_of(lines, index, edits):
+    return tracing.authors(lines, [index], list(edits)).get(index)
 
 
 def edits_through(*versions):
