@@ -125,6 +125,8 @@ class ToolEvent(Event):
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class ToolStarting(ToolEvent):
+    intended: tuple[Change, ...] = ()
+    """What the call would do to each file, as far as its arguments say."""
     will_edit: str = ""
     will_also_edit: tuple[str, ...] = ()
     """The other files of a patch."""
