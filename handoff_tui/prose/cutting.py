@@ -46,7 +46,7 @@ def cut(text: str, *, narrated: bool = False) -> list[str]:
                 run = []
             else:
                 run.append(sentence)
-    return [passage for passage in dict.fromkeys(passages + _gathered(run)) if _is_prose(passage)]
+    return [passage for passage in dict.fromkeys(passages + _gathered(run)) if is_prose(passage)]
 
 
 def _paragraphs(text: str) -> Iterator[tuple[str, bool]]:
@@ -98,7 +98,7 @@ def _gathered(sentences: list[str]) -> list[str]:
     return passages
 
 
-def _is_prose(passage: str) -> bool:
+def is_prose(passage: str, share: float = 0.3, least: int = _LEAST_LETTERS) -> bool:
     """Logs, stack traces and code are mostly not plain words."""
     letters = sum(map(len, _WORD.findall(passage))) + 2 * len(_UNSPACED.findall(passage))
-    return letters >= max(_LEAST_LETTERS, 0.3 * len(passage))
+    return letters >= max(least, share * len(passage))
