@@ -3,10 +3,12 @@
 import gzip
 import io
 import json
+import re
 import shutil
 import sys
 import tarfile
 import tempfile
+import time
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +17,12 @@ from scripts.freezing.installation import CHECKOUT, Installation, full_commit
 from scripts.freezing.sandbox import Sandbox
 
 RELEASES = CHECKOUT / "tests" / "releases"
-_OF_A_RUNNING_HUB = (".log", ".lock", ".pid", ".sock")
-# docs/graph.md says that these may change. What they hold must still open.
-_BOOKKEEPING = (":Briefing", ":Gist", ":Forgotten")
-_PROMISED_META = ("schema_version", "project_id")
+_OF_A_RUNNING_HUB = (".log", ".lock", ".pid", ".sock", "reserve")
+# These are rebuilt, or docs/graph.md says that they may change. What they hold must still open.
+_BOOKKEEPING = re.compile(
+    r":(Briefing|Gist|Forgotten|Branch|Closing)\)|\.(terms|vector)$|Meta\)\.seq"
+)
+_BACKGROUND_SECONDS = 60
 
 
 def freeze(commit: str) -> Path:
@@ -40,77 +44,59 @@ def freeze(commit: str) -> Path:
 
 
 def _record(sandbox: Sandbox, commit: str) -> dict[str, bytes]:
-    sandbox.run("init", "--no-import")
+    commands = interface.commands(sandbox)
+    clients = [name.split()[-1] for name in commands if name.startswith("handoff init --client =")]
+    sandbox.run("init", "--no-import", *(f"--client={name}" for name in clients))
     texts = {f"installed/{name}": text for name, text in sandbox.installed_files().items()}
     story.play(sandbox)
-    (backup := sandbox.folder / "export.jsonl").write_text(sandbox.run("export"))
-    declared = sandbox.inspect("declarations.py", "hub")
+    graph = _promised_graph(sandbox)
+    (sandbox.folder / "export.jsonl").write_text(sandbox.run("export"))
+    lines = [line for line in calls.COMMANDS if f"handoff {line.split()[0]}" in commands]
     lists: dict[str, Any] = {
         "release": {"commit": commit, "version": sandbox.run("--version").split()[-1]},
-        "names": sandbox.inspect("names.py", "list", *sandbox.installation.packages),
-        "commands": interface.commands(sandbox),
+        "commands": commands,
+        "settings": interface.settings(sandbox),
         "tools": interface.tools(sandbox.sessions[0]),
-        "graph": _promised(interface.graph(sandbox), backup.read_text()),
-        "methods": _parameters(declared["methods"]),
-        "method-replies": interface.method_replies(
-            sandbox, [f"{name} {json.dumps(given)}" for name, given in calls.METHODS]
-        ),
+        "graph": graph,
         "command-replies": interface.command_replies(
-            sandbox, [f"handoff {line} --json" for line in calls.COMMANDS]
+            sandbox, [f"handoff {line} --json" for line in lines]
         ),
     }
-    if gaps := _gaps(lists, declared):
-        raise LookupError("Extend scripts/freezing/calls.py or story.py:\n" + "\n".join(gaps))
+    if gaps := _gaps(lists["command-replies"], commands):
+        raise LookupError("Extend scripts/freezing/calls.py:\n" + "\n".join(gaps))
     texts |= {f"{name}.json": json.dumps(each, indent=1) + "\n" for name, each in lists.items()}
 
     for session in sandbox.sessions:
         session.fire("SessionEnd", reason="other")
-    sandbox.call("await_index")
     texts["export.jsonl"] = sandbox.run("export")
     sandbox.run("stop")
     files = {name: text.encode() for name, text in texts.items()}
     return files | {"store.tar.gz": _pack(sandbox.data)}
 
 
-def _promised(graph: interface.Listing, export: str) -> interface.Listing:
-    """What search rebuilds, and so is not exported, is not promised."""
-    nodes = [line for line in map(json.loads, export.splitlines()) if "node" in line]
-    kept = {f"(:{node['node']}).{key}" for node in nodes for key in node["properties"]}
-    kept |= {f"(:Meta).{key}" for key in _PROMISED_META}
+def _promised_graph(sandbox: Sandbox) -> interface.Listing:
+    """What the manual names, once the hub's background work has made each kind of edge in it."""
+    page = sandbox.installation.manual["graph"]
+    edges = {kind for kinds in re.findall(r"-\[:([A-Z_|]+)", page) for kind in kinds.split("|")}
+    deadline = time.monotonic() + _BACKGROUND_SECONDS
+    while missing := edges - set(re.findall(r"\w+", " ".join(graph := interface.graph(sandbox)))):
+        if time.monotonic() > deadline:
+            raise LookupError(f"Extend scripts/freezing/story.py: no {', '.join(missing)} edge.")
+    words = set(re.findall(r"\w+", page))
     return {
         name: form
         for name, form in graph.items()
-        if not any(label in name for label in _BOOKKEEPING) and (")." not in name or name in kept)
+        if set(re.findall(r"\w+", name)) <= words and not _BOOKKEEPING.search(name)
     }
 
 
-def _parameters(declared: dict[str, dict[str, str]]) -> dict[str, str]:
-    """A method that takes any keyword is known by those that the calls give it."""
-    methods = {name: dict(parameters) for name, parameters in declared.items()}
-    for name in methods:
-        uses = [given for method, given in calls.METHODS if method == name]
-        for key in (key for given in uses for key in given if key != "<as>"):
-            always = all(key in given for given in uses)
-            methods[name].setdefault(key, "required" if always else "optional")
-    return {
-        name: ", ".join(key if need == "required" else f"[{key}]" for key, need in each.items())
-        for name, each in methods.items()
-    }
-
-
-def _gaps(lists: dict[str, Any], declared: dict[str, Any]) -> list[str]:
-    replies = lists["method-replies"] | lists["command-replies"]
+def _gaps(replies: interface.Replies, commands: interface.Listing) -> list[str]:
     gaps = [f"{call} failed: {keys['error']}" for call, keys in replies.items() if "error" in keys]
-    for name, parameters in declared["methods"].items():
-        uses = [given for method, given in calls.METHODS if method == name]
-        gaps += [] if uses else [f"no call of the method {name}"]
-        gaps += [f"no call gives {name} `{p}`" for p in parameters if not any(p in u for u in uses)]
-    for flag in lists["commands"]:
+    for flag in commands:
         command = flag.removesuffix("--json")
         if command != flag and not any(call.startswith(command) for call in replies):
             gaps.append(f"no call of `{flag}`")
-    stored = " ".join(lists["graph"]) + " [:TOLD]"
-    return gaps + [f"no {edge} edge" for edge in declared["edges"] if f"[:{edge}]" not in stored]
+    return gaps
 
 
 def _pack(data: Path) -> bytes:

@@ -1,4 +1,4 @@
-"""Every frozen release still works on today's code, and its data still opens. docs/releases.md."""
+"""Every frozen release still works on today's code, and its data still opens."""
 
 import json
 import tarfile
@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from scripts.freezing import interface, story
+from scripts.freezing import interface, other_clients, story
 from scripts.freezing.installation import Installation
 from scripts.freezing.sandbox import Sandbox
 from tests.support.waiting import gone, until
@@ -35,9 +35,9 @@ def require_none(faults, release):
         pytest.fail("\n  ".join([heading, *faults]), pytrace=False)
 
 
-def lost_replies(old, replay, sandbox):
+def lost_replies(old, sandbox):
     faults = []
-    for call, keys in replay(sandbox, list(old)).items():
+    for call, keys in interface.command_replies(sandbox, list(old)).items():
         lost = [f"fails: {keys['error']}"] if "error" in keys else interface.losses(old[call], keys)
         faults += [f"{call}: {fault}" for fault in lost]
     return faults
@@ -45,7 +45,7 @@ def lost_replies(old, replay, sandbox):
 
 def lost_data(export, sandbox):
     """Each node and edge of the export that the graph lacks, or holds with another value."""
-    end = "[labels({0})[0], coalesce({0}.id, {0}.path)]".format
+    end = "[labels({0})[0], coalesce({0}.id, {0}.path, {0}.sha)]".format
     queries = (
         f"MATCH (n) RETURN {end('n')}, [k IN keys(n) | [k, n[k]]]",
         f"MATCH (a)-[e]->(b) RETURN {end('a')} + [type(e)] + {end('b')}, "
@@ -53,14 +53,14 @@ def lost_data(export, sandbox):
     )
     stored = defaultdict(list)
     for query in queries:
-        for name, pairs in sandbox.call("cypher", query=query)["rows"]:
+        for name, pairs in sandbox.rows(query):
             stored[tuple(name)].append(dict(pairs))
     lines, faults = [json.loads(line) for line in export.splitlines()], []
     assert len(lines) > 20
     for line in (line for line in lines if "properties" in line):
         wanted = line["properties"]
         if "node" in line:
-            name = (line["node"], wanted.get("id", wanted.get("path")))
+            name = (line["node"], wanted.get("id", wanted.get("path", wanted.get("sha"))))
         else:
             name = (*line["from"], line["edge"], *line["to"])
         misses = [{k: v for k, v in wanted.items() if has.get(k) != v} for has in stored[name]]
@@ -70,15 +70,20 @@ def lost_data(export, sandbox):
     return faults
 
 
-def test_every_name_imports_and_takes_the_same_calls(release, sandbox):
-    faults = sandbox.inspect("names.py", "check", str(release / "names.json"))
-    require_none(faults, release)
-
-
 def test_the_old_plugin_records_and_briefs_and_every_interface_is_still_there(release, sandbox):
     faults = interface.losses(frozen(release, "commands"), interface.commands(sandbox))
+    settings = frozen(release, "settings")
+    faults += [f"{name} is gone" for name in settings.keys() - interface.settings(sandbox)]
     sandbox.put_installed_files(release / "installed")
+    (sandbox.home / "settings.toml").write_text("\n".join(map("=".join, settings.items())))
+    assert not sandbox.attempt("status").stderr
+    (sandbox.home / "settings.toml").unlink()
     told = story.play(sandbox)
+    graph = frozen(release, "graph")
+    until(  # commits and passages are found in the background
+        lambda: not interface.losses(graph, interface.graph(sandbox)),
+        explain=lambda: interface.losses(graph, interface.graph(sandbox)),
+    )
     (sandbox.folder / "export.jsonl").write_text(sandbox.run("export"))
 
     for occasion, news in {
@@ -91,9 +96,7 @@ def test_the_old_plugin_records_and_briefs_and_every_interface_is_still_there(re
     if edits != story.EDITS:
         faults.append(f"the edits recorded are {edits}, not {story.EDITS}")
     faults += interface.losses(frozen(release, "tools"), interface.tools(sandbox.sessions[0]))
-    faults += interface.losses(frozen(release, "graph"), interface.graph(sandbox))
-    faults += lost_replies(frozen(release, "method-replies"), interface.method_replies, sandbox)
-    faults += lost_replies(frozen(release, "command-replies"), interface.command_replies, sandbox)
+    faults += lost_replies(frozen(release, "command-replies"), sandbox)
     require_none(faults, release)
 
 
@@ -115,8 +118,22 @@ def test_the_data_opens_whole_and_is_usable(release, sandbox, source):
     assert "Run the tests first" in told
     assert "we need streaming" in sandbox.run("why", "api.proto")
     assert "Use gRPC" in sandbox.run("search", "streaming")
-    new = sandbox.call("decide", text="Go on", reason="it opened")["record"]["ref"]
+    new = sandbox.json("decide", "Go on", "--reason", "it opened")["record"]["ref"]
     assert f'"{new}"' not in export
+
+
+def test_the_files_installed_for_other_clients_still_record_brief_and_offer_tools(release, sandbox):
+    sandbox.put_installed_files(release / "installed")
+    clients = other_clients.installed(sandbox)
+    assert bool(clients) == ("handoff init --client" in frozen(release, "commands"))
+    for client in clients:
+        sandbox.run("conventions", "add", f"Greet {client} first")
+        assert f"Greet {client}" in other_clients.start_and_prompt(sandbox, client, "Fix the cart")
+        assert (
+            sandbox.json("log", "--kind", "request", "--role", client)[0]["text"] == "Fix the cart"
+        )
+        tools = {name for name, form in frozen(release, "tools").items() if form == "tool"}
+        assert tools <= other_clients.tools(sandbox, client)
 
 
 def test_an_upgrade_under_a_running_hub_and_sessions_needs_no_second_init(release, tmp_path):
@@ -134,7 +151,7 @@ def test_an_upgrade_under_a_running_hub_and_sessions_needs_no_second_init(releas
         frontend.use("record_decision", **grpc, files=["api.proto"])
         backend.request("tools/list")  # its server is up
         before = sandbox.json("log")
-        old_hub = sandbox.call("health")["hub_pid"]
+        old_hub = int((sandbox.data / "hub.lock").read_text().split()[0])
 
         installation.install_tree()
         frontend.write("client.py", "connect()")  # while the old hub may still be there
@@ -161,5 +178,6 @@ def test_an_upgrade_under_a_running_hub_and_sessions_needs_no_second_init(releas
             ("backend", "server.py"),
         ]
         findings = json.loads(sandbox.attempt("doctor", "--json").stdout)
-        problems = [finding for finding in findings if finding["level"] == "problem"]
+        # The scripted `claude` runs no hook when `doctor` starts it.
+        problems = [f for f in findings if f["level"] == "problem" and f["check"] != "arrival"]
         require_none([f"doctor: {p['check']}: {p['text']}" for p in problems], release)

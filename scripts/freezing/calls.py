@@ -1,72 +1,11 @@
-"""The calls whose replies are frozen, made in this order after the story.
+"""The commands whose JSON keys are frozen, run in this order after the story.
 
-`make freeze` refuses a release that has a `--json` command, a method or a parameter not used here.
+`make freeze` refuses a release that has a `--json` command not used here, and leaves out the lines
+for commands that the release lacks.
 """
 
-from typing import Any
-
-_TIME = 4_000_000_000_000
 _QUERY = "MATCH (r:Role)-[e:AUTHORED]->(d:Decision {ref: 'd2'}) RETURN r.name AS name, e"
-_MODEL = {"PATH": "<sandbox>/environment/bin"}
-_AS_SESSION = {"<as>": "<session>"}
 _SAVED = "Which needs are open?"
-
-METHODS: list[tuple[str, dict[str, Any]]] = [
-    *((name, {}) for name in ("await_index", "status", "health", "overview", "size", "log")),
-    *((name, {}) for name in ("log_page", "conventions", "memory", "knowledge", "insights")),
-    *((name, {}) for name in ("neighbourhood", "mail_for_person", "turning_points")),
-    *((name, {}) for name in ("saved_questions", "graph_guide", "export_header")),
-    *(("handoffs", {"view": view}) for view in ("learned", "needs", "messages", "told")),
-    *((name, {"ref": ref}) for name in ("show", "record_in_full") for ref in ("d1", "d2", "n1")),
-    ("log", {"limit": 5, "before": _TIME, "role": "backend", "kind": "edit"}),
-    ("log_page", {"at": 1, "seq": 0, "older": False, "limit": 9, "only": "@backend"}),
-    ("conventions", {"role": "frontend"}),
-    ("memory", {"view": "semantic", "role": "frontend", "at": _TIME, "limit": 5}),
-    ("knowledge", {"name": "gRPC", "limit": 5}),
-    ("knowledge", {"type": "technology"}),
-    ("insights", {"between": ["frontend", "backend"]}),
-    ("neighbourhood", {"label": "Record", "key": "d2", "limit": 3}),
-    ("catch_up", _AS_SESSION),
-    ("catch_up", _AS_SESSION | {"role": "frontend"}),
-    ("search", {"query": "streaming"}),
-    ("search", {"query": "gRPC", "limit": 3, "role": "frontend", "kinds": ["decision"]}),
-    ("search", {"query": "gRPC", "file": "api.proto", "since": 1, "until": _TIME}),
-    ("timeline", {"topic": "api"}),
-    ("timeline", {"topic": "api", "at": _TIME}),
-    ("why", {"path": "api.proto"}),
-    ("why", {"path": "api.proto:1", "cwd": "<sandbox>/shop", "limit": 3}),
-    ("ask", {"question": _SAVED, "environment": _MODEL}),
-    ("ask", {"question": "Why?", "environment": _MODEL, "role": "backend", "use_saved": False}),
-    ("cypher", {"query": _QUERY}),
-    ("plan", {"query": _QUERY}),
-    ("queries_behind", {"name": "overview", "parameters": {}}),
-    ("records_by_ref", {"refs": ["d2"]}),
-    ("briefing_text", {"briefing": "<briefing>"}),
-    ("looked_up", {"answer": "d2"}),
-    ("export_page", {"part": "edges", "start": 0}),
-    ("restore", {"path": "<sandbox>/export.jsonl"}),
-    ("restore", {"path": "<sandbox>/export.jsonl", "revive": True}),
-    ("find_transcripts", {"folder": "<sandbox>/user"}),
-    ("import_transcripts", {"paths": ["<sandbox>/past.jsonl"]}),
-    ("extract_knowledge", {"environment": _MODEL}),
-    ("merge_entities", {"name": "gRPC", "other": "streaming"}),
-    ("split_entity", {"name": "streaming"}),
-    ("take_own_mail", {}),
-    ("decide", {"text": "Log as text", "reason": "grep", "topic": "api", "files": ["server.py"]}),
-    ("decide", {"text": "Log as JSON", "reason": "tools", "replaces": "d6"}),
-    ("decide", {"text": "No tabs", "reason": "", "convention": True, "role": "backend"}),
-    ("retract", {"ref": "d7", "why": "too wordy"}),
-    ("send", _AS_SESSION | {"role": "you", "text": "Paging is next"}),
-    ("send", {"role": "backend", "text": "Agreed", "reply_to": "d2"}),
-    ("need", {"role": "qa", "text": "Test paging"}),
-    ("resolve", {"ref": "n3", "how": "Added"}),
-    ("resolve", {"ref": "n4", "how": "Not now", "status": "withdrawn"}),
-    ("rename", {"role": "qa", "name": "testers"}),
-    ("pause_wakes", {"paused": True}),
-    ("plan_forgetting", {}),
-    ("plan_forgetting", {"text": "tabs", "role": "you", "before": _TIME}),
-    ("forget", {"through": 1_000, "text": "tabs", "role": "you", "before": _TIME}),
-]
 
 COMMANDS = [
     "status",
@@ -90,16 +29,27 @@ COMMANDS = [
     "memory",
     "import <sandbox>/past.jsonl",
     "import <sandbox>/export.jsonl",
+    "sessions",
+    "sessions orders",
+    "replay 00000000-0000-4000-8000-000000000001",
+    "replay <session>",
+    "why HEAD",
+    "review docs",
+    "pr HEAD~2",
+    "land docs --yes",
     "send backend Thanks",
     "need backend 'Add sorting'",
-    "resolve n5 Later --as withdrawn",
+    "resolve n4 Later --as withdrawn",
     "wakes resume",
-    "rename testers checkers",
+    "rename release shipping",
     "decide 'Ship weekly' --reason rhythm --topic api",
-    "retract d9 'too often'",
+    "retract d6 'too often'",
     "conventions add 'Sign commits'",
-    "conventions retract d10 'no keys'",
+    "conventions retract d7 'no keys'",
     "forget --text weekly --yes",
+    "claim <open need> --for backend",
+    "team join <server> --as ana --yes",
+    "team status",
+    "team leave",
     "stop",
 ]
-"""Each is run with `--json`."""

@@ -1,11 +1,8 @@
-"""What an installation declares. Run inside it with `commands` or `hub`, it prints JSON."""
+"""Given a program's path, print the commands that it declares, as JSON."""
 
-import importlib
-import inspect
 import json
-import pkgutil
+import runpy
 import sys
-from typing import Any
 
 import click
 
@@ -32,26 +29,11 @@ def commands(command: click.Command, path: str) -> dict[str, str]:
     return found
 
 
-def hub() -> dict[str, Any]:
-    """Each method's parameters, and the kinds of edge that the graph is meant to have."""
-    from handoff_tui.graph.shape import EDGES
-
-    from handoff_tui.hub import methods, registry
-
-    for module in pkgutil.iter_modules(methods.__path__):
-        importlib.import_module(f"{methods.__name__}.{module.name}")
-    parameters = {
-        name: {
-            p.name: "required" if p.default is p.empty else "optional"
-            for p in inspect.signature(method.function).parameters.values()
-            if p.kind == p.KEYWORD_ONLY
-        }
-        for name, method in sorted(registry.METHODS.items())
-    }
-    return {"methods": parameters, "edges": sorted({edge[1].split()[0] for edge in EDGES})}
+def describe(command: click.Command, *_: object, **__: object) -> None:
+    print(json.dumps(commands(command, "handoff")))
 
 
 if __name__ == "__main__":
-    from handoff_tui.cli.commands import handoff
-
-    print(json.dumps(commands(handoff, "handoff") if sys.argv[1] == "commands" else hub()))
+    click.Command.main = describe  # type: ignore[assignment]
+    sys.argv = [sys.argv[1], "--help"]
+    runpy.run_path(sys.argv[0], run_name="__main__")

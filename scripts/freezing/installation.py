@@ -34,6 +34,8 @@ class Installation:
         (self.site_packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
         self.packages: list[str] = []
         self.programs: list[str] = []
+        self.manual: dict[str, str] = {}
+        """The pages of the installed version's docs, by name."""
 
     def install_commit(self, commit: str) -> None:
         command = ["git", "-C", str(CHECKOUT), "archive", full_commit(commit)]
@@ -49,6 +51,7 @@ class Installation:
         """Replace what is installed, as an upgrade does under running processes."""
         project = tomllib.loads((tree / "pyproject.toml").read_text())
         sources = project["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
+        self.manual = {page.stem: page.read_text() for page in (tree / "docs").glob("*.md")}
         for package in self.packages:
             shutil.rmtree(self.site_packages / package)
         self.packages = [Path(source).name for source in sources]

@@ -1,6 +1,7 @@
 """The parts of an interface as flat lists, each `{what: its form}`, and comparing two of them."""
 
 import json
+import re
 import shlex
 from collections.abc import Iterator
 from typing import Any
@@ -32,7 +33,15 @@ def losses(old: Listing, new: Listing) -> list[str]:
 
 def commands(sandbox: Sandbox) -> Listing:
     programs = dict.fromkeys(sandbox.installation.programs, "command")
-    return programs | sandbox.inspect("declarations.py", "commands")
+    return programs | sandbox.declared_commands()
+
+
+def settings(sandbox: Sandbox) -> Listing:
+    """Each setting in the manual, with its default as TOML."""
+    rows = re.findall(
+        r"^[-|] `(\w+)(?:=|` \| `)(.*?)`", sandbox.installation.manual["settings"], re.M
+    )
+    return dict(rows)
 
 
 def tools(session: PluginSession) -> Listing:
@@ -48,11 +57,12 @@ def tools(session: PluginSession) -> Listing:
 
 def graph(sandbox: Sandbox) -> Listing:
     """The labels, edges and properties in use."""
-    queries = (
-        "MATCH (n) UNWIND labels(n) AS label UNWIND keys(n) AS key RETURN DISTINCT label, key",
-        "MATCH (a)-[e]->(b) RETURN DISTINCT labels(a)[0], type(e), labels(b)[0], keys(e)",
+    nodes = sandbox.rows(
+        "MATCH (n) UNWIND labels(n) AS label UNWIND keys(n) AS key RETURN DISTINCT label, key"
     )
-    nodes, edges = (sandbox.call("cypher", query=query)["rows"] for query in queries)
+    edges = sandbox.rows(
+        "MATCH (a)-[e]->(b) RETURN DISTINCT labels(a)[0], type(e), labels(b)[0], keys(e)"
+    )
     found = {f"(:{label})": "label" for label, _ in nodes}
     found |= {f"(:{label}).{key}": "property" for label, key in nodes if label != "Record"}
     for source, kind, target, keys in edges:
@@ -61,27 +71,24 @@ def graph(sandbox: Sandbox) -> Listing:
     return dict(sorted(found.items()))
 
 
-def method_replies(sandbox: Sandbox, calls: list[str]) -> Replies:
-    """A call is a method's name, a space, and its parameters as JSON."""
-    first = sandbox.call("cypher", query="MATCH (b:Briefing) RETURN b.id ORDER BY b.at LIMIT 1")
-    text = sandbox.localise("\n".join(calls)).replace("<briefing>", first["rows"][0][0])
-    text = text.replace("<session>", sandbox.sessions[-1].id)
-    parts = (call.partition(" ") for call in text.splitlines())
-    answers = sandbox.calls([(method, json.loads(given)) for method, _, given in parts])
-    return {
-        call: {"error": answer["error"]} if "error" in answer else keys(answer["reply"])
-        for call, answer in zip(calls, answers, strict=True)
-    }
-
-
 def command_replies(sandbox: Sandbox, lines: list[str]) -> Replies:
     found = {}
     for line in lines:
-        done = sandbox.attempt(*map(sandbox.localise, shlex.split(line)[1:]))
+        words = shlex.split(_filled(line, sandbox))[1:]
+        done = sandbox.attempt(*map(sandbox.localise, words))
         # `doctor` answers in JSON also when it fails.
         is_json = done.stdout.startswith(("{", "["))
         found[line] = keys(json.loads(done.stdout)) if is_json else {"error": done.stderr}
     return found
+
+
+def _filled(line: str, sandbox: Sandbox) -> str:
+    if "<server>" in line:
+        return line.replace("<server>", sandbox.team_server())
+    if "<open need>" in line:
+        need = sandbox.json("need", "anyone", "Add filters")
+        return line.replace("<open need>", need["record"]["ref"])
+    return line.replace("<session>", sandbox.sessions[1].id)
 
 
 def keys(reply: Any) -> Listing:

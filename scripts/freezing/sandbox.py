@@ -1,7 +1,9 @@
 """A scratch repository and home, driven only through one installation's programs."""
 
+import contextlib
 import json
 import os
+import shutil
 import subprocess
 import zlib
 from pathlib import Path
@@ -9,22 +11,16 @@ from typing import Any
 
 from scripts.freezing.installation import Installation
 from scripts.freezing.plugin_session import PluginSession
+from tests.support.falkordb import Server
 
 PROJECT_ID = "0123456789abcdef"
-_HERE = Path(__file__).parent
-_CALL_HUB = """
-import json, sys
-from handoff_tui.errors import HandoffError
-from handoff_tui.hub.client import HubClient
-from handoff_tui.project import Project
-for method, parameters in json.load(sys.stdin):
-    session = {"is_tool": True, "session": parameters.pop("<as>")} if "<as>" in parameters else None
-    hub = HubClient(Project.find(), session)
-    try:
-        print(json.dumps({"reply": hub.call(method, **parameters)}))
-    except HandoffError as error:
-        print(json.dumps({"error": str(error)}))
-"""
+_INSTALLED = (
+    "home/marketplace/**/*",
+    "shop/.claude/*.json",
+    "shop/.git/handoff-project.*",
+    "user/.codex/**/*",
+    "user/.gemini/**/*",
+)
 _FACT = {"source": "d2", "subject": "gRPC", "relation": "gives", "object": "streaming"}
 _EXTRACTED = {
     "entities": [{"source": "d2", "name": "gRPC", "type": "technology", "same_as": ""}],
@@ -39,19 +35,24 @@ class Sandbox:
         self.root, self.home = folder / "shop", folder / "home"
         self.data = self.home / "projects" / PROJECT_ID
         self.sessions: list[PluginSession] = []
+        self._cleanup = contextlib.ExitStack()
+        (installation.bin / "git").symlink_to(shutil.which("git") or "git")
         self.environment = {
-            "PATH": f"{installation.bin}:{os.defpath}:{os.environ['PATH']}",
+            "PATH": f"{installation.bin}:{os.defpath}",
             "HOME": str(folder / "user"),
             "LANG": "C.UTF-8",
             "HANDOFF_HOME": str(self.home),
             "HANDOFF_HOOK_SECONDS": "30",
+            "HANDOFF_CYPHER_ROWS": "10000",
             "HF_HOME": os.environ.get("HF_HOME") or str(Path.home() / ".cache" / "huggingface"),
             "HF_HUB_OFFLINE": "1",
         }
         self._script_the_model()
         self.root.mkdir(parents=True)
-        identity = "-c user.name=test -c user.email=test@example.com"
-        self.shell(f"git init -qb main && git {identity} commit -qm Start --allow-empty")
+        self.shell(
+            "git init -qb main && git config user.name test && "
+            "git config user.email test@example.com && git commit -qm Start --allow-empty"
+        )
         marker = self.root.resolve() / ".git" / "handoff-project"
         marker.write_text(f"{PROJECT_ID}\n{marker}")
 
@@ -62,6 +63,7 @@ class Sandbox:
         for session in self.sessions:
             session.close()
         self.attempt("stop")
+        self._cleanup.close()
 
     def attempt(self, *arguments: str) -> "subprocess.CompletedProcess[str]":
         return self._start([str(self.installation.bin / "handoff"), *arguments])
@@ -75,36 +77,38 @@ class Sandbox:
     def shell(self, command: str) -> None:
         _output(self._start(["sh", "-c", command]))
 
-    def calls(self, calls: list[tuple[str, dict[str, Any]]]) -> list[dict[str, Any]]:
-        """Each hub method's `reply` or `error`. The person calls, unless `<as>` is a session."""
-        command = [str(self.installation.python), "-I", "-c", _CALL_HUB]
-        lines = _output(self._start(command, json.dumps(calls))).splitlines()
-        return [json.loads(line) for line in lines]
+    def rows(self, query: str) -> list[list[Any]]:
+        return [list(row.values()) for row in self.json("cypher", query)]
 
-    def call(self, method: str, **parameters: Any) -> Any:
-        (answer,) = self.calls([(method, parameters)])
-        if "error" in answer:
-            raise RuntimeError(f"{method}: {answer['error']}")
-        return answer["reply"]
+    def declared_commands(self) -> dict[str, str]:
+        script, program = (
+            Path(__file__).with_name("declarations.py"),
+            self.installation.bin / "handoff",
+        )
+        command = [str(self.installation.python), "-I", str(script), str(program)]
+        return dict(json.loads(_output(self._start(command))))
 
-    def inspect(self, script: str, *arguments: str) -> Any:
-        """What one of this folder's scripts finds from inside the installation."""
-        command = [str(self.installation.python), "-I", str(_HERE / script), *arguments]
-        return json.loads(_output(self._start(command)))
+    def team_server(self) -> str:
+        server: Any = Server(self.folder / "server")  # type: ignore[no-untyped-call]
+        server.start()
+        self._cleanup.callback(server.stop)
+        return str(server.url)
 
-    def session(self, name: str) -> PluginSession:
+    def session(self, name: str, folder: Path | None = None) -> PluginSession:
         plugin = self.home / "marketplace" / "handoff"
-        self.sessions.append(PluginSession(name, plugin, self.root, self.environment))
+        self.sessions.append(PluginSession(name, plugin, folder or self.root, self.environment))
         return self.sessions[-1]
 
     def installed_files(self) -> dict[str, str]:
         """What `init` wrote, with placeholders for this machine's paths."""
-        files = [*(self.home / "marketplace").rglob("*.json"), *self.root.glob(".claude/*.json")]
-        return {str(p.relative_to(self.folder)): self.generalise(p.read_text()) for p in files}
+        files = [p for pattern in _INSTALLED for p in self.folder.glob(pattern) if p.is_file()]
+        # Git cannot hold a folder named `.git`.
+        names = (str(p.relative_to(self.folder)).replace("/.git/", "/dot-git/") for p in files)
+        return {n: self.generalise(p.read_text()) for n, p in zip(names, files, strict=True)}
 
     def put_installed_files(self, folder: Path) -> None:
-        for source in folder.rglob("*.json"):
-            target = self.folder / source.relative_to(folder)
+        for source in filter(Path.is_file, folder.rglob("*")):
+            target = self.folder / str(source.relative_to(folder)).replace("/dot-git/", "/.git/")
             target.parent.mkdir(parents=True, exist_ok=True)
             target.write_text(self.localise(source.read_text()))
 
@@ -124,21 +128,23 @@ class Sandbox:
             "<python>": str(self.installation.python),
             "<site-packages>": str(self.installation.site_packages),
             "<sandbox>": str(self.folder),
+            "<runtime>": f"/tmp/handoff-{os.getuid()}",
             "<marketplace>": f"handoff-local-{checksum:08x}",
         }
 
     def _script_the_model(self) -> None:
         reply = {"type": "result", "subtype": "success", "structured_output": _EXTRACTED}
         program = self.installation.bin / "claude"
-        program.write_text(f"#!/bin/sh\necho '{json.dumps(reply)}'\n")
+        version = """[ "$1" = --version ] && exec echo '2.1.358 (Claude Code)'"""
+        program.write_text(f"#!/bin/sh\n{version}\necho '{json.dumps(reply)}'\n")
         program.chmod(0o755)
 
-    def _start(self, command: list[str], stdin: str = "") -> "subprocess.CompletedProcess[str]":
+    def _start(self, command: list[str]) -> "subprocess.CompletedProcess[str]":
         return subprocess.run(
             command,
             cwd=self.root,
             env=self.environment,
-            input=stdin,
+            input="",
             capture_output=True,
             text=True,
         )

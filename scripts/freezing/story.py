@@ -13,13 +13,14 @@ EDITS = [
     ("backend", "api.proto"),
     ("backend", "notes.txt"),
     ("backend", "server.py"),
+    ("docs", "guide.md"),
     ("frontend", "api.proto"),
 ]
 """Who changes what in it, sorted."""
 
 
 def play(sandbox: Sandbox) -> dict[str, str]:
-    """Leaves `frontend` and `backend` running. Returns what they were told, by occasion."""
+    """Leaves its sessions running. Returns what they were told, by occasion."""
     frontend, backend = sandbox.session("frontend"), sandbox.session("backend")
     told = {}
     frontend.start()
@@ -53,10 +54,24 @@ def play(sandbox: Sandbox) -> dict[str, str]:
     sandbox.run("send", "deploy", "A slip of the tongue")
     sandbox.run("forget", "--text", "slip of the tongue", "--yes")
     sandbox.run("rename", "deploy", "release")
-    sandbox.call("send", role="frontend", text="Well chosen", reply_to="d2")
     sandbox.run("import", str(_write_transcript(sandbox)))
     sandbox.run("knowledge", "--extract")
+    _commit_and_branch(sandbox, backend)
     return told
+
+
+def _commit_and_branch(sandbox: Sandbox, backend: PluginSession) -> None:
+    backend.prompt("Commit the service")
+    backend.shell("git add -A && git commit -qm 'Serve orders'")
+    backend.stop("I kept `server.py` on one port, because the firewall drops every other port.")
+    sandbox.shell("git mv notes.txt greeting.txt && git commit -qm 'Name the greeting'")
+    sandbox.shell("git worktree add -qb docs ../docs")
+    docs = sandbox.session("docs", sandbox.folder / "docs")
+    docs.start()
+    docs.prompt("Write the guide")
+    docs.write("guide.md", "Orders stream.")
+    docs.shell("git add -A && git commit -qm 'Add the guide'")
+    docs.stop("The guide is one page, because nobody reads a second.")
 
 
 def look_around(session: PluginSession) -> dict[str, str]:
