@@ -3,7 +3,8 @@
 import pytest
 
 from handoff_tui.errors import HandoffError
-from handoff_tui.git import bases, diffs, landing, worktrees
+from handoff_tui.git import bases, diffs, worktrees
+from handoff_tui.tasks import merging
 from tests.support.waiting import until
 from tests.support.world import git
 
@@ -138,8 +139,8 @@ def test_no_setting_of_git_makes_a_landing_drop_the_work(world):
     commit(ours, new="work\n")
     git(root, "config", "branch.main.mergeOptions", "--no-ff -s ours")
     with pytest.raises(HandoffError, match="no branch 'main~0'"):
-        landing.plan(str(root), "backend", "handoff/backend", "main~0")
-    landing.carry_out(landing.plan(str(root), "backend", "handoff/backend"))
+        merging.plan(str(root), "backend", "handoff/backend", "main~0")
+    merging.carry_out(merging.plan(str(root), "backend", "handoff/backend"))
     assert (root / "new").read_text() == "work\n" and git(root, "rev-list", "--merges", "main")
 
 
@@ -148,7 +149,7 @@ def test_a_refused_landing_changes_nothing(world, trouble):
     root, ours = world.root, worktrees.for_role(world.project, "backend")
     commit(ours, new="theirs\n")
     commit(root, other="main has moved on\n")
-    plan = landing.plan(str(root), "backend", "handoff/backend")
+    plan = merging.plan(str(root), "backend", "handoff/backend")
     if trouble in ("edited", "untracked", "ignored"):
         (root / (named := "README.md" if trouble == "edited" else "new")).write_text("mine\n")
         (root / ".git/info/exclude").write_text("new\n" * (trouble == "ignored"))
@@ -166,7 +167,7 @@ def test_a_refused_landing_changes_nothing(world, trouble):
         named = "has moved"
     before = everything(root, ours)
     with pytest.raises(HandoffError, match=named):
-        landing.carry_out(plan)
+        merging.carry_out(plan)
     assert everything(root, ours) == before
 
 
@@ -176,7 +177,7 @@ def test_a_branch_lands_where_it_came_from_even_if_that_is_not_checked_out(world
     commit(ours, new="work\n")
     commit(world.root, other="more\n")
     git(world.root, "switch", "-q", "main")
-    landing.carry_out(landing.plan(str(world.root), "backend", "handoff/backend"))
+    merging.carry_out(merging.plan(str(world.root), "backend", "handoff/backend"))
     assert git(world.root, "ls-tree", "--name-only", "develop").split() == [
         "README.md",
         "new",

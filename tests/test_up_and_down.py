@@ -13,7 +13,7 @@ from handoff_tui.clients import known
 from handoff_tui.clients.claude import installing
 from handoff_tui.hub import control
 from handoff_tui.panes import tmux as panes
-from handoff_tui.panes.arguments import without_opening
+from handoff_tui.tasks.arguments import without_opening
 from tests.support.endpoint import say, use
 from tests.support.waiting import gone, until
 from tests.support.world import git

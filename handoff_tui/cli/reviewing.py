@@ -6,8 +6,8 @@ import click
 
 from handoff_tui.cli.caller import hub
 from handoff_tui.cli.common import confirm, json_option, say, say_json
-from handoff_tui.history import review_wording
 from handoff_tui.protocol import reviewing_calls
+from handoff_tui.tasks import review_wording
 from handoff_tui.text import one_line, printable
 
 _COLOURS = {"+": "green", "-": "red"}
@@ -61,13 +61,13 @@ def land(role: str, base: str, yes: bool, as_json: bool) -> None:
 
     On uncommitted work or a conflict it names the files and changes nothing.
     """
-    from handoff_tui.history import merging
+    from handoff_tui.tasks import landing
 
     client = hub()
-    work, plan = merging.prepare(client, role, base)
+    work, plan = landing.prepare(client, role, base)
     if plan.commits and not yes:
-        confirm(merging.question(work, plan), "Nothing was merged.")
-    landed = merging.land(client, work, plan)
+        confirm(landing.question(work, plan), "Nothing was merged.")
+    landed = landing.land(client, work, plan)
     say_json(landed) if as_json else say(landed["note"])
 
 

@@ -17,7 +17,7 @@ from handoff_tui.shortening import listed_paths, own_role
 from handoff_tui.text import count, one_line
 
 if TYPE_CHECKING:
-    from handoff_tui.panes.crew import Started
+    from handoff_tui.tasks.crew import Started
     from handoff_tui.tasks.lineup import Seat
 
 _detach = click.option("--detach", "-d", is_flag=True, help="Start the panes, and do not go there.")
@@ -45,7 +45,8 @@ def up(roles: tuple[str, ...], worktrees: bool, detach: bool) -> None:
     It adds to a running team. With no roles it brings back the last team, with its conversations,
     worktrees and arguments.
     """
-    from handoff_tui.panes import crew, tmux
+    from handoff_tui.panes import tmux
+    from handoff_tui.tasks import crew
 
     tmux.check()
     client, conversations, arguments = hub(), None, _passed_on()
@@ -64,7 +65,8 @@ def up(roles: tuple[str, ...], worktrees: bool, detach: bool) -> None:
 @click.option("--yes", "-y", is_flag=True, help="Do not ask about those that are working.")
 def down(roles: tuple[str, ...], yes: bool) -> None:
     """End the sessions that `up` started, or the named ones. No worktree is removed."""
-    from handoff_tui.panes import ending, tmux
+    from handoff_tui.panes import tmux
+    from handoff_tui.tasks import ending
 
     client = hub()
     names = [name.strip().lower() for each in roles for name in each.split(",") if name]
@@ -140,7 +142,8 @@ def resume(session: str, name: str, detach: bool) -> None:
 
     The start of an ID from `handoff sessions` is enough.
     """
-    from handoff_tui.panes import crew, tmux
+    from handoff_tui.panes import tmux
+    from handoff_tui.tasks import crew
 
     client = hub()
     found = client.run(reviewing_calls.find_session(id=session))

@@ -7,10 +7,10 @@ from handoff_tui.cli.common import json_option, report, say, say_json
 from handoff_tui.cli.sharing import show_link
 from handoff_tui.clients import known, lapses
 from handoff_tui.events import now
-from handoff_tui.history import review_wording
 from handoff_tui.knowledge import entity_wording
 from handoff_tui.project import Project
 from handoff_tui.protocol import reading_calls, writing_calls
+from handoff_tui.tasks import review_wording
 from handoff_tui.text import age, count, one_line
 
 _COLOURS = {"working": "green", "waiting": "yellow", "paused": "red"}

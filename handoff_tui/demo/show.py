@@ -11,10 +11,10 @@ from handoff_tui.clients import known
 from handoff_tui.demo import shop
 from handoff_tui.demo.story import ROUNDING, Stopped, Story
 from handoff_tui.errors import HandoffError
-from handoff_tui.history import merging
 from handoff_tui.project import Project
 from handoff_tui.protocol import reading_calls, reviewing_calls, searching_calls, showing_calls
 from handoff_tui.protocol.client import HubClient
+from handoff_tui.tasks import landing
 
 Say = Callable[[str], object]
 
@@ -123,7 +123,7 @@ def _checks(hub: HubClient) -> dict[str, bool]:
     calling = {role["name"] for role in hub.run(reading_calls.status())["roles"] if role["unseen"]}
     review = hub.run(reviewing_calls.review(role="backend"))
     reasons = [decision["reason"] for each in review["reasons"] for decision in each["decisions"]]
-    merging.land(hub, *merging.prepare(hub, "backend"))
+    landing.land(hub, *landing.prepare(hub, "backend"))
     return {
         "frontend learned backend's decision": ("frontend", "d1", "prompt") in learned,
         "one need is resolved and one is open": needs == {"n1": "resolved", "n2": "open"},

@@ -42,8 +42,7 @@ def start(desk: Desk, name: str) -> None:
     """`ROLE[:CLIENT]`. It gets a worktree and arguments as the last one of its client did."""
     from dataclasses import replace
 
-    from handoff_tui.panes import arguments, crew
-    from handoff_tui.tasks import lineup
+    from handoff_tui.tasks import arguments, crew, lineup
 
     team = lineup.load(desk.project)
     own = any(seat.own_worktree for seat in team)
@@ -63,7 +62,7 @@ def start(desk: Desk, name: str) -> None:
 
 def resume(desk: Desk, session: Listed) -> None:
     def run() -> str:
-        from handoff_tui.panes import crew
+        from handoff_tui.tasks import crew
 
         seat = crew.seat_to_resume(desk.link.client, session)
         return _open(desk, seat, {seat.role: session["id"]})
@@ -74,7 +73,7 @@ def resume(desk: Desk, session: Listed) -> None:
 
 def end(app: App[None], desk: Desk, role: Role) -> None:
     def run() -> str:
-        from handoff_tui.panes import ending
+        from handoff_tui.tasks import ending
 
         hub = desk.link.client
         team = ending.running(hub)
@@ -92,23 +91,23 @@ def end(app: App[None], desk: Desk, role: Role) -> None:
 
 
 def land(app: App[None], desk: Desk, name: str) -> None:
-    from handoff_tui.history import merging
+    from handoff_tui.tasks import landing
 
     hub = desk.link.client
 
     def ask(prepared: Any) -> None:
         def merge() -> None:
-            desk.link.work(lambda: merging.land(hub, *prepared), desk.report)
+            desk.link.work(lambda: landing.land(hub, *prepared), desk.report)
 
         work, plan = prepared
-        app.push_screen(Confirm(merging.question(work, plan), merge)) if plan.commits else merge()
+        app.push_screen(Confirm(landing.question(work, plan), merge)) if plan.commits else merge()
 
-    desk.link.work(lambda: merging.prepare(hub, name), ask)
+    desk.link.work(lambda: landing.prepare(hub, name), ask)
 
 
 def _open(desk: Desk, seat: Any, conversations: dict[str, str]) -> str:
     from handoff_tui.clients import known
-    from handoff_tui.panes import crew
+    from handoff_tui.tasks import crew
 
     if not (client := known.named(seat.client)).is_installed(desk.project):
         option = "" if client is known.DEFAULT else f" --client {client.name}"

@@ -13,8 +13,8 @@ from handoff_tui.clients.claude import plugin
 from handoff_tui.clients.model import TEXT, Model, object_of
 from handoff_tui.clients.model_replies import NoModel
 from handoff_tui.errors import HandoffError
-from handoff_tui.panes import crew
 from handoff_tui.project import Project
+from handoff_tui.tasks import crew
 from tests.support.endpoint import say
 from tests.support.models import StubClaude
 from tests.support.world import make_repository

@@ -11,8 +11,8 @@ import pytest
 from handoff_tui.clients.claude import installing
 from handoff_tui.clients.claude.transcript_rows import folder_name, projects_folder
 from handoff_tui.hub import control
-from handoff_tui.panes import crew
 from handoff_tui.project import Project
+from handoff_tui.tasks import crew
 from handoff_tui.tasks.lineup import Seat
 from tests.support.client import Claude, client_environment
 from tests.support.commits import commit, requests, why

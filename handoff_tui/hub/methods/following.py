@@ -4,11 +4,11 @@ import contextlib
 
 from handoff_tui.clients import known
 from handoff_tui.errors import HandoffError
-from handoff_tui.history import markdown, pull_request
 from handoff_tui.hub.core import Hub
 from handoff_tui.hub.registry import Call, job, serves
 from handoff_tui.protocol import searching_calls as calls
 from handoff_tui.reasons.why import explain
+from handoff_tui.tasks import description, pull_request
 
 _WHY_SECONDS = 10
 _DESCRIPTION_SECONDS = 300
@@ -40,4 +40,4 @@ def why(hub: Hub, call: Call, *, path: str, cwd: str = "", limit: int = 10) -> c
 def describe_branch(hub: Hub, call: Call, *, base: str = "") -> calls.Described:
     checkout = hub.project.checkout_at(call.folder or str(hub.project.worktree))
     story = pull_request.gather(hub.follower.look(_DESCRIPTION_SECONDS), checkout, base)
-    return {"branch": story.branch, "base": story.base, "markdown": markdown.describe(story)}
+    return {"branch": story.branch, "base": story.base, "markdown": description.describe(story)}

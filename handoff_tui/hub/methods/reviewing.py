@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from handoff_tui import wording
 from handoff_tui.events import now
 from handoff_tui.graph import turns
-from handoff_tui.history import replays, reviewing
+from handoff_tui.history import replays
 from handoff_tui.hub.core import Hub
 from handoff_tui.hub.registry import Call, job, serves
 from handoff_tui.mail import claims, receipts
@@ -14,7 +14,7 @@ from handoff_tui.protocol.calls import pack
 from handoff_tui.protocol.writing_calls import Noted, Written
 from handoff_tui.records import PERSON
 from handoff_tui.sessions import permissions, roles
-from handoff_tui.tasks import conflicts
+from handoff_tui.tasks import conflicts, reviewing
 from handoff_tui.team import joining
 
 

@@ -3,9 +3,9 @@
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
-from handoff_tui.history import review_wording
 from handoff_tui.protocol import showing_calls
 from handoff_tui.protocol.calls import Request
+from handoff_tui.tasks import review_wording
 from handoff_tui.ui import keys
 from handoff_tui.ui.desk import Desk
 from handoff_tui.ui.drawing import record_lines

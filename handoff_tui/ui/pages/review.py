@@ -3,12 +3,12 @@
 from rich.text import Text
 from textual.app import ComposeResult
 
-from handoff_tui.history import review_wording
 from handoff_tui.protocol import reviewing_calls, topics, writing_calls
 from handoff_tui.protocol.calls import Request
 from handoff_tui.protocol.reviewing_calls import Review
 from handoff_tui.records import Record
 from handoff_tui.shortening import short_path
+from handoff_tui.tasks import review_wording
 from handoff_tui.ui import keys
 from handoff_tui.ui.desk import Desk, DiffLine, Open
 from handoff_tui.ui.dialogs import Form, Question

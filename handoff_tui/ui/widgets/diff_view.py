@@ -6,9 +6,9 @@ from typing import NamedTuple
 from rich.cells import cell_len, chop_cells
 from rich.text import Text
 
-from handoff_tui.history import review_wording
 from handoff_tui.protocol.reviewing_calls import File, Review
 from handoff_tui.shortening import short_path
+from handoff_tui.tasks import review_wording
 from handoff_tui.ui.desk import DiffLine
 from handoff_tui.ui.drawing import code
 from handoff_tui.ui.drawing.sheet import FAINT, MUTED, Sheet, Spot, fit, flat, spread

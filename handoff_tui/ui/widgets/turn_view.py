@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from rich.text import Text
 
-from handoff_tui.history import review_wording
 from handoff_tui.protocol import reading_calls, reviewing_calls, topics
 from handoff_tui.protocol.calls import Packed
 from handoff_tui.protocol.reviewing_calls import Replay, Size
 from handoff_tui.records import Record
+from handoff_tui.tasks import review_wording
 from handoff_tui.ui.desk import Desk
 from handoff_tui.ui.drawing import record_lines, turn_lines
 from handoff_tui.ui.drawing.marks import mood_of, name

@@ -4,10 +4,10 @@ import os
 import re
 
 from handoff_tui.git.commits import without_trailers
-from handoff_tui.history.asked import Asked
-from handoff_tui.history.pull_request import Story
 from handoff_tui.records import Record
 from handoff_tui.redaction.redact import redact
+from handoff_tui.tasks.asked import Asked
+from handoff_tui.tasks.pull_request import Story
 from handoff_tui.text import count, one_line
 
 _BODY_LIMIT = 60_000  # GitHub refuses a description of more than 65,536 characters

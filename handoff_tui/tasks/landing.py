@@ -1,11 +1,11 @@
 """Landing a role's work, as the command and the screen both do it. It runs outside the hub."""
 
 from handoff_tui.errors import HandoffError
-from handoff_tui.git import landing
 from handoff_tui.protocol import reviewing_calls
 from handoff_tui.protocol.client import HubClient
 from handoff_tui.protocol.reviewing_calls import Work
 from handoff_tui.protocol.writing_calls import Noted
+from handoff_tui.tasks import merging
 
 
 class Landed(Noted):
@@ -17,21 +17,21 @@ class Landed(Noted):
     files: list[str]
 
 
-def prepare(hub: HubClient, role: str, base: str = "") -> tuple[Work, landing.Plan]:
+def prepare(hub: HubClient, role: str, base: str = "") -> tuple[Work, merging.Plan]:
     work = hub.run(reviewing_calls.work_of(role=role))
-    return work, landing.plan(work["root"], work["role"], work["branch"], base)
+    return work, merging.plan(work["root"], work["role"], work["branch"], base)
 
 
-def question(work: Work, plan: landing.Plan) -> str:
+def question(work: Work, plan: merging.Plan) -> str:
     busy = f"{work['role']} is still working. " * (work["state"] in ("working", "waiting"))
     return f"{busy}Merge {plan}?"
 
 
-def land(hub: HubClient, work: Work, plan: landing.Plan) -> Landed:
+def land(hub: HubClient, work: Work, plan: merging.Plan) -> Landed:
     role, branch, base, commit = work["role"], plan.branch, plan.base, ""
     note = f"{base} already has all of {branch}. There is nothing to merge."
     if plan.commits:
-        commit = landing.carry_out(plan)
+        commit = merging.carry_out(plan)
         news = reviewing_calls.landed(
             role=role, branch=branch, base=base, commit=commit, files=plan.files
         )

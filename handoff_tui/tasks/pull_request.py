@@ -9,11 +9,12 @@ from handoff_tui.git import refs, status
 from handoff_tui.git.commits import Commit
 from handoff_tui.git.head import branch_of, commit_of
 from handoff_tui.graph import branches, commits, reads, renames
-from handoff_tui.history import asked, dropping
-from handoff_tui.history.asked import Asked
+from handoff_tui.history import dropping
 from handoff_tui.history.containing import SHELL_SLACK
 from handoff_tui.history.standing import Standing, piece_of
 from handoff_tui.records import Record
+from handoff_tui.tasks import asked
+from handoff_tui.tasks.asked import Asked
 from handoff_tui.text import one_line
 
 _MOST_COMMITS = 1_000

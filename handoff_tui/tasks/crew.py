@@ -13,12 +13,12 @@ from handoff_tui.clients.interface import Client
 from handoff_tui.errors import HandoffError
 from handoff_tui.git import worktrees
 from handoff_tui.panes import tmux, window
-from handoff_tui.panes.arguments import lasting, without_secrets
 from handoff_tui.project import Project
 from handoff_tui.protocol import reading_calls, reviewing_calls
 from handoff_tui.protocol.client import HubClient
 from handoff_tui.protocol.reviewing_calls import Listed
 from handoff_tui.tasks import lineup
+from handoff_tui.tasks.arguments import lasting, without_secrets
 from handoff_tui.tasks.lineup import Seat
 from handoff_tui.text import one_line
 
