@@ -69,7 +69,7 @@ class Settings(NamedTuple):
     knowledge_calls_per_day: int = 20
     """The most calls that extraction makes in a day, for one project."""
     model_client: str = ""
-    """Whose model that is: `claude`, `codex` or `gemini`. With none, the first logged in."""
+    """The client whose model that is. With none, the first set up here that has a login."""
     alert: str = "bell"
     """How the screen calls you when a role asks or finishes: bell, notification, both or off."""
     alert_finished: bool = True
@@ -78,6 +78,8 @@ class Settings(NamedTuple):
     """Let mail from other machines wake your sessions."""
     passages: bool = True
     """Keep sentences from prompts, replies, plans, commits and comments, and tell the apt ones."""
+    model_command: str = ""
+    """A shell command to use as the model instead: the prompt on stdin, the reply on stdout."""
 
 
 _DEFAULTS = Settings()._asdict()

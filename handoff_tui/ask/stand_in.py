@@ -5,8 +5,9 @@ import re
 import time
 
 from handoff_tui.ask.result import Answer, listing
-from handoff_tui.clients.model import TEXT, Model, list_of, object_of
-from handoff_tui.clients.model_replies import Malformed, NoModel
+from handoff_tui.clients.model import Model
+from handoff_tui.clients.model_errors import Malformed, NoModel
+from handoff_tui.clients.model_replies import TEXT, list_of, object_of
 from handoff_tui.events import FAR_FUTURE, now
 from handoff_tui.graph import as_of, reads
 from handoff_tui.graph.store import Role, Store
@@ -38,7 +39,7 @@ def answer(store: Store, model: Model, role: Role, question: str, hits: list[Rec
     lines = "\n".join(_line(record) for record in sorted(given.values(), key=lambda r: r.at))
     prompt = f"Records of the role {role.name}, oldest first:\n{lines}\n\nQuestion: {question}"
     try:
-        reply = model.call(_SYSTEM, prompt, _REPLY)
+        reply = model.ask(_SYSTEM, prompt, _REPLY).fields
     except Malformed as error:
         if not error.prose:
             raise

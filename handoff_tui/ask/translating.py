@@ -9,8 +9,9 @@ from handoff_tui.ask import guard, saved, tables
 from handoff_tui.ask.guide import guide
 from handoff_tui.ask.result import Answer, listing
 from handoff_tui.ask.screening import QueryError
-from handoff_tui.clients.model import TEXT, Model, object_of
-from handoff_tui.clients.model_replies import Malformed, ModelError, NoModel
+from handoff_tui.clients.model import Model
+from handoff_tui.clients.model_errors import Malformed, ModelError, NoModel
+from handoff_tui.clients.model_replies import TEXT, object_of
 from handoff_tui.errors import HandoffError
 from handoff_tui.graph import reads
 from handoff_tui.graph.store import Store
@@ -71,7 +72,7 @@ class Asking:
         rows = tables.for_model(found.columns, [[*row.values()] for row in found.rows], found.cut)
         prompt = f"Question: {question}\n\nQuery:\n{found.cypher}\n\nColumns, then rows:\n{rows}"
         try:
-            reply = self.model.call(_ANSWER, prompt, object_of(answer=TEXT))
+            reply = self.model.ask(_ANSWER, prompt, object_of(answer=TEXT)).fields
         except ModelError as error:
             if isinstance(error, Malformed) and error.prose:
                 return replace(found, answer=error.prose)
@@ -96,7 +97,8 @@ class Asking:
 
     def _write(self, system: str, prompt: str) -> str:
         try:
-            return _FENCE.sub("", self.model.call(system, prompt, object_of(cypher=TEXT))["cypher"])
+            reply = self.model.ask(system, prompt, object_of(cypher=TEXT))
+            return _FENCE.sub("", reply.fields["cypher"])
         except Malformed as error:
             if found := _CYPHER_IN_PROSE.search(error.prose):
                 return found[1] or found[2]

@@ -19,6 +19,8 @@ from handoff_tui.project import Project
 
 T = TypeVar("T")
 PROJECTS = "handoff-projects.txt"
+NO_STARTUP_FILES = {"SHLVL": "1", "BASH_ENV": ""}
+"""Variables with which `bash -c` reads none, though its input is a socket."""
 
 
 def is_enrolled(project: Project, client: str) -> bool:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol, Self, runtime_checkable
 
 from handoff_tui import events
-from handoff_tui.clients.model_replies import ModelCall
+from handoff_tui.clients.model_replies import ModelCall, ModelReply
 from handoff_tui.errors import HandoffError
 from handoff_tui.project import Project
 
@@ -215,8 +215,11 @@ class Client(Protocol):
 
     # Its model
 
-    def ask(self, call: ModelCall) -> dict[str, Any]:
+    def ask(self, call: ModelCall) -> ModelReply:
         """One reply that fits the call's schema, with no tools, hooks or trace left."""
+
+    def small_model(self, variables: Mapping[str, str], checkout: Path) -> str:
+        """The name of its smallest good model. Empty where only the person's own is known."""
 
     def is_of_session(self, variable: str) -> bool:
         """Whether it belongs to a session that we run in, and not to the person's login."""

@@ -1,6 +1,7 @@
 """The one way to call a language model: the person's own client, once, with no tools."""
 
 import contextlib
+import json
 import os
 import shutil
 import subprocess
@@ -10,92 +11,124 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
+
+import psutil
 
 from handoff_tui.clients import known, surroundings
 from handoff_tui.clients.interface import Client
-from handoff_tui.clients.model_replies import Finished, ModelCall, ModelError, NoModel, Schema
+from handoff_tui.clients.model_errors import ModelError, NoModel, NotLoggedIn, failure
+from handoff_tui.clients.model_replies import Finished, ModelCall, ModelReply, Schema, from_prose
 from handoff_tui.clients.process_groups import doomed_group
 from handoff_tui.errors import HandoffError
-
-TEXT: Schema = {"type": "string"}
-SWITCH: Schema = {"type": "boolean"}
+from handoff_tui.project import Project
+from handoff_tui.settings import Settings
 
 _REPLY_LIMIT = 4 << 20
+_CHARACTERS_IN_A_TOKEN = 4
 
 
-def environment() -> dict[str, str]:
-    """This process's variables, less those of a session that it runs in. Never store them."""
+def environment(pid: int = 0) -> dict[str, str]:
+    """A process's variables, less those of a session that it runs in. Never store them.
+
+    Those of a session's own process hold its login, which its hooks may not have been given.
+    """
+    variables: Mapping[str, str] = os.environ
+    with contextlib.suppress(psutil.Error):
+        variables = (pid and psutil.Process(pid).environ()) or variables
     return {
         name: value
-        for name, value in os.environ.items()
+        for name, value in variables.items()
         if not (name == "HANDOFF_ROLE" or name.startswith("TMUX"))
         and not any(client.is_of_session(name) for client in known.CLIENTS)
     }
 
 
-def object_of(**properties: Schema) -> Schema:
-    return {"type": "object", "properties": properties, "required": list(properties)}
-
-
-def list_of(items: Schema) -> Schema:
-    return {"type": "array", "items": items}
-
-
 @dataclass(frozen=True)
 class Model:
+    project: Project
+    settings: Settings
     variables: Mapping[str, str] = field(repr=False)
     """`environment()` of whoever asked, whose login it is."""
-    name: str = ""
-    seconds: float = 120.0
     cancelled: Callable[[], bool] = lambda: False
     client: str = ""
-    """The one to use. With none it is the first that is logged in, the asker's own first."""
+    """Ask this client's smallest good model, and never another client's."""
 
-    def call(self, system: str, prompt: str, schema: Schema) -> dict[str, Any]:
-        """The reply, which fits the schema."""
-        lacks = []
-        for client, program in self._programs():
-            with tempfile.TemporaryDirectory(prefix="handoff-") as folder:
-                run = partial(self._run, program, client.title)
-                call = ModelCall(
-                    system, prompt, schema, self.name, self.variables, Path(folder), run
+    def describe(self) -> str:
+        """Whose model a call would reach, for the person. It starts nothing."""
+        if self.settings.model_command:
+            return f"the command `{self.settings.model_command}`"
+        client = self._clients()[0]
+        return f"{self._name(client) or 'your usual model'}, through {client.title}"
+
+    def ask(self, system: str, prompt: str, schema: Schema) -> ModelReply:
+        """It waits for a process, so it is not for the lane."""
+        with tempfile.TemporaryDirectory(prefix="handoff-") as folder:
+            variables = {**self.variables, "TMPDIR": folder}  # a client may dump the prompt there
+
+            def call(program: str, model: str = "") -> ModelCall:
+                run, checkout = partial(self._run, program), self.project.root
+                return ModelCall(
+                    system, prompt, schema, model, variables, checkout, Path(folder), run
                 )
-                try:
-                    return client.ask(call)
-                except NoModel as lack:
-                    lacks.append(str(lack))
-        raise NoModel(" ".join([lacks[0], *(each.partition(": ")[2] for each in lacks[1:])]))
 
-    def _programs(self) -> list[tuple[Client, str]]:
+            if command := self.settings.model_command:
+                reply = _ask_command(command, call("/bin/sh"))
+            else:
+                reply = self._ask_a_client(call)
+        characters = len(system) + len(prompt) + len(json.dumps([schema, reply.fields]))
+        return ModelReply(reply.fields, reply.tokens or characters // _CHARACTERS_IN_A_TOKEN)
+
+    def _ask_a_client(self, call: Callable[[str, str], ModelCall]) -> ModelReply:
+        """Only a client with no login gives way to the next. One that was refused never does."""
+        lacks = []
+        for client in self._clients():
+            if not (program := self._program(client)):
+                raise NoModel(
+                    f"There is no model: `{client.name}` is not on PATH. Install {client.title}."
+                )
+            try:
+                return client.ask(call(os.path.abspath(program), self._name(client)))
+            except NotLoggedIn as lack:
+                lacks.append(lack)
+        lacks[0].args = (
+            " ".join([str(lacks[0]), *(str(e).partition(": ")[2] for e in lacks[1:])]),
+        )
+        raise lacks[0]
+
+    def _clients(self) -> list[Client]:
+        return [known.named(self.client)] if self.client else self._usual()
+
+    def _usual(self) -> list[Client]:
+        """The one in the settings, or else those that are set up here, the asker's own first."""
         names = [client.name for client in known.CLIENTS]
-        if self.client not in ("", *names):
-            raise NoModel(
-                f"The setting `model_client` must be one of {', '.join(names)}, or empty."
-            )
+        if chosen := self.settings.model_client:
+            if chosen not in names:
+                raise NoModel(
+                    f"The setting `model_client` must be one of {', '.join(names)}, or empty."
+                )
+            return [known.named(chosen)]
         own = self.variables.get(surroundings.CLIENT)
-        names = [self.client] if self.client else sorted(names, key=lambda name: name != own)
-        found = {name: shutil.which(name, path=self.variables.get("PATH", "")) for name in names}
-        if not any(found.values()):
-            others = (
-                f", nor is {' or '.join(f'`{name}`' for name in names[1:])}" if names[1:] else ""
-            )
-            titles = " or ".join(known.named(name).title for name in names)
-            raise NoModel(
-                f"There is no model: `{names[0]}` is not on PATH{others}. Install {titles}."
-            )
-        return [(known.named(name), os.path.abspath(path)) for name, path in found.items() if path]
+        set_up = known.installed(self.project) or [known.DEFAULT]
+        return sorted(filter(self._program, set_up), key=lambda c: c.name != own) or set_up
+
+    def _name(self, client: Client) -> str:
+        """The setting `model` holds one client's name for a model, which another would not know."""
+        if not self.client or (self.settings.model and client is self._usual()[0]):
+            return self.settings.model
+        return client.small_model(self.variables, self.project.root)
+
+    def _program(self, client: Client) -> str | None:
+        return shutil.which(client.name, path=self.variables.get("PATH", ""))
 
     def _run(
         self,
         program: str,
-        title: str,
         arguments: Sequence[str],
         given: str,
         variables: Mapping[str, str],
         folder: Path,
     ) -> Finished:
-        deadline = time.monotonic() + self.seconds
         with (
             tempfile.TemporaryFile() as stdin,  # these have no name, so nothing is left of them
             tempfile.TemporaryFile() as output,
@@ -111,27 +144,46 @@ class Model:
                     stdout=output,
                     stderr=errors,
                     cwd=folder,
-                    env={**variables, "HANDOFF_NESTED": "1"},
+                    env={**variables, "HANDOFF_NESTED": "1", "PWD": str(folder)},
                     process_group=group,
                 )
             except OSError as error:
                 raise NoModel(
                     f"There is no model: {program} does not start ({error.strerror}). "
-                    f"Install {title} again."
+                    "Install it again."
                 ) from error
             try:
-                while not self.cancelled() and time.monotonic() < deadline:
-                    with contextlib.suppress(subprocess.TimeoutExpired):
-                        return Finished(child.wait(0.05), _text(output), _text(errors))
+                return Finished(self._wait(child, output, errors), _text(output), _text(errors))
             finally:
                 child.kill()
                 child.wait()
-        if self.cancelled():
-            raise HandoffError("Cancelled.")
+
+    def _wait(self, child: "subprocess.Popen[bytes]", *written: IO[bytes]) -> int:
+        deadline = time.monotonic() + self.settings.model_seconds
+        while time.monotonic() < deadline:
+            if self.cancelled():
+                raise HandoffError("Cancelled.")
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                child.wait(0.05)
+            if any(os.fstat(file.fileno()).st_size > _REPLY_LIMIT for file in written):
+                raise ModelError(f"The model's reply is over {_REPLY_LIMIT >> 20} MB. Try again.")
+            if child.returncode is not None:
+                return child.returncode
         raise ModelError(
-            f"The model timed out after {self.seconds:g} s. "
+            f"The model timed out after {self.settings.model_seconds:g} s. "
             "Try again, or raise the setting `model_seconds`."
         )
+
+
+def _ask_command(command: str, call: ModelCall) -> ModelReply:
+    given = f"{call.instructions}\n\n{call.prompt}\n"
+    status, output, errors = call.run(["-c", command], given, call.variables, call.checkout)
+    said = errors.strip() or output.strip() or f"exit status {status}"
+    if status in (126, 127):
+        raise NoModel(f"There is no model: {said[-300:]}. Correct the setting `model_command`.")
+    if status:
+        raise failure(said, "`model_command`", "Check that command's login.", command)
+    return ModelReply(from_prose(output, call.schema))
 
 
 def _text(file: IO[bytes]) -> str:

@@ -1,22 +1,24 @@
-"""A call to a client's model, and what it can come to."""
+"""A call to a client's model, and the reading of its reply."""
 
 import contextlib
 import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
-from handoff_tui.errors import HandoffError
-from handoff_tui.text import one_line
+from handoff_tui.clients.model_errors import Malformed
 
 Schema = dict[str, Any]
 
-_TYPES = {"object": dict, "array": list, "string": str, "boolean": bool}
-_NO_LOGIN = re.compile(r"not logged in|/login|authenticat|api key|oauth|\b401\b", re.IGNORECASE)
-_LIMITED = re.compile(r"(rate|usage).limit|limit reached|hit your .*limit|\b429\b", re.IGNORECASE)
-_FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL)
+TEXT: Schema = {"type": "string"}
+SWITCH: Schema = {"type": "boolean"}
+
+_TYPES = {"object": dict, "array": list, "string": str, "boolean": bool, "integer": int}
+_OPENING = re.compile(r'\{\s*["}]')
+_OPENINGS_TRIED = 20
 
 
 class Finished(NamedTuple):
@@ -39,29 +41,38 @@ class ModelCall:
     prompt: str
     schema: Schema
     model: str
+    """Empty for the one that the person uses."""
     variables: Mapping[str, str] = field(repr=False)
+    checkout: Path
+    """Its settings may name a gateway or a login."""
     folder: Path
     """An empty one, which goes when the call ends."""
     run: Runner
 
-
-class ModelError(HandoffError):
-    """The model gave no usable reply."""
-
-
-class NoModel(ModelError):
-    """There is no client, or no login."""
+    @property
+    def instructions(self) -> str:
+        """The system prompt, for a program that cannot be given a schema."""
+        wish = "Reply with one JSON object and nothing else. Its schema:"
+        return f"{self.system}\n\n{wish} {json.dumps(self.schema)}"
 
 
-class Malformed(ModelError):
-    def __init__(self, prose: str) -> None:
-        super().__init__("The model's reply was malformed: not the JSON asked for. Try again.")
-        self.prose = prose
-        """What it wrote instead, if anything. A caller that can check it may still use it."""
+class ModelReply(NamedTuple):
+    fields: dict[str, Any]
+    """They fit the schema."""
+    tokens: int = 0
+    """Sent and received together."""
+
+
+def object_of(**properties: Schema) -> Schema:
+    return {"type": "object", "properties": properties, "required": list(properties)}
+
+
+def list_of(items: Schema) -> Schema:
+    return {"type": "array", "items": items}
 
 
 def fits(value: Any, schema: Schema) -> bool:
-    if not isinstance(value, _TYPES[schema["type"]]):
+    if not isinstance(value, _TYPES[schema["type"]]) or value not in schema.get("enum", [value]):
         return False
     if isinstance(value, list):
         return all(fits(item, schema["items"]) for item in value)
@@ -70,27 +81,16 @@ def fits(value: Any, schema: Schema) -> bool:
     return True
 
 
-def failure(said: str, title: str, log_in: str, check: str, status: object = "") -> ModelError:
-    """The error for what a client said as it failed. `check` is a command to try."""
-    said = one_line(said, 300)
-    if _LIMITED.search(f"{status} {said}"):
-        return ModelError(f"The model's rate limit is reached ({said}). Try again later.")
-    if _NO_LOGIN.search(f"{status} {said}"):
-        return NoModel(
-            f"There is no model: {title} is not logged in, or its key was refused. {log_in}"
-        )
-    return ModelError(
-        f"The model call failed: {said}. Check that `{check}` works, "
-        f"and that {title} is up to date."
-    )
-
-
 def from_prose(prose: str, schema: Schema) -> dict[str, Any]:
-    """The reply of a model that wrote its JSON as text."""
-    prose = prose.strip()
-    with contextlib.suppress(ValueError):
-        fenced = _FENCED.fullmatch(prose)
-        if fits(written := json.loads(fenced[1] if fenced else prose), schema):
-            return dict(written)
-        prose = ""
-    raise Malformed(prose)
+    """The reply of a model that wrote its JSON as text, perhaps fenced or after some words."""
+    prose, is_json = prose.rpartition("</think>")[2].strip(), False
+    for opening in islice(_OPENING.finditer(prose), _OPENINGS_TRIED):
+        with contextlib.suppress(ValueError, RecursionError):
+            if fits(written := json.JSONDecoder().raw_decode(prose, opening.start())[0], schema):
+                return dict(written)
+            is_json = True
+    raise Malformed("" if is_json else prose)
+
+
+def total(counts: Mapping[str, Any], *names: str) -> int:
+    return sum(count for name in names if isinstance(count := counts.get(name), int))

@@ -8,7 +8,8 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from handoff_tui.clients.model import SWITCH, TEXT, Model, list_of, object_of
+from handoff_tui.clients.model import Model
+from handoff_tui.clients.model_replies import SWITCH, TEXT, list_of, object_of
 from handoff_tui.events import derive_id
 from handoff_tui.graph import entities, facts, knowledge_reads, reads
 from handoff_tui.graph.entity_keys import entity_key
@@ -69,7 +70,7 @@ def extract(store: Store, model: Model, records: list[Record]) -> list[Finding]:
         "known_facts": {key: [f.subject, f.relation, f.object] for key, f in by_id.items()},
         "records": shown,
     }
-    reply = model.call(_SYSTEM, json.dumps(prompt, ensure_ascii=False), _REPLY)
+    reply = model.ask(_SYSTEM, json.dumps(prompt, ensure_ascii=False), _REPLY).fields
     return [_finding(record, reply, by_id) for record in records]
 
 

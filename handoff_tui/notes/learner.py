@@ -6,13 +6,14 @@ import time
 from collections.abc import Callable
 
 from handoff_tui.clients.model import Model, environment
-from handoff_tui.clients.model_replies import NoModel
+from handoff_tui.clients.model_errors import NoModel
 from handoff_tui.database.connection import DatabaseUnavailable
 from handoff_tui.errors import HandoffError
 from handoff_tui.events import now
 from handoff_tui.graph import entities, knowledge_reads
 from handoff_tui.lane import Lane
 from handoff_tui.notes import extraction
+from handoff_tui.project import Project
 from handoff_tui.protocol import topics
 from handoff_tui.protocol.reading_calls import Budget
 from handoff_tui.recall import linking
@@ -62,7 +63,7 @@ class Learner:
             while time.monotonic() < deadline and self.read_some():
                 pass
 
-    def extract_when_due(self) -> None:
+    def extract_when_due(self, project: Project) -> None:
         """It has no caller, so it uses the login of whichever process started the hub."""
         chosen = self._settings.now
         if not chosen.knowledge_model or not self.calls_left:
@@ -71,13 +72,7 @@ class Learner:
         if len(waiting) < BATCH and not (waiting and waiting[0].at < now() - _LONGEST_WAIT):
             self._stopping.wait(30)
             return
-        model = Model(
-            environment(),
-            chosen.model,
-            chosen.model_seconds,
-            self._stopping.is_set,
-            chosen.model_client,
-        )
+        model = Model(project, chosen, environment(), self._stopping.is_set)
         try:
             self.extract_batch(model)
         except HandoffError:

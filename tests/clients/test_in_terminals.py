@@ -103,10 +103,19 @@ def test_plain_codex_sessions_keep_their_roles_and_are_woken(world, codex, tmux,
     state_is(world, "api", "idle", api)
     assert "Start afresh" in persons_prompts(world, "api")
 
+    docs = codex.open(tmux, role="docs")  # in a terminal that is newer than the hub's first search
+    turn(world, "docs", docs, "Write it up", model)
+    assert world.roles()["docs"]["pane"] == docs.id
+
 
 def test_gemini_gets_mail_once_is_held_once_and_keeps_its_role(world, gemini, tmux, handoff):
+    gemini.home.with_name(".bashrc").write_text("echo Good morning\n")
     handoff("init", "--client", "gemini")
-    model, pane = gemini.model, gemini.open(tmux, role="web")
+    model, pane = (
+        gemini.model,
+        tmux.open(world.root, "SHLVL=0", "HANDOFF_ROLE=web", "gemini", *gm.OPTIONS),
+    )
+    gemini.wait_for(pane)
     state_is(world, "web", "idle", pane)
     assert "Gemini CLI cannot be woken" in handoff("send", "web", "First letter")
     receipts = []

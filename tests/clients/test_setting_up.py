@@ -1,21 +1,17 @@
-"""The person's own settings, old clients, lost files, and a model from any client."""
+"""The person's own settings, old clients, and lost files."""
 
 import json
 import shutil
 import tomllib
-from pathlib import Path
 
 import pytest
 
 from handoff_tui import locate
 from handoff_tui.clients import known
 from handoff_tui.clients.claude import plugin
-from handoff_tui.clients.model import TEXT, Model, object_of
-from handoff_tui.clients.model_replies import NoModel
 from handoff_tui.errors import HandoffError
 from handoff_tui.project import Project
 from handoff_tui.tasks import crew
-from tests.support.endpoint import say
 from tests.support.models import StubClaude
 from tests.support.world import make_repository
 
@@ -62,6 +58,30 @@ def test_codex_settings_survive_until_the_last_project_leaves(world, home, tmp_p
     assert CODEX.uninstall(other) and not CODEX.is_intact()
     assert config.is_symlink() and config.read_bytes() == theirs.encode()
     assert json.loads(hooks.read_text()) == {"hooks": {"Stop": [THEIR_HOOK]}}
+
+
+@pytest.mark.parametrize(
+    "theirs",
+    [
+        '[[hooks.Stop]]\n[[hooks.Stop.hooks]]\ntype = "command"\ncommand = "x"\n\n[tui]\na = 1\n',
+        '[hooks]\nStop = [{hooks = [{type = "command", command = "x"}]}]  # mine\n',
+        'hooks = {Stop = [{hooks = [{type = "command", command = "x"}]}]}\n',
+        'hooks.Stop = [{hooks = [{type = "command", command = "x"}]}]\nmodel = "m"\n',
+    ],
+)
+def test_codex_hooks_join_the_persons_own_in_its_config(world, home, theirs):
+    config = home / ".codex" / "config.toml"
+    CODEX.install(world.project)
+    config.write_text(theirs + config.read_text().partition("# added by handoff\n")[2])
+    CODEX.install(world.project)
+    once = config.read_text()
+    CODEX.install(world.project)
+
+    assert config.read_text() == once and not config.with_name("hooks.json").exists()
+    first, ours = tomllib.loads(once)["hooks"]["Stop"]
+    assert first["hooks"][0]["command"] == "x" and "handoff_hooks" in str(ours)
+    CODEX.uninstall(world.project)
+    assert config.read_text().replace(" ", "").replace(",}", "}") == theirs.replace(" ", "")
 
 
 def test_the_trust_of_their_later_hook_moves_with_it(world, home):
@@ -133,24 +153,3 @@ def test_status_says_when_installed_files_were_deleted(world, home):
     assert "`handoff init --client gemini`" in said
     world.run("import")
     assert len(world.json("status")["warnings"]) == 1
-
-
-def test_the_model_is_that_of_whichever_client_is_logged_in(client_env, codex, gemini, tmp_path):
-    schema, secret = object_of(answer=TEXT), tmp_path / "secret.txt"
-    secret.write_text("the till's code")
-    del client_env["ANTHROPIC_API_KEY"]
-    codex.model.script("Who", say('{"answer": "codex"}'))
-    assert Model(client_env).call("Answer.", "Who", schema) == {"answer": "codex"}
-    assert not list(codex.home.rglob("rollout-*"))
-    assert "exec_command(args" not in json.dumps(codex.model.requests)
-
-    config = codex.home / "config.toml"
-    no_login = f'openai_base_url = "{codex.model.url}"'
-    config.write_text(config.read_text().replace('model_provider = "scripted"', no_login))
-    gemini.model.script("Who", say('```json\n{"answer": "gemini"}\n```'))
-    assert Model(client_env).call("Answer.", f"Who @{secret}", schema) == {"answer": "gemini"}
-    assert not gemini.model.sent("till's code") and not list(gemini.home.rglob("session-*"))
-
-    Path(client_env["HOME"], "bin", "gemini").unlink()
-    with pytest.raises(NoModel, match=r"Claude Code is not logged in.*Codex is not logged in"):
-        Model(client_env).call("Answer.", "Who", schema)

@@ -34,6 +34,11 @@ def test_each_client_is_recorded_and_told_the_others_reasons(
     world, worktree, client_env, endpoint, codex, gemini, handoff
 ):
     claude = Claude(world.root, client_env, None)
+    client_env["SHELL"] = "/bin/bash"
+    for name in (".bashrc", ".profile"):  # what a shell prints must not void a hook's reply
+        codex.home.with_name(name).write_text("echo Good morning\n")
+    with (codex.home / "config.toml").open("a") as config:
+        config.write('\n[[hooks.Stop]]\nhooks = [{type = "command", command = "true"}]\n')
     theirs = [codex.home / "config.toml", gemini.home / "settings.json"]
     before = [path.read_text() for path in theirs]
     assert "handoff init --client gemini" in handoff("init")
@@ -63,6 +68,7 @@ def test_each_client_is_recorded_and_told_the_others_reasons(
     )
     done = codex.headless("Store cents", role="api", cwd=world.root / "api")
     assert "ailed" not in "".join(line for line in done.stderr.splitlines() if "hook" in line)
+    assert "hooks from both" not in done.stderr
     assert "mcp__handoff__record_decision" in json.dumps(codex.model.requests[0])
     gemini.model.script(
         "Add shortcuts",

@@ -40,7 +40,8 @@ class Model(npm_clients.ScriptedModel):
             else:
                 item = item | {"call_id": f"call_{uuid.uuid4().hex}"}
             yield {"type": "response.output_item.done", "item": item}
-        yield {"type": "response.completed", "response": {"id": "r"}}
+        usage = {"input_tokens": 100, "output_tokens": 10, "total_tokens": 110}
+        yield {"type": "response.completed", "response": {"id": "r", "usage": usage}}
 
 
 class Codex:

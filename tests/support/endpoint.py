@@ -21,11 +21,17 @@ def use_handoff(name, **arguments):
     return use(TOOL_PREFIX + name, **arguments)
 
 
+def failure(step):
+    status, message = step if isinstance(step, tuple) else (step, "scripted failure")
+    error = {"type": "api_error", "code": status, "message": message}
+    return status, "application/json", json.dumps({"type": "error", "error": error})
+
+
 class Endpoint(ThreadingHTTPServer):
     """`script(cue, *steps)` plays one step per request whose conversation holds the cue.
 
-    A step is a content block or a list of them, an HTTP status to fail with, or a function from the
-    request to one of these. With no step left, the answer is "ok".
+    A step is a content block or a list of them, an HTTP status to fail with (or that and a
+    message), or a function from the request to one of these. With no step left, it says "ok".
     """
 
     daemon_threads = True
@@ -34,6 +40,7 @@ class Endpoint(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.requests = []
+        self.headers = []
         self.times = []
         self._scripts = {}
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
@@ -70,9 +77,9 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         step = self.server.answer(body) if "count_tokens" not in self.path else 404
-        if isinstance(step, int):
-            error = {"type": "error", "error": {"type": "api_error", "message": "scripted failure"}}
-            self._reply(step, "application/json", json.dumps(error))
+        self.server.headers.append(self.headers)
+        if isinstance(step, int | tuple):
+            self._reply(*failure(step))
         else:
             events = (f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in _stream(body, step))
             self._reply(200, "text/event-stream", "".join(events))

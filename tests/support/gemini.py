@@ -40,7 +40,8 @@ class Model(npm_clients.ScriptedModel):
             for part in (step if isinstance(step, list) else [step])
         ]
         content = {"role": "model", "parts": parts}
-        yield {"candidates": [{"content": content, "finishReason": "STOP"}]}
+        usage = {"promptTokenCount": 100, "candidatesTokenCount": 10, "totalTokenCount": 110}
+        yield {"candidates": [{"content": content, "finishReason": "STOP"}], "usageMetadata": usage}
 
 
 class Gemini:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.endpoint import Endpoint
+from tests.support.endpoint import Endpoint, failure
 
 PROGRAMS = Path(__file__).parents[2] / ".clients" / "node_modules" / ".bin"
 KEY = "made-up-key-for-the-scripted-endpoint"
@@ -38,9 +38,9 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         step = self.server.answer(body | self.server.conversation(body))
-        if isinstance(step, int):
-            status, kind = step, "application/json"
-            text = json.dumps({"error": {"code": step, "message": "scripted failure"}})
+        self.server.headers.append(self.headers)
+        if isinstance(step, int | tuple):
+            status, kind, text = failure(step)
         elif "countTokens" in self.path or ":generateContent" in self.path:
             status, kind, text = 200, "application/json", json.dumps(*self.server.stream(step))
         else:

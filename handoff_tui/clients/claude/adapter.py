@@ -59,6 +59,7 @@ class ClaudeCode(Client):
     is_intact = staticmethod(plugin.exists)
 
     ask = staticmethod(one_shot.ask)
+    small_model = staticmethod(one_shot.small_model)
     is_of_session = staticmethod(one_shot.is_of_session)
 
     trail = staticmethod(Trail)

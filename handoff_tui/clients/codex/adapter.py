@@ -54,6 +54,7 @@ class Codex(Client):
 
     launch = staticmethod(launching.command)
     ask = staticmethod(one_shot.ask)
+    small_model = staticmethod(one_shot.small_model)
 
     def width(self, text: str) -> int:
         return len(text.encode(errors="replace"))

@@ -26,7 +26,7 @@ _AGAIN = f"Run `handoff init --client {NAME}`."
 
 def home_changes() -> list[str]:
     return [
-        f"{_hooks_path()}: handoff's hooks",
+        f"{_settings_in(rollouts.home()).hooks_place}: handoff's hooks",
         f"{_config_path()}: trust for those hooks, handoff's MCP server with its tools approved, "
         f"and `{entries.GRACE}` unless you have set it",
     ]
@@ -54,7 +54,7 @@ def uninstall(project: Project) -> bool:
 
 def is_intact() -> bool:
     hooks, config = locate.read(str(_hooks_path())), locate.read(str(_config_path()))
-    return "handoff_hooks" in hooks and "handoff_mcp" in config
+    return "handoff_hooks" in hooks + config and "handoff_mcp" in config
 
 
 def renew(project: Project) -> None:
@@ -136,11 +136,11 @@ def _listed(client: app_server.AppServer, project: Project) -> list[dict[str, An
     """A project's own file could hold a hook that only looks like ours."""
     folders = dicts_of(client.call("hooks/list", cwds=[str(project.worktree)]).get("data"))
     hooks = (hook for folder in folders for hook in dicts_of(folder.get("hooks")))
-    line, ours = home_settings.hook_line(NAME), _hooks_path().resolve()
+    line, ours = home_settings.hook_line(NAME), {_hooks_path().resolve(), _config_path().resolve()}
     return [
         hook
         for hook in hooks
-        if Path(text_of(hook.get("sourcePath"))).resolve() == ours
+        if Path(text_of(hook.get("sourcePath"))).resolve() in ours
         and entries.is_ours(hook)
         and hook.get("command", line) == line
     ]

@@ -2,15 +2,19 @@
 
 import json
 import tomllib
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from handoff_tui.clients import home_settings
 from handoff_tui.clients.codex import rollouts
 from handoff_tui.clients.codex.variables import NAME, TITLE
 from handoff_tui.clients.fields import dict_of, object_in, text_of
-from handoff_tui.clients.model_replies import ModelCall, Schema, failure, from_prose
+from handoff_tui.clients.model_errors import NotLoggedIn, failure
+from handoff_tui.clients.model_replies import ModelCall, ModelReply, Schema, from_prose, total
 
-_REMEDIES = f"Run `{NAME} login`.", f"{NAME} exec hello"
+_LOG_IN = f"Run `{NAME} login`."
+_SMALL = "gpt-6-luna"
 _OPTIONS = ("exec", "--ephemeral", "--skip-git-repo-check", "--ignore-rules", "--json")
 _FEATURES_OFF = """
 hooks shell_tool unified_exec shell_snapshot apps plugins multi_agent view_image image_generation
@@ -23,14 +27,20 @@ _SETTINGS = (
 )
 
 
-def ask(call: ModelCall) -> dict[str, Any]:
-    config = home_settings.read(
-        rollouts.home(call.variables) / "config.toml", tomllib.loads, "TOML"
-    )
-    # With no login, the client would try its vendor's servers for a long while.
-    has_own_key = "model_provider" in config or call.variables.get("CODEX_API_KEY")
-    if not has_own_key and call.run(["login", "status"], "", call.variables, call.folder).status:
-        raise failure("not logged in", TITLE, *_REMEDIES)
+def small_model(variables: Mapping[str, str], checkout: Path) -> str:
+    """Another provider has other names, and only the one that the person uses is sure to work."""
+    config = _config(variables)
+    return text_of(config.get("model")) if _has_own_provider(config) else _SMALL
+
+
+def ask(call: ModelCall) -> ModelReply:
+    """It runs outside the checkout, whose settings cannot choose a provider or a login."""
+    config, variables = _config(call.variables), dict(call.variables)
+    if not _has_own_provider(config):
+        if not call.run(["login", "status"], "", variables, call.folder).status:
+            variables.pop("CODEX_API_KEY", None)  # only a headless run prefers it to the login
+        elif not variables.get("CODEX_API_KEY"):
+            raise NotLoggedIn(TITLE, _LOG_IN)  # it would try its vendor's servers for a long while
     system, schema = call.folder / "system.md", call.folder / "schema.json"
     system.write_text(call.system, errors="replace")
     schema.write_text(json.dumps(_closed(call.schema)))
@@ -45,15 +55,24 @@ def ask(call: ModelCall) -> dict[str, Any]:
         *(f"--config={each}" for each in chosen),
     ]
     arguments += [f"--model={call.model}"] if call.model else []
-    done = call.run([*arguments, "-"], call.prompt, call.variables, call.folder)
-    said, error = "", done.errors[-300:]
+    done = call.run([*arguments, "-"], call.prompt, variables, call.folder)
+    said, error, tokens = "", done.errors[-300:], 0
     for row in map(object_in, done.output.encode().splitlines()):
         if (item := dict_of(row.get("item"))).get("type") == "agent_message":
             said = text_of(item.get("text"))
         error = text_of(dict_of(row.get("error")).get("message")) or error
+        tokens += total(dict_of(row.get("usage")), "input_tokens", "output_tokens")
     if done.status:
-        raise failure(error or f"exit status {done.status}", TITLE, *_REMEDIES)
-    return from_prose(said, call.schema)
+        raise failure(error or f"exit status {done.status}", TITLE, _LOG_IN, f"{NAME} exec hello")
+    return ModelReply(from_prose(said, call.schema), tokens)
+
+
+def _config(variables: Mapping[str, str]) -> dict[str, Any]:
+    return home_settings.read(rollouts.home(variables) / "config.toml", tomllib.loads, "TOML")
+
+
+def _has_own_provider(config: dict[str, Any]) -> bool:
+    return bool(config.get("model_provider", "openai") != "openai")
 
 
 def _closed(schema: Schema) -> Schema:

@@ -20,6 +20,7 @@ from handoff_tui.clients.codex import launching, rollouts
 from handoff_tui.clients.codex.variables import NAME
 from handoff_tui.clients.fields import pid_in
 from handoff_tui.clients.interface import Process
+from handoff_tui.clients.terminals import terminal_of
 
 _HEADLESS = {"exec", "e", "review"}
 _SERVER = "app-server"
@@ -40,7 +41,7 @@ def process_of(variables: Mapping[str, str], event: events.Event | None = None) 
         return replace(own, shows_one=bool(words))
     if isinstance(event, events.Started) and "--listen" in words:  # an editor's server has none
         with contextlib.suppress(psutil.Error, OSError):
-            if terminal := _terminal_of(event):
+            if terminal := _showing(event):
                 own = Process.having(terminal.environ(), NAME, terminal.pid, headless=False)
                 return replace(own, shows_one=True)
     return Process(client=NAME, shared=True)
@@ -66,7 +67,7 @@ def _words(pid: int) -> list[str]:
     return []
 
 
-def _terminal_of(event: events.Started) -> psutil.Process | None:
+def _showing(event: events.Started) -> psutil.Process | None:
     """Nothing if the clues leave a doubt: a made-up role is better than another session's."""
     home = rollouts.home_of(event.transcript)
     terminals = [each for each in psutil.process_iter() if _could_show(each, event.cwd, home)]
@@ -107,12 +108,12 @@ def _drawing(terminals: list[psutil.Process]) -> list[psutil.Process]:
 
 def _typed_in(terminals: list[psutil.Process]) -> list[psutil.Process]:
     since = time.time() - _TYPED_SECONDS
-    return [each for each in terminals if os.stat(each.terminal() or "").st_atime > since]
+    return [each for each in terminals if os.stat(terminal_of(each.pid)).st_atime > since]
 
 
 def _could_show(process: psutil.Process, cwd: str, home: Path | None) -> bool:
     with contextlib.suppress(psutil.Error):
-        if process.name() != NAME or not process.terminal():
+        if process.name() != NAME or not terminal_of(process.pid):
             return False
         words = process.cmdline()
         if "--no-daemon" in words or launching.first_word(words[1:]) in _SHOW_NO_SESSION:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import tomlkit
-from tomlkit.items import InlineTable
+from tomlkit.items import Array, InlineTable, Item
 
 from handoff_tui.clients import home_settings
 from handoff_tui.clients.codex import entries
@@ -38,13 +38,23 @@ class SettingsFiles:
 
     @property
     def has_our_hooks(self) -> bool:
-        return self._our_groups() == entries.hooks()
+        wanted = {path: entries.hooks() if path == self.hooks_place else {} for path in self._files}
+        return {path: self._groups(path, ours=True) for path in self._files} == wanted
+
+    @property
+    def hooks_place(self) -> Path:
+        """Beside the person's own, since the client warns at each start if both files have some."""
+        in_json, in_toml = (self._groups(path, ours=False) for path in self._files)
+        return self._config_path if in_toml and not in_json else self._hooks_path
+
+    @property
+    def _files(self) -> dict[Path, Any]:
+        return {self._hooks_path: self._hooks, self._config_path: self.config}
 
     def add_ours(self) -> None:
         if not self.has_our_hooks:
             self._remove_hooks()
-            for event, groups in entries.hooks().items():  # last, since trust goes by position
-                self._hooks.setdefault("hooks", {}).setdefault(event, []).extend(groups)
+            self._add_hooks()
         if entries.GRACE not in self.config:
             self.config[entries.GRACE] = tomlkit.item(entries.GRACE_MILLISECONDS).comment(_OURS)
         providers = dict_of(self.config.get("model_providers")).values()
@@ -53,9 +63,7 @@ class SettingsFiles:
         if isinstance(servers, InlineTable):
             servers.setdefault(entries.SERVER, tomlkit.inline_table())
         elif entries.SERVER not in servers:
-            # Put beside dotted keys, its header would take in the keys that follow them.
-            table = f"[mcp_servers.{entries.SERVER}]"
-            self.config = tomlkit.parse(f"{self.config.as_string()}\n{table}\n")
+            self._append(f"[mcp_servers.{entries.SERVER}]\n")
         server = self.config["mcp_servers"][entries.SERVER]
         server.pop("enabled", None)
         wanted, variables = entries.server(keys), tomlkit.inline_table()
@@ -93,26 +101,59 @@ class SettingsFiles:
             self._config_path: _BLANK_END.sub(r"\1", self.config.as_string()),
         }
 
-    def _our_groups(self) -> dict[str, list[dict[str, Any]]]:
-        events = self._hooks.get("hooks", {}).items()
-        return {name: ours for name, groups in events if (ours := list(filter(_is_ours, groups)))}
+    def _groups(self, path: Path, *, ours: bool) -> dict[str, list[dict[str, Any]]]:
+        events = dict_of(self._files[path].get("hooks"))
+        found = {e: [g for g in dicts_of(events[e]) if _is_ours(g) == ours] for e in events}
+        return {event: groups for event, groups in found.items() if groups}
+
+    def _add_hooks(self) -> None:
+        """Last, since trust goes by position."""
+        place = self.hooks_place
+        for event, groups in entries.hooks().items():
+            events = self._files[place].setdefault("hooks", {})
+            if place == self._hooks_path:
+                events.setdefault(event, []).extend(groups)
+            elif isinstance(events, InlineTable) or isinstance(events.get(event), Array):
+                events.setdefault(event, tomlkit.array()).extend(map(_inline, groups))
+            else:
+                for group in groups:
+                    lines = (
+                        f"{key} = {_inline(value).as_string()}\n" for key, value in group.items()
+                    )
+                    self._append(f"[[hooks.{event}]]\n{''.join(lines)}")
+
+    def _append(self, table: str) -> None:
+        """As text: put beside dotted keys, its header would take in the keys that follow them."""
+        self.config = tomlkit.parse(f"{self.config.as_string()}\n{table}")
 
     def _remove_hooks(self) -> None:
         """With their trust. That of the person's later hooks moves up with them."""
-        for event in self._our_groups():
-            groups, kept = self._hooks["hooks"][event], list[dict[str, Any]]()
-            for place, group in enumerate(groups):
-                if _is_ours(group):
-                    self._move_trust(event, place, None)
-                else:
-                    self._move_trust(event, place, len(kept))
-                    kept.append(group)
-            groups[:] = kept
-            if not kept:
-                _drop(self._hooks, "hooks", event)
+        for path in self._files:
+            for event in self._groups(path, ours=True):
+                are_ours = list(map(_is_ours, self._files[path]["hooks"][event]))
+                for place, is_ours in enumerate(are_ours):
+                    to = None if is_ours else are_ours[:place].count(False)
+                    self._move_trust(path, event, place, to)
+                if path == self._config_path:
+                    self._cut_tables(event)
+                groups = self._files[path].get("hooks", {}).get(event, [])
+                for place in reversed(range(len(groups))):
+                    if _is_ours(groups[place]):
+                        del groups[place]
+                if not groups:
+                    _drop(self._files[path], "hooks", event)
 
-    def _move_trust(self, event: str, place: int, to: int | None) -> None:
-        name, path = re.sub("(?<!^)(?=[A-Z])", "_", event).lower(), self._hooks_path
+    def _cut_tables(self, event: str) -> None:
+        """As text, as they were added: tomlkit cannot delete from a list in two places."""
+
+        def kept(table: re.Match[str]) -> str:
+            return "" if _is_ours(tomllib.loads(table[1])) else table[0]
+
+        added = rf"\n?\[\[hooks\.{event}]]\n((?:matcher = .*\n)?hooks = \[\{{.*}}]\n)"
+        self.config = tomlkit.parse(re.sub(added, kept, self.config.as_string()))
+
+    def _move_trust(self, path: Path, event: str, place: int, to: int | None) -> None:
+        name = re.sub("(?<!^)(?=[A-Z])", "_", event).lower()
         files = {path, path.parent.resolve() / path.name, path.resolve()}
         starts = tuple(f"{file}:{name}:{place}:" for file in files)
         state = dict_of(dict_of(self.config.get("hooks")).get("state"))
@@ -149,6 +190,19 @@ def _parse_hooks(text: str) -> dict[str, Any]:
     if not isinstance(events, dict) or any(dicts_of(each) != each for each in events.values()):
         raise ValueError("`hooks` must give a list of objects for each event")
     return dict(hooks)
+
+
+def _inline(value: Any) -> Item:
+    if isinstance(value, dict):
+        table = tomlkit.inline_table()
+        table.update({key: _inline(part) for key, part in value.items()})
+        return table
+    if isinstance(value, list):
+        array = tomlkit.array()
+        array.extend(map(_inline, value))
+        return array
+    item: Item = tomlkit.item(value)
+    return item
 
 
 def _is_ours(group: dict[str, Any]) -> bool:

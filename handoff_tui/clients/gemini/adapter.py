@@ -52,6 +52,7 @@ class GeminiCli(Client):
     probe = staticmethod(installing.probe)
 
     ask = staticmethod(one_shot.ask)
+    small_model = staticmethod(one_shot.small_model)
 
     def width(self, text: str) -> int:
         return len(text)

@@ -4,13 +4,12 @@ A project's own `.gemini/` would not reach its subfolders or worktrees, and may 
 """
 
 import json
-import re
 from pathlib import Path
 from typing import Any
 
 from handoff_tui import __version__, locate
 from handoff_tui.clients import home_settings, programs, surroundings
-from handoff_tui.clients.fields import dict_of
+from handoff_tui.clients.fields import dict_of, without_comments
 from handoff_tui.clients.gemini import chats, contents, ids
 from handoff_tui.clients.gemini.variables import KEYS, NAME
 from handoff_tui.clients.interface import Findings
@@ -20,7 +19,6 @@ _EVENTS = ("SessionStart", "BeforeAgent", "AfterTool", "AfterAgent", "Notificati
 _BEFORE_TOOLS = (*contents.EDIT_TOOLS, contents.SHELL_TOOL, ids.DELEGATE, f"{ids.OWN_TOOL}.*")
 # An extension cannot approve its own tools, and a headless run offers no others.
 _POLICY = '[[rule]]\nmcpName = "handoff"\ntoolName = "*"\ndecision = "allow"\npriority = 100\n'
-_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
 
 
 def home_changes() -> list[str]:
@@ -90,7 +88,13 @@ def _files() -> dict[Path, str]:
     keys = {name: f"${name}" for name in KEYS}  # held back otherwise; stand-ins need them
     server["env"] = keys | {surroundings.CLIENT: NAME}
     manifest = {"name": "handoff", "version": __version__, "mcpServers": {"handoff": server}}
-    hook = {"type": "command", "name": "handoff", "command": home_settings.hook_line(NAME)}
+    hook: dict[str, Any] = {
+        "type": "command",
+        "name": "handoff",
+        "command": home_settings.hook_line(NAME),
+    }
+    # Its bash would read `~/.bashrc`, and anything printed there would void the hook's reply.
+    hook["env"] = home_settings.NO_STARTUP_FILES
     hooks: dict[str, Any] = {event: [{"hooks": [hook]}] for event in _EVENTS}
     hooks["BeforeTool"] = [{"matcher": f"^({'|'.join(_BEFORE_TOOLS)})$", "hooks": [hook]}]
     hooks["PreCompress"] = [{"matcher": "manual", "hooks": [hook]}]
@@ -108,7 +112,7 @@ def _settings(project: Project) -> dict[Path, dict[str, Any]]:
 
 
 def _parse(text: str) -> dict[str, Any]:
-    bare = _STRING_OR_COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
+    bare = without_comments(text)
     if not isinstance(settings := json.loads((bare.strip() and bare) or "{}"), dict):
         raise ValueError("it must hold an object")
     return settings

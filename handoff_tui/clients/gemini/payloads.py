@@ -1,7 +1,6 @@
 """Gemini CLI's hook protocol: payloads in, replies out."""
 
 import json
-import os
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -14,6 +13,7 @@ from handoff_tui.clients.fields import dict_of, id_in, object_in, path_in, pid_i
 from handoff_tui.clients.gemini import chats, contents
 from handoff_tui.clients.gemini.variables import NAME
 from handoff_tui.clients.interface import WAKE_MARK, Process, Reply
+from handoff_tui.clients.terminals import terminal_of
 
 _TAKE_CONTEXT = ("SessionStart", "BeforeAgent", "AfterTool")
 _FAILED_TOOL = "AfterTool, failed"
@@ -109,8 +109,6 @@ def _is_headless(pid: int) -> bool:
         process = psutil.Process(pid)
         if any(word.partition("=")[0] in ("-p", "--prompt") for word in process.cmdline()):
             return True
-        given = f"/proc/{pid}/fd/0"
-        terminal = os.readlink(given) if os.path.islink(given) else process.terminal()
-    except (psutil.Error, OSError):
+    except psutil.Error:
         return False
-    return not (terminal or "").startswith(("/dev/pts", "/dev/tty"))
+    return not terminal_of(pid)

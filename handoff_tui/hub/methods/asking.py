@@ -65,13 +65,11 @@ def plan(hub: Hub, call: Call, *, query: str) -> list[str]:
 
 
 def model_for(hub: Hub, call: Call, environment: dict[str, str]) -> Model:
-    chosen = hub.current.of(call.variables)
     return Model(
+        hub.project,
+        hub.current.of(call.variables),
         environment,
-        chosen.model,
-        chosen.model_seconds,
         lambda: call.cancelled.is_set() or hub.stopping.is_set(),
-        chosen.model_client,
     )
 
 

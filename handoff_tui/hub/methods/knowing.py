@@ -22,7 +22,7 @@ def link_entities(hub: Hub) -> None:
 
 @job(seconds=1)
 def extract_facts(hub: Hub) -> None:
-    hub.learner.extract_when_due()
+    hub.learner.extract_when_due(hub.project)
 
 
 @serves(calls.knowledge, shows="records")
