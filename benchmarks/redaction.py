@@ -22,7 +22,7 @@ MOST_LINES_CHANGED = 0.002
 def texts_in(transcript):
     with contextlib.suppress(Unreadable):
         client = known.of_transcript(transcript)
-        for event in client.read(client.open(transcript)):
+        for event in client.transcripts.read(client.transcripts.open(transcript)):
             match event:
                 case events.Prompted() | events.Remarked():
                     yield event.text

@@ -126,10 +126,11 @@ class ToolEvent(Event):
 @dataclass(frozen=True, kw_only=True, slots=True)
 class ToolStarting(ToolEvent):
     intended: tuple[Change, ...] = ()
-    """What the call would do to each file, as far as its arguments say."""
-    will_edit: str = ""
-    will_also_edit: tuple[str, ...] = ()
-    """The other files of a patch."""
+    """What the call would do to each file. Writing a whole file counts as creating it."""
+
+    @property
+    def will_edit(self) -> str:
+        return self.intended[0].path if self.intended else ""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

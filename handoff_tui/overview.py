@@ -122,7 +122,7 @@ class Overview:
             "request": session.request,
             "unseen": session.state == "idle" and session.request not in ("", session.seen),
             "answer": "",
-            "waking": known.named(session.client).waking,
+            "waking": known.named(session.client).hooks.waking,
             "person": session.person or "",
         }
 

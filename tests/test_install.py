@@ -85,7 +85,7 @@ def test_tools_fit_in_6_kb_and_the_first_four_are_always_loaded(world):
     assert size < 6000
     always = {tool["name"] for tool in tools if tool.get("_meta")}
     assert always == {"record_decision", "record_need", "resolve_need", "send_message"}
-    assert plugin.EVENT_TOOL not in str(tools)
+    assert "on_tool_event" not in str(tools)
     with pytest.raises(HandoffError, match="There is no need 'n9'"):
         session.use("resolve_need", ref="n9", how="done")
 

@@ -88,7 +88,7 @@ def test_panes_get_the_callers_login_and_a_dead_one_starts_again(world, tmux, st
     ],
 )
 def test_what_opens_a_conversation_is_not_given_again(client, given, kept):
-    options = next(each for each in known.CLIENTS if each.name == client).opening_options
+    options = next(each for each in known.CLIENTS if each.name == client).launcher.opening_options
     assert without_opening(given, ["Fix the cart"], options) == kept
 
 

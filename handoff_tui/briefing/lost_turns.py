@@ -10,7 +10,7 @@ from pathlib import Path
 from handoff_tui import events
 from handoff_tui.briefing.telling import withdraw
 from handoff_tui.clients import known
-from handoff_tui.clients.interface import Blocked, Rewinding, Rewound, Trail
+from handoff_tui.clients.interface import Blocked, Rewound, Trail
 from handoff_tui.graph import losses, reads
 from handoff_tui.graph.sessions import Session
 from handoff_tui.graph.store import Store
@@ -64,8 +64,8 @@ class LostTurns:
         session = member.session
         if session.id not in self._watches and session.transcript:
             client = known.named(session.client)
-            if isinstance(client, Rewinding):
-                trail = client.trail(Path(session.transcript), session.pid)
+            if client.transcripts.trail:
+                trail = client.transcripts.trail(Path(session.transcript), session.pid)
                 self._watches[session.id] = _Watch(member, trail)
         if watch := self._watches.get(session.id):
             watch.member = member

@@ -115,7 +115,7 @@ def with_reads(telling: Telling, paths: Sequence[str]) -> Telling:
 def on_request(member: Member, mailbox: Mailbox, agent: str, about: Role | None) -> Telling:
     """`catch_up`: all that briefings left out, or one role's recent work. Calling again goes on."""
     store, session = member.store, member.session
-    telling = Telling(member, "catch_up", known.named(session.client).context_limit, agent)
+    telling = Telling(member, "catch_up", known.named(session.client).hooks.context_limit, agent)
     messages = news.add_messages(telling, mailbox)
     corrections = news.add_owed(telling)
     needs = 0

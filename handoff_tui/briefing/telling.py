@@ -59,10 +59,10 @@ class Telling:
 
     def add(self, line: str, *records: Record, via: str = "") -> bool:
         """Add the line if it fits, and note the records as told."""
-        size, fixed = self.client.width(line) + 3, len(self.heading) + _CLOSING_ROOM
+        size, fixed = self.client.hooks.width(line) + 3, len(self.heading) + _CLOSING_ROOM
         if (
             fixed + self._spent + size > self.budget
-            or fixed + self._size + size > self.client.context_limit
+            or fixed + self._size + size > self.client.hooks.context_limit
         ):
             return False
         self._spent += size
@@ -73,8 +73,8 @@ class Telling:
         """Mail is outside the budget. What is too long for any briefing comes in parts."""
         if begun := self.member.told_of.get(record.id, 0):
             line = "continued: " + wording.message(replace(record, text=record.text[begun:]))
-        size = self.client.width(line) + 3
-        room = self.client.context_limit - len(self.heading) - _CLOSING_ROOM - self._size
+        size = self.client.hooks.width(line) + 3
+        room = self.client.hooks.context_limit - len(self.heading) - _CLOSING_ROOM - self._size
         if size > room:
             if not self.lines:
                 self._add_part(record, begun, room)
@@ -91,7 +91,7 @@ class Telling:
             return f"{'continued: ' if begun else ''}{part} The rest of it comes next."
 
         ends = range(begun, len(record.text))
-        end = begun + bisect(ends, room - 3, key=lambda end: self.client.width(line(end))) - 1
+        end = begun + bisect(ends, room - 3, key=lambda end: self.client.hooks.width(line(end))) - 1
         self._append(line(end), room, (), "")
         self._part = record.id, end
 

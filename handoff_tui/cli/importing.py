@@ -49,7 +49,7 @@ def import_(paths: tuple[Path, ...], revive: bool, as_json: bool) -> None:
             whole[key] = whole.get(key, 0) + number
         say_json(whole)
     elif not files and not paths:
-        folders = " or ".join(str(each.transcripts_folder()) for each in known.CLIENTS)
+        folders = " or ".join(str(each.transcripts.folder()) for each in known.CLIENTS)
         say(f"No transcripts of this project are under {folders}.")
         say("To import some from elsewhere, name them: handoff import PATH")
     if result["failed"]:
@@ -73,7 +73,7 @@ def _restore(client: HubClient, path: Path, *, revive: bool, quiet: bool) -> dic
 
 def past_sessions(client: HubClient) -> list[str]:
     """Of every coding client, whether or not handoff is installed for it."""
-    folders = {each.name: each.transcripts_folder().absolute() for each in known.CLIENTS}
+    folders = {each.name: each.transcripts.folder().absolute() for each in known.CLIENTS}
     return [
         file
         for name, folder in folders.items()

@@ -155,7 +155,7 @@ def resume(session: str, name: str, detach: bool) -> None:
     _set_up(client.project, [seat])
     if not has_tmux:
         os.chdir(crew.folder_of(client, seat))
-        command = known.named(seat.client).launch(seat.role, seat.arguments, found["id"])
+        command = known.named(seat.client).launcher.command(seat.role, seat.arguments, found["id"])
         os.execvpe(command[0], command, os.environ | {"HANDOFF_ROLE": seat.role})
     _report(crew.start(client, [seat], {seat.role: found["id"]}, joins=True))
     _go_there(client.project, detach, seat.role)
@@ -167,7 +167,7 @@ def _passed_on() -> list[str]:
 
 def _set_up(project: Project, seats: "list[Seat]") -> None:
     for client in dict.fromkeys(known.named(seat.client) for seat in seats):
-        if client.is_installed(project):
+        if client.setup.is_installed(project):
             continue
         if client is not known.DEFAULT:  # that changes its home settings, which `init` lists first
             raise HandoffError(

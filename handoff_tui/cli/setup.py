@@ -51,7 +51,7 @@ def init(import_history: bool | None, clients: tuple[str, ...] = ()) -> None:
     project = Project.find_or_make(Path.cwd())
     set_up(project, import_history, clients)
     chosen = _chosen(clients) or [known.DEFAULT]
-    examples = " or ".join(f"`{client.naming_example}`" for client in chosen)
+    examples = " or ".join(f"`{client.launcher.example}`" for client in chosen)
     say(f"\nReady. Start sessions with a name, such as {examples}, and run `handoff`.")
     say("Sessions that are already running join when you restart them.")
     for client in known.CLIENTS:
@@ -67,13 +67,13 @@ def set_up(
 ) -> None:
     model = settings.load().embedding_model
     for client in _chosen(clients) or [known.DEFAULT]:
-        if changes := client.home_changes():
+        if changes := client.setup.home_changes():
             say(
                 f"{client.title} gets these in its home folder. They act only where `init` has run:"
             )
             say("\n".join(f"  {change}" for change in changes))
         with _step(f"Adding the {client.title} plugin to {project.name}"):
-            client.install(project)
+            client.setup.install(project)
     lapses.clear(project)
     with _step("Fetching the embedding model (90 MB, once)") as notes:
         if not _fetch(model):
@@ -90,7 +90,7 @@ def _chosen(names: Sequence[str]) -> list[Client]:
 
 def _is_installed(client: Client, project: Project) -> bool:
     with contextlib.suppress(HandoffError):  # a broken file of a client that was not asked for
-        return client.is_installed(project)
+        return client.setup.is_installed(project)
     return False
 
 
@@ -148,7 +148,7 @@ def uninstall(clients: tuple[str, ...] = ()) -> None:
     project, removed, faults = Project.find(), [], []
     for client in _chosen(clients) or known.CLIENTS:
         try:
-            removed += [client.title] if client.uninstall(project) else []
+            removed += [client.title] if client.setup.uninstall(project) else []
         except HandoffError as error:  # one client's broken file does not keep it in the others
             faults.append(str(error))
     control.stop(project)

@@ -1,20 +1,24 @@
 """What handoff needs of a coding client. Each implements it in a folder beside this file."""
 
+import json
+import signal
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Protocol, Self, runtime_checkable
+from typing import Any, Literal, NamedTuple, Protocol, Self
 
 from handoff_tui import events
 from handoff_tui.clients.model_replies import ModelCall, ModelReply
 from handoff_tui.errors import HandoffError
 from handoff_tui.project import Project
 
+Variables = Mapping[str, str]
+
 Findings = Iterator[tuple[str, ...]]
 """For `doctor`: each is a level, a finding and, for a problem, its remedy."""
 
 Waking = Literal["waiter", "queue", "never"]
-"""How mail reaches an idle session: a hook that waits, `Client.wake`, or only the next prompt.
+"""How mail reaches an idle session: a hook that waits, `Hooks.wake`, or only the next prompt.
 A client that is never woken is kept going at the end of a turn, if mail has come meanwhile."""
 
 WAKE_MARK = "[handoff] You have mail:"
@@ -41,11 +45,11 @@ class Process:
     """It serves several sessions, so it says nothing of this one."""
     shows_one: bool = False
     """Whatever its start says, a new session takes the place of this process's last one."""
-    variables: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
+    variables: Variables = field(default_factory=dict, compare=False, repr=False)
     """Those that may hold the session's own settings."""
 
     @classmethod
-    def having(cls, variables: Mapping[str, str], client: str, pid: int, *, headless: bool) -> Self:
+    def having(cls, variables: Variables, client: str, pid: int, *, headless: bool) -> Self:
         return cls(
             pid=pid,
             role=variables.get("HANDOFF_ROLE", ""),
@@ -104,6 +108,9 @@ class Transcript(Protocol):
     def title(self) -> str:
         """The name that the person gave the session."""
 
+    def summary(self) -> str:
+        """The title that the client made up, once the transcript has been read."""
+
 
 class Rewound(NamedTuple):
     turns: tuple[str, ...]
@@ -132,144 +139,131 @@ class Trail(Protocol):
     def may_be_rewinding(self) -> bool: ...
 
 
-@runtime_checkable
-class Rewinding(Protocol):
-    """A client whose model can lose turns with no hook to say so."""
+class Command(Protocol):
+    def __call__(
+        self, role: str, arguments: Sequence[str] = (), resume: str = "", prompt: str = ""
+    ) -> list[str]:
+        """It opens a session for the role, or reopens `resume`. A first prompt stays text."""
 
-    def trail(self, transcript: Path, pid: int) -> Trail: ...
+
+@dataclass(frozen=True, kw_only=True)
+class Hooks:
+    """How a live session's events come in, and how handoff's words reach its model."""
+
+    parse: Callable[[bytes, int], tuple[str, events.Event | None]]
+    """From a payload and its time: the client's name for the event, and the event if of use."""
+    render: Callable[[str, Reply], str]
+    """Nothing where the text would not reach the model, so that it does not count as told."""
+    process_of: Callable[[Variables], Process]
+    context_limit: int
+    """The most that one reply may tell the model, as `width` counts."""
+    waking: Waking
+    wake: Callable[[Sleeper, str], str] = lambda sleeper, text: "it has no queue"
+    """Queues the text as a prompt, or returns why that cannot be done. It may be slow."""
+    width: Callable[[str], int] = len
+    completer: Callable[[], Completer] = Completer
+    starters_variables: Callable[[Variables, bytes], Variables] | None = None
+    """Where a start's hook has another terminal's variables: the session's own. It is slow."""
+    hears_before_tools: bool = True
+    """Whether context that is given before a tool call reaches the model."""
+    keeps_interrupted_prompts: bool = True
+    """Whether a prompt and its briefing stay in the context after an early Esc."""
+
+    def bare_event(self, name: str, session: str, at: int) -> events.Event | None:
+        """An event of which only the name is known."""
+        payload = json.dumps({"hook_event_name": name, "session_id": session})
+        return self.parse(payload.encode(), at)[1]
 
 
-class Client(Protocol):
-    """A method with a body is for a client that has nothing to add there."""
+@dataclass(frozen=True, kw_only=True)
+class Transcripts:
+    """What the client has stored: past sessions, and what no hook reports of a live one."""
 
+    folder: Callable[[], Path]
+    past_sessions: Callable[[Path, Project, Sequence[Path]], list[Path]]
+    """Those under the folder that ran in the project, whose worktrees are the last argument."""
+    wrote: Callable[[dict[str, Any], Path], bool] = lambda first_row, path: False
+    with_subagents: Callable[[Iterable[Path]], list[Path]] = list
+    """Every transcript in or belonging to the paths, in the order to read them."""
+    open: Callable[[Path], Transcript]
+    read: Callable[[Any], Iterator[events.Event]]
+    """What `open` gave, as the events that its hooks would have given."""
+    worktrees: str = ""
+    """The folder of a checkout in which the client makes worktrees of its own."""
+    unreported_end: Callable[[str, str, int], events.Paused | None] = lambda *_: None
+    """From a session, its transcript and a time: how its turn has ended since, if it has."""
+    trail: Callable[[Path, int], Trail] | None = None
+    """For a client whose model can lose turns with no hook to say so."""
+    is_answered: Callable[[int, str, int], bool | None] = lambda pid, transcript, asked_at: None
+    """Whether the person has answered its question. None if it does not say."""
+
+    def inside_checkout(self, path: str) -> str:
+        """A path from a checkout's root, less the folder of a worktree that the client made."""
+        is_inside = self.worktrees and path.startswith(f"{self.worktrees}/")
+        return (is_inside and path[len(self.worktrees) + 1 :].partition("/")[2]) or path
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setup:
+    """What `init`, `doctor` and `uninstall` do."""
+
+    install: Callable[[Project], None]
+    uninstall: Callable[[Project], bool]
+    """Returns whether there was anything to take out."""
+    is_installed: Callable[[Project], bool]
+    is_intact: Callable[[], bool]
+    """Whether the files that `install` wrote outside the project are there. It is quick."""
+    examine: Callable[[Project], Findings]
+    probe: Callable[[str], tuple[list[str], dict[str, str]]]
+    """From a closed URL: arguments and variables with which it runs a hook and reaches no model."""
+    renew: Callable[[Project], None]
+    """Brings handoff's own installed files up to this release."""
+    home_changes: Callable[[], list[str]] = list
+    """What `install` writes into the client's home settings."""
+    spread: Callable[[Project], None] = lambda project: None
+    """Reaches worktrees that were added since `init`, where that does not happen by itself."""
+    is_itself: Callable[[], bool] = lambda: True
+    """Whether the program of its name on PATH answers as this client."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Models:
+    """How the client's model is called outside any session."""
+
+    ask: Callable[[ModelCall], ModelReply]
+    """One reply that fits the call's schema, with no tools, hooks or trace left."""
+    small_model: Callable[[Variables, Path], str]
+    """The name of its smallest good model in a checkout. Empty for the one that the person uses."""
+    is_of_session: Callable[[str], bool]
+    """Whether a variable belongs to a session that we run in, and not to the person's login."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Launcher:
+    """How a session is started and ended in a pane."""
+
+    command: Command
+    example: str
+    """How a person starts a session with a role."""
+    login_variables: tuple[str, ...]
+    """How the names start that say who is logged in, and where. `up` hands these to its panes."""
+    opening_options: tuple[str, ...] = ()
+    """Those that pick a conversation or prompt it. They hold for one start, with their values."""
+    input_mark: str = ""
+    """A pattern for what stands before the cursor in its empty input. With none, never paste."""
+    ends_on: int = signal.SIGTERM
+    """The signal on which it saves the conversation and exits. A key could answer a question."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Client:
     name: str
     """As people type it, and as its program is called."""
     title: str
     stored_as: str
     """Its `Session.client`."""
-    naming_example: str
-    """How a person starts a session with a role."""
-    context_limit: int
-    """The most that one reply may tell the model, as `width` counts."""
-    login_variables: tuple[str, ...]
-    """How the names start that say who is logged in, and where. `up` hands these to its panes."""
-    ends_on: int
-    """The signal on which it saves the conversation and exits. A key could answer a question."""
-    opening_options: tuple[str, ...] = ()
-    """Those that pick a conversation or prompt it. They hold for one start, with their values."""
-    waking: Waking
-    keeps_interrupted_prompts: bool
-    """Whether a prompt and its briefing stay in the context after an early Esc."""
-
-    def width(self, text: str) -> int: ...
-
-    # Hooks
-
-    def process_of(
-        self, variables: Mapping[str, str], event: events.Event | None = None
-    ) -> Process: ...
-
-    def parse(self, payload: bytes, at: int) -> tuple[str, events.Event | None]:
-        """The client's name for the event, and the event unless it is unreadable or of no use."""
-
-    def bare_event(self, name: str, session: str, at: int) -> events.Event | None:
-        """An event of which only the name is known."""
-
-    def render(self, name: str, reply: Reply) -> str:
-        """Nothing where the text would not reach the model, so that it does not count as told."""
-
-    def completer(self) -> Completer:
-        return Completer()
-
-    # What no hook reports
-
-    def unreported_end(self, session: str, transcript: str, since: int) -> events.Paused | None:
-        """How the session's turn has ended since that time, if its transcript shows that it has."""
-        return None
-
-    def wake(self, sleeper: Sleeper, text: str) -> str:
-        """Queue the text as a prompt, or return why that cannot be done. It may be slow."""
-        return f"{self.title} has no queue"
-
-    # Transcripts
-
-    def transcripts_folder(self) -> Path: ...
-
-    def past_sessions(self, folder: Path, project: Project, roots: Sequence[Path]) -> list[Path]:
-        """The transcripts under the folder that ran in the project, whose worktrees are `roots`."""
-
-    def with_subagents(self, paths: Iterable[Path]) -> list[Path]:
-        """Every transcript in or belonging to the paths, in the order to read them."""
-
-    def wrote(self, first_row: dict[str, Any], path: Path) -> bool:
-        return False
-
-    def open(self, path: Path) -> Transcript: ...
-
-    def read(self, transcript: Any) -> Iterator[events.Event]:
-        """What `open` gave, as the events that its hooks would have given."""
-
-    def inside_checkout(self, path: str) -> str:
-        """A path from a checkout's root, less the folder of a worktree that the client made."""
-        return path
-
-    # Its model
-
-    def ask(self, call: ModelCall) -> ModelReply:
-        """One reply that fits the call's schema, with no tools, hooks or trace left."""
-
-    def small_model(self, variables: Mapping[str, str], checkout: Path) -> str:
-        """The name of its smallest good model. Empty where only the person's own is known."""
-
-    def is_of_session(self, variable: str) -> bool:
-        """Whether it belongs to a session that we run in, and not to the person's login."""
-
-    # Setting up and starting
-
-    def home_changes(self) -> list[str]:
-        """What `install` writes into the client's home settings."""
-        return []
-
-    def install(self, project: Project) -> None: ...
-
-    def uninstall(self, project: Project) -> bool:
-        """Returns whether there was anything to take out."""
-
-    def is_installed(self, project: Project) -> bool: ...
-
-    def is_intact(self) -> bool:
-        """Whether the files that `install` wrote outside the project are there. It is quick."""
-
-    def examine(self, project: Project) -> Findings: ...
-
-    def is_itself(self) -> bool:
-        """Whether the program of its name on PATH answers as this client."""
-        return True
-
-    def probe(self, closed_url: str) -> tuple[list[str], dict[str, str]]:
-        """Arguments and variables with which the client runs a hook and reaches no model."""
-
-    def renew(self, project: Project) -> None:
-        """Bring handoff's own installed files up to this release."""
-
-    def spread(self, project: Project) -> None:
-        """Reach worktrees that were added since `init`, where that does not happen by itself."""
-        return
-
-    def launch(self, role: str, arguments: Sequence[str] = (), resume: str = "") -> list[str]:
-        """The command that opens a session for the role, or reopens the session `resume`."""
-
-
-@runtime_checkable
-class Summarised(Protocol):
-    """A transcript whose client makes up titles."""
-
-    def summary(self) -> str: ...
-
-
-@runtime_checkable
-class ReportsAnswers(Protocol):
-    """A client that shows somewhere whether it still waits for the person."""
-
-    def is_answered(self, pid: int, transcript: str, asked_at: int) -> bool | None:
-        """None if it does not say."""
+    hooks: Hooks
+    transcripts: Transcripts
+    setup: Setup
+    model: Models
+    launcher: Launcher

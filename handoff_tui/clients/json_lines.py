@@ -35,6 +35,9 @@ class JsonLines:
     def title(self) -> str:
         return ""
 
+    def summary(self) -> str:
+        return ""
+
     def lines(self) -> Iterator[bytes]:
         try:
             with self.path.open("rb") as file:

@@ -6,15 +6,15 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from handoff_tui.clients import json_lines, surroundings
-from handoff_tui.clients.claude.adapter import ClaudeCode
-from handoff_tui.clients.codex.adapter import Codex
-from handoff_tui.clients.gemini.adapter import GeminiCli
+from handoff_tui.clients.claude.adapter import CLAUDE_CODE
+from handoff_tui.clients.codex.adapter import CODEX
+from handoff_tui.clients.gemini.adapter import GEMINI_CLI
 from handoff_tui.clients.interface import Client
 from handoff_tui.errors import HandoffError
 from handoff_tui.project import Project
 
-DEFAULT: Client = ClaudeCode()
-CLIENTS: tuple[Client, ...] = (DEFAULT, Codex(), GeminiCli())
+DEFAULT = CLAUDE_CODE
+CLIENTS = (DEFAULT, CODEX, GEMINI_CLI)
 
 
 def named(name: str) -> Client:
@@ -23,7 +23,7 @@ def named(name: str) -> Client:
 
 
 def installed(project: Project) -> list[Client]:
-    return [client for client in CLIENTS if client.is_installed(project)]
+    return [client for client in CLIENTS if client.setup.is_installed(project)]
 
 
 def usual(project: Project) -> Client:
@@ -36,8 +36,8 @@ def naming_example(project: Project) -> str:
     """How to start a session here, for a hint."""
     with contextlib.suppress(HandoffError):  # `doctor` names a broken settings file
         if installed(project):
-            return usual(project).naming_example
-    return DEFAULT.naming_example
+            return usual(project).launcher.example
+    return DEFAULT.launcher.example
 
 
 def of_hook(variables: Mapping[str, str]) -> Client:
@@ -46,13 +46,15 @@ def of_hook(variables: Mapping[str, str]) -> Client:
 
 def of_transcript(path: Path) -> Client:
     first = json_lines.first_row(path)
-    return next((client for client in CLIENTS if client.wrote(first, path)), DEFAULT)
+    return next((client for client in CLIENTS if client.transcripts.wrote(first, path)), DEFAULT)
 
 
 def with_subagents(paths: Iterable[Path]) -> list[Path]:
     """Every transcript in or belonging to the paths, whichever client wrote it."""
-    files = {file: of_transcript(file) for file in DEFAULT.with_subagents(paths)}
+    files = {file: of_transcript(file) for file in DEFAULT.transcripts.with_subagents(paths)}
     ordered = [file for file, writer in files.items() if writer is DEFAULT]
     for client in CLIENTS[1:]:
-        ordered += client.with_subagents(f for f, writer in files.items() if writer is client)
+        ordered += client.transcripts.with_subagents(
+            f for f, writer in files.items() if writer is client
+        )
     return ordered

@@ -11,10 +11,10 @@ from handoff_tui.project import Project
 
 
 def renew(client: Client, project: Project) -> None:
-    if client.is_installed(project):
-        was_lost = not client.is_intact()
-        client.renew(project)
-        if was_lost and client.is_intact():
+    if client.setup.is_installed(project):
+        was_lost = not client.setup.is_intact()
+        client.setup.renew(project)
+        if was_lost and client.setup.is_intact():
             _note(project, client).touch()
 
 
@@ -22,9 +22,9 @@ def warnings(project: Project) -> Iterator[str]:
     """Quick when all is well."""
     for client in known.CLIENTS:
         with contextlib.suppress(HandoffError, OSError):  # `doctor` explains a broken file
-            if client.is_installed(project) and not client.is_intact():
+            if client.setup.is_installed(project) and not client.setup.is_intact():
                 renew(client, project)
-                if not client.is_intact():
+                if not client.setup.is_intact():
                     yield (
                         f"handoff's hooks for {client.title} are gone, so its sessions are not "
                         f"recorded: `handoff init --client {client.name}`"

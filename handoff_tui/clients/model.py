@@ -40,7 +40,7 @@ def environment(pid: int = 0) -> dict[str, str]:
         name: value
         for name, value in variables.items()
         if not (name == "HANDOFF_ROLE" or name.startswith("TMUX"))
-        and not any(client.is_of_session(name) for client in known.CLIENTS)
+        and not any(client.model.is_of_session(name) for client in known.CLIENTS)
     }
 
 
@@ -88,7 +88,7 @@ class Model:
                     f"There is no model: `{client.name}` is not on PATH. Install {client.title}."
                 )
             try:
-                return client.ask(call(os.path.abspath(program), self._name(client)))
+                return client.model.ask(call(os.path.abspath(program), self._name(client)))
             except NotLoggedIn as lack:
                 lacks.append(lack)
         lacks[0].args = (
@@ -116,7 +116,7 @@ class Model:
         """The setting `model` holds one client's name for a model, which another would not know."""
         if not self.client or (self.settings.model and client is self._usual()[0]):
             return self.settings.model
-        return client.small_model(self.variables, self.project.root)
+        return client.model.small_model(self.variables, self.project.root)
 
     def _program(self, client: Client) -> str | None:
         return shutil.which(client.name, path=self.variables.get("PATH", ""))

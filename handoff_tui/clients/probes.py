@@ -35,7 +35,7 @@ def silence_of(client: Client, program: str, project: Project) -> str | None:
     mark.with_suffix(".sent").touch()
     with socket.socket() as closed, tempfile.TemporaryFile() as said, doomed_group() as group:
         closed.bind(("127.0.0.1", 0))  # held, so that nothing can listen there
-        arguments, variables = client.probe(f"http://127.0.0.1:{closed.getsockname()[1]}")
+        arguments, variables = client.setup.probe(f"http://127.0.0.1:{closed.getsockname()[1]}")
         child = subprocess.Popen(
             [program, *arguments],
             stdin=subprocess.DEVNULL,

@@ -1,10 +1,9 @@
 """The commands that a client is told to run."""
 
 import importlib.util
+import json
 import sys
 from pathlib import Path
-
-from handoff_tui.clients.surroundings import EVENT_TOOL as EVENT_TOOL
 
 # Twenty times at most, in case it is the start itself that kills it.
 _RESTARTING = (
@@ -25,6 +24,16 @@ def server_command() -> list[str]:
     return [sys.executable, "-I", "-m", "handoff_mcp"]
 
 
+def is_named_in(written: str) -> bool:
+    """Whether an installed file runs this install of handoff, and not another."""
+    return json.dumps(sys.executable) in written
+
+
 def lasting_server_command() -> list[str]:
     """A client never restarts a server, and shows an error for each hook that needed it."""
     return ["/bin/sh", "-c", _RESTARTING, "sh", *server_command()]
+
+
+def as_text(prompt: str) -> str:
+    """A first prompt that no client takes for a subcommand, a slash command or a shell command."""
+    return f" {prompt}" if prompt.startswith(("/", "!", "-")) or " " not in prompt else prompt

@@ -2,17 +2,18 @@
 
 import contextlib
 import os
-import subprocess
 import sys
+
+import psutil
 
 
 def terminal_of(pid: int) -> str:
-    """Its path, or nothing. psutil's answer knows only the terminals that it saw at first."""
+    """Its path, or nothing. Left alone, psutil knows only the terminals that it saw at first."""
     path = ""
-    with contextlib.suppress(OSError):
+    with contextlib.suppress(OSError, psutil.Error):
         if sys.platform == "linux":
             path = os.readlink(f"/proc/{pid}/fd/0")
         else:
-            said = subprocess.run(["ps", "-o", "tty=", "-p", str(pid)], capture_output=True).stdout
-            path = f"/dev/{os.fsdecode(said).strip()}"
+            psutil._psposix.get_terminal_map.cache_clear()
+            path = psutil.Process(pid).terminal() or ""
     return path if path.startswith(("/dev/pts", "/dev/tty")) else ""

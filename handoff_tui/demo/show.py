@@ -74,7 +74,7 @@ def live(say: Say) -> None:
 
     tmux.check()
     with shop.temporary() as project:
-        known.DEFAULT.install(project)
+        known.DEFAULT.setup.install(project)
         HubClient(project).run(reading_calls.health())
         options = {
             role: ["--permission-mode", "acceptEdits", task] for role, task in _TASKS.items()

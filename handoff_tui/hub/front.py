@@ -125,6 +125,10 @@ class Front:
         if probes.note_arrival(hub.project, variables):
             peer.send("reply")
             return
+        if (
+            find := known.of_hook(variables).hooks.starters_variables
+        ) and b"SessionStart" in payload:
+            variables = dict(await self._loop.run_in_executor(self._pool, find, variables, payload))
         answer = await self._on_lane(hub.reactions.handle, variables, payload, at)
         if answer.is_start and hub.store.last_number("decision"):
             await self._loop.run_in_executor(self._pool, hub.meaning.embedder, _MODEL_SECONDS)
@@ -143,7 +147,7 @@ class Front:
 
     async def _wait(self, hub: Hub, peer: Peer, body: bytes) -> None:
         variables, payload, at = _unpack(body)
-        if not (event := known.of_hook(variables).parse(payload, at)[1]):
+        if not (event := known.of_hook(variables).hooks.parse(payload, at)[1]):
             return peer.send("leave")
 
         def ring(text: str) -> None:

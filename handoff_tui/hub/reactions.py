@@ -63,10 +63,10 @@ class Reactions:
         at: int,
     ) -> Answer:
         client = known.of_hook(variables)
-        name, event = client.parse(payload, at)
+        name, event = client.hooks.parse(payload, at)
         if event is None:
             return Answer()
-        process = client.process_of(variables, event)
+        process = client.hooks.process_of(variables)
         self.recorder.project.follow_move(event.cwd or process.folder)
         before = self.roster.members.get(event.session)
         since = before.session.last_at if before else at
@@ -90,14 +90,14 @@ class Reactions:
             self.changed()
         is_start = isinstance(event, events.Started)
         if not isinstance(said, Telling):
-            return Answer(client.render(name, Reply(said or "")))
+            return Answer(client.hooks.render(name, Reply(said or "")))
         if said.via in ("prompt", "tool", "read"):
             news.add_newcomers(said, self.roster.beside(member))
         if not said.lines:
             said.commit(self.mailbox)
             return Answer(is_start=is_start)
         said.reserve()
-        return Answer(client.render(name, said.reply()), said, is_start)
+        return Answer(client.hooks.render(name, said.reply()), said, is_start)
 
     def end_session(self, member: Member, at: int, why: str) -> None:
         if why == "killed":
@@ -110,7 +110,7 @@ class Reactions:
     def missed(self, name: str, session: str, at: int) -> None:
         """Bring a session's state up to an event that its hook could only leave a note of."""
         member = self.roster.members.get(session)
-        event = member.client.bare_event(name, session, at) if member else None
+        event = member.client.hooks.bare_event(name, session, at) if member else None
         if isinstance(event, events.Ended | events.Stopped | events.Paused):
             self.noticed(event)
 
@@ -162,7 +162,7 @@ class Reactions:
                 _set_state(member, "idle", event)
                 return self.waiters.prolong(member) or nudges.reminder(member, event, chosen)
             case events.Paused():
-                if event.interrupted and not member.client.keeps_interrupted_prompts:
+                if event.interrupted and not member.client.hooks.keeps_interrupted_prompts:
                     withdraw_unconfirmed(member, self.mailbox)
                 self._end_turn(member, event)
                 _set_state(member, "paused", event, one_line(captured(event.why, 400), 200))
@@ -207,7 +207,7 @@ class Reactions:
         path = self.recorder.path_of(member.session, event, event.will_edit)
         checkout = self.recorder.checkout_of(member.session, event.will_edit, event.cwd)
         root = checkout.root if checkout else ""
-        others = [self.recorder.path_of(member.session, event, p) for p in event.will_also_edit]
+        others = [self.recorder.path_of(member.session, event, c.path) for c in event.intended[1:]]
         return nudges.before_edit(member, self.mailbox, event, path, root, chosen, others)
 
     def _tool_finished(

@@ -15,7 +15,7 @@ def in_use(project: Project) -> list[Client]:
 def plugin(project: Project) -> Findings:
     for client in in_use(project):
         try:
-            findings = list(client.examine(project))
+            findings = list(client.setup.examine(project))
         except HandoffError as error:
             findings = [("problem", str(error))]
         yield from ((level, f"{client.title}: {text}", *rest) for level, text, *rest in findings)
@@ -26,7 +26,7 @@ def arrival(project: Project) -> Findings:
     for client in known.installed(project):
         if not (program := shutil.which(client.name)):
             continue
-        if not client.is_itself():
+        if not client.setup.is_itself():
             text = f"{program} does not say which {client.title} it is, so it was not started"
             yield "note", text, f"Check that `{client.name} --version` works."
         elif (said := probes.silence_of(client, program, project)) is None:

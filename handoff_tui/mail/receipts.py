@@ -50,7 +50,7 @@ def posted(roster: Roster, mail: Record, delivery: Delivery) -> str:
     more = f" {roles.known_names(roster.store)}" if delivery == "unknown" else ""
     if delivery == "prompt" and holder and holder.not_woken:
         more = f" It is not woken: {holder.not_woken}."
-    if delivery == "working" and holder and holder.client.waking == "never":
+    if delivery == "working" and holder and holder.client.hooks.waking == "never":
         more = " If it calls no tool, it gets it at the end of this turn."
     return (
         f"{subject} is queued for {roster.store.name_of(mail.recipient)}, {_FATES[delivery]}{more}"

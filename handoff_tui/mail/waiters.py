@@ -36,17 +36,21 @@ class Waiters(dict[str, Ring]):
     def arm_queue(self, member: Member) -> None:
         """After each of its hooks, so that a queue that stands still gets one wake and no more."""
         session = member.session
-        if member.client.waking == "queue" and not session.headless and session.state != "ended":
+        if (
+            member.client.hooks.waking == "queue"
+            and not session.headless
+            and session.state != "ended"
+        ):
             member.not_woken = ""
             self[session.id] = lambda text: self._queue(member, text) if text else None
 
     def is_held(self, member: Member) -> bool:
         """Whether a waiter shows that the session's client is still running."""
-        return member.client.waking == "waiter" and member.session.id in self
+        return member.client.hooks.waking == "waiter" and member.session.id in self
 
     def prolong(self, member: Member) -> str:
         """At the end of a turn: the prompt that brings mail to a session that cannot be woken."""
-        if member.client.waking != "never" or member.session.headless:
+        if member.client.hooks.waking != "never" or member.session.headless:
             return ""
         mail = wakes.reason_to_wake(member, self._mailbox, self._settings.of(member.variables))
         return f"{WAKE_MARK} {mail.ref} from {mail.role}. It is attached." if mail else ""
@@ -61,7 +65,7 @@ class Waiters(dict[str, Ring]):
 
     def ring(self) -> None:
         for member in self._roster.members.values():
-            if member.client.waking == "never":
+            if member.client.hooks.waking == "never":
                 has_mail = any(
                     mail.wakes for mail in self._mailbox.waiting_for(member.session.role)
                 )
@@ -78,7 +82,7 @@ class Waiters(dict[str, Ring]):
         sleeper = Sleeper(session.id, session.pid, session.transcript, session.state == "paused")
 
         def wake() -> None:
-            if failure := member.client.wake(sleeper, f"{WAKE_MARK} {text}"):
+            if failure := member.client.hooks.wake(sleeper, f"{WAKE_MARK} {text}"):
                 member.not_woken = failure
                 self._changed()
 

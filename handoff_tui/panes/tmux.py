@@ -53,7 +53,7 @@ def up(
     launches = [
         window.Launch(
             role,
-            known.DEFAULT.launch(role, (arguments or {}).get(role, ())),
+            known.DEFAULT.launcher.command(role, (arguments or {}).get(role, ())),
             str(git_worktrees.for_role(project, role) if worktrees else project.worktree),
         )
         for role in dict.fromkeys(roles)

@@ -128,7 +128,7 @@ def _start(project: Project, launch: Launch, *how: str) -> Pane:
 
 def _variables(role: str) -> str:
     """The pane has the caller's variables with these prefixes, and none of the server's."""
-    logins = (prefix for client in known.CLIENTS for prefix in client.login_variables)
+    logins = (prefix for client in known.CLIENTS for prefix in client.launcher.login_variables)
     prefixes = (*_OURS, *_PROXIES, *map(str.lower, _PROXIES), *_TRUST, *logins)
     variables = {
         name: value

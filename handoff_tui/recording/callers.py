@@ -93,7 +93,7 @@ def _process_of(clues: Mapping[str, Any]) -> Process:
         surroundings.PARENT: str(clues.get("pid")),
     }
     variables = {**clues.get("variables", {}), **given}
-    return known.of_hook(variables).process_of(variables)
+    return known.of_hook(variables).hooks.process_of(variables)
 
 
 def _ancestors(pid: object) -> list[int]:

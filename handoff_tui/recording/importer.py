@@ -7,7 +7,7 @@ from itertools import islice
 
 from handoff_tui import events
 from handoff_tui.clients import known
-from handoff_tui.clients.interface import Summarised, Transcript
+from handoff_tui.clients.interface import Transcript
 from handoff_tui.events import derive_id
 from handoff_tui.graph import past, sessions, turns, writes
 from handoff_tui.graph.sessions import Session
@@ -45,7 +45,7 @@ class Importer:
         self._owners: dict[str, Session] = {}
         self._prompts_seen: set[str] = set()
         copies = Copies(self.store)
-        stream = self._client.read(rows)
+        stream = self._client.transcripts.read(rows)
         said: list[tuple[events.Event, str]] = []
         while taken := list(islice(stream, _EVENTS_AT_ONCE)):
             batch = Batch(live=False)
@@ -60,7 +60,7 @@ class Importer:
             said += batch.said
             yield
         self._recorder.hear(said)  # only now are the edits there that a remark led up to
-        if isinstance(rows, Summarised) and (summary := rows.summary()):
+        if summary := rows.summary():
             for session in self._places:
                 self._lane(turns.set_summary, self.store, session, captured(summary, _TITLE_LIMIT))
 

@@ -19,9 +19,9 @@ _SESSIONS_COMPARED = 10
 
 def find(client: Client, folder: Path, project: Project, store: Store) -> list[Path]:
     former = FormerCheckouts(project, store)
-    found = set(client.past_sessions(folder, project, [*map(Path, former.roots)]))
+    found = set(client.transcripts.past_sessions(folder, project, [*map(Path, former.roots)]))
     gone: dict[str, list[Path]] = defaultdict(list)
-    for file in set(client.past_sessions(folder, project, [Path(os.sep)])) - found:
+    for file in set(client.transcripts.past_sessions(folder, project, [Path(os.sep)])) - found:
         began = next((event.cwd for event in _events(client, [file]) if event.cwd), "")
         if project.checkout_at(began):  # through a link, or in a folder that the client renames
             found.add(file)
@@ -51,4 +51,4 @@ def _events(
 ) -> Iterator[events.Event]:
     for file in files:
         with contextlib.suppress(Unreadable):
-            yield from islice(client.read(client.open(file)), most)
+            yield from islice(client.transcripts.read(client.transcripts.open(file)), most)

@@ -24,7 +24,7 @@ def read(
     damaged: dict[str, list[int]] = {}
     failed, done, unknown, total = [], 0, 0, sum(sizes)
     for file, size in zip(files, sizes, strict=True):
-        rows = known.of_transcript(file).open(file)
+        rows = known.of_transcript(file).transcripts.open(file)
         try:
             for _ in importer.run(rows):
                 progress("Reading", done + rows.position, total)

@@ -140,7 +140,7 @@ class Recorder:
         """As the graph has it. It may come from another machine, or a worktree that is gone."""
         root, cwd = session.worktree.replace("\\", "/"), event.cwd.replace("\\", "/")
         path = (path.replace("\\", "/") if "\\" in event.cwd else path).replace("\0", "")
-        inside = known.named(session.client).inside_checkout
+        inside = known.named(session.client).transcripts.inside_checkout
         if not self.project.checkout_at(os.path.dirname(os.path.join(cwd, path))):
             for folder in (root, cwd):
                 if folder and path.startswith(f"{folder}/"):

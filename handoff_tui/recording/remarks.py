@@ -65,7 +65,7 @@ class Remarks:
     def _read(self, stored_as: str, path: Path, since: int) -> int:
         client, said = known.named(stored_as), []
         try:
-            for event in client.read(client.open(path)):
+            for event in client.transcripts.read(client.transcripts.open(path)):
                 if event.at >= since and sayings.may_say(event):
                     place = Session(event.session, "", event.at)
                     said.append((event, self._recorder.request_for(place, event, live=False)))

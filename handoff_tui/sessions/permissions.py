@@ -6,7 +6,6 @@ import os
 import psutil
 
 from handoff_tui.clients import known
-from handoff_tui.clients.interface import ReportsAnswers
 from handoff_tui.graph.sessions import Session
 from handoff_tui.sessions.roster import Roster
 
@@ -27,11 +26,8 @@ def note_answers(roster: Roster, at: int) -> bool:
 
 def _is_answered(session: Session) -> bool:
     client = known.named(session.client)
-    if isinstance(client, ReportsAnswers):
-        said = client.is_answered(session.pid, session.transcript, session.last_at)
-        if said is not None:
-            return said
-    return _runs_the_command(session)
+    said = client.transcripts.is_answered(session.pid, session.transcript, session.last_at)
+    return _runs_the_command(session) if said is None else said
 
 
 def _runs_the_command(session: Session) -> bool:

@@ -71,7 +71,7 @@ class Member:
 
     @cached_property
     def _completer(self) -> Completer:
-        return self.client.completer()
+        return self.client.hooks.completer()
 
     @cached_property
     def told(self) -> set[str]:

@@ -13,7 +13,9 @@ _COMPARED = 200
 
 def lasting(hub: HubClient, seat: Seat) -> list[str]:
     prompts = hub.run(reviewing_calls.first_prompts(role=seat.role)) if seat.arguments else []
-    return without_opening(seat.arguments, prompts, known.named(seat.client).opening_options)
+    return without_opening(
+        seat.arguments, prompts, known.named(seat.client).launcher.opening_options
+    )
 
 
 def without_opening(

@@ -103,7 +103,7 @@ def start(
     launches = [
         window.Launch(
             seat.role,
-            known.named(seat.client).launch(
+            known.named(seat.client).launcher.command(
                 seat.role, seat.arguments, conversations.get(seat.role, "")
             ),
             seat.folder,
@@ -144,7 +144,7 @@ def folder_of(hub: HubClient, seat: Seat) -> str:
     if os.path.isdir(seat.folder) and project.checkout_at(seat.folder):
         return seat.folder
     folder = worktrees.for_role(project, seat.role) if seat.own_worktree else project.worktree
-    known.named(seat.client).spread(Project.find(folder))
+    known.named(seat.client).setup.spread(Project.find(folder))
     return str(folder)
 
 

@@ -79,7 +79,7 @@ def end(hub: HubClient, team: list[Running], leaving: list[Running]) -> list[str
             each.role
         ]:
             with contextlib.suppress(psutil.Error):
-                process.send_signal(known.named(each.client).ends_on)
+                process.send_signal(known.named(each.client).launcher.ends_on)
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while time.monotonic() < deadline and any(
         _process(p.pid) for ps in processes.values() for p in ps

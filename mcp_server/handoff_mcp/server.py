@@ -15,7 +15,6 @@ from pydantic import ValidationError
 from handoff_mcp import tool_events, tools
 from handoff_tui import __version__
 from handoff_tui.clients import surroundings
-from handoff_tui.clients.programs import EVENT_TOOL
 
 INSTRUCTIONS = (
     "Other coding sessions work on this repository, each as a role. They see your diffs, "
@@ -33,7 +32,7 @@ class Server(MCPServer):
         return [t.model_copy(update={"input_schema": _lean(t.input_schema)}) for t in listed]
 
     async def call_tool(self, name: str, arguments: dict[str, Any], *rest: Any, **more: Any) -> Any:
-        if name == EVENT_TOOL:
+        if name == surroundings.EVENT_TOOL:
             output = await asyncio.to_thread(tool_events.relay, arguments)
             return CallToolResult(content=[TextContent(type="text", text=output)])
         try:

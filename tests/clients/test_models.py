@@ -77,7 +77,7 @@ def test_a_refused_login_never_reaches_another_vendor(world, client_env, endpoin
     with pytest.raises(LoginFailed):
         ask("Who", variables=keyless)  # Codex is on PATH, but not set up here
     for name in ("claude", "codex"):
-        known.named(name).install(world.project)
+        known.named(name).setup.install(world.project)
     for cue, step, error, advice in (
         ("refused", 401, LoginFailed, "/login"),
         ("limited", 429, UsageLimit, "Try again later"),

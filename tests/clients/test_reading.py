@@ -46,10 +46,10 @@ def output(call, text=APPLIED):
 
 def gist(file):
     client = known.of_transcript(file)
-    transcript = client.open(file)
+    transcript = client.transcripts.open(file)
     found = [
         (type(e).__name__, getattr(e, "text", "") or getattr(e, "outcome", "") or e.changes[0].path)
-        for e in client.read(transcript)
+        for e in client.transcripts.read(transcript)
     ]
     return found, transcript.unknown, transcript.damaged
 
@@ -91,7 +91,9 @@ def test_codex_0_118_with_a_subagent_that_replays_its_parent(tmp_path):
         [12],
     )
     assert gist(child)[0] == [("ToolFinished", "/shop/child.py")]
-    assert {(e.session, e.agent) for e in CODEX.read(CODEX.open(child))} == {(timed(1), timed(3))}
+    assert {
+        (e.session, e.agent) for e in CODEX.transcripts.read(CODEX.transcripts.open(child))
+    } == {(timed(1), timed(3))}
 
 
 def test_a_subagents_subagent_belongs_to_the_session_whatever_day_it_began(tmp_path):
@@ -108,9 +110,9 @@ def test_a_subagents_subagent_belongs_to_the_session_whatever_day_it_began(tmp_p
 
 def test_words_that_only_look_like_the_clients_own_are_the_persons():
     typed = {"hook_event_name": "BeforeAgent", "session_id": "s", "prompt": "System: Ubuntu. Why?"}
-    assert GEMINI.parse(json.dumps(typed).encode(), 1)[1].text == typed["prompt"]
+    assert GEMINI.hooks.parse(json.dumps(typed).encode(), 1)[1].text == typed["prompt"]
     typed["prompt"] = "System: Potential loop detected. Details: none"
-    assert GEMINI.parse(json.dumps(typed).encode(), 1)[1] is None
+    assert GEMINI.hooks.parse(json.dumps(typed).encode(), 1)[1] is None
     assert launching.first_word(["--profile", "review", "--no-daemon"]) == ""
     assert launching.first_word(["-m", "o3", "exec", "-"]) == "exec"
 
@@ -162,7 +164,7 @@ def test_a_patch_whose_text_looks_like_a_header_changes_one_file():
     ("client", "name"), [(CODEX, "SubagentStart"), (GEMINI, "BeforeTool"), (GEMINI, "PreCompress")]
 )
 def test_nothing_is_printed_where_the_model_would_not_get_it(client, name):
-    assert client.render(name, Reply("news")) == ""
+    assert client.hooks.render(name, Reply("news")) == ""
 
 
 def test_a_briefing_for_codex_is_measured_in_bytes(world):
@@ -217,13 +219,16 @@ def test_no_payload_or_row_breaks_a_reader(tmp_path_factory, data, kind):
     for client in (CODEX, GEMINI):
         for name in _HOOKS.split():
             payload = data | {"hook_event_name": name, "session_id": "s", "tool_name": kind}
-            event = client.parse(json.dumps(payload).encode(), 1)[1]
+            event = client.hooks.parse(json.dumps(payload).encode(), 1)[1]
             assert event is None or event.session == "s"
-        assert all(isinstance(e.at, int) for e in client.read(client.open(save(file, *rows))))
+        assert all(
+            isinstance(e.at, int)
+            for e in client.transcripts.read(client.transcripts.open(save(file, *rows)))
+        )
 
 
 def test_a_prompt_with_no_id_is_one_request_however_often_its_hook_sends_it(world):
-    GEMINI.install(world.project)
+    GEMINI.setup.install(world.project)
     payload = {
         "hook_event_name": "BeforeAgent",
         "session_id": "s",
@@ -250,3 +255,18 @@ def test_esc_in_gemini_is_seen_behind_the_late_result_of_the_command_it_ended(tm
     result = {"type": "user", "content": [{"functionResponse": {}}]}
     assert end_after(notice, call, result).interrupted
     assert end_after(notice, {"type": "user", "content": "Go on"}, result) is None
+
+
+@pytest.mark.parametrize(
+    ("client", "event", "tool"),
+    [(known.DEFAULT, "PreToolUse", "Edit"), (GEMINI, "BeforeTool", "replace")],
+)
+def test_an_edit_is_known_before_it_is_made_with_all_its_context(client, event, tool):
+    kept = "".join(f"{n}\n" for n in range(9))
+    arguments = {"file_path": "/a.py", "old_string": f"{kept}old", "new_string": f"{kept}new"}
+    payload = {"hook_event_name": event, "session_id": "s", "tool_name": tool}
+    (change,) = client.hooks.parse(json.dumps(payload | {"tool_input": arguments}).encode(), 1)[
+        1
+    ].intended
+    assert (change.path, change.op) == ("/a.py", "update")
+    assert change.patch.split("\n") == ["@@", *(f" {n}" for n in range(9)), "-old", "+new"]

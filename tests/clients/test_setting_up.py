@@ -44,9 +44,9 @@ def test_codex_settings_survive_until_the_last_project_leaves(world, home, tmp_p
     config.write_bytes(theirs.encode())
     hooks.write_text(json.dumps({"hooks": {"Stop": [THEIR_HOOK]}}))
     other = Project.find(make_repository(tmp_path / "other"))
-    CODEX.install(world.project)
+    CODEX.setup.install(world.project)
     once = config.read_bytes()
-    CODEX.install(other)
+    CODEX.setup.install(other)
 
     assert config.read_bytes() == once
     servers = tomllib.loads(once.decode())["mcp_servers"]
@@ -54,8 +54,8 @@ def test_codex_settings_survive_until_the_last_project_leaves(world, home, tmp_p
         {"command": "o"},
         {"HANDOFF_CLIENT": "codex"},
     )
-    assert CODEX.uninstall(world.project) and CODEX.is_intact()
-    assert CODEX.uninstall(other) and not CODEX.is_intact()
+    assert CODEX.setup.uninstall(world.project) and CODEX.setup.is_intact()
+    assert CODEX.setup.uninstall(other) and not CODEX.setup.is_intact()
     assert config.is_symlink() and config.read_bytes() == theirs.encode()
     assert json.loads(hooks.read_text()) == {"hooks": {"Stop": [THEIR_HOOK]}}
 
@@ -71,28 +71,28 @@ def test_codex_settings_survive_until_the_last_project_leaves(world, home, tmp_p
 )
 def test_codex_hooks_join_the_persons_own_in_its_config(world, home, theirs):
     config = home / ".codex" / "config.toml"
-    CODEX.install(world.project)
+    CODEX.setup.install(world.project)
     config.write_text(theirs + config.read_text().partition("# added by handoff\n")[2])
-    CODEX.install(world.project)
+    CODEX.setup.install(world.project)
     once = config.read_text()
-    CODEX.install(world.project)
+    CODEX.setup.install(world.project)
 
     assert config.read_text() == once and not config.with_name("hooks.json").exists()
     first, ours = tomllib.loads(once)["hooks"]["Stop"]
     assert first["hooks"][0]["command"] == "x" and "handoff_hooks" in str(ours)
-    CODEX.uninstall(world.project)
+    CODEX.setup.uninstall(world.project)
     assert config.read_text().replace(" ", "").replace(",}", "}") == theirs.replace(" ", "")
 
 
 def test_the_trust_of_their_later_hook_moves_with_it(world, home):
     config, hooks = home / ".codex" / "config.toml", home / ".codex" / "hooks.json"
-    CODEX.install(world.project)
+    CODEX.setup.install(world.project)
     written = json.loads(hooks.read_text())
     written["hooks"]["Stop"].append(THEIR_HOOK)
     hooks.write_text(json.dumps(written))
     trust = '\n[hooks.state."{}:stop:{}:0"]\ntrusted_hash = "{}"\n'.format
     config.write_text(config.read_text() + trust(hooks, 0, "ours") + trust(hooks, 1, "theirs"))
-    CODEX.uninstall(world.project)
+    CODEX.setup.uninstall(world.project)
 
     assert tomllib.loads(config.read_text()) == tomllib.loads(trust(hooks, 0, "theirs"))
 
@@ -109,9 +109,9 @@ def test_the_trust_of_their_later_hook_moves_with_it(world, home):
 def test_a_broken_file_is_named_and_nothing_changes(world, home, client, name, broken):
     (home / name).write_text(broken)
     with pytest.raises(HandoffError, match=name):
-        client.install(world.project)
+        client.setup.install(world.project)
     assert [path.read_text() for path in home.rglob("*.*") if path.is_file()] == [broken]
-    assert not client.is_installed(world.project)
+    assert not client.setup.is_installed(world.project)
 
 
 def test_the_plugin_suits_the_version_of_claude_code(world, tmp_path, monkeypatch):
@@ -124,17 +124,17 @@ def test_the_plugin_suits_the_version_of_claude_code(world, tmp_path, monkeypatc
         return json.loads((plugin.folder() / "handoff/hooks/hooks.json").read_text())["hooks"]
 
     with pytest.raises(HandoffError, match=r"2\.1\.128 is too old.*2\.1\.191.*claude update"):
-        events_for("2.1.128", known.DEFAULT.install)
-    assert not known.DEFAULT.is_installed(world.project)
-    assert "Interrupt" not in events_for("2.1.191", known.DEFAULT.install)
+        events_for("2.1.128", known.DEFAULT.setup.install)
+    assert not known.DEFAULT.setup.is_installed(world.project)
+    assert "Interrupt" not in events_for("2.1.191", known.DEFAULT.setup.install)
     for version, types in (("2.1.257", {"command"}), ("2.2.0", {"command", "mcp_tool"})):
-        assert "Interrupt" in (events := events_for(version, known.DEFAULT.renew))
+        assert "Interrupt" in (events := events_for(version, known.DEFAULT.setup.renew))
         assert {hook["type"] for hook in events["UserPromptSubmit"][0]["hooks"]} == types
 
 
 def test_a_role_with_no_client_gets_one_that_the_person_has(world, home, monkeypatch):
     for client in (known.DEFAULT, CODEX):
-        client.install(world.project)
+        client.setup.install(world.project)
     (home / "codex").touch(0o755)
     monkeypatch.setenv("PATH", str(home))
     seats = crew.seats_for(world.hub, ["api", "web:gemini"], own_worktrees=False)
@@ -144,7 +144,7 @@ def test_a_role_with_no_client_gets_one_that_the_person_has(world, home, monkeyp
 
 def test_status_says_when_installed_files_were_deleted(world, home):
     for client in (known.DEFAULT, GEMINI):
-        client.install(world.project)
+        client.setup.install(world.project)
     shutil.rmtree(locate.home_folder())
     shutil.rmtree(home / ".gemini")
     said = world.run("status").stdout

@@ -1,9 +1,6 @@
-"""Claude Code behind the interface of `clients/interface.py`."""
+"""Claude Code, in the parts that `clients/interface.py` describes."""
 
-import re
-import signal
 from collections.abc import Sequence
-from pathlib import Path
 
 from handoff_tui.clients.claude import (
     installing,
@@ -13,87 +10,73 @@ from handoff_tui.clients.claude import (
     status_file,
     transcript_rows,
     transcripts,
-    variables,
     versions,
 )
 from handoff_tui.clients.claude.trail import Trail
-from handoff_tui.clients.interface import Client, Completer, Waking
-from handoff_tui.project import Project
+from handoff_tui.clients.interface import Client, Hooks, Launcher, Models, Setup, Transcripts
+from handoff_tui.clients.programs import as_text
 
-_OWN_WORKTREE = re.compile(r"^\.claude/worktrees/[^/]+/")
+_NAME = "claude"
 
 
-class ClaudeCode(Client):
-    name = "claude"
-    title = "Claude Code"
-    stored_as = payloads.STORED_AS
-    naming_example = "claude -n backend"
-    context_limit = payloads.CONTEXT_LIMIT
-    login_variables: tuple[str, ...] = (
-        *("CLAUDE_CONFIG_DIR", "CLAUDE_CODE_USE_", "CLAUDE_CODE_SKIP_", "CLAUDE_CODE_OAUTH_"),
-        *("CLAUDE_CODE_CLIENT_", "CLAUDE_CODE_API_KEY_", "CLAUDE_CODE_PROXY_", "ANTHROPIC_"),
-        *("AWS_", "AZURE_", "GOOGLE_", "GCLOUD_", "CLOUDSDK_", "CLOUD_ML_", "VERTEX_"),
-    )
-    ends_on: int = signal.SIGTERM
-    opening_options: tuple[str, ...] = (
-        *("-c", "--continue", "-r", "--resume", "--session-id", "--fork-session", "--from-pr"),
-    )
-    waking: Waking = "waiter"
-    keeps_interrupted_prompts = False
+def _command(
+    role: str, arguments: Sequence[str] = (), resume: str = "", prompt: str = ""
+) -> list[str]:
+    # Settings alone would not load the plugin in a folder that is only now being trusted.
+    command = [_NAME, "--plugin-dir", str(plugin.folder() / plugin.NAME), "-n", role]
+    command += ["--resume", resume] if resume else []
+    return [*command, *arguments, *(["--", as_text(prompt)] if prompt else [])]
 
-    process_of = staticmethod(payloads.client_of)
-    parse = staticmethod(payloads.parse)
-    bare_event = staticmethod(payloads.bare_event)
-    render = staticmethod(payloads.render)
 
-    transcripts_folder = staticmethod(transcript_rows.projects_folder)
-    past_sessions = staticmethod(transcript_rows.past_sessions)
-    with_subagents = staticmethod(transcript_rows.with_subagents)
-
-    is_answered = staticmethod(status_file.is_answered)
-
-    install = staticmethod(installing.install)
-    uninstall = staticmethod(installing.uninstall)
-    examine = staticmethod(installing.examine)
-    is_installed = staticmethod(installing.is_installed)
-    is_intact = staticmethod(plugin.exists)
-
-    ask = staticmethod(one_shot.ask)
-    small_model = staticmethod(one_shot.small_model)
-    is_of_session = staticmethod(one_shot.is_of_session)
-
-    trail = staticmethod(Trail)
-
-    def width(self, text: str) -> int:
-        """It counts UTF-16 units."""
-        return len(text.encode("utf-16-le", "replace")) // 2
-
-    def completer(self) -> Completer:
-        return payloads.OlderPrompts()
-
-    def open(self, path: Path) -> transcript_rows.Rows:
-        return transcript_rows.Rows(path)
-
-    def read(self, transcript: transcript_rows.Rows) -> transcripts.Events:
-        return transcripts.read(transcript)
-
-    def inside_checkout(self, path: str) -> str:
-        return _OWN_WORKTREE.sub("", path)
-
-    def renew(self, project: Project) -> None:
-        if installing.is_installed(project):
-            plugin.renew()
-
-    def spread(self, project: Project) -> None:
-        installing.spread(project)
-
-    def is_itself(self) -> bool:
-        return versions.installed() is not None
-
-    def probe(self, closed_url: str) -> tuple[list[str], dict[str, str]]:
-        return ["--init-only"], {variables.ENTRYPOINT: "sdk-cli"}  # so that no waiter stays
-
-    def launch(self, role: str, arguments: Sequence[str] = (), resume: str = "") -> list[str]:
-        # Settings alone would not load the plugin in a folder that is only now being trusted.
-        command = [self.name, "--plugin-dir", str(plugin.folder() / plugin.NAME), "-n", role]
-        return [*command, *(["--resume", resume] if resume else []), *arguments]
+CLAUDE_CODE = Client(
+    name=_NAME,
+    title="Claude Code",
+    stored_as=payloads.STORED_AS,
+    hooks=Hooks(
+        parse=payloads.parse,
+        render=payloads.render,
+        process_of=payloads.process_of,
+        context_limit=payloads.CONTEXT_LIMIT,
+        waking="waiter",
+        width=payloads.width,
+        completer=payloads.OlderPrompts,
+        keeps_interrupted_prompts=False,
+    ),
+    transcripts=Transcripts(
+        folder=transcript_rows.projects_folder,
+        past_sessions=transcript_rows.past_sessions,
+        with_subagents=transcript_rows.with_subagents,
+        open=transcript_rows.Rows,
+        read=transcripts.read,
+        worktrees=".claude/worktrees",
+        trail=Trail,
+        is_answered=status_file.is_answered,
+    ),
+    setup=Setup(
+        install=installing.install,
+        uninstall=installing.uninstall,
+        is_installed=installing.is_installed,
+        is_intact=plugin.exists,
+        examine=installing.examine,
+        probe=installing.probe,
+        renew=installing.renew,
+        spread=installing.spread,
+        is_itself=lambda: versions.installed() is not None,
+    ),
+    model=Models(
+        ask=one_shot.ask, small_model=one_shot.small_model, is_of_session=one_shot.is_of_session
+    ),
+    launcher=Launcher(
+        command=_command,
+        example="claude -n backend",
+        login_variables=(
+            *("CLAUDE_CONFIG_DIR", "CLAUDE_CODE_USE_", "CLAUDE_CODE_SKIP_", "CLAUDE_CODE_OAUTH_"),
+            *("CLAUDE_CODE_CLIENT_", "CLAUDE_CODE_API_KEY_", "CLAUDE_CODE_PROXY_", "ANTHROPIC_"),
+            *("AWS_", "AZURE_", "GOOGLE_", "GCLOUD_", "CLOUDSDK_", "CLOUD_ML_", "VERTEX_"),
+        ),
+        opening_options=(
+            *("-c", "--continue", "-r", "--resume", "--session-id", "--fork-session", "--from-pr"),
+        ),
+        input_mark="\N{HEAVY RIGHT-POINTING ANGLE QUOTATION MARK ORNAMENT}",
+    ),
+)

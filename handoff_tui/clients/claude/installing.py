@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from handoff_tui import locate
-from handoff_tui.clients.claude import plugin, versions
+from handoff_tui.clients.claude import plugin, variables, versions
 from handoff_tui.errors import HandoffError
 from handoff_tui.git import status, worktrees
 from handoff_tui.project import Project
@@ -46,6 +46,15 @@ def uninstall(project: Project) -> bool:
     """Returns whether there was anything to take out."""
     found = [_uninstall(each) for each in (*worktrees.peers(project), project)]
     return any(found)
+
+
+def renew(project: Project) -> None:
+    if is_installed(project):
+        plugin.renew()
+
+
+def probe(closed_url: str) -> tuple[list[str], dict[str, str]]:
+    return ["--init-only"], {variables.ENTRYPOINT: "sdk-cli"}  # so that no waiter stays
 
 
 def _install(project: Project) -> None:

@@ -32,7 +32,7 @@ CONTEXT_LIMIT = 10_000
 _ASKS_THE_PERSON = ("AskUserQuestion", "ExitPlanMode")
 
 
-def client_of(variables: Mapping[str, str], event: events.Event | None = None) -> Process:
+def process_of(variables: Mapping[str, str]) -> Process:
     pid = pid_in(variables.get(PID, "")) or _parent(variables)
     process = Process.having(variables, STORED_AS, pid, headless=is_headless(variables))
     return replace(process, folder=variables.get(FOLDER, ""))
@@ -63,11 +63,6 @@ def parse(payload: bytes, at: int) -> tuple[str, events.Event | None]:
     return name, _event(name, data, common) if common["session"] else None
 
 
-def bare_event(name: str, session: str, at: int) -> events.Event | None:
-    """An event of which only the name is known."""
-    return _event(name, {}, {"session": session, "at": at, "turn": ""})
-
-
 def render(name: str, reply: Reply) -> str:
     if not reply.context:
         return ""
@@ -78,6 +73,11 @@ def render(name: str, reply: Reply) -> str:
     )
     shown = {"systemMessage": reply.shown} if reply.shown else {}
     return json.dumps({"hookSpecificOutput": {"hookEventName": name, **specific}, **shown})
+
+
+def width(text: str) -> int:
+    """It counts UTF-16 units."""
+    return len(text.encode("utf-16-le", "replace")) // 2
 
 
 def _parent(variables: Mapping[str, str]) -> int:
@@ -129,7 +129,7 @@ def _tool_event(name: str, data: dict[str, Any], common: dict[str, Any]) -> even
     command = text_of(arguments.get("command")) if tool == "Bash" else ""
     common |= {"tool": tool, "call": call, "command": command}
     if name == "PreToolUse":
-        return events.ToolStarting(will_edit=path if tool in tools.EDIT_TOOLS else "", **common)
+        return events.ToolStarting(intended=tools.intended(tool, arguments), **common)
     if name == "PostToolUseFailure":
         return events.ToolFinished(failed=True, **common)
     result = dict_of(data.get("tool_response"))

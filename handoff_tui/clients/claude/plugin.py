@@ -10,12 +10,11 @@ from handoff_tui import __version__, locate
 from handoff_tui.clients.claude import variables, versions
 from handoff_tui.clients.claude.prompts import WAKE_SUMMARY
 from handoff_tui.clients.programs import (
-    EVENT_TOOL,
     hook_command,
+    is_named_in,
     lasting_server_command,
-    server_command,
 )
-from handoff_tui.clients.surroundings import BESIDE_COMMAND
+from handoff_tui.clients.surroundings import BESIDE_COMMAND, EVENT_TOOL
 from handoff_tui.protocol import wire
 
 NAME = "handoff"
@@ -53,6 +52,9 @@ _BEFORE_TOOLS = (
 )
 _IDS = "hook_event_name session_id prompt_id agent_id cwd transcript_path tool_name tool_use_id"
 _SUBJECTS = "tool_input.file_path tool_input.notebook_path tool_input.command"
+_INTENTIONS = (
+    "tool_input.old_string tool_input.new_string tool_input.content tool_input.questions:json"
+)
 _RESULTS = (
     "tool_input.content tool_input.new_source tool_input.to tool_input.message tool_response.type "
     "tool_response.old_source tool_response.success:json tool_response.structuredPatch:json "
@@ -102,7 +104,7 @@ def is_current() -> bool:
 def renew() -> None:
     """After an upgrade of either program, or when the files are gone. Another install's stay."""
     server = locate.read(str(folder() / NAME / ".mcp.json"))
-    if not server or json.dumps(server_command()[0]) in server:
+    if not server or is_named_in(server):
         note_version(versions.installed())
         if not is_current():
             write()
@@ -147,7 +149,7 @@ def _hooks() -> dict[str, Any]:
         twin["input"][BESIDE_COMMAND] = "yes"
         twin["timeout"] = 8  # the client counts its wait for a server that is still starting
     hooks["Notification"][0]["matcher"] = "permission_prompt"
-    before = _through_server(f"{_IDS} {_SUBJECTS} tool_input.questions:json")
+    before = _through_server(f"{_IDS} {_SUBJECTS} {_INTENTIONS}")
     hooks["PreToolUse"] = [{"matcher": _BEFORE_TOOLS, "hooks": [before]}]
     hooks["PostToolUse"] = [{"hooks": [_through_server(f"{_IDS} {_SUBJECTS} {_RESULTS}")]}]
     hooks["PostToolUseFailure"] = [{"hooks": [_through_server(f"{_IDS} {_SUBJECTS}")]}]

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from handoff_tui.clients.fields import dict_of, dicts_of, text_of
+from handoff_tui.clients import edits
+from handoff_tui.clients.fields import dict_of, dicts_of, path_in, text_of
 from handoff_tui.events import Change
 from handoff_tui.patches import PATCH_LIMIT, diff
 
@@ -11,6 +12,14 @@ EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 
 def path_of(arguments: dict[str, Any]) -> str:
     return text_of(arguments.get("file_path") or arguments.get("notebook_path"))
+
+
+def intended(tool: str, arguments: dict[str, Any]) -> tuple[Change, ...]:
+    path = path_in(path_of(arguments)) if tool in EDIT_TOOLS else ""
+    if tool == "Write":
+        return edits.writing(path, arguments.get("content"))
+    steps = dicts_of(arguments.get("edits")) or [arguments]
+    return edits.replacing(path, *((s.get("old_string"), s.get("new_string")) for s in steps))
 
 
 def changes_of(tool: str, arguments: dict[str, Any], result: dict[str, Any]) -> tuple[Change, ...]:

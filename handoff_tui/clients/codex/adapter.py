@@ -1,10 +1,5 @@
-"""Codex behind the interface of `clients/interface.py`."""
+"""Codex, in the parts that `clients/interface.py` describes."""
 
-import signal
-from collections.abc import Iterator
-from pathlib import Path
-
-from handoff_tui import events
 from handoff_tui.clients import home_settings
 from handoff_tui.clients.codex import (
     installing,
@@ -17,59 +12,50 @@ from handoff_tui.clients.codex import (
     wakes,
 )
 from handoff_tui.clients.codex.variables import NAME, OF_A_SESSION, TITLE
-from handoff_tui.clients.interface import Client, Completer, Waking
+from handoff_tui.clients.interface import Client, Hooks, Launcher, Models, Setup, Transcripts
 from handoff_tui.clients.json_lines import JsonLines
-from handoff_tui.project import Project
 
-
-class Codex(Client):
-    name = stored_as = NAME
-    title = TITLE
-    naming_example = "HANDOFF_ROLE=api codex"
-    context_limit = 9_800  # it cuts at 10,000 bytes, and a heading may not be ASCII
-    login_variables: tuple[str, ...] = ("CODEX_HOME", "CODEX_API_KEY", "OPENAI_", "AZURE_OPENAI_")
-    ends_on: int = signal.SIGTERM
-    waking: Waking = "queue"
-    keeps_interrupted_prompts = True
-
-    process_of = staticmethod(processes.process_of)
-    parse = staticmethod(payloads.parse)
-    bare_event = staticmethod(payloads.bare_event)
-    render = staticmethod(payloads.render)
-    unreported_end = staticmethod(rollouts.unreported_end)
-    wake = staticmethod(wakes.wake)
-
-    transcripts_folder = staticmethod(rollouts.folder)
-    past_sessions = staticmethod(rollouts.past_sessions)
-    with_subagents = staticmethod(rollouts.with_subagents)
-    wrote = staticmethod(rollouts.is_rollout)
-
-    home_changes = staticmethod(installing.home_changes)
-    install = staticmethod(installing.install)
-    uninstall = staticmethod(installing.uninstall)
-    is_intact = staticmethod(installing.is_intact)
-    examine = staticmethod(installing.examine)
-    renew = staticmethod(installing.renew)
-    probe = staticmethod(installing.probe)
-
-    launch = staticmethod(launching.command)
-    ask = staticmethod(one_shot.ask)
-    small_model = staticmethod(one_shot.small_model)
-
-    def width(self, text: str) -> int:
-        return len(text.encode(errors="replace"))
-
-    def completer(self) -> Completer:
-        return payloads.ShellPatches()
-
-    def open(self, path: Path) -> JsonLines:
-        return JsonLines(path)
-
-    def read(self, transcript: JsonLines) -> Iterator[events.Event]:
-        return transcripts.read(transcript)
-
-    def is_of_session(self, variable: str) -> bool:
-        return variable in OF_A_SESSION
-
-    def is_installed(self, project: Project) -> bool:
-        return home_settings.is_enrolled(project, NAME)
+CODEX = Client(
+    name=NAME,
+    title=TITLE,
+    stored_as=NAME,
+    hooks=Hooks(
+        parse=payloads.parse,
+        render=payloads.render,
+        process_of=processes.process_of,
+        context_limit=9_800,  # it cuts at 10,000 bytes, and a heading may not be ASCII
+        waking="queue",
+        wake=wakes.wake,
+        width=lambda text: len(text.encode(errors="replace")),
+        completer=payloads.ShellPatches,
+        starters_variables=processes.starters_variables,
+    ),
+    transcripts=Transcripts(
+        folder=rollouts.folder,
+        past_sessions=rollouts.past_sessions,
+        wrote=rollouts.is_rollout,
+        with_subagents=rollouts.with_subagents,
+        open=JsonLines,
+        read=transcripts.read,
+        unreported_end=rollouts.unreported_end,
+    ),
+    setup=Setup(
+        install=installing.install,
+        uninstall=installing.uninstall,
+        is_installed=lambda project: home_settings.is_enrolled(project, NAME),
+        is_intact=installing.is_intact,
+        examine=installing.examine,
+        probe=installing.probe,
+        renew=installing.renew,
+        home_changes=installing.home_changes,
+    ),
+    model=Models(
+        ask=one_shot.ask, small_model=one_shot.small_model, is_of_session=OF_A_SESSION.__contains__
+    ),
+    launcher=Launcher(
+        command=launching.command,
+        example="HANDOFF_ROLE=api codex",
+        login_variables=("CODEX_HOME", "CODEX_API_KEY", "OPENAI_", "AZURE_OPENAI_"),
+        input_mark="\N{SINGLE RIGHT-POINTING ANGLE QUOTATION MARK}",
+    ),
+)

@@ -38,7 +38,7 @@ def hooks() -> dict[str, list[dict[str, Any]]]:
 
 def is_ours(hook: dict[str, Any]) -> bool:
     """As the settings have it, or as the client lists it; from this install or any other."""
-    through_server = (hook.get("server"), hook.get("tool")) == (SERVER, programs.EVENT_TOOL)
+    through_server = (hook.get("server"), hook.get("tool")) == (SERVER, surroundings.EVENT_TOOL)
     return through_server or "from handoff_hooks.main import" in str(hook.get("command"))
 
 
@@ -64,7 +64,7 @@ def _through_server(fields: str) -> dict[str, Any]:
     return {
         "type": "mcp_tool",
         "server": SERVER,
-        "tool": programs.EVENT_TOOL,
+        "tool": surroundings.EVENT_TOOL,
         "input": {field: "${" + field + "}" for field in f"{_IDS} {fields}".split()},
         "timeout": 10,
     }

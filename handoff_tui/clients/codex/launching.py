@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from handoff_tui.clients.codex import rollouts
 from handoff_tui.clients.codex.variables import NAME
+from handoff_tui.clients.programs import as_text
 
 GREETING = "[handoff] This session is joining the team. There is nothing to do or say."
 """Before its first prompt a session runs no hook and has no queue. The hook stops this one, so it
@@ -15,12 +16,21 @@ _TAKE_A_VALUE = """
 """
 
 
-def command(role: str, arguments: Sequence[str] = (), resume: str = "") -> list[str]:
+def command(
+    role: str, arguments: Sequence[str] = (), resume: str = "", prompt: str = ""
+) -> list[str]:
     reopening = ["resume", resume] if resume and rollouts.exists(resume) else []
-    greeting = [] if first_word(arguments) else [GREETING]
+    greeting = [] if prompt or first_word(arguments) else [GREETING]
     # In the shared background server it would have another terminal's role, pane and login.
     own = [] if "--no-daemon" in arguments else ["--no-daemon"]
-    return [NAME, *reopening, *greeting, *own, *arguments]
+    return [
+        NAME,
+        *reopening,
+        *greeting,
+        *own,
+        *arguments,
+        *(["--", as_text(prompt)] if prompt else []),
+    ]
 
 
 def first_word(arguments: Sequence[str]) -> str:

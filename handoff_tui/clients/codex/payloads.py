@@ -30,10 +30,6 @@ def parse(payload: bytes, at: int) -> tuple[str, events.Event | None]:
     return name, _event(name, data, common) if session else None
 
 
-def bare_event(name: str, session: str, at: int) -> events.Event | None:
-    return _event(name, {}, {"session": session, "at": at, "turn": "", "agent": "", "cwd": ""})
-
-
 def render(name: str, reply: Reply) -> str:
     """One key that the client does not know voids the whole reply."""
     shown = {"systemMessage": reply.shown} if reply.shown else {}
@@ -115,8 +111,7 @@ def _tool_event(name: str, data: dict[str, Any], common: dict[str, Any]) -> even
     common["command"] = text if tool == "Bash" else ""
     changes = patch_text.changes_in(text, common["cwd"]) if tool == "apply_patch" else ()
     if name == "PreToolUse":
-        first, *others = [change.path for change in changes] or [""]
-        return events.ToolStarting(will_edit=first, will_also_edit=tuple(others), **common)
+        return events.ToolStarting(intended=changes, **common)
     applied = changes and patch_text.was_applied(text_of(data.get("tool_response")))
     return events.ToolFinished(changes=changes if applied else (), **common)
 

@@ -8,7 +8,7 @@ import contextlib
 import os
 import sys
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,10 +16,10 @@ import psutil
 
 from handoff_tui import events
 from handoff_tui.clients import surroundings
-from handoff_tui.clients.codex import launching, rollouts
+from handoff_tui.clients.codex import launching, payloads, rollouts
 from handoff_tui.clients.codex.variables import NAME
 from handoff_tui.clients.fields import pid_in
-from handoff_tui.clients.interface import Process
+from handoff_tui.clients.interface import Process, Variables
 from handoff_tui.clients.terminals import terminal_of
 
 _HEADLESS = {"exec", "e", "review"}
@@ -32,19 +32,28 @@ _STARTING_SECONDS = 15
 _TYPED_SECONDS = 10  # the system notes the time of a terminal's input every eight
 
 
-def process_of(variables: Mapping[str, str], event: events.Event | None = None) -> Process:
+def process_of(variables: Variables) -> Process:
     parent = pid_in(variables.get(surroundings.PARENT, ""))
-    words = _words(parent)
-    if _SERVER not in words:
-        headless = launching.first_word(words[1:]) in _HEADLESS
-        own = Process.having(variables, NAME, parent if words else 0, headless=headless)
-        return replace(own, shows_one=bool(words))
-    if isinstance(event, events.Started) and "--listen" in words:  # an editor's server has none
+    if _SERVER in (words := _words(parent)):
+        return Process(client=NAME, shared=True)
+    headless = launching.first_word(words[1:]) in _HEADLESS
+    own = Process.having(variables, NAME, parent if words else 0, headless=headless)
+    return replace(own, shows_one=bool(words))
+
+
+def starters_variables(variables: Variables, payload: bytes) -> Variables:
+    """As a hook would have had them if the session's terminal had run it."""
+    words = _words(pid_in(variables.get(surroundings.PARENT, "")))
+    event = payloads.parse(payload, events.now())[1]
+    if isinstance(event, events.Started) and {_SERVER, "--listen"} <= {*words}:  # not an editor's
         with contextlib.suppress(psutil.Error, OSError):
             if terminal := _showing(event):
-                own = Process.having(terminal.environ(), NAME, terminal.pid, headless=False)
-                return replace(own, shows_one=True)
-    return Process(client=NAME, shared=True)
+                found = terminal.environ().items()
+                own = {
+                    name: text for name, text in found if name.startswith(surroundings.FOR_THE_HUB)
+                }
+                return own | {surroundings.CLIENT: NAME, surroundings.PARENT: str(terminal.pid)}
+    return variables
 
 
 def program_of(pid: int) -> str:

@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from handoff_tui import events
+from handoff_tui.clients import edits
 from handoff_tui.clients.fields import dict_of, dicts_of, path_in, text_of
 from handoff_tui.clients.gemini import ids
 from handoff_tui.clients.interface import WAKE_MARK
@@ -60,6 +61,13 @@ def about_call(tool: str, arguments: dict[str, Any], common: dict[str, Any]) -> 
 
 def file_of(arguments: dict[str, Any], cwd: str) -> str:
     return _whole(arguments.get("file_path") or arguments.get("absolute_path"), cwd)
+
+
+def intended(tool: str, arguments: dict[str, Any], cwd: str) -> tuple[events.Change, ...]:
+    path = file_of(arguments, cwd) if tool in EDIT_TOOLS else ""
+    if tool == "write_file":
+        return edits.writing(path, arguments.get("content"))
+    return edits.replacing(path, (arguments.get("old_string"), arguments.get("new_string")))
 
 
 def succeeded(

@@ -7,12 +7,13 @@ import json
 from pathlib import Path
 from typing import Any
 
-from handoff_tui import __version__, locate
+from handoff_tui import __version__
 from handoff_tui.clients import home_settings, programs, surroundings
 from handoff_tui.clients.fields import dict_of, without_comments
 from handoff_tui.clients.gemini import chats, contents, ids
 from handoff_tui.clients.gemini.variables import KEYS, NAME
 from handoff_tui.clients.interface import Findings
+from handoff_tui.clients.own_files import OwnFiles
 from handoff_tui.project import Project
 
 _EVENTS = ("SessionStart", "BeforeAgent", "AfterTool", "AfterAgent", "Notification", "SessionEnd")
@@ -28,50 +29,16 @@ def home_changes() -> list[str]:
     ]
 
 
-def install(project: Project) -> None:
-    _settings(project)
-    for path, text in _files().items():
-        home_settings.write(path, text)
-    home_settings.enrol(project, NAME, chats.home())
-
-
-def uninstall(project: Project) -> bool:
-    was_installed = home_settings.is_enrolled(project, NAME)
-    if home_settings.is_last(project, NAME, chats.home()):
-        for path in _files():
-            home_settings.remove(path)
-    home_settings.withdraw(project, NAME, chats.home())
-    return was_installed
-
-
-def is_intact() -> bool:
-    return all(path.exists() for path in _files())
-
-
-def renew(project: Project) -> None:
-    """After an upgrade in place, or a move of the project. Another install's are left alone."""
-    if home_settings.home_of(project, NAME) == chats.home().absolute():
-        manifest = locate.read(str(_extension() / "gemini-extension.json"))
-        if json.dumps(programs.server_command()[0]) in manifest:
-            install(project)
-
-
 def probe(closed_url: str) -> tuple[list[str], dict[str, str]]:
     """It runs its start hooks before it finds that it was given no prompt."""
     return [], {"NO_BROWSER": "1"}
 
 
-def examine(project: Project) -> Findings:
-    if any(locate.read(str(path)) != text.rstrip() for path, text in _files().items()):
-        text = f"handoff's files in {chats.home()} are missing or from another install"
-        yield "problem", text, f"Run `handoff init --client {NAME}`."
-        return
+def _obstacles(project: Project) -> Findings:
     for path, settings in _settings(project).items():
         switches = dict_of(settings.get("hooksConfig"))
         if switches.get("enabled") is False or "handoff" in (switches.get("disabled") or ()):
             yield "problem", "hooks are turned off", f"Remove that from `hooksConfig` in {path}."
-            return
-    yield "ok", f"an extension in {_extension()}"
 
 
 def _extension() -> Path:
@@ -116,3 +83,8 @@ def _parse(text: str) -> dict[str, Any]:
     if not isinstance(settings := json.loads((bare.strip() and bare) or "{}"), dict):
         raise ValueError("it must hold an object")
     return settings
+
+
+SETUP = OwnFiles(client=NAME, home=chats.home, files=_files, obstacles=_obstacles).setup(
+    probe, home_changes
+)

@@ -20,7 +20,7 @@ _FAILED_TOOL = "AfterTool, failed"
 _NO_ANSWER = "[no response text]"
 
 
-def process_of(variables: Mapping[str, str], event: events.Event | None = None) -> Process:
+def process_of(variables: Mapping[str, str]) -> Process:
     pid = pid_in(variables.get(surroundings.PARENT, ""))
     return Process.having(variables, NAME, pid, headless=_is_headless(pid))
 
@@ -38,10 +38,6 @@ def parse(payload: bytes, at: int) -> tuple[str, events.Event | None]:
         "transcript": path_in(data.get("transcript_path")),
     }
     return name, _event(name, data, common) if common["session"] else None
-
-
-def bare_event(name: str, session: str, at: int) -> events.Event | None:
-    return _event(name, {}, {"session": session, "at": at, "cwd": "", "transcript": ""})
 
 
 def render(name: str, reply: Reply) -> str:
@@ -72,9 +68,9 @@ def _event(name: str, data: dict[str, Any], common: dict[str, Any]) -> events.Ev
         case "Notification" if data.get("notification_type") == "ToolPermission":
             return events.Waiting(question=_question(dict_of(data.get("details"))), **common)
         case "BeforeTool":
-            path = contents.file_of(arguments, common["cwd"]) if tool in contents.EDIT_TOOLS else ""
+            intended = contents.intended(tool, arguments, common["cwd"])
             return events.ToolStarting(
-                will_edit=path, **contents.about_call(tool, arguments, common)
+                intended=intended, **contents.about_call(tool, arguments, common)
             )
         case "AfterTool":
             response = dict_of(data.get("tool_response"))

@@ -25,7 +25,7 @@ def reach_new_worktrees(hub: Hub) -> None:
     roots = set(hub.follower.standing.views)
     for client in known.CLIENTS:
         with contextlib.suppress(HandoffError):  # `doctor` explains a broken file
-            client.spread(hub.project)
+            client.setup.spread(hub.project)
     while roots == set(hub.follower.standing.views) and not hub.stopping.wait(1):
         pass
 

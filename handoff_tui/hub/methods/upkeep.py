@@ -30,7 +30,9 @@ def notice_unreported_ends(hub: Hub) -> None:
     for member in list(hub.roster.members.values()):
         session = member.session
         if session.state in ("working", "waiting") and (
-            end := member.client.unreported_end(session.id, session.transcript, session.last_at)
+            end := member.client.transcripts.unreported_end(
+                session.id, session.transcript, session.last_at
+            )
         ):
             hub.on_lane(hub.reactions.noticed, end)
 
