@@ -38,6 +38,14 @@ def test_a_patch_holds_just_the_lines_that_differ(old, new):
     assert bool(parsed) == (old != new)
 
 
+def test_the_patch_of_a_long_file_is_exact():
+    old = [f"line {n}" for n in range(20_000)]
+    new = [*old[:5], "first", *old[5:9_000], *old[9_500:19_000], "last", *old[19_000:]]
+    parsed = hunks.parse(diff("\n".join(old), "\n".join(new)))
+    assert (list(hunks.added(parsed)), hunks.removed(parsed).total()) == (["first", "last"], 500)
+    assert [hunk.start for hunk in parsed] == [2, 8_998, 18_498]
+
+
 @given(SOUP)
 def test_no_text_breaks_a_reader_of_patches_or_commands(tmp_path_factory, text):
     (file := tmp_path_factory.getbasetemp() / "a.py").write_text("x = 1\n# y\n")

@@ -1,8 +1,14 @@
 """Files changed by shell commands are tied to the right request, or to none."""
 
+import subprocess
+import time
+
 import pytest
 
-from tests.support.world import git
+from handoff_tui.events import now
+from handoff_tui.recording.shell_commands import Command
+from handoff_tui.recording.working_tree import Tree
+from tests.support.world import git, make_repository
 
 EDITS = (
     "MATCH (r:Request)-[:CAUSED]->(e:Edit) RETURN r.text, e.path, e.op, e.inferred ORDER BY e.seq"
@@ -43,10 +49,54 @@ def test_sed_a_heredoc_a_script_a_failure_and_a_removal(world, session):
     assert world.json("show", "e4")["record"]["patch"].splitlines()[1:] == [" ls = 1", "+more"]
 
 
-def test_an_edit_committed_in_the_same_command_is_seen(world, session):
-    session.prompt("edit and commit")
-    session.shell(f"echo x >> README.md && {COMMIT} -am Change")
-    assert world.query(EDITS) == [["edit and commit", "README.md", "update", True]]
+def test_an_edit_is_seen_beside_git_commands_whatever_gits_settings(world, session, tmp_path):
+    (signer := tmp_path / "sign").write_text(
+        "#!/bin/sh\ncat >/dev/null; echo '\n[GNUPG:] SIG_CREATED ' >&2\n"
+        "echo '-----BEGIN PGP SIGNATURE-----\n\n-----END PGP SIGNATURE-----'\n"
+    )
+    signer.chmod(0o700)
+    (tmp_path / "fmt.sh").write_text("echo x >> README.md\n")
+    git(world.root, "checkout", "-qb", "other")
+    (world.root / "README.md").write_text("Other\n")
+    git(world.root, "commit", "-qam", "Other")
+    git(world.root, "checkout", "-q", "main")
+    for setting in ("log.showSignature", "diff.noprefix", "commit.gpgSign", "status.branch"):
+        git(world.root, "config", setting, "true")
+    git(world.root, "config", "color.ui", "always")
+    git(world.root, "config", "gpg.program", signer)
+    script = f"sh {tmp_path}/fmt.sh"
+    commands = [
+        f"git stash list; {script}",
+        f"{script} && {COMMIT} -am 'Explain git rebase'",
+        f"git checkout -q other && {script}",
+    ]
+    for command in commands:
+        session.prompt(command)
+        session.shell(command)
+        world.hub.call("status")
+    assert world.query(EDITS) == [[command, "README.md", "update", True] for command in commands]
+    assert world.json("show", "e3")["record"]["patch"].splitlines()[1:] == [" Other", "+x"]
+
+
+def test_a_look_that_comes_after_the_next_commands_move_credits_each(tmp_path):
+    root = make_repository(tmp_path / "shop")
+    (root / "conf").mkdir()
+    for name in ("a", "b"):
+        (root / "conf" / name).write_text("".join(f"{name} {n}\n" for n in range(9)))
+    git(root, "add", "conf/a")
+    git(root, "commit", "-qm", "Add")
+    time.sleep(0.05)
+    tree, commands = Tree(str(root), now()), []
+    for text in ("echo more >> conf/a", "mv conf lib"):
+        start = now()
+        subprocess.run(text, shell=True, cwd=root, check=True)
+        commands.append(Command("one", text, start, now()))
+        time.sleep(0.05)
+
+    first, second = (tree.changes_by(command, []) for command in commands)
+    assert [(c.path, c.patch.split("\n")[-1]) for c in first] == [(f"{root}/conf/a", "+more")]
+    moves = {(c.was, c.path, c.patch) for c in second if c.op == "create"}
+    assert moves == {(f"{root}/conf/{name}", f"{root}/lib/{name}", "") for name in "ab"}
 
 
 def test_checkout_merge_and_stash_are_not_edits(world, session):

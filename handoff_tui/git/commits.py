@@ -56,7 +56,7 @@ def listed(root: str, revisions: Iterable[str], *options: str) -> list[Commit]:
 
 def touching(root: str, path: str, limit: int, *, follow: bool) -> list[Commit]:
     """The last commits that changed a file or folder."""
-    options = (_FORMAT, "--no-show-signature", "--no-merges", f"-n{limit}", *["--follow"] * follow)
+    options = (_FORMAT, "--no-merges", f"-n{limit}", *["--follow"] * follow)
     return _commits(output(root, "--literal-pathspecs", "log", *options, "--", path))
 
 

@@ -7,25 +7,17 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 
+from handoff_tui import patches
 from handoff_tui.errors import HandoffError
 from handoff_tui.git import running
+from handoff_tui.patches import Hunk as Hunk
 from handoff_tui.text import one_line
 
 MOST_BYTES = 2 << 20
 _LONGEST_LINE = 2_000
 _PATHS_AT_ONCE = 200
 _PLAIN = ("--no-ext-diff", "--no-textconv", "--no-color", "--submodule=short", "-M", "-z")
-_HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@ ?(.*)")
 _STATUSES = {"A": "added", "D": "deleted", "R": "renamed"}
-
-
-@dataclass
-class Hunk:
-    old_start: int
-    new_start: int
-    heading: str
-    lines: list[str]
-    """Each starts with a plus, a minus or a space."""
 
 
 @dataclass
@@ -79,37 +71,26 @@ def add_hunks(root: str, commit: str, files: Sequence[Changed], until: str = "")
         paths = [f":(literal){p}" for f in some.values() for p in (f.path, f.old_path) if p]
         listing, _, patch = _diff(root, "--numstat", "-U3", *ends, "--", *paths).partition("\0\0")
         named = re.findall(r"[-\d]+\t[-\d]+\t(?:\0[^\0]*\0)?([^\0]+)", listing)
-        for path, lines in zip(named, _sections(patch), strict=False):
+        for path, hunks in zip(named, _sections(patch), strict=False):
             if path in some:
-                some[path].hunks = list(_hunks(lines))
+                some[path].hunks = [h._replace(lines=[*map(_cut, h.lines)]) for h in hunks]
     for file in files:
         if not file.tracked and (lines := _lines(_content(Path(root, file.path)))):
             file.hunks = [Hunk(0, 1, "", [_cut(f"+{line}") for line in lines])]
 
 
 def _diff(root: str, *arguments: str) -> str:
-    done = running.run(root, "-c", "diff.suppressBlankEmpty=false", "diff", *_PLAIN, *arguments)
+    done = running.run(root, "diff", *_PLAIN, *arguments)
     if not done.ok:
         raise HandoffError(f"git could not compare {root}: {one_line(done.errors, 300)}")
     return done.output
 
 
-def _sections(patch: str) -> Iterator[list[str]]:
+def _sections(patch: str) -> Iterator[list[Hunk]]:
     """A file that became a link has two, under the same first line."""
-    parts = (part.split("\n") for part in f"\n{patch}".split("\ndiff --git ")[1:])
-    for _, same in groupby(parts, key=lambda lines: lines[0]):
-        yield [line for lines in same for line in ("diff", *lines[1:])]
-
-
-def _hunks(lines: list[str]) -> Iterator[Hunk]:
-    hunk = None
-    for line in lines:
-        if found := _HUNK.match(line):
-            yield (hunk := Hunk(int(found[1]), int(found[2]), found[3], []))
-        elif line == "diff":
-            hunk = None
-        elif hunk and line.startswith(("+", "-", " ")):
-            hunk.lines.append(_cut(line))
+    parts = f"\n{patch}".split("\ndiff --git ")[1:]
+    for _, same in groupby(parts, key=lambda part: part.partition("\n")[0]):
+        yield [hunk for part in same for hunk in patches.parse(part)]
 
 
 def _cut(line: str) -> str:

@@ -9,6 +9,14 @@ from typing import NamedTuple
 _SECONDS = 60
 _CHECKING_OUT = {"worktree", "merge", "merge-tree"}
 _PLACES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+_REWORDING_VARIABLES = ("GIT_DIFF_OPTS", "GIT_EXTERNAL_DIFF")
+# The person's settings must not reword what is parsed here.
+_PLAIN_OUTPUT = """color.ui=never color.diff=never color.status=never color.branch=never
+color.grep=never column.ui=never log.showSignature=false log.follow=false log.decorate=false
+log.showRoot=true diff.noprefix=false diff.mnemonicPrefix=false diff.relative=false
+diff.suppressBlankEmpty=false status.branch=false status.showStash=false
+i18n.logOutputEncoding=UTF-8"""
+_SETTINGS = [word for setting in _PLAIN_OUTPUT.split() for word in ("-c", setting)]
 
 
 class Done(NamedTuple):
@@ -26,9 +34,10 @@ def run(
 ) -> Done:
     """A git that is missing or too slow counts as one that failed."""
     # Without the flag, `git status` takes the index lock and can fail the session's own git.
-    command = ["git", "--no-optional-locks", "-C", str(folder), *arguments]
+    command = ["git", "--no-optional-locks", *_SETTINGS, "-C", str(folder), *arguments]
     # A process started from a git hook or alias inherits variables that would override `-C`.
-    variables = {name: value for name, value in os.environ.items() if name not in _PLACES}
+    unwanted = (*_PLACES, *_REWORDING_VARIABLES)
+    variables = {name: value for name, value in os.environ.items() if name not in unwanted}
     variables |= more or {}
     action = arguments[2:3] if arguments[:1] == ("-c",) else arguments[:1]
     if not _CHECKING_OUT.intersection(action):  # reading a partial clone must not fetch into it

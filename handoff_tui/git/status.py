@@ -31,6 +31,10 @@ def just_committed(root: str, before: str) -> dict[str, bool]:
     return {path: status == "A" for status, path in zip(parts[::2], parts[1::2], strict=False)}
 
 
+def has_conflicts(root: str) -> bool:
+    return bool(output(root, "ls-files", "--unmerged"))
+
+
 def refusal(root: str) -> str:
     """Why git will not work in the repository, in its own words; nothing if it will."""
     done = run(root, "rev-parse", "--git-dir")
@@ -38,7 +42,7 @@ def refusal(root: str) -> str:
 
 
 def text_at(root: str, commit: str, path: str) -> str:
-    return output(root, "show", f"{commit}:./{path}")
+    return output(root, "cat-file", "blob", f"{commit}:./{path}")
 
 
 def is_tracked(root: Path, path: str) -> bool:

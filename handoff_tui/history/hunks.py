@@ -1,14 +1,12 @@
-"""A stored patch, or one of git's, taken apart."""
+"""A patch's hunks as their two sides, for comparing with code."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from handoff_tui import patches
 from handoff_tui.history.code import Code, squash
-
-_HEADER = re.compile(r"@@(?: -\d+(?:,\d+)? \+(\d+))?")
 
 
 class Block(NamedTuple):
@@ -47,11 +45,10 @@ class Hunk:
 
 def parse(patch: str) -> list[Hunk]:
     hunks: list[Hunk] = []
-    for line in patch.split("\n"):
-        if header := _HEADER.match(line):
-            hunks.append(Hunk(int(header[1]) - 1 if header[1] else None))
-        elif hunks and line[:1] in (" ", "+", "-"):
-            hunks[-1].take(line[0], line[1:])
+    for written in patches.parse(patch):
+        hunks.append(hunk := Hunk(written.place))
+        for line in written.lines:
+            hunk.take(line[0], line[1:])
     return hunks
 
 

@@ -1,45 +1,28 @@
-"""The comments that a patch adds or removes, in the common languages."""
+"""The comments that a patch adds or removes."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cache
-from pathlib import PurePosixPath
+from itertools import accumulate
+from typing import TYPE_CHECKING
 
-_BLOCKS = {
-    "/*": "*/",
-    '"""': '"""',
-    "'''": "'''",
-    "<!--": "-->",
-    "{-": "-}",
-    "(*": "*)",
-    "<#": "#>",
-}
-# What opens a comment, and the endings or whole names of the files where it does.
-_LANGUAGES = {
-    "// /*": "c h cc cpp cxx hpp hh m mm cs java kt kts scala groovy gradle go rs swift dart zig "
-    "js jsx mjs cjs ts tsx mts cts jsonc json5 proto sol v sv d cu glsl css scss sass less "
-    "prisma jenkinsfile",
-    "// /* #": "php tf hcl nix",
-    "// /* <!--": "vue svelte astro html htm",
-    "# \"\"\" '''": "py pyi pyx bzl bazel star ex exs jl graphql gql",
-    "#": "sh bash zsh fish rb rake pl pm r nim cr yml yaml toml cfg conf env mk cmake properties "
-    "gitignore dockerignore gitattributes editorconfig dockerfile containerfile makefile "
-    "justfile gemfile rakefile",
-    "# <#": "ps1 psm1",
-    "# ;": "ini",
-    "-- /*": "sql",
-    "-- {-": "hs elm purs lua ada vhd",
-    "// (*": "fs fsx ml mli pas",
-    ";": "clj cljs cljc el lisp scm rkt asm",
-    "%": "erl hrl tex",
-    "!": "f90 f95",
-    "<!--": "xml svg xaml csproj plist",
-}
-_OPENERS = {name: marks for marks, names in _LANGUAGES.items() for name in names.split()}
+from handoff_tui import patches
+from handoff_tui.notes import lexing
+
+if TYPE_CHECKING:
+    from pygments.lexer import Lexer
+
+_MARKS = re.compile(
+    r"""^(?:/[/*]+!?|\#+|--+|<!--|<\#|\{-|\(\*|"{3}|'{3}|;+|%+|!|\*(?!/))"""
+    r"""|(?:\*+/|"{3}|'{3}|-->|-\}|\*\)|\#>)$"""
+)
 _FOR_TOOLS = re.compile(
     r"^(?:!/|-\*-|SPDX|Copyright\b|(?:go|type|pylint|pyright|fmt|ruff|mypy|rubocop):|\+build"
     r"|eslint-|@ts-|prettier-|shellcheck |noqa\b|nolint\b|NOLINT|pragma\b)\S*"
 )
+_IN_A_BLOCK = re.compile(r"\s*\*(?:/|\s|$)")
+_ENDS_A_STRING = re.compile(r'(?:(?!""").)*?[^\s:(,=\\]\s*"""[ \t)]*(?:\n|$)', re.DOTALL)
+_BLOCK = re.compile(r"""/\*|\*/|"{3}|'{3}|<!--""")
 _LONGEST_LINE = 1_000  # longer ones are generated
 
 
@@ -53,61 +36,52 @@ def removed(path: str, patch: str) -> list[str]:
 
 
 def _changed(path: str, patch: str, sign: str) -> Iterator[str]:
-    name = PurePosixPath(path).name.lower()
-    openers = _OPENERS.get(name.rpartition(".")[2]) or _OPENERS.get(name.partition(".")[0])
-    if not (openers := openers or ("#" if patch[:200].find("\n+#!/") >= 0 else "")):
+    is_script = "\n+#!/" in patch[:200]
+    if not (lexer := lexing.lexer_for(path) or (lexing.named("bash") if is_script else None)):
         return
-    for hunk in re.split(r"(?m)^@@.*\n?", patch):
-        lines = [line for line in hunk.split("\n") if line[:1] in (sign, " ", "")]
-        for comment in _comments([line[1:_LONGEST_LINE] for line in lines], openers):
-            if any(lines[number].startswith(sign) for number in comment):
-                words = (_FOR_TOOLS.sub("", line).lstrip("/# ") for line in comment.values())
-                yield "\n".join(words).strip()
+    for hunk in patches.parse(patch):
+        lines = hunk.side(sign)
+        texts = [line[1:_LONGEST_LINE].replace("\r", "") for line in lines]
+        changed = {number for number, line in enumerate(lines) if line[0] == sign}
+        if any(lexing.MARK.search(texts[n]) for n in changed) or (
+            changed and any(map(_BLOCK.search, texts))
+        ):
+            for comment in _comments(lexer, texts):
+                if not changed.isdisjoint(comment):
+                    words = (_FOR_TOOLS.sub("", line).lstrip("/# ") for line in comment.values())
+                    yield "\n".join(words).strip()
 
 
-def _comments(lines: list[str], openers: str) -> Iterator[dict[int, str]]:
+def _comments(lexer: "Lexer", lines: list[str]) -> Iterator[dict[int, str]]:
     """Each as its words by line number. Comments that fill neighbouring lines are one."""
+    lead, text = _completed(lexer, "\n".join(lines) + "\n")
+    starts = [*accumulate((len(line) + 1 for line in lines[:-1]), initial=len(lead))]
     comment: dict[int, str] = {}
-    closer = ""
-    for number, line in enumerate(map(str.strip, lines)):
-        if not closer and "/*" in openers and (line == "*" or line.startswith("* ")):
-            comment[number] = line[1:].removesuffix("*/").strip()  # it opened above the hunk
+    code_at, is_beside_code = -1, False
+    for start, kind, value in lexing.pieces(lexer, lead + text):
+        if not value.strip():
             continue
-        if closer:
-            words, closed, _ = line.partition(closer)
-            comment[number] = words.removeprefix("*").strip()
-            closer = "" if closed else closer
-            continue
-        found = _opening(openers).match(line)
-        code, opener, words = found.groups() if found else (line, "", "")
-        is_string = opener in ('"""', "'''") and not _opens_docstring(code, lines[:number][-1:])
-        if comment and (code or not opener or is_string):
-            yield comment
+        number = max(bisect_right(starts, start + len(value) - len(value.lstrip())) - 1, 0)
+        is_comment = kind in ("comment", "docstring")
+        gap = number - max(comment, default=number)
+        if comment and (not is_comment or gap > 1 or (gap and is_beside_code)):
+            yield {n: _MARKS.sub("", line.strip()).strip() for n, line in comment.items()}
             comment = {}
-        if not opener or is_string:
-            continue
-        if opener in _BLOCKS:
-            words, closed, _ = words.partition(_BLOCKS[opener])
-            closer = "" if closed else _BLOCKS[opener]
-        comment[number] = words.lstrip(f"{opener[-1]}!").strip()
-        if code and not closer:
-            yield comment
-            comment = {}
+        if is_comment:
+            is_beside_code = is_beside_code if comment else code_at == number
+            shown = value[max(len(lead) - start, 0) :]
+            for n, line in enumerate(shown.strip("\n").split("\n"), start=number):
+                comment[n] = comment.get(n, "") + line
+        else:
+            code_at = number
     if comment:
-        yield comment
+        yield {n: _MARKS.sub("", line.strip()).strip() for n, line in comment.items()}
 
 
-def _opens_docstring(code: str, above: list[str]) -> bool:
-    """Bare quotes may also end a string, or open one that is data."""
-    line = "".join(above).strip()
-    return code.strip() in ("r", "@doc", "@moduledoc") or (
-        not code and (not line or line.endswith(":") or line.startswith("#") or " = " in line)
-    )
-
-
-@cache
-def _opening(openers: str) -> re.Pattern[str]:
-    """The code before a comment, where quoted text is passed over; the opener; the rest."""
-    marks = "|".join(map(re.escape, openers.split()))
-    quoted = r"""(?!\"{3}|'{3})(?:"(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'|`[^`]*+`)"""
-    return re.compile(rf"((?>{quoted}|.)*?)(?<![^\s{{r])({marks})(.*)")
+def _completed(lexer: "Lexer", text: str) -> tuple[str, str]:
+    """A hunk may begin or end inside a comment or a string: what opens it, and the closed text."""
+    if "python" in lexer.aliases:
+        lead = '_ = """' * bool(_ENDS_A_STRING.match(text))
+        return lead, text + '"""' * ((lead + text).count('"""') % 2)
+    lead = "/*" * bool(_IN_A_BLOCK.match(text) and "*/" in text)
+    return lead, text + "*/" * bool(re.search(r"(?m)^\s*/\*", text[text.rfind("*/") + 1 :]))

@@ -23,7 +23,7 @@ class Checkouts:
         if checkout:
             session.worktree = checkout.root
         command = event.command if isinstance(event, events.ToolFinished) else ""
-        switched = Command(session.id, command, event.at).moves_tree or "git branch" in command
+        switched = Command(session.id, command, event.at).may_change_branch
         arrived = isinstance(event, events.Started) and event.source != "compact"
         self.follow_branch(member, event.at, own_doing=moved or switched or arrived)
 

@@ -1,13 +1,12 @@
 """Knowing a folder that is gone for one of the project's checkouts, whatever it was called."""
 
 import os
-import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from pathlib import PurePath
 
-from handoff_tui import events
+from handoff_tui import events, shell
 from handoff_tui.git import commits, refs, worktrees
 from handoff_tui.graph import branches
 from handoff_tui.graph.store import Store
@@ -39,9 +38,7 @@ class FormerCheckouts:
         """From a session of this project: the worktrees that it made or edited in."""
         if not isinstance(event, events.ToolFinished):
             return
-        for folder in _worktrees_added(event.command):
-            root = os.path.normpath(os.path.join(event.cwd, os.path.expanduser(folder)))
-            self.roots.update([root] * (not os.path.exists(root)))
+        self.roots.update(root for root in _worktrees_added(event) if not os.path.exists(root))
         for change in event.changes:
             if self._is_gone(change.path) and not self.relative(change.path):
                 self.roots.update(filter(None, [self._root_by(change, event.cwd)]))
@@ -149,17 +146,12 @@ class FormerCheckouts:
         return found
 
 
-def _worktrees_added(command: str) -> list[str]:
-    found = []
-    for rest in command.split("git worktree add ")[1:]:
-        try:
-            words = iter(shlex.split(rest.partition("\n")[0].partition(";")[0]))
-        except ValueError:
-            continue
+def _worktrees_added(event: events.ToolFinished) -> Iterator[str]:
+    for step in shell.steps(event.command, event.cwd) if "worktree" in event.command else ():
+        words = iter(step.git[2:] if step.git[:2] == ("worktree", "add") else ())
         for word in words:
             if word in ("-b", "-B", "--reason"):
                 next(words, "")
-            elif not word.startswith("-"):
-                found.append(word)
+            elif not (word or "").startswith("-"):
+                yield from filter(None, [word and step.absolute(word)])
                 break
-    return found

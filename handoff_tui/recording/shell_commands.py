@@ -3,21 +3,24 @@
 import os
 import re
 from dataclasses import dataclass
+from functools import cached_property
+
+from handoff_tui.shell import Step, steps
 
 EDIT_TOOL = "edit-tool "
 """An edit tool counts as a command that names its file, so that no shell gets its credit."""
 
 CLOCK_SLACK = 20  # file times come from a coarser clock than ours
-_TEXT_LIMIT = 200_000
-_GIT = r"\bgit(?:\s+-[Cc]\s+\S+|\s+--\S+)*\s+"
-_MOVES_TREE = re.compile(
-    _GIT + r"(?:checkout|switch|pull|rebase|merge|reset|stash|restore|cherry-pick|revert|bisect"
-    r"|worktree|clean|clone|submodule)\b|\bgh\s+pr\s+checkout\b"
+_SWITCHES = ("checkout", "switch", "pull", "rebase", "merge", "cherry-pick", "revert", "bisect")
+_MOVES_TREE = (*_SWITCHES, "reset", "stash", "restore", "worktree", "clean", "clone", "submodule")
+_LEAVES_CHANGES = {"--", "-p", "--squash", "--no-commit", "-n", "--ours", "--theirs"}
+_GIT_LOOKS = (
+    *("status", "log", "diff", "show", "blame", "branch", "fetch", "push", "add", "rev-parse"),
+    *("grep", "ls-files", "remote", "tag"),
 )
-_NEW_BRANCH = re.compile(r"\bgit (?:checkout|switch)(?: -q)? -[bBcC] \S+(?= *(?:$|[&;\n]))")
-_LOOKS_ONLY = re.compile(
-    r"(?:ls|cat|head|tail|grep|rg|wc|pwd|cd|echo|printf|sleep|which|stat|diff|tree|true|date|test"
-    rf"|handoff|sed\s+-n|{_GIT}(?:status|log|diff|show|blame|branch|fetch|push|add|rev-parse))(?!\S)"
+_LOOKS = (
+    *("ls", "cat", "head", "tail", "grep", "rg", "wc", "pwd", "cd", "echo", "printf", "sleep"),
+    *("which", "stat", "diff", "tree", "true", "date", "test", "handoff"),
 )
 
 
@@ -27,34 +30,60 @@ class Command:
     text: str
     start: int
     end: int | None = None
+    folder: str = ""
 
     def ran_at(self, at: int) -> bool:
         return self.start - CLOCK_SLACK <= at and (self.end is None or at <= self.end)
 
     def names(self, path: str) -> bool:
-        name = re.escape(os.path.basename(path))
-        steps = _steps(self.text)
-        return any(re.search(rf"(?<![\w.-]){name}(?![\w.-])", s) for s in steps if _may_write(s))
+        name = os.path.basename(path)
+        if self.text.startswith(EDIT_TOOL):
+            return name == os.path.basename(self.text.removeprefix(EDIT_TOOL))
+        whole_word = rf"(?<![\w.-]){re.escape(name)}(?![\w.-])"
+        return any(name in s.text and re.search(whole_word, s.text) for s in self._writers)
 
-    def accounts_for(self, path: str, others: "list[Command]", at: int | None = None) -> bool:
-        """Whether a change to the file, at that time or some time in the run, is this command's."""
-        # A new branch from where it stands changes no file, so a script beside it did.
-        if _MOVES_TREE.search(_NEW_BRANCH.sub("", self.text[:_TEXT_LIMIT])) and not self.names(
-            path
-        ):
+    def accounts_for(
+        self, path: str, others: "list[Command]", at: int | None = None, *, by_git: bool = True
+    ) -> bool:
+        """Whether a change to the file, at that time or some time in the run, is this command's.
+
+        `by_git` says that git itself may have made the change.
+        """
+        if by_git and self.moves_tree and not self.names(path):
             return False
         if at is None:
             rivals = (o for o in others if o.ran_at(max(self.start, o.start)) and o.names(path))
             return self.names(path) or all(o.session == self.session for o in rivals)
         return self.ran_at(at) and not any(_likelier(o, self, path, at) for o in others)
 
-    @property
+    @cached_property
     def moves_tree(self) -> bool:
-        return _MOVES_TREE.search(self.text[:_TEXT_LIMIT]) is not None
+        return any(map(_moves_tree, self._steps))
+
+    @property
+    def only_switches(self) -> bool:
+        """Whether git, short of a conflict, left the files as its new HEAD has them."""
+        moves = [step.git for step in self._steps if _moves_tree(step)]
+        return bool(moves) and all(
+            not git or (git[0] in _SWITCHES and _LEAVES_CHANGES.isdisjoint(git)) for git in moves
+        )
+
+    @property
+    def may_change_branch(self) -> bool:
+        actions = {step.git[0] for step in self._steps if step.git}
+        return self.moves_tree or not actions.isdisjoint(("branch", "checkout", "switch"))
 
     @property
     def may_write(self) -> bool:
-        return any(map(_may_write, _steps(self.text)))
+        return self.text.startswith(EDIT_TOOL) or bool(self._writers)
+
+    @property
+    def _steps(self) -> tuple[Step, ...]:
+        return steps(self.text, self.folder)
+
+    @cached_property
+    def _writers(self) -> list[Step]:
+        return list(filter(_may_write, self._steps))
 
 
 def _likelier(other: Command, command: Command, path: str, at: int) -> bool:
@@ -65,14 +94,23 @@ def _likelier(other: Command, command: Command, path: str, at: int) -> bool:
     return not other.text.startswith(EDIT_TOOL) and other.start > command.start
 
 
-def _steps(command: str) -> list[str]:
-    if "<<" in command:
-        return [command[:_TEXT_LIMIT]]  # the lines of a heredoc are not commands
-    steps = re.split(r"&&|\|\||[;|\n]", command[:_TEXT_LIMIT])
-    return [step.strip() for step in steps if step.strip()]
+def _moves_tree(step: Step) -> bool:
+    match step.git:
+        case ["stash" | "worktree" | "submodule", "list" | "show" | "status" | "drop", *_]:
+            return False
+        case ["checkout" | "switch", *_, "-b" | "-B" | "-c" | "-C", _]:
+            return False  # a new branch from where it stands
+        case [action, *_]:
+            return action in _MOVES_TREE
+    return step.program == "gh" and step.arguments[:2] == ("pr", "checkout")
 
 
-def _may_write(step: str) -> bool:
-    if "<<" in step or re.search(r">(?!&|\s*/dev/null)", step):
+def _may_write(step: Step) -> bool:
+    if step.outputs:
         return True
-    return not (_LOOKS_ONLY.match(step) or _MOVES_TREE.match(step))
+    if step.git:
+        return step.git[0] not in (*_GIT_LOOKS, *_MOVES_TREE)
+    if step.program == "sed":
+        in_place = (re.match(r"-[a-zA-Z]*i|--in-place", each or "-i") for each in step.arguments)
+        return step.arguments[:1] != ("-n",) or any(in_place)
+    return step.program not in _LOOKS and not _moves_tree(step)

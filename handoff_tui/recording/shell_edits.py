@@ -31,7 +31,8 @@ class ShellEdits:
         self._later(lambda: self._tree(worktree, at))
 
     def starting(self, member: Member, event: events.ToolStarting, path: str = "") -> None:
-        command = Command(event.session, EDIT_TOOL + path if path else event.command, event.at)
+        text = EDIT_TOOL + path if path else event.command
+        command = Command(event.session, text, event.at, folder=event.cwd)
         self._commands[event.call] = member.session.worktree, command
         if len(self._commands) > _COMMANDS_KEPT:
             del self._commands[next(iter(self._commands))]
@@ -44,7 +45,7 @@ class ShellEdits:
     def finished(self, member: Member, event: events.ToolFinished, since: int) -> None:
         """`since` is the session's previous event, for a command whose start was missed."""
         worktree = member.session.worktree
-        unseen = worktree, Command(event.session, event.command, since)
+        unseen = worktree, Command(event.session, event.command, since, folder=event.cwd)
         command = self._commands.setdefault(event.call, unseen)[1]
         command.end = event.at
         others = [

@@ -11,7 +11,7 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from handoff_tui.events import Change
+from handoff_tui.events import Change, now
 from handoff_tui.git import status
 from handoff_tui.patches import diff
 from handoff_tui.recording.shell_commands import CLOCK_SLACK, Command
@@ -73,24 +73,47 @@ class Tree:
         # `sed … && git commit` leaves nothing for `git status` to see.
         committed = status.just_committed(self.root, before) if before != self._head else {}
         committed = self._files(committed, before, command.start)
+        paths = dict.fromkeys(self._seen, False) | committed | dirty
+        times = {path: self._changed_at(path) for path in paths}
+        ended = command.end or now()
+        taken_later = self._taken_after(ended, times, before)
+        # After `git pull && make`, what differs from the new HEAD is not git's doing.
+        is_apart = command.only_switches and not status.has_conflicts(self.root)
         found: dict[str, _Texts] = {}
         unclaimed = []
-        for path, is_new in (dict.fromkeys(self._seen, False) | committed | dirty).items():
-            seen, changed_at = self._seen.get(path), self._changed_at(path)
+        for path, is_new in paths.items():
+            seen, changed_at = self._seen.get(path), times[path]
             if seen and seen.changed_at == changed_at:
                 continue
             at = changed_at or self._folder_changed_at(path)
-            if len(found) < _FILE_LIMIT and command.accounts_for(path, others, at):
-                found[path] = self._texts(path, seen, is_new, before)
+            by_git = not (is_apart and path in dirty and not seen)
+            is_own = len(found) < _FILE_LIMIT and command.accounts_for(
+                path, others, at, by_git=by_git
+            )
+            text = self._text(path) if is_new and not seen and taken_later else None
+            if text and (was := _most_alike(path, text, taken_later)):
+                if is_own:  # it was changed under its old name; the mover's look finds the move
+                    found[was] = _Texts(taken_later[was], text, True)
+                    self._seen[was] = _Seen(at, text)
+                continue
+            if is_own:
+                found[path] = self._texts(path, seen, is_new, before if by_git else self._head)
             else:
-                if is_new and not seen and at <= (command.end or at):
+                if is_new and not seen and at <= ended:
                     unclaimed.append(path)  # moving a folder leaves the times of its files alone
-                if at > (command.end or at) or any(o.ran_at(at) and o.may_write for o in others):
+                if at > ended or any(o.ran_at(at) and o.may_write for o in others):
                     continue  # another command's, whose own look will find it
             self.note(path)
-        self._seen = {p: seen for p, seen in self._seen.items() if p in dirty or not self._head}
+        kept = dirty.keys() | taken_later.keys()
+        self._seen = {p: seen for p, seen in self._seen.items() if p in kept or not self._head}
         inner = (tree.changes_by(command, others) for tree in self._submodules.values())
         return [*self._changes(found, unclaimed), *chain.from_iterable(inner)]
+
+    def _taken_after(self, at: int, times: dict[str, int | None], commit: str) -> dict[str, str]:
+        """On a busy machine the next command may already have moved files. Each with its text."""
+        gone = [p for p, time in times.items() if not time and self._folder_changed_at(p) > at]
+        texts = {p: self._texts(p, self._seen.get(p), False, commit) for p in gone[:_FILE_LIMIT]}
+        return {path: each.old for path, each in texts.items() if each.old}
 
     def _files(self, paths: dict[str, bool], commit: str, before: int) -> dict[str, bool]:
         """git names a submodule only by its folder, so each that it names gets a tree."""

@@ -36,6 +36,11 @@ def test_any_text_gives_bounded_single_lines(text):
             ["It's one\n\nWhy."],
         ),
         ("git -C api commit -F - <<EOF\nFrom stdin\nEOF", ["From stdin"]),
+        ("timeout 60 git commit -am One; if x; then git commit -m Two; fi", ["One", "Two"]),
+        ("for a in b; do A=1 env B=2 git -c x=y commit -m $'A\\nB'; done", ["A\nB"]),
+        ("cat <<EOF | git commit -F -\nPiped\nEOF\nbash -lc 'git commit -m In'", ["Piped", "In"]),
+        ("cat > a.sh <<EOF\ngit commit -m no\nEOF\n# git commit -m no", []),
+        ("git commit -m \"$(cat <<'EOF'\nIt's whole. This is cu", ["It's whole."]),
         ("echo git commit -m no; git commit --dry-run -m no; git commit -m $TEXT", []),
     ],
 )
@@ -50,6 +55,9 @@ def test_commit_messages(command, messages):
         ("a.py", '@@\n+def f():\n+    """Never rounds."""', ["Never rounds."]),
         ("a.ts", "@@\n+/* Cents,\n+ * never floats */\n+get('http://x')", ["Cents,\nnever floats"]),
         ("a.sql", "@@\n--- gone\n+-- keeps the lock short", ["keeps the lock short"]),
+        ("a.py", '@@\n     end.\n     """\n+    x = 1  # one\n+    s = """\n+    # no', ["one"]),
+        ("a.go", "@@\n+// One,\n+// two.\n+s := `\n+// no\n+`", ["One,\ntwo."]),
+        ("a.java", "@@\n  * Above.\n+ * New.\n  */\n int a;", ["Above.\nNew."]),
         ("README.md", "@@\n+# A heading", []),
     ],
 )
