@@ -5,10 +5,10 @@ import math
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 from handoff_tui import locate
-from handoff_tui.errors import HandoffError
+from handoff_tui.text import one_line
 
 
 class Settings(NamedTuple):
@@ -50,7 +50,7 @@ class Settings(NamedTuple):
     """The time that one digest covers."""
     retention_days: float = 0.0
     """Remove records older than this, but not what stands or waits. 0 keeps everything."""
-    theme: str = "dark"
+    theme: Literal["dark", "light", "terminal"] = "dark"
     """The screen's colours: dark, light, or terminal for the terminal's own."""
     ascii: bool = False
     """Draw the screen with ASCII only. It does so anyway where the locale is not UTF-8."""
@@ -68,9 +68,9 @@ class Settings(NamedTuple):
     """Let the model extract entities and facts in the background. It spends your quota."""
     knowledge_calls_per_day: int = 20
     """The most calls that extraction makes in a day, for one project."""
-    model_client: str = ""
+    model_client: Literal["", "claude", "codex", "gemini"] = ""
     """The client whose model that is. With none, the first set up here that has a login."""
-    alert: str = "bell"
+    alert: Literal["bell", "notification", "both", "off"] = "bell"
     """How the screen calls you when a role asks or finishes: bell, notification, both or off."""
     alert_finished: bool = True
     """Whether a finished turn calls you too, or only a question."""
@@ -83,7 +83,7 @@ class Settings(NamedTuple):
 
 
 _DEFAULTS = Settings()._asdict()
-_OF_THE_PROCESS = {"passages", "db_url", "embedding_model", "idle_minutes", "frozen_seconds"}
+_OF_THE_PROCESS = {"db_url", "embedding_model", "idle_minutes", "frozen_seconds"}
 _SWITCHES = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(
     ("0", "false", "no", "off"), False
 )
@@ -97,54 +97,41 @@ def settings_file() -> Path:
 
 
 def load() -> Settings:
-    path = settings_file()
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-        import tomllib  # slow to load, and most people have no file
+    return read()[0]
 
-        written = tomllib.loads(text)
-    except (FileNotFoundError, NotADirectoryError):
-        written = {}
-    except (OSError, ValueError) as error:
-        raise HandoffError(f"Cannot read {path}: {error}. Correct it and save as UTF-8.") from error
-    values = {}
-    for key, value in written.items():
+
+def read() -> tuple[Settings, list[str]]:
+    """With a sentence for each mistake. What is mistaken is left out, and the rest applies."""
+    path, values, mistakes = settings_file(), dict[str, Any](), list[str]()
+    for key, value in _written(path, mistakes).items():
         name = key.strip().lower().replace("-", "_")
-        if name not in _DEFAULTS:
+        if name in _DEFAULTS:
+            values |= _converted(name, value, f"`{key}` in {path}", mistakes)
+        else:
             import difflib  # every command loads this module
 
             close = difflib.get_close_matches(name, _DEFAULTS, n=1)
             hint = f"Did you mean `{close[0]}`?" if close else "docs/settings.md lists them."
-            raise HandoffError(f"{path} has `{key}`, which is not a setting. {hint}")
-        values[name] = _convert(name, value, f"`{key}` in {path}")
-    return with_variables(Settings(**values), os.environ)
-
-
-def with_variables(settings: Settings, variables: Mapping[str, str]) -> Settings:
-    values = {
-        name: _convert(name, value, variable)
-        for name in _DEFAULTS
-        if (value := variables.get(variable := f"HANDOFF_{name.upper()}"))
-    }
-    return settings._replace(**values) if values else settings
+            mistakes.append(f"{path} has `{one_line(key, 40)}`, which is not a setting. {hint}")
+    return _with_variables(Settings(**values), os.environ, mistakes), mistakes
 
 
 class Current:
     """The hub's settings, which follow the file."""
 
     def __init__(self) -> None:
-        self.now = load()
+        self.refresh()
 
     def refresh(self) -> None:
-        with contextlib.suppress(HandoffError):  # a half-typed file; commands and `doctor` say so
-            self.now = load()
+        self.now, self._mistakes = read()
 
     def of(self, variables: Mapping[str, str]) -> Settings:
         """For a session or a caller that has these variables."""
-        try:
-            return with_variables(self.now, variables)
-        except HandoffError:
-            return self.now
+        return _with_variables(self.now, variables, [])
+
+    def mistakes(self, variables: Mapping[str, str]) -> list[str]:
+        _with_variables(self.now, variables, found := list(self._mistakes))
+        return list(dict.fromkeys(found))
 
 
 def drop_personal_variables() -> None:
@@ -153,15 +140,63 @@ def drop_personal_variables() -> None:
         os.environ.pop(f"HANDOFF_{name.upper()}", None)
 
 
-def _convert(name: str, value: object, where: str) -> Any:
+def _written(path: Path, mistakes: list[str]) -> dict[str, Any]:
+    try:
+        text = path.read_text(encoding="utf-8-sig", errors="replace")
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except OSError as error:
+        mistakes.append(f"Cannot read {path}: {error.strerror}. The defaults apply.")
+        return {}
+    import tomllib  # slow to load, and most people have no file
+
+    with contextlib.suppress(ValueError, RecursionError):
+        return tomllib.loads(text)
+    # One bad line must not undo the others, such as `db_url` or `passages = false`.
+    written, unread = dict[str, Any](), []
+    for number, line in enumerate(text.splitlines(), start=1):
+        try:
+            written |= tomllib.loads(line)
+        except (ValueError, RecursionError):
+            unread.append(str(number))
+    if unread:
+        mistakes.append(
+            f"{path} is not TOML in line {one_line(', '.join(unread), 40)}, which is left out. "
+            'Write it like `theme = "light"` or `hold_edits = false`, and save it as UTF-8.'
+        )
+    return written
+
+
+def _with_variables(base: Settings, variables: Mapping[str, str], mistakes: list[str]) -> Settings:
+    values: dict[str, Any] = {}
+    for name in _DEFAULTS:
+        if value := variables.get(variable := f"HANDOFF_{name.upper()}"):
+            values |= _converted(name, value, variable, mistakes)
+    return base._replace(**values) if values else base
+
+
+def _converted(name: str, value: object, where: str, mistakes: list[str]) -> dict[str, Any]:
+    try:
+        return {name: _convert(name, value)}
+    except ValueError as wanted:
+        mistakes.append(f"{where} must be {wanted}, so {one_line(str(value), 40)!r} is left out.")
+        return {}
+
+
+def _convert(name: str, value: object) -> Any:
     default, text = _DEFAULTS[name], str(value).strip()
+    if choices := get_args(Settings.__annotations__[name]):
+        word = "off" if _SWITCHES.get(text.lower()) is False else text.lower()
+        if word not in choices:
+            raise ValueError(f"one of {', '.join(filter(None, choices))}")
+        return word
     if isinstance(default, str):
         if not isinstance(value, str):
-            raise HandoffError(f"{where} must be text in quotes, not {text}.")
+            raise ValueError("text in quotes")
         return text
     if isinstance(default, bool):
         if text.lower() not in _SWITCHES:
-            raise HandoffError(f"{where} must be true or false, not {text!r}.")
+            raise ValueError("true or false")
         return _SWITCHES[text.lower()]
     whole = isinstance(default, int)
     try:
@@ -169,6 +204,5 @@ def _convert(name: str, value: object, where: str) -> Any:
     except ValueError:
         number = math.nan
     if not 0 <= number < math.inf or (whole and not number.is_integer()):
-        kind = "whole number" if whole else "number"
-        raise HandoffError(f"{where} must be a {kind} from 0 up, such as {default}, not {text!r}.")
+        raise ValueError(f"a {'whole ' * whole}number from 0 up, such as {default}")
     return int(number) if whole else number

@@ -5,6 +5,7 @@ import re
 from handoff_tui.errors import HandoffError
 
 _QUERY_LIMIT = 8_000
+_ERROR_LIMIT = 4_000
 
 # C0 and C1 controls but tab and newline, and the marks that reorder text on screen.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -44,3 +45,8 @@ def abridged(text: str, limit: int) -> str:
     """On one line, less its middle if it is too long: the conclusion comes last."""
     line = " ".join(printable(text).split())
     return line if len(line) <= limit else f"{line[: limit // 2 - 2]} … {line[-(limit // 2) + 1 :]}"
+
+
+def without_echo(error: str) -> str:
+    """An error may quote a huge argument. Its cause comes first, and its remedy last."""
+    return error if len(error) <= _ERROR_LIMIT else f"{error[:500]} … {error[-400:]}"

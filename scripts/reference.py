@@ -39,6 +39,7 @@ SETTINGS = """# Settings
 
 Write `hold_edits = false` and the like in `~/.config/handoff/settings.toml`, or
 `$HANDOFF_HOME/settings.toml`. A running hub picks up changes within a second, except to `db_url`.
+A mistaken line is left out and the rest applies, and handoff tells you of it.
 
 A variable such as `HANDOFF_HOLD_EDITS` overrides the file. The hub keeps those of the command that
 started it. A session's apply to it alone, but for the first four below when it starts the hub.

@@ -31,7 +31,7 @@ _ABOUT_PROCESSES = {
     f"test_{name}"
     for name in (
         *("demo", "faults", "full_disk", "hook_safety", "install", "limits", "real_client"),
-        *("releases", "shared_server", "together"),
+        *("releases", "shared_server", "starting", "together"),
     )
 }
 MODEL_CACHE = os.environ.get("HF_HOME") or str(Path.home() / ".cache" / "huggingface")

@@ -114,9 +114,9 @@ def test_a_hub_that_hangs_up_never_blocks_a_prompt_or_wakes_on_stop(world):
 
 
 def test_a_hook_is_quiet_when_handoff_cannot_start_at_all(world, tmp_path, monkeypatch):
-    (tmp_path / "handoff home" / "settings.toml").write_text("not toml")
+    monkeypatch.setenv("HANDOFF_DB_URL", "no address")
     assert hook(world, PROMPT | {"hook_event_name": "SessionStart"}) == b""
-    assert "settings.toml" in world.run("status", check=False).stderr
+    assert "HANDOFF_DB_URL" in world.run("status", check=False).stderr
     monkeypatch.setenv("HANDOFF_HOME", "/dev/null/nowhere")
     assert hook(world, PROMPT) == b""
     assert "HANDOFF_HOME" in world.run("status", check=False).stderr

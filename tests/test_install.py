@@ -1,7 +1,6 @@
 """`init`, `uninstall`, `doctor` and the settings file."""
 
 import json
-import re
 
 import pytest
 
@@ -101,12 +100,16 @@ def test_settings_as_people_write_them(world, monkeypatch):
         "hold_edit = true": "Did you mean `hold_edits`",
         "prompt_budget = -1": "whole number from 0 up",
         'need_minutes = "1,5"': "must be a number",
+        'model_client = "Cursor"': "one of claude, codex, gemini",
         "db_url = 5": "text in quotes",
         "hold_edits: true": "line 1",
     }.items():
         path.write_text(text)
-        with pytest.raises(HandoffError, match=re.escape(complaint)):
-            settings.load()
+        assert complaint in settings.read()[1][0]
+        path.write_text(f'passages = false\n{text}\ntheme = "Light"\nalert = false')
+        assert len(settings.read()[1]) == 1
+        loaded = settings.load()
+        assert (loaded.passages, loaded.theme, loaded.alert) == (False, "light", "off")
 
 
 def test_uninstalling_restores_what_git_excludes(world):

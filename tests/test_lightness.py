@@ -6,12 +6,8 @@ import subprocess
 import sys
 import threading
 
-import click
 import huggingface_hub.constants
-from hypothesis import given
-from hypothesis import strategies as st
 
-from handoff_tui.cli import mail, sending
 from handoff_tui.clients.claude import plugin
 from handoff_tui.database import connection, embedded
 from handoff_tui.database.connection import Database
@@ -23,18 +19,6 @@ from handoff_tui.recall.indexing import Indexer
 from handoff_tui.recall.record_search import search
 from handoff_tui.records import Record
 from tests.support.waiting import until
-
-WORDS = ["api", "two words", "-", "--", "--json", "--json=1", "-x", "- item", "--other=1", ""]
-
-
-@given(st.lists(st.sampled_from(WORDS), max_size=5))
-def test_send_reads_every_form_as_click_does(arguments):
-    try:
-        read = mail.send.make_context("send", list(arguments)).params
-    except click.UsageError:
-        assert sending.parse(arguments) is None
-    else:
-        assert sending.parse(arguments) == (read["role"], list(read["text"]), read["as_json"])
 
 
 def test_send_with_and_without_a_hub_and_one_waiter_for_many_prompts(world):

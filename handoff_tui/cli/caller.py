@@ -1,8 +1,10 @@
 """A command's way to the hub."""
 
+import functools
 import os
 
 from handoff_tui import settings
+from handoff_tui.cli.common import warn
 from handoff_tui.clients import surroundings
 from handoff_tui.errors import HandoffError
 from handoff_tui.project import Project
@@ -11,9 +13,15 @@ from handoff_tui.protocol.client import SANDBOXED, HubClient
 
 def hub() -> HubClient:
     """Calls come from the person, unless this runs inside a session's shell."""
-    settings.load()  # a running hub ignores a broken file, so say it here
+    _say_mistakes()
     try:
         project = Project.find()
     except HandoffError as error:  # from inside a sandbox, handoff's folder looks read-only
         raise HandoffError(SANDBOXED) if surroundings.is_sandboxed(os.environ) else error from None
     return HubClient(project, surroundings.clues(os.environ))
+
+
+@functools.cache
+def _say_mistakes() -> None:
+    for mistake in settings.read()[1]:
+        warn(mistake)

@@ -1,6 +1,7 @@
 """The list of commands. A command's module is imported only when it runs."""
 
 import importlib
+import re
 
 import click
 
@@ -49,6 +50,7 @@ COMMANDS = {
     "mcp": "setup",
 }
 """Each command, in the order of `--help`, and the module under `cli/` that has it."""
+_DASHED_TEXT = re.compile(r"-[^=\s]*\s")
 
 
 class Commands(click.Group):
@@ -61,6 +63,22 @@ class Commands(click.Group):
         module = importlib.import_module(f"handoff_tui.cli.{COMMANDS[cmd_name]}")
         commands = (value for value in vars(module).values() if isinstance(value, click.Command))
         return next(command for command in commands if command.name == cmd_name)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        """No option has a space in its name, so "--force is never used" is text.
+
+        A space in front of it keeps Click from taking it for an option.
+        """
+        name, command, rest = super().resolve_command(ctx, args)
+        inner = [command, *getattr(command, "commands", {}).values()] if command else []
+        options = (p for each in inner for p in each.params if isinstance(p, click.Option))
+        with_value = {word for option in options if not option.is_flag for word in option.opts}
+        for place, word in enumerate(rest[: rest.index("--") if "--" in rest else None]):
+            if _DASHED_TEXT.match(word) and args[place] not in with_value:
+                rest[place] = f" {word}"
+        return name, command, rest
 
 
 @click.group(

@@ -4,11 +4,11 @@ import contextlib
 import json
 import sys
 import time
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import click
 
-from handoff_tui.cli.sending import free_text as free_text
 from handoff_tui.errors import HandoffError
 from handoff_tui.protocol.writing_calls import Noted
 from handoff_tui.text import printable
@@ -16,6 +16,29 @@ from handoff_tui.text import printable
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 TEXT_ARGUMENTS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 """For free text, which may start with a dash. Click would find a `-h` in "- the end"."""
+_INPUT_LIMIT = 1 << 20
+
+
+def free_text(words: Sequence[str]) -> str:
+    """The words as one text; a lone `-` reads it from stdin."""
+    if list(words) == ["-"]:
+        return _decoded(sys.stdin.buffer.read(_INPUT_LIMIT + 1))
+    return " ".join(word.removeprefix(" ") for word in words)
+
+
+def input_lines() -> Iterator[str]:
+    while line := sys.stdin.buffer.readline(_INPUT_LIMIT + 1):
+        yield _decoded(line)
+
+
+def _decoded(read: bytes) -> str:
+    if len(read) > _INPUT_LIMIT:
+        raise HandoffError("The text on stdin is over the limit of 1 MB. Give a shorter one.")
+    return read.decode("utf-8-sig", "replace")
+
+
+def warn(text: str) -> None:
+    click.echo(printable(text), err=True)
 
 
 def say(text: str = "", **style: Any) -> None:

@@ -1,12 +1,13 @@
 """Commands for the person's data: `export`, `forget` and `size`."""
 
+import select
 import sys
 
 import click
 
 from handoff_tui import moments
 from handoff_tui.cli.caller import hub
-from handoff_tui.cli.common import json_option, say, say_json
+from handoff_tui.cli.common import free_text, input_lines, json_option, say, say_json
 from handoff_tui.cli.listing import summary
 from handoff_tui.errors import HandoffError
 from handoff_tui.protocol import archiving_calls
@@ -45,7 +46,7 @@ def forget(
     as_json: bool,
 ) -> None:
     """Remove records for good, with all that was made from them. Conditions add up."""
-    text = sys.stdin.readline().strip("\r\n") if text == "-" else text
+    text = _text_on_stdin() if text == "-" else text
     given = [value for value in (text, role, before) if value is not None]
     # An unset shell variable must not select everything.
     if bool(given) == everything or not all(value.strip() for value in given):
@@ -72,6 +73,19 @@ def forget(
         f"Removed {count(result['removed'], 'record')}. The clients' own transcripts are untouched."
     )
     return say(result["caveat"], fg="yellow") if result["caveat"] else None
+
+
+def _text_on_stdin() -> str:
+    """All of a pipe or file; from a terminal, one line and those that were pasted with it."""
+    if not sys.stdin.isatty():
+        return free_text(["-"]).strip("\r\n")
+    click.echo("Type or paste the text, then press Enter.", err=True)
+    text = ""
+    for line in input_lines():
+        text += line
+        if not select.select([sys.stdin], [], [], 0.1)[0]:
+            break
+    return text.strip("\r\n")
 
 
 def _show(plan: archiving_calls.Plan, *, hide: bool) -> None:

@@ -5,6 +5,7 @@ import os
 import click
 
 from handoff_tui.cli.caller import hub
+from handoff_tui.cli.closing import close_each
 from handoff_tui.cli.common import TEXT_ARGUMENTS, free_text, json_option, report, say, say_json
 from handoff_tui.protocol import reading_calls, writing_calls
 
@@ -34,7 +35,7 @@ def decide(
     files: tuple[str, ...],
     replaces: str,
     as_json: bool,
-    passage: str = "",
+    passage: str,
 ) -> None:
     """Record a decision with its reason."""
     if not passage and not (text and reason):
@@ -56,8 +57,13 @@ def decide(
 @click.argument("why", nargs=-1, required=True)
 @json_option
 def retract(ref: str, why: tuple[str, ...], as_json: bool) -> None:
-    """Withdraw a decision, convention or passage."""
-    report(hub().run(writing_calls.retract(ref=ref, why=free_text(why))), as_json)
+    """Withdraw a decision, convention or passage. Several refs may come before WHY."""
+    close_each(
+        (ref, *why),
+        ("decision", "passage"),
+        lambda ref, why: writing_calls.retract(ref=ref, why=why),
+        as_json,
+    )
 
 
 @click.group(invoke_without_command=True)

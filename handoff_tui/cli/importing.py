@@ -9,13 +9,13 @@ from typing import Any
 import click
 
 from handoff_tui.cli.caller import hub
-from handoff_tui.cli.common import json_option, say, say_json
+from handoff_tui.cli.common import json_option, say, say_json, warn
 from handoff_tui.clients import known, lapses
 from handoff_tui.errors import HandoffError
 from handoff_tui.protocol import archiving_calls
 from handoff_tui.protocol.client import HubClient
 from handoff_tui.records import KINDS
-from handoff_tui.text import count, printable
+from handoff_tui.text import count
 
 _BAR_WIDTH = 24
 _LOG_SECONDS = 5
@@ -67,7 +67,7 @@ def _restore(client: HubClient, path: Path, *, revive: bool, quiet: bool) -> dic
     if not quiet:
         say(f"Restored {_added(counts) or 'nothing new'} from {path.name}.")
     if counts["forgotten"]:
-        _warn(f"Left out {count(counts['forgotten'], 'forgotten record')}; --revive restores them.")
+        warn(f"Left out {count(counts['forgotten'], 'forgotten record')}; --revive restores them.")
     return dict(counts)
 
 
@@ -97,13 +97,13 @@ def import_transcripts(
         if result["already_there"]:
             say(f"Already there: {count(result['already_there'], 'record')}.")
     if result["damaged_lines"]:
-        _warn(f"Skipped {count(result['damaged_lines'], 'damaged line')}; the rest was imported.")
+        warn(f"Skipped {count(result['damaged_lines'], 'damaged line')}; the rest was imported.")
     for file, lines in result["damaged"].items():
-        _warn(f"  {file}: line {', '.join(map(str, lines))}")
+        warn(f"  {file}: line {', '.join(map(str, lines))}")
     if unknown := result.get("unknown_rows"):
-        _warn(f"Skipped {count(unknown, 'row')} of a kind that this handoff does not know.")
+        warn(f"Skipped {count(unknown, 'row')} of a kind that this handoff does not know.")
     if result["transcripts"] and not result["by_meaning"]:
-        _warn("The embedding model is not available, so search goes by words until it is.")
+        warn("The embedding model is not available, so search goes by words until it is.")
     return result
 
 
@@ -130,12 +130,8 @@ class Progress:
             click.echo(f"\r\x1b[K{state['step']}{bar}{percent}", err=True, nl=False)
         elif time.monotonic() - self._shown_at > _LOG_SECONDS:
             self._shown_at = time.monotonic()
-            _warn(f"{state['step']}{percent}")
+            warn(f"{state['step']}{percent}")
 
     def clear(self) -> None:
         if sys.stderr.isatty():
             click.echo("\r\x1b[K", err=True, nl=False)
-
-
-def _warn(text: str) -> None:
-    click.echo(printable(text), err=True)

@@ -2,8 +2,8 @@
 
 import click
 
-from handoff_tui.cli import sending
 from handoff_tui.cli.caller import hub
+from handoff_tui.cli.closing import close_each
 from handoff_tui.cli.common import (
     TEXT_ARGUMENTS,
     clock,
@@ -25,7 +25,7 @@ def send(role: str, text: tuple[str, ...], as_json: bool) -> None:
 
     ROLE may be `all`. A TEXT of `-` is read from stdin.
     """
-    sending.send(role, text, as_json)
+    report(hub().run(writing_calls.send(role=role, text=free_text(text))), as_json)
 
 
 @click.command(context_settings=TEXT_ARGUMENTS)
@@ -62,8 +62,13 @@ def claim(ref: str, role: str, as_json: bool) -> None:
 )
 @json_option
 def resolve(ref: str, how: tuple[str, ...], status: str, as_json: bool) -> None:
-    """Close a need, and tell whoever raised it."""
-    report(hub().run(writing_calls.resolve(ref=ref, how=free_text(how), status=status)), as_json)
+    """Close a need, and tell whoever raised it. Several refs may come before HOW."""
+    close_each(
+        (ref, *how),
+        ("need",),
+        lambda ref, how: writing_calls.resolve(ref=ref, how=how, status=status),
+        as_json,
+    )
 
 
 @click.command()

@@ -1,28 +1,27 @@
 """`handoff` and `handoff-tui`."""
 
+import io
 import os
 import sys
 
-from handoff_tui.cli import sending
+import click
+
+from handoff_tui.cli.commands import handoff
 from handoff_tui.errors import HandoffError
+from handoff_tui.text import printable, without_echo
 
 
 def main() -> None:
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
-    arguments = sys.argv[1:]
     try:
-        # Loading Click would double the time that a wake takes.
-        if arguments[:1] == ["send"] and (message := sending.parse(arguments[1:])):
-            sending.send(*message)
-        else:
-            from handoff_tui.cli.commands import handoff
-
-            handoff()
+        sys.exit(handoff(standalone_mode=False))
+    except click.ClickException as error:
+        error.show(shown := io.StringIO())
+        sys.stderr.write(without_echo(printable(shown.getvalue())))
+        sys.exit(error.exit_code)
     except HandoffError as error:
-        from handoff_tui.text import printable
-
-        sys.exit(f"Error: {printable(str(error))}")
+        sys.exit(f"Error: {without_echo(printable(str(error)))}")
     except BrokenPipeError:
         os._exit(1)  # a normal exit would flush again, and complain
-    except KeyboardInterrupt:
+    except (click.Abort, KeyboardInterrupt):
         sys.exit("Aborted!")

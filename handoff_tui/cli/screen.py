@@ -8,8 +8,7 @@ from pathlib import Path
 import click
 
 from handoff_tui import locate, settings
-from handoff_tui.cli.common import has_terminal as has_terminal
-from handoff_tui.cli.common import say
+from handoff_tui.cli.common import has_terminal, say
 from handoff_tui.errors import HandoffError
 from handoff_tui.project import Project
 from handoff_tui.protocol.client import HubClient
@@ -24,7 +23,7 @@ def open_screen() -> None:
             "The screen needs a terminal. Over SSH, use `ssh -t`. "
             "In a script, use `handoff status` or `handoff log`."
         )
-    chosen, folder = settings.load(), Path.cwd()
+    (chosen, mistakes), folder = settings.read(), Path.cwd()
     is_project = bool(locate.find_checkout(str(folder)))
     # Loading the clients takes a fifth of the first frame, so the last answer serves until then.
     was_ready = is_project and (Project.find().data / _WAS_SET_UP).exists()
@@ -36,7 +35,7 @@ def open_screen() -> None:
 
     from handoff_tui.ui.app import HandoffApp
 
-    app = HandoffApp(client, chosen, greeting="" if ready else _NOT_SET_UP)
+    app = HandoffApp(client, chosen, greeting=" ".join(mistakes) if ready else _NOT_SET_UP)
 
     def look_again() -> None:
         try:

@@ -1,14 +1,19 @@
 """Commands that ask the history: search, why, pr and timeline."""
 
 import os
-import sys
-from collections.abc import Iterator
 
 import click
 
 from handoff_tui import moments
 from handoff_tui.cli.caller import hub
-from handoff_tui.cli.common import TEXT_ARGUMENTS, json_option, say, say_json
+from handoff_tui.cli.common import (
+    TEXT_ARGUMENTS,
+    free_text,
+    input_lines,
+    json_option,
+    say,
+    say_json,
+)
 from handoff_tui.cli.titles import titled
 from handoff_tui.history import answers
 from handoff_tui.protocol import searching_calls
@@ -48,7 +53,7 @@ def search(
     first, last = moments.parse(since), moments.parse(until, end_of_day=True)
     file = os.path.abspath(file) if os.path.exists(file) else file
     client, said = hub(), ""
-    for text in _lines() if query == ("-",) else [" ".join(query)]:
+    for text in map(str.strip, input_lines()) if query == ("-",) else [free_text(query)]:
         found = client.run(
             searching_calls.search(
                 query=text, limit=limit, role=role, kinds=kinds, file=file, since=first, until=last
@@ -102,13 +107,8 @@ def pr(base: str, as_json: bool) -> None:
 def timeline(topic: tuple[str, ...], at: str, as_json: bool) -> None:
     """Show what was decided on a topic, what replaced it and why."""
     moment = moments.parse(at, end_of_day=True)
-    found = hub().run(searching_calls.timeline(topic=" ".join(topic), at=moment))
+    found = hub().run(searching_calls.timeline(topic=free_text(topic), at=moment))
     return say_json(found) if as_json else _show(answers.timeline(found, moment))
-
-
-def _lines() -> Iterator[str]:
-    for line in sys.stdin.buffer:
-        yield line.decode("utf-8-sig", "replace").strip()
 
 
 def _show(lines: list[str]) -> None:

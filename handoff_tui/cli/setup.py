@@ -46,7 +46,7 @@ def _client_option(about: str) -> Callable[[Any], Any]:
     help="Import this project's past sessions, or do not, without being asked.",
 )
 @_client_option("Set up this client instead of Claude Code. Repeat it for several.")
-def init(import_history: bool | None, clients: tuple[str, ...] = ()) -> None:
+def init(import_history: bool | None, clients: tuple[str, ...]) -> None:
     """Set handoff up for this repository, with all its worktrees. Safe to repeat."""
     project = Project.find_or_make(Path.cwd())
     set_up(project, import_history, clients)
@@ -138,7 +138,7 @@ def _offer_import(wanted: bool | None) -> None:
 
 @click.command()
 @_client_option("Take it out of this client only. Repeat it for several.")
-def uninstall(clients: tuple[str, ...] = ()) -> None:
+def uninstall(clients: tuple[str, ...]) -> None:
     """Take handoff out of this repository's clients. Its records are kept.
 
     What is in a client's home folder goes with the last project that uses it.

@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote
 import click
 
 from handoff_tui.cli.caller import hub
-from handoff_tui.cli.common import json_option, say, say_json
+from handoff_tui.cli.common import input_lines, json_option, say, say_json
 from handoff_tui.cli.importing import Progress
 from handoff_tui.errors import HandoffError
 from handoff_tui.protocol import sharing_calls
@@ -126,7 +126,7 @@ def _with_absolute_files(url: str) -> str:
 def _with_password(url: str, address: str) -> str:
     if sys.stdin.isatty():
         password = click.prompt(f"Password for {address}", hide_input=True, err=True)
-    elif not (password := sys.stdin.readline().strip("\r\n")):
+    elif not (password := next(input_lines(), "").strip("\r\n")):
         raise HandoffError(f"{address} wants a password. Give it on stdin, or run this by hand.")
     scheme, _, rest = url.partition("://")
     user, _, place = rest.rpartition("@") if "@" in rest.partition("/")[0] else ("", "", rest)

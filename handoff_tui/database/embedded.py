@@ -185,6 +185,7 @@ class EmbeddedServer:
             "unixsocket": str(self.socket),
             "unixsocketperm": "600",
             "save": "",
+            "locale-collate": "C",  # it gives up if the person's locale is not installed
             "appendonly": "yes",
             # With `everysec` it answers before writing while a sync is under way. See `sync_log`.
             "appendfsync": "no",

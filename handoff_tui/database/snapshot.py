@@ -33,7 +33,8 @@ def copy_of(db: Database) -> Iterator[Copy]:
     folder, socket = db.server.data / "query-copy", db.server.socket.with_name("copy.sock")
     server, module = binaries()
     options = ["--port", "0", "--unixsocket", str(socket), "--unixsocketperm", "600", "--save", ""]
-    options += ["--crash-log-enabled", "no", "--loadmodule", module, "CMD_INFO", "no"]
+    options += ["--crash-log-enabled", "no", "--locale-collate", "C"]
+    options += ["--loadmodule", module, "CMD_INFO", "no"]
     options += ["THREAD_COUNT", "1", "IMPORT_FOLDER", str(folder / "none")]
     with contextlib.ExitStack() as stack:
         stack.callback(shutil.rmtree, folder, ignore_errors=True)

@@ -73,6 +73,6 @@ def _outwait(lock: int, seconds: float) -> bool:
 
 
 if __name__ == "__main__":
-    os.closerange(3, 1024)
+    wire.leave_terminal()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # the shell that started it ignores this one
     main(sys.argv[1])

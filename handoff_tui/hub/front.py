@@ -13,7 +13,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from handoff_tui import __version__, settings
+from handoff_tui import __version__
 from handoff_tui.briefing import lookups
 from handoff_tui.clients import known, probes
 from handoff_tui.errors import HandoffError
@@ -205,8 +205,6 @@ def _run(hub: Hub, call: Call, name: str, parameters: dict[str, Any]) -> bytes:
         raise HandoffError(
             "The running hub uses another database than HANDOFF_DB_URL. Run `handoff stop` first."
         )
-    if call.caller.get("check_settings"):  # for a command that is in too much of a hurry
-        settings.with_variables(settings.load(), call.variables)
     hub.project.follow_move(call.folder)
     try:
         method = METHODS[name]

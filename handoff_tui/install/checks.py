@@ -54,9 +54,10 @@ Findings = Iterator[tuple[str, ...]]
 
 
 def _settings(project: Project) -> Findings:
-    settings.load()
-    path = settings.settings_file()
-    yield "ok", str(path) if path.exists() else f"defaults; {path} would change them"
+    path, mistakes = settings.settings_file(), settings.read()[1]
+    yield from (("problem", mistake) for mistake in mistakes)
+    if not mistakes:
+        yield "ok", str(path) if path.exists() else f"defaults; {path} would change them"
 
 
 def _programs(project: Project) -> Findings:

@@ -102,7 +102,15 @@ def start_detached(module: str, argument: str, variables: dict[str, str]) -> Non
     silence = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in (0, 1, 2)]
     # The shell makes it nobody's child, and returns without waiting for Python to start.
     command = ["sh", "-c", '"$@" &', "sh", sys.executable, "-I", "-m", module, argument]
-    os.waitpid(os.posix_spawn("/bin/sh", command, variables, file_actions=silence, setsid=True), 0)
+    # Python from conda or uv lacks `setsid` here, so the module calls `leave_terminal` itself.
+    os.waitpid(os.posix_spawn("/bin/sh", command, variables, file_actions=silence, setpgroup=0), 0)
+
+
+def leave_terminal() -> None:
+    """The first step of a module that `start_detached` runs."""
+    os.closerange(3, 1024)
+    if os.getpgrp() != os.getpid():  # else it was started by hand
+        os.setsid()
 
 
 def take_lock(descriptor: int) -> bool:

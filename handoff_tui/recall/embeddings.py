@@ -23,6 +23,10 @@ Vectors = NDArray[np.float32]
 Runtime = Callable[[list[str]], Vectors]
 
 _ONNX_COPIES = {DEFAULT_MODEL: "Xenova/all-MiniLM-L6-v2"}
+_REVISIONS = {
+    DEFAULT_MODEL: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    _ONNX_COPIES[DEFAULT_MODEL]: "751bff37182d3f1213fa05d7196b954e230abad9",
+}
 _WEIGHTS = "onnx/model.onnx"
 _PROVIDERS = ["CPUExecutionProvider"]
 _NARROWING_SECONDS = 120
@@ -66,7 +70,10 @@ def load(model: str, *, download: bool) -> Embedder | None:
     has_library = importlib.util.find_spec("sentence_transformers") is not None
     open_runtime = library_runtime if has_library else onnx_runtime
     # The disk first: weights that are already here never cost a request.
+    # If they do not load they may be cut short, so the second try fetches them anew.
     for local_only in (True, False) if download else (True,):
+        if not local_only:
+            _prepare_download()
         try:
             return Embedder(name, open_runtime(name, local_only))
         except Exception as error:  # the hub client and each runtime raise their own kinds
@@ -74,10 +81,23 @@ def load(model: str, *, download: bool) -> Embedder | None:
     return None
 
 
+def _prepare_download() -> None:
+    for name, value in os.environ.items():
+        # GNOME spells a SOCKS proxy in a way that the HTTP client refuses.
+        if name.lower().endswith("_proxy") and value.startswith("socks://"):
+            os.environ[name] = value.replace("socks://", "socks5://", 1)
+
+
 def library_runtime(name: str, local_only: bool) -> Runtime:
     from sentence_transformers import SentenceTransformer
 
-    model = SentenceTransformer(name, device="cpu", local_files_only=local_only)
+    model = SentenceTransformer(
+        name,
+        device="cpu",
+        revision=_REVISIONS.get(name),
+        local_files_only=local_only,
+        model_kwargs={"force_download": not local_only},
+    )
     return lambda texts: np.asarray(model.encode(texts, batch_size=8, show_progress_bar=False))
 
 
@@ -156,11 +176,12 @@ def _fetch(model: str, file: str, local_only: bool) -> Path:
         return Path(model, file)
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     repository = _ONNX_COPIES.get(model, model)
-    if (cached := _in_cache(repository, file)).exists():
-        return cached
+    if local_only:
+        return _in_cache(repository, file)
     from huggingface_hub import hf_hub_download
 
-    return Path(hf_hub_download(repository, file, local_files_only=local_only))
+    revision = _REVISIONS.get(repository)
+    return Path(hf_hub_download(repository, file, revision=revision, force_download=True))
 
 
 def _in_cache(repository: str, file: str) -> Path:
@@ -168,4 +189,5 @@ def _in_cache(repository: str, file: str) -> Path:
     from huggingface_hub.constants import HF_HUB_CACHE
 
     folder = Path(HF_HUB_CACHE, "--".join(["models", *repository.split("/")]))
-    return folder / "snapshots" / locate.read(str(folder / "refs" / "main")) / file
+    revision = _REVISIONS.get(repository) or locate.read(str(folder / "refs" / "main"))
+    return folder / "snapshots" / revision / file

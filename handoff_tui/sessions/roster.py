@@ -1,6 +1,5 @@
 """The live sessions: which role each one holds, and what state it is in."""
 
-import sys
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
@@ -271,6 +270,7 @@ def _started(pid: int) -> float:
         process = psutil.Process(pid)
         if not pid or process.status() == psutil.STATUS_ZOMBIE:
             return 0.0
-        return process.create_time() - (psutil.boot_time() if sys.platform == "linux" else 0)
+        # What psutil itself knows a process by. The public `create_time` follows the clock.
+        return float(process._proc.create_time(monotonic=True))  # type: ignore[attr-defined]
     except psutil.Error:
         return 0.0

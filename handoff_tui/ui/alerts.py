@@ -4,19 +4,14 @@ import os
 
 from textual.app import App
 
-from handoff_tui.errors import HandoffError
 from handoff_tui.settings import Settings
 from handoff_tui.text import one_line
 from handoff_tui.ui.desk import Desk
 from handoff_tui.ui.state import Role
 
-_WAYS = ("bell", "notification", "both", "off")
-
 
 class Alerts:
     def __init__(self, app: App[None], desk: Desk, settings: Settings) -> None:
-        if settings.alert not in _WAYS:
-            raise HandoffError(f"The setting `alert` must be one of {', '.join(_WAYS)}.")
         self._app, self._desk, self._settings = app, desk, settings
         self._rung: set[tuple[str, int]] | None = None
 

@@ -15,7 +15,6 @@ from textual.screen import Screen
 from textual.widgets import Label
 
 from handoff_tui.clients import known
-from handoff_tui.errors import HandoffError
 from handoff_tui.events import now
 from handoff_tui.protocol import reviewing_calls, showing_calls, topics
 from handoff_tui.protocol.client import HubClient
@@ -49,8 +48,6 @@ class HandoffApp(App[None]):
         greeting: str = "",
         now: Callable[[], int] = now,
     ) -> None:
-        if settings.theme not in themes.THEMES:
-            raise HandoffError(f"The setting `theme` must be one of {', '.join(themes.THEMES)}.")
         plain = settings.ascii or locale.getencoding().upper().replace("-", "") != "UTF8"
         self._more_filters = [themes.AsciiOnly()] if plain else []
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)

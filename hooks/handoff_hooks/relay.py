@@ -46,7 +46,7 @@ class Event:
         if not self.locate():
             return False
         if len(self.payload) > wire.PAYLOAD_LIMIT:
-            self._note(wire.SKIPPED)
+            self.note(wire.SKIPPED)
             return False
         end = time.monotonic() + self.deadline
         try:
@@ -57,7 +57,7 @@ class Event:
         except (OSError, ValueError):
             if wire.is_silent(self.data):
                 wire.start_hub(self.worktree)
-            self._note(wire.MISSED)
+            self.note(wire.MISSED)
             return False
         return True
 
@@ -104,7 +104,7 @@ class Event:
         except OSError:
             return
 
-    def _note(self, name: str) -> None:
+    def note(self, name: str) -> None:
         import json
 
         note = {"at": self.at, "event": self.name[:40], "session": self.field("session_id")[:200]}

@@ -37,6 +37,10 @@ def result_of(call: Message, text: str, *, is_error: bool = False) -> bytes:
     return _line(id=call["id"], result=result)
 
 
+def error_of(number: object, code: int, text: str) -> bytes:
+    return _line(id=number, error={"code": code, "message": text})
+
+
 class Forwarder:
     """All its state belongs to one thread, which takes the client's and the worker's lines."""
 
@@ -53,8 +57,8 @@ class Forwarder:
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
 
-    def send(self, message: Message, line: bytes) -> None:
-        self._steps.put(lambda: self._from_client(message, line))
+    def send(self, message: Message) -> None:
+        self._steps.put(lambda: self._from_client(message))
 
     def finish(self) -> None:
         """The client has no more to say. Quick answers still reach it."""
@@ -70,19 +74,21 @@ class Forwarder:
                 step = self._dismiss
             step()
 
-    def _from_client(self, message: Message, line: bytes) -> None:
+    def _from_client(self, message: Message) -> None:
+        # The SDK drops a line that has half of a surrogate pair, without a word.
+        line = json.dumps(message, ensure_ascii=False).encode(errors="replace") + b"\n"
         if "id" in message and "method" in message:
             self._open[repr(message["id"])] = message
         elif message.get("method") == "notifications/cancelled":
             self._open.pop(repr(parameters(message).get("requestId")), None)
         if not self._worker:
-            if message and "id" not in message:
+            if "id" not in message:
                 return  # a notification about nothing that is under way
             self._worker = self._source.worker()
             threading.Thread(target=self._listen, args=(self._worker,), daemon=True).start()
             line = self._greeting(message) + line
         with contextlib.suppress(OSError):  # its listener reports the end
-            self._worker.sendall(line if line.endswith(b"\n") else line + b"\n")
+            self._worker.sendall(line)
 
     def _greeting(self, first: Message) -> bytes:
         """Protocols before 2026 have a handshake. A relay that was restarted has not seen it."""
@@ -128,7 +134,7 @@ class Forwarder:
             if request["method"] == "tools/call":
                 self._write(result_of(request, _DIED, is_error=True))
             else:
-                self._write(_line(id=request["id"], error={"code": -32603, "message": _DIED}))
+                self._write(error_of(request["id"], -32603, _DIED))
 
     def _dismiss(self) -> None:
         self._on_settled()

@@ -1,9 +1,8 @@
 """The way from a tool to the hub."""
 
 import os
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
@@ -37,15 +36,3 @@ def run(context: Context, request: Request[R]) -> R:
         return client_for(context).run(request)
     except HandoffError as error:
         raise ToolError(str(error)) from error
-
-
-# The rest is only for programs written against release 0.1.
-
-
-def call(context: Context, method: str, /, **parameters: Any) -> Any:
-    return run(context, Request(method, parameters))
-
-
-def noting_decisions(tool: Callable[..., str]) -> Callable[..., str]:
-    """The hub now sees for itself which decisions its replies quote."""
-    return tool

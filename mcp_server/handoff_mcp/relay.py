@@ -4,15 +4,13 @@ Tool events and prompts go straight to the hub. All else goes to the `mcp` SDK, 
 lives only while there is something to answer.
 """
 
-import contextlib
-import json
 import os
 import signal
 import sys
 import threading
 
 from handoff_hooks import first_request, prompt_route
-from handoff_mcp import tool_events
+from handoff_mcp import messages, tool_events
 from handoff_mcp.forwarding import Forwarder, Message, parameters, result_of
 from handoff_tui.clients import surroundings
 
@@ -31,28 +29,18 @@ def main() -> None:
     if not restarts and not os.environ.get(surroundings.CLIENT):  # other clients wait by themselves
         first_request.hold(client)
     forwarder = Forwarder(_write, on_settled=lambda: first_request.release(client))
-    for line in sys.stdin.buffer:
-        message = _parse(line)
-        is_call = message.get("method") == "tools/call" and "id" in message
-        if is_call:
+    for message in messages.read(sys.stdin.buffer, _write):
+        if messages.is_call(message):
             first_request.release(client)
-        if is_call and parameters(message).get("name") == surroundings.EVENT_TOOL:
+        if messages.is_event(message):
             _awaited.add(repr(message["id"]))
             threading.Thread(target=_pass_event, args=(message, client)).start()
         else:
             if message.get("method") == "notifications/cancelled":
                 _awaited.discard(repr(parameters(message).get("requestId")))
-            forwarder.send(message, line)
+            forwarder.send(message)
     first_request.release(client)
     forwarder.finish()
-
-
-def _parse(line: bytes) -> Message:
-    """Empty if it is no message, which is for the SDK to say."""
-    with contextlib.suppress(ValueError, RecursionError):
-        if isinstance(message := json.loads(line.decode(errors="replace")), dict):
-            return message
-    return {}
 
 
 def _pass_event(request: Message, client: int) -> None:

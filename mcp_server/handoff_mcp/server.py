@@ -1,6 +1,5 @@
-"""The server that the SDK runs: its tools, its instructions, and the entry for tool events."""
+"""The server that the SDK runs: its tools and its instructions."""
 
-import asyncio
 import importlib
 import os
 import pkgutil
@@ -9,12 +8,13 @@ from typing import Any
 import anyio
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import CallToolResult, TextContent, Tool
+from mcp.types import Tool, ToolAnnotations
 from pydantic import ValidationError
 
-from handoff_mcp import tool_events, tools
+from handoff_mcp import tools
 from handoff_tui import __version__
 from handoff_tui.clients import surroundings
+from handoff_tui.text import without_echo
 
 INSTRUCTIONS = (
     "Other coding sessions work on this repository, each as a role. They see your diffs, "
@@ -24,6 +24,10 @@ INSTRUCTIONS = (
     "deciding what may be decided already. News arrives by itself, marked [handoff]: do not poll."
 )
 _ALWAYS_LOADED = ("record_decision", "record_need", "resolve_need", "send_message")
+_READ_ONLY = (
+    *("why", "search", "timeline", "pr", "memory", "catch_up"),
+    *("graph_guide", "query_graph", "knowledge", "insights"),
+)
 
 
 class Server(MCPServer):
@@ -32,14 +36,11 @@ class Server(MCPServer):
         return [t.model_copy(update={"input_schema": _lean(t.input_schema)}) for t in listed]
 
     async def call_tool(self, name: str, arguments: dict[str, Any], *rest: Any, **more: Any) -> Any:
-        if name == surroundings.EVENT_TOOL:
-            output = await asyncio.to_thread(tool_events.relay, arguments)
-            return CallToolResult(content=[TextContent(type="text", text=output)])
         try:
             return await super().call_tool(name, arguments, *rest, **more)
         except ToolError as error:
             if not isinstance(cause := error.__cause__, ValidationError):
-                raise
+                raise ToolError(without_echo(str(error))) from error.__cause__
             faults = "; ".join(f"`{fault['loc'][0]}`: {fault['msg']}" for fault in cause.errors())
             raise ToolError(f"{faults}. Nothing was done. Correct that and call again.") from cause
 
@@ -50,7 +51,10 @@ def build() -> Server:
         for tool in importlib.import_module(f"{tools.__name__}.{module.name}").TOOLS:
             meta = surroundings.tool_meta(always_loaded=tool.__name__ in _ALWAYS_LOADED)
             description = " ".join(tool.__doc__.split())
-            server.add_tool(tool, description=description, meta=meta, structured_output=False)
+            hints = ToolAnnotations(read_only_hint=True) if tool.__name__ in _READ_ONLY else None
+            server.add_tool(
+                tool, description=description, annotations=hints, meta=meta, structured_output=False
+            )
     return server
 
 

@@ -87,7 +87,7 @@ def _enter_session(link: socket.socket) -> None:
 
 
 if __name__ == "__main__":
-    os.closerange(3, 1024)
+    wire.leave_terminal()
     try:
         main(sys.argv[1])
     finally:

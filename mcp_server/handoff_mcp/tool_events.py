@@ -10,6 +10,7 @@ from typing import Any
 
 from handoff_hooks.relay import Event
 from handoff_tui.clients import surroundings
+from handoff_tui.protocol import wire
 
 
 def answer(arguments: dict[str, Any], reply: Callable[[str], None]) -> None:
@@ -27,10 +28,10 @@ def answer(arguments: dict[str, Any], reply: Callable[[str], None]) -> None:
         reply("")
 
 
-def relay(arguments: dict[str, Any]) -> str:
-    replies: list[str] = []
-    answer(arguments, replies.append)
-    return replies[0]
+def note_skipped() -> None:
+    with contextlib.suppress(Exception):
+        if (event := Event(b"{}", surroundings.of_server())).locate():
+            event.note(wire.SKIPPED)
 
 
 def _payload(arguments: dict[str, Any]) -> bytes:
