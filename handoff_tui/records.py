@@ -89,6 +89,17 @@ class Record:
     closed_how: str = ""
     """replaced or retracted."""
     closed_why: str = ""
+    when: tuple[str, ...] = ()
+    """Requests at which it will be needed."""
+    muted: str = ""
+    """Why it is no longer told, though it stands. A passage can be muted too."""
+
+    # Notes, which are decisions that were drawn from a session and not yet confirmed
+    drawn: bool = False
+    quote: str = ""
+    """The words in the session that support it."""
+    names: tuple[str, ...] = ()
+    """The identifiers in it that the code had."""
 
     # Needs and messages, and conventions for one role
     recipient: str = ""

@@ -214,7 +214,8 @@ def test_a_briefing_after_5000_edits_and_long_decisions_fits_and_counts_the_rest
             Record(id=f"e{n}", kind="edit", text="f", path=f"f{n % 50}", **common)
             for n in range(5000)
         ]
-        long = {"subkind": "decision", "text": "word " * 1500, "reason": "because " * 900}
+        long = {"subkind": "decision", "text": "Cache the pages. " * 450}
+        long["reason"] = "because it is slow " * 400
         writes.add(
             store,
             edits + [Record(id=f"d{n}", kind="decision", **long, **common) for n in range(40)],
@@ -225,9 +226,11 @@ def test_a_briefing_after_5000_edits_and_long_decisions_fits_and_counts_the_rest
     assert "Keep this need" in start
     assert "5,000 edits" in start
     assert start.count("(decision by") == start.count("Reason: because") > 0
-    told = backend.prompt("word because")
+    world.hub.call("await_index")
+    told = backend.prompt("Cache the pages")
     assert len(told) <= 2000
-    assert "Not shown" not in told or "(decision by" in told
+    assert "(decision by frontend): Cache the pages" in told
+    assert "Not shown" in told
     assert len(backend.call("catch_up")) <= 10_000
 
 

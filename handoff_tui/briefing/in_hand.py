@@ -4,12 +4,13 @@ from handoff_tui import wording
 from handoff_tui.briefing.telling import Telling
 from handoff_tui.graph import reads, sessions
 from handoff_tui.graph.store import Store
-from handoff_tui.reasons import explaining
+from handoff_tui.prose.pastes import gist
+from handoff_tui.reasons import proposals
 from handoff_tui.records import Record
 from handoff_tui.text import abridged, one_line
 
 
-def add(telling: Telling) -> None:
+def its_work(telling: Telling) -> None:
     store, session = telling.member.store, telling.member.session
     last = session if session.intent else sessions.latest_with_work(store, session.role)
     request = reads.by_id(store, last.intent) if last else None
@@ -17,7 +18,7 @@ def add(telling: Telling) -> None:
     if request and (not request.outcome or session.epoch):
         outcome = wording.quoted(abridged(request.outcome, telling.budget // 4))
         state = f" You closed with: {outcome}." if request.outcome else " It is unfinished."
-        text = wording.quoted(abridged(request.text, telling.budget // 6))
+        text = wording.quoted(abridged(gist(request.text), telling.budget // 6))
         telling.add(f"Your last request ({request.ref}): {text}.{state}{_edited(store, request)}")
         _add_what_it_went_on_from(telling, request)
     for record in reads.open_needs(store, author=session.role)[-3:]:
@@ -30,14 +31,14 @@ def add(telling: Telling) -> None:
 def _add_what_it_went_on_from(telling: Telling, request: Record) -> None:
     """A "yes" or "thanks" does not say what the work is."""
     store, room = telling.member.store, telling.budget // 8
-    if not (found := explaining.accepted_by(store, request)):
+    if not (found := proposals.accepted_by(store, request)):
         return
     if found.proposal:
         telling.add(
             f"{request.ref} answered your words: {wording.quoted(abridged(found.proposal, room))}"
         )
     if asked := found.asked:
-        text = wording.quoted(abridged(asked.text, room))
+        text = wording.quoted(abridged(gist(asked.text), room))
         telling.add(f"The request before that ({asked.ref}): {text}.{_edited(store, asked)}")
 
 

@@ -1,30 +1,75 @@
 """One briefing while it is put together, and what follows once the session has it."""
 
 from bisect import bisect
+from collections import Counter
+from collections.abc import Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 
 from handoff_tui import wording
-from handoff_tui.clients import known
 from handoff_tui.clients.interface import Client, Reply
 from handoff_tui.events import derive_id, now
 from handoff_tui.graph import learned
 from handoff_tui.graph.branches import DROPPED
+from handoff_tui.graph.store import Role, Store
 from handoff_tui.mail.mailbox import Mailbox
+from handoff_tui.reasons.commit_reasons import Histories
+from handoff_tui.recall.memory import Memory
+from handoff_tui.recall.queries import Query
 from handoff_tui.records import Record
-from handoff_tui.sessions.roster import Member
+from handoff_tui.sessions.roster import Intent, Member, Roster
+from handoff_tui.settings import Settings
+from handoff_tui.text import count
 
 _CLOSING_ROOM = 160
-QUOTING = ("overlap", "topic")  # notices that tell the records they cite
+_HELD = (
+    "This is not an error: handoff held this edit once, so that you know the following first. "
+    f"Adjust the edit if you need to, or repeat it and it will go through. {wording.FRAME}"
+)
+
+
+@dataclass(frozen=True)
+class AtHand:
+    """The parts of the hub that briefings draw on."""
+
+    roster: Roster
+    mailbox: Mailbox
+    memory: Memory
+    histories: Histories
+
+
+@dataclass(frozen=True)
+class Cue:
+    """What a session has just done, or is about to."""
+
+    occasion: str
+    """A key of `OCCASIONS`."""
+    at: int
+    agent: str = ""
+    query: Future[Query] | None = None
+    """Of its prompt."""
+    read: Sequence[str] = ()
+    edits: Sequence[Intent] = ()
+    about: Role | None = None
+    """The role that `catch_up` asks about."""
 
 
 @dataclass
 class Telling:
+    at_hand: AtHand
     member: Member
+    settings: Settings
+    cue: Cue
     via: str
-    """start, prompt, tool, read, hold or catch_up."""
+    """How the graph says that it was told: start, prompt, tool, read, edit, hold or catch_up."""
     budget: int
-    agent: str = ""
     heading: str = f"[handoff] {wording.FRAME}"
+    left_out: Counter[str] = field(default_factory=Counter)
+    """What did not fit, by the noun for it."""
+    commits: list[str] = field(default_factory=list)
+    """The shas of those whose message it quotes."""
+    explained: set[str] = field(default_factory=set)
+    """The files of an edit for whose lines a decision or note was found."""
     lines: list[str] = field(default_factory=list)
     lessons: dict[str, str] = field(default_factory=dict)
     """For each record told, by id, how it was told."""
@@ -36,18 +81,34 @@ class Telling:
     decided_stamp: int | None = None
     """Set if it has all the corrections and subagents' decisions that were due."""
     _part: tuple[str, int] | None = None
-    decisions: list[Record] = field(default_factory=list)
-    """Those that it tells, or would if the session did not know them."""
     company: list[str] | None = None
     """Set if it names all the roles that are new in the session's checkout."""
 
     @property
+    def agent(self) -> str:
+        return self.cue.agent
+
+    @property
+    def store(self) -> Store:
+        return self.member.store
+
+    @property
     def client(self) -> Client:
-        return known.named(self.member.session.client)
+        return self.member.client
 
     @property
     def room(self) -> int:
         return self.budget - len(self.heading) - _CLOSING_ROOM - self._spent
+
+    @property
+    def may_hold(self) -> bool:
+        is_attended = not self.member.session.headless
+        return self.cue.occasion == "edit" and self.settings.hold_edits and is_attended
+
+    def hold_if_allowed(self) -> None:
+        """Context given before an edit reaches the model only with its result, which is late."""
+        if self.may_hold:
+            self.hold, self.via, self.heading = True, "hold", _HELD
 
     def knows(self, record: Record) -> bool:
         if record.id in self.lessons or record.id in self.member.known_to(self.agent):
@@ -69,7 +130,7 @@ class Telling:
         self._append(line, size, records, via)
         return True
 
-    def add_mail(self, line: str, record: Record) -> bool:
+    def add_mail(self, line: str, record: Record, *cited: Record) -> bool:
         """Mail is outside the budget. What is too long for any briefing comes in parts."""
         if begun := self.member.told_of.get(record.id, 0):
             line = "continued: " + wording.message(replace(record, text=record.text[begun:]))
@@ -79,10 +140,8 @@ class Telling:
             if not self.lines:
                 self._add_part(record, begun, room)
             return False
-        self._append(line, size, (record,), "")
+        self._append(line, size, (record, *cited), "")
         self.mail.append(record)
-        if record.subkind in QUOTING:
-            self.lessons = dict.fromkeys(record.cites, self.via) | self.lessons
         return True
 
     def _add_part(self, record: Record, begun: int, room: int) -> None:
@@ -95,8 +154,12 @@ class Telling:
         self._append(line(end), room, (), "")
         self._part = record.id, end
 
-    def close(self, line: str) -> None:
-        self.lines.append(line[: _CLOSING_ROOM - 1])
+    def close(self) -> None:
+        """With the count of what was left out, which alone is not worth a briefing."""
+        counted = [count(number, noun) for noun, number in self.left_out.items() if number > 0]
+        if counted and (self.lines or (+self.left_out).keys() - {"decision", "edit"}):
+            line = f"Not shown: {', '.join(counted)}. The catch_up tool has them."
+            self.lines.append(line[: _CLOSING_ROOM - 1])
 
     @property
     def text(self) -> str:
@@ -107,12 +170,12 @@ class Telling:
 
     def reserve(self) -> None:
         """Keep a hook that races this one from telling the same things."""
-        self.member.known_to(self.agent).update(self.lessons)
+        self.member.known_to(self.agent).update(self.lessons, self.commits)
         self.member.taking.update(self.lessons)
 
     def release(self) -> None:
         """The hook gave up before it passed the text on."""
-        self.member.known_to(self.agent).difference_update(self.lessons)
+        self.member.known_to(self.agent).difference_update(self.lessons, self.commits)
         self.member.taking.difference_update(self.lessons)
 
     def commit(self, mailbox: Mailbox) -> None:
@@ -134,6 +197,7 @@ class Telling:
             session.unconfirmed = [*session.unconfirmed, briefing_id]
         briefing = {"id": briefing_id, "at": at, "via": self.via, "epoch": session.epoch}
         briefing |= {"text": self.text, "size": len(self.text), "cursor": before, "mail": delivered}
+        briefing |= {"commits": self.commits} if self.commits else {}
         lessons = [{"id": record_id, "via": via} for record_id, via in self.lessons.items()]
         learned.save(member.store, session, briefing, lessons)
         member.was_saved("unconfirmed")
@@ -146,7 +210,6 @@ class Telling:
     def _append(self, line: str, size: int, records: tuple[Record, ...], via: str) -> None:
         self._size += size
         self.lines.append(f"- {line}")
-        self.decisions += [record for record in records if record.kind == "decision"]
         for position, record in enumerate(records):
             usual = DROPPED if record.dropped_at else self.via
             self.lessons.setdefault(record.id, via if via and not position else usual)

@@ -218,6 +218,8 @@ class Setup:
     """From a closed URL: arguments and variables with which it runs a hook and reaches no model."""
     renew: Callable[[Project], None]
     """Brings handoff's own installed files up to this release."""
+    instruction_files: tuple[str, ...] = ("AGENTS.md",)
+    """Those in a checkout that it gives its model by itself."""
     home_changes: Callable[[], list[str]] = list
     """What `install` writes into the client's home settings."""
     spread: Callable[[Project], None] = lambda project: None

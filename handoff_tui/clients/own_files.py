@@ -15,6 +15,7 @@ class OwnFiles:
     client: str
     home: Callable[[], Path]
     files: Callable[[], dict[Path, str]]
+    instruction_files: tuple[str, ...] = ("AGENTS.md",)
     obstacles: Callable[[Project], Findings] = lambda project: iter(())
     """What in the person's settings keeps the files from acting. It raises for a broken file."""
 
@@ -32,6 +33,7 @@ class OwnFiles:
             probe=probe,
             renew=self.renew,
             home_changes=home_changes,
+            instruction_files=self.instruction_files,
         )
 
     def install(self, project: Project) -> None:

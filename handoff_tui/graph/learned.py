@@ -82,10 +82,12 @@ def queued_mail(store: Store) -> list[Record]:
 
 
 def told(store: Store, session: Session) -> set[str]:
-    """The ids of the records in the session's present context."""
+    """The ids of the records, and the shas of the commits, in the session's present context."""
     rows = store.db.read(
         "MATCH (:Session {id: $id})-[l:LEARNED]->(n) "
-        "WHERE l.epoch = $epoch AND NOT l.via IN ['correction', 'lookup'] RETURN n.id",
+        "WHERE l.epoch = $epoch AND NOT l.via IN ['correction', 'lookup'] RETURN n.id AS id "
+        "UNION ALL MATCH (:Session {id: $id})-[:TOLD]->(b) WHERE b.epoch = $epoch "
+        "AND b.withdrawn IS NULL UNWIND b.commits AS id RETURN id",
         id=session.id,
         epoch=session.epoch,
     )
@@ -143,6 +145,7 @@ def uncorrected(store: Store, session: str) -> list[Record]:
         f"MATCH (:Session {{id: $id}})-[l:LEARNED]->(n) WHERE {closed} "
         "RETURN n.id AS id, l.via AS via UNION ALL "
         f"MATCH (n:Decision {{session: $id}}) WHERE {closed} AND n.agent IS NULL "
+        "AND n.drawn IS NULL "
         "RETURN n.id AS id, '' AS via",
         id=session,
     )
@@ -154,7 +157,7 @@ def uncorrected(store: Store, session: str) -> list[Record]:
 def new_decisions(store: Store, role: str, after: int) -> list[Record]:
     """Other roles' standing decisions since a cursor, newest first."""
     return store.records(
-        f"{_news('Decision')} AND n.valid_to IS NULL AND n.kind = 'decision'",
+        f"{_news('Decision')} AND n.valid_to IS NULL AND n.kind = 'decision' AND n.drawn IS NULL",
         "ORDER BY n.seq DESC LIMIT 100",
         **_window(store, role, after),
     )

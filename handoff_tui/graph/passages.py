@@ -98,8 +98,8 @@ def revive_comments(store: Store, ids: Sequence[str]) -> list[int]:
     return [row[0] for row in store.db.write(query, ids=list(ids))]
 
 
-def ties(store: Store, path: str) -> tuple[list[int], list[list[Any]]]:
-    """The passages that affect a file; the id, session and edits of requests that changed it."""
+def ties(store: Store, path: str) -> tuple[list[int], list[str]]:
+    """The numbers of the passages that affect a file, and the latest requests that changed it."""
     file = "UNWIND $paths AS path MATCH (:File {path: path})"
     paths = [path, *renames.former(store, [path])]
     numbers = store.db.read(
@@ -108,10 +108,9 @@ def ties(store: Store, path: str) -> tuple[list[int], list[list[Any]]]:
     )[0][0]
     requests = store.db.read(
         f"{file}<-[:TOUCHED]-()<-[:CAUSED]-(r) WITH DISTINCT r ORDER BY r.at DESC "
-        f"LIMIT {_MOST_TIES} MATCH (r)-[:CAUSED]->(e) "
-        "RETURN r.id, r.session, count(DISTINCT e.path)",
+        f"LIMIT {_MOST_TIES} RETURN collect(r.id)",
         paths=paths,
-    )
+    )[0][0]
     return list(map(int, (numbers or "").split())), requests
 
 

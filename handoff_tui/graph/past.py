@@ -153,13 +153,17 @@ def chains_of(store: Store, decisions: Sequence[Record]) -> list[Record]:
     return earlier + store.records(f"{start} MATCH (d)<-[:SUPERSEDES*]-(n)", ids=ids)
 
 
-def decisions_numbered(store: Store, numbers: range) -> list[tuple[Record, list[float] | None]]:
-    """The standing ones among them, each with its vector if it has one yet."""
+def decisions_numbered(
+    store: Store, numbers: range
+) -> list[tuple[int, Record, list[float] | None]]:
+    """The standing ones among them, each with its number, and its vector if it has one yet."""
+    by_ref = {str(Ref("decision", number)): number for number in numbers}
     rows = store.db.read(
-        f"{reads.NUMBERED} AND n.valid_to IS NULL RETURN {columns()}, n.vector",
-        refs=[str(Ref("decision", number)) for number in numbers],
+        f"{reads.NUMBERED} AND n.valid_to IS NULL "
+        f"RETURN coalesce(n.serial, n.ref), {columns()}, n.vector",
+        refs=list(by_ref),
     )
-    return [(store.record(values), vector) for values, vector in rows]
+    return [(by_ref[ref], store.record(values), v) for ref, values, v in rows if ref in by_ref]
 
 
 def requests_at(store: Store, times: Sequence[int]) -> list[Record]:

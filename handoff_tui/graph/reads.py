@@ -7,7 +7,7 @@ from handoff_tui import refs as ref_parser
 from handoff_tui.errors import HandoffError
 from handoff_tui.events import derive_id
 from handoff_tui.graph import renames
-from handoff_tui.graph.store import Store
+from handoff_tui.graph.store import Store, columns
 from handoff_tui.records import ANYONE, COORDINATOR, REF_LETTERS, Kind, Record
 from handoff_tui.text import one_line
 
@@ -155,7 +155,7 @@ def decisions_shaping(store: Store, path: str, limit: int, author: str = "") -> 
         f"{renames.UNDER_ANY_NAME('TOUCHED')} AND n.request IS NOT NULL "
         "WITH DISTINCT n.request AS request, name[0] AS path "
         "MATCH (n:Decision {request: request}) WITH n, path "
-        "WHERE n.valid_to IS NULL AND $author IN ['', n.author] "
+        "WHERE n.valid_to IS NULL AND n.drawn IS NULL AND $author IN ['', n.author] "
         "AND (n.files IS NULL OR path IN n.files)",
         "ORDER BY n.seq DESC LIMIT $limit",
         names=renames.names(store, [path]),
@@ -165,23 +165,42 @@ def decisions_shaping(store: Store, path: str, limit: int, author: str = "") -> 
 
 
 def decisions_behind(store: Store, edit: Record) -> list[Record]:
-    """Decisions made for the edit's request, or by its author about its file; closed ones too."""
+    """Decisions and notes of the edit's request, or by its author on its file; closed ones too."""
     same_request = store.records(
-        "MATCH (n:Decision {request: $request})",  # a teammate may not share the request itself
-        "ORDER BY n.seq DESC LIMIT 10",
+        "MATCH (n:Decision {request: $request}) "  # a teammate may not share the request itself
+        "WITH n WHERE n.drawn IS NULL OR n.kind = 'decision'",
+        "ORDER BY n.drawn DESC, n.seq DESC LIMIT 10",
         request=edit.request,
     )
     same_file = store.records(
         "MATCH (:File {path: $path})<-[:AFFECTS]-(n:Decision) WITH n WHERE n.author = $author "
-        "AND (n.valid_to IS NULL OR n.valid_to > $at) AND n.at < $at + 3600000",
-        "ORDER BY n.seq DESC LIMIT 3",
+        "AND (n.valid_to IS NULL OR n.valid_to > $at) AND n.at < $at + 3600000 "
+        "AND (n.drawn IS NULL OR (n.session = $session AND n.at > $at - 3600000))",
+        "ORDER BY n.drawn DESC, n.seq DESC LIMIT 3",
         path=edit.path,
         author=edit.author,
+        session=edit.session,
         at=edit.at,
     )
     named = [d for d in same_request if edit.path in d.files]
     general = [d for d in same_request if not d.files]
-    return named + general or same_file or same_request
+    return named + general or same_file or [d for d in same_request if not d.drawn]
+
+
+def decided_edits(store: Store, path: str, session: str, limit: int) -> list[Record]:
+    """Other sessions' latest edits to a file, with patches, whose session decided something."""
+    rows = store.db.read(
+        f"{renames.UNDER_ANY_NAME('TOUCHED')} AND n.session <> $session AND n.dropped_at IS NULL "
+        "WITH n.session AS session, collect(n) AS edits "
+        "MATCH (d:Decision {session: session}) WITH edits, d WHERE d.valid_to IS NULL "
+        "UNWIND edits AS n WITH n, d WHERE d.request = n.request OR $path IN d.files "
+        f"WITH DISTINCT n ORDER BY n.seq DESC LIMIT $limit RETURN {columns()}, n.patch",
+        names=renames.names(store, [path]),
+        path=path,
+        session=session,
+        limit=limit,
+    )
+    return [replace(store.record(values), patch=patch or "") for values, patch in rows]
 
 
 def edits_by_others(store: Store, path: str, role: str, since: int) -> list[Record]:

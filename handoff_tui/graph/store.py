@@ -41,7 +41,7 @@ class Teammate(NamedTuple):
 
 def columns(variable: str = "n") -> str:
     """The expression to RETURN for a record; `Store.record` reads it."""
-    return "[" + ", ".join(f"{variable}.{'kind' if n == 'subkind' else n}" for n in _READ) + "]"
+    return "[" + ", ".join(f"{variable}.`{'kind' if n == 'subkind' else n}`" for n in _READ) + "]"
 
 
 class Store:

@@ -110,12 +110,12 @@ def _item(record: Record, about: dict[str, entities.Entity]) -> dict[str, Any]:
     if record.kind != "decision":
         return {"row": row}
     topic = about.get(record.topic)
-    closing = _closing(record.at, record.role, record.session, "replaced", record.reason)
+    ending = closing(record.at, record.role, record.session, "replaced", record.reason)
     about_it = [{"id": topic.id, "key": entity_key(record.topic)}] if topic else []
-    return {"row": row, "files": record.files, "topics": about_it, "closing": closing}
+    return {"row": row, "files": record.files, "topics": about_it, "closing": ending}
 
 
-def _closing(at: int, role: str, session: str, how: str, why: str) -> dict[str, Any]:
+def closing(at: int, role: str, session: str, how: str, why: str) -> dict[str, Any]:
     return {
         "valid_to": at,
         "closed_by": role,
@@ -138,7 +138,7 @@ def retract(
     store.db.write(
         f"MATCH (d:{KINDS[kind].label} {{id: $id}}) WHERE d.valid_to IS NULL SET d += $closing",
         id=decision,
-        closing=_closing(at, role, session, "retracted", why),
+        closing=closing(at, role, session, "retracted", why),
     )
     facts.close_with_sources(store, [decision])
     store.touch(topics.CLOSINGS)

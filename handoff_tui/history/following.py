@@ -24,8 +24,6 @@ from handoff_tui.project import Project
 from handoff_tui.records import Record
 
 log = logging.getLogger(__name__)
-_HOOK_SECONDS = 0.25
-_UNHURRIED_SECONDS = 1.0
 _ASKING_SECONDS = 2
 _LISTED_AT_A_GLANCE = 1_000
 
@@ -55,16 +53,17 @@ class Follower:
         """Held by an import: following each of its batches would judge every branch again."""
         self._start_afresh()
 
-    def glance(self, branch: str, *, waiting: bool, unhurried: bool = False) -> Standing:
+    def glance(self, branch: str, seconds: float) -> Callable[[], object] | None:
         """For a hook on that branch: start reading git if a ref has moved.
 
-        It may wait a moment for that: once however long the reading takes, and not for a long walk.
+        Returns a way to wait for that off the lane, if it is worth it: once however long the
+        reading takes, and not for a long walk.
         """
         self._seen.add(branch)
-        if self._ask(self._mark.seq) and self._look and waiting:
-            until = self._asked_at + (_UNHURRIED_SECONDS if unhurried else _HOOK_SECONDS)
-            wait([self._look, self._is_long], max(until - time.monotonic(), 0), FIRST_COMPLETED)
-        return self.standing
+        if not self._ask(self._mark.seq) or not self._look or self._look.done():
+            return None
+        left, either = self._asked_at + seconds - time.monotonic(), [self._look, self._is_long]
+        return partial(wait, either, left, FIRST_COMPLETED) if left > 0 else None
 
     def look(self, seconds: float = 0) -> Standing:
         """Read git if a ref has moved or there are new records, and wait that long at most."""

@@ -9,6 +9,7 @@ from typing import ParamSpec, TypeVar
 from handoff_tui import events, settings
 from handoff_tui.archive.forgetting import Forgetting
 from handoff_tui.briefing.lost_turns import LostTurns
+from handoff_tui.briefing.telling import AtHand
 from handoff_tui.database import repair
 from handoff_tui.database.connection import Database
 from handoff_tui.database.sole_hub import SoleHub
@@ -16,23 +17,25 @@ from handoff_tui.errors import HandoffError
 from handoff_tui.graph import deferring, reads
 from handoff_tui.graph.store import Store
 from handoff_tui.history.following import Follower
-from handoff_tui.hub.reactions import Reactions
+from handoff_tui.hub.hooks import Hooks
 from handoff_tui.knowledge.insight_finder import InsightFinder
 from handoff_tui.lane import Lane
 from handoff_tui.mail.mailbox import Mailbox
 from handoff_tui.mail.waiters import Waiters
 from handoff_tui.notes.learner import Learner
-from handoff_tui.notes.passages import Passages
+from handoff_tui.notes.passages import PassageKeeper
 from handoff_tui.overview import Overview
 from handoff_tui.project import Project
+from handoff_tui.reasons.commit_reasons import Histories
 from handoff_tui.recall.indexing import Indexer
 from handoff_tui.recall.meaning import Meaning
-from handoff_tui.recall.relevance import Relevance
+from handoff_tui.recall.memory import Memory
 from handoff_tui.recall.searcher import Searcher
 from handoff_tui.recording.backlog import Backlog
 from handoff_tui.recording.callers import Callers
 from handoff_tui.recording.checkouts import Checkouts
 from handoff_tui.recording.live import LiveRecorder
+from handoff_tui.recording.live_events import LiveEvents
 from handoff_tui.recording.queued_prompts import QueuedPrompts
 from handoff_tui.recording.recorder import Recorder
 from handoff_tui.recording.remarks import Remarks
@@ -44,6 +47,8 @@ from handoff_tui.team.link import Link
 
 P = ParamSpec("P")
 T = TypeVar("T")
+
+_MODEL_SECONDS = 1.5
 
 
 class Hub:
@@ -77,10 +82,12 @@ class Hub:
 
         self.indexes = deferring.Builder(store, stopping)
         self.indexer = Indexer(store)
-        self.relevance = Relevance(self.indexer)
-        self.meaning = Meaning(self.indexer, self.relevance, current)
-        self.searcher = Searcher(project, self.indexer, self.relevance, self.meaning, stopping)
-        self.passages = Passages(self.indexer, self.meaning, lane, self.relevance.beside, current)
+        self.memory = Memory(self.indexer)
+        self.meaning = Meaning(self.indexer, self.memory.decisions, current)
+        self.searcher = Searcher(
+            project, self.indexer, self.memory.decisions, self.meaning, stopping
+        )
+        self.passages = PassageKeeper(store, self.memory, self.meaning, lane, current)
         self.learner = Learner(self.indexer, lane, current, changed, stopping)
         self.insights = InsightFinder(store, project)
 
@@ -98,22 +105,17 @@ class Hub:
         self.shell = ShellEdits(self.live, lane, current, changed)
         self.callers = Callers(self.recorder)
         self.backlog = Backlog(self.recorder, lane, changed, stopping)
-        self.reactions = Reactions(
-            roster=self.roster,
-            mailbox=self.mailbox,
+        self.at_hand = AtHand(self.roster, self.mailbox, self.memory, Histories())
+        self.hooks = Hooks(
+            at_hand=self.at_hand,
             waiters=self.waiters,
-            recorder=self.recorder,
-            live=self.live,
-            queued=QueuedPrompts(store),
-            shell=self.shell,
+            recording=LiveEvents(self.live, QueuedPrompts(store), self.shell, self.callers),
             checkouts=Checkouts(project, self.mailbox, changed),
-            callers=self.callers,
             backlog=self.backlog,
-            relevance=self.relevance,
-            recall=self.passages.recall,
             follower=self.follower,
             lost=LostTurns(self.mailbox, changed),
             settings=current,
+            warm_up=self._warm_up,
             changed=changed,
         )
 
@@ -132,6 +134,12 @@ class Hub:
             stopping=stopping,
         )
         self._listeners.append(self.link.nudge)
+
+    def _warm_up(self) -> None:
+        if self.store.last_number("decision"):
+            self.meaning.embedder(_MODEL_SECONDS)
+        if self.store.last_number("passage"):
+            self.passages.wake(_MODEL_SECONDS)
 
     def _tell_listeners(self) -> None:
         for listener in self._listeners:
@@ -153,10 +161,9 @@ class Hub:
 
     def reload(self) -> None:
         """On the lane, after the graph was changed wholesale."""
-        for part in (self.store, self.roster, self.mailbox, self.relevance, self.insights):
+        for part in (self.store, self.roster, self.mailbox, self.memory, self.insights):
             part.reload()
         self.follower.reload()
-        self.passages.reload()
         self.callers.tool_calls.clear()
         self.changed()
 

@@ -19,6 +19,7 @@ from handoff_tui.clients import known, probes
 from handoff_tui.errors import HandoffError
 from handoff_tui.events import now
 from handoff_tui.hub.core import Hub
+from handoff_tui.hub.hooks import Pause
 from handoff_tui.hub.registry import METHODS, Call
 from handoff_tui.protocol import wire
 from handoff_tui.redaction.redact import redact
@@ -26,7 +27,6 @@ from handoff_tui.redaction.redact import redact
 T = TypeVar("T")
 log = logging.getLogger(__name__)
 _BUSY_SECONDS = 2
-_MODEL_SECONDS = 1.5
 _FRAME_LIMIT = wire.PAYLOAD_LIMIT + (1 << 20)
 
 
@@ -129,11 +129,11 @@ class Front:
             find := known.of_hook(variables).hooks.starters_variables
         ) and b"SessionStart" in payload:
             variables = dict(await self._loop.run_in_executor(self._pool, find, variables, payload))
-        answer = await self._on_lane(hub.reactions.handle, variables, payload, at)
-        if answer.is_start and hub.store.last_number("decision"):
-            await self._loop.run_in_executor(self._pool, hub.meaning.embedder, _MODEL_SECONDS)
-        if answer.is_start and hub.store.last_number("passage"):
-            await self._loop.run_in_executor(self._pool, hub.passages.wake, _MODEL_SECONDS)
+        answer = await self._on_lane(hub.hooks.handle, variables, payload, at)
+        if isinstance(answer, Pause):
+            for wait in answer.waits:
+                await self._loop.run_in_executor(self._pool, wait)
+            answer = await self._on_lane(answer.then)
         peer.send("reply", answer.output.encode())
         if telling := answer.telling:
             passed_on = (await peer.receive())[0] == "done"

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Mapping
 
 from handoff_tui import wording
-from handoff_tui.briefing.nudges import BRANCH_NOTICE
 from handoff_tui.graph import reads
 from handoff_tui.mail.agreement import agree
 from handoff_tui.mail.mailbox import Mailbox, notice_id
@@ -14,6 +13,7 @@ from handoff_tui.sessions.roster import Member
 from handoff_tui.settings import Settings
 from handoff_tui.text import age, count
 
+BRANCH_NOTICE = "branch"
 _MINUTE = 60_000
 
 
@@ -37,8 +37,8 @@ def remind_of_needs(
         if earlier and at - earlier.at < settings.need_repeat_minutes * _MINUTE:
             continue
         text = (
-            f"{need.ref} from {wording.who(need.role)} has been open for {age(at - need.at)}: "
-            f"{wording.quoted(need.text, 300)}. Call resolve_need when it is done, or to decline."
+            f"{need.ref} from {wording.who(need.role)} has been open for {age(at - need.at)}. "
+            "Call resolve_need when it is done, or to decline."
         )
         once = ("need", need.id, str(round_number)) if earlier else first
         notice = mailbox.notify(
@@ -60,7 +60,7 @@ def note_rival_decisions(mailbox: Mailbox, decision: Record) -> None:
                 mine.author,
                 f"You and {wording.who(theirs.role)} both hold a decision on "
                 f"{wording.quoted(decision.topic, 80)}: "
-                f"your {mine.ref}, and {wording.whole(theirs)} "
+                f"your {mine.ref}, and {theirs.ref}. "
                 "If they conflict, agree on one and replace the other.",
                 once=("topic", mine.id, theirs.id),
                 cites=(theirs.id,),

@@ -60,7 +60,10 @@ class Mailbox:
         wakes: bool = False,
         subkind: str = "notice",
     ) -> Record | None:
-        """A notice from the coordinator. Its id comes from `once`, so no restart repeats it."""
+        """A notice from the coordinator. Its id comes from `once`, so no restart repeats it.
+
+        Its text quotes no record. What it `cites` is worded on delivery, as it then stands.
+        """
         if role in self.store.roles and self.store.roles[role].person:
             return None  # a teammate's own hub tells it
         draft = Record(

@@ -1,47 +1,40 @@
-"""The parts of passages, put together for the hub."""
+"""Keeping passages made, loaded and embedded, in the background and for those who wait."""
 
 import contextlib
 import time
 from collections.abc import Callable
-from concurrent.futures import Executor
 
 from handoff_tui.database.connection import DatabaseUnavailable
 from handoff_tui.graph import passages
 from handoff_tui.graph.search_reads import Filter
+from handoff_tui.graph.store import Store
 from handoff_tui.lane import Lane
 from handoff_tui.notes.passage_maker import Maker
 from handoff_tui.recall import passage_search
-from handoff_tui.recall.indexing import Indexer
 from handoff_tui.recall.meaning import Meaning
-from handoff_tui.recall.passage_loader import PassageLoader
-from handoff_tui.recall.passage_recall import Recall
+from handoff_tui.recall.memory import Memory
 from handoff_tui.recall.queries import Query
 from handoff_tui.recall.record_search import Hit
 from handoff_tui.records import Record
 from handoff_tui.settings import Current
 
 _FRESHEN_SECONDS = 1.0
-_EMBEDDED_BY_AN_IMPORT = 5_000  # the rest is found by its words until the background has done
+_EMBEDDED_BY_AN_IMPORT = 200  # the rest is found by its words until the background has done
 
 
-class Passages:
+class PassageKeeper:
     def __init__(
-        self, indexer: Indexer, meaning: Meaning, lane: Lane, beside: Executor, settings: Current
+        self, store: Store, memory: Memory, meaning: Meaning, lane: Lane, settings: Current
     ) -> None:
-        self._store, self._meaning = indexer.store, meaning
-        self.loader = PassageLoader(indexer)
-        self.maker = Maker(self._store, self.loader, lane, settings)
-        self.recall = Recall(self._store, self.loader, beside)
-
-    def reload(self) -> None:
-        self.loader.reload()
-        self.recall.asked = {}
+        self._store, self._meaning = store, meaning
+        self.loader, self._overruled = memory.loader, memory.passages.overruled
+        self.maker = Maker(store, self.loader, lane, settings)
 
     def step(self) -> bool:
         """Load or make a few more; False if nothing was left."""
         if not self.maker.is_on:
             return False
-        self.recall.overruled.catch_up()
+        self._overruled.catch_up()
         return self.loader.load() or self.maker.step()
 
     def embed(self) -> bool:
@@ -73,12 +66,11 @@ class Passages:
         if not self.maker.is_on:
             return hits
         deadline = time.monotonic() + _FRESHEN_SECONDS
-        is_little = self.loader.unembedded < _EMBEDDED_BY_AN_IMPORT // 50
+        is_little = self.loader.unembedded < _EMBEDDED_BY_AN_IMPORT
         with contextlib.suppress(DatabaseUnavailable):  # a full disk must not stop a read
             while time.monotonic() < deadline and (self.step() or (is_little and self.embed())):
                 pass
-        query, embedder = Query.of(text, is_search=True), self.loader.embedder
-        query = query.meaning(embedder.of_prompt(text)) if embedder else query
+        query = Query.of_search(text).with_meaning(self.loader.embedder)
         return passage_search.with_passages(
             self._store, self.loader.index, query, hits, limit, only
         )

@@ -19,6 +19,9 @@ SOURCES = tuple(_PHRASES)
 def origin_of(passage: Record, who: Callable[[str], str] = str) -> str:
     """Such as `said in a commit by backend, 2026-03-14`."""
     phrase = _PHRASES.get(passage.source, _PHRASES["remark"])
-    day = time.strftime("%Y-%m-%d", time.localtime(passage.at / 1000))
     person = f"{passage.person}, a teammate," if passage.person else "the person"
-    return f"{phrase.format(role=who(passage.role), person=person)}, {day}"
+    return f"{phrase.format(role=who(passage.role), person=person)}, {day_of(passage.at)}"
+
+
+def day_of(at: int) -> str:
+    return time.strftime("%Y-%m-%d", time.localtime(at / 1000))

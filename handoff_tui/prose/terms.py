@@ -76,3 +76,8 @@ def _words_of_name(name: str) -> list[str]:
     found += [name] if len(steps) > 1 else []
     folded = ("".join(_PIECE.findall(word.casefold())).translate(_UNDECOMPOSED) for word in found)
     return [word[-_LONGEST:] for word in folded if word]
+
+
+def is_unspaced(word: str) -> bool:
+    """In a script that puts no spaces between words."""
+    return bool(_UNSPACED_RUN.match(word))

@@ -9,6 +9,8 @@ MAIL = "mail"
 CLOSINGS = "closing"
 """A decision or a need was closed."""
 KNOWLEDGE = "knowledge"
+NOTES = "note"
+"""A note was confirmed or muted, or the slow loop has moved on."""
 ROLES = "role"
 """A role came or went."""
 CONFLICTS = "conflict"
@@ -20,4 +22,4 @@ EVERYTHING = "everything"
 """What was there may have changed too, as after `forget` or `rename`."""
 
 RECORDS = frozenset(KINDS)
-ALL = RECORDS | {BRIEFINGS, OUTCOMES, MAIL, CLOSINGS, KNOWLEDGE, ROLES}
+ALL = RECORDS | {BRIEFINGS, OUTCOMES, MAIL, CLOSINGS, KNOWLEDGE, NOTES, ROLES}

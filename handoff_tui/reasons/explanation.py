@@ -1,20 +1,77 @@
-"""Why an edit was made: the decisions behind it, or else the request and its closing words."""
+"""The one answer to why an edit was made, for briefings, `why`, `show`, `review` and `pr`."""
 
 from typing import NamedTuple
 
-from handoff_tui.graph import reads
+from handoff_tui.graph import passages, reads
 from handoff_tui.graph.store import Store
+from handoff_tui.prose import cues
+from handoff_tui.prose.cutting import LONGEST
+from handoff_tui.prose.terms import terms
+from handoff_tui.reasons.proposals import accepted_by
 from handoff_tui.records import Record
 
+_LEAST_WORTH = 1.0
+_SOURCE_WORTH = {"comment": 0.3, "commit": 0.4, "remark": 0.3, "closing": 0.2}
 
-class Reason(NamedTuple):
-    request: Record | None
+
+class Explanation(NamedTuple):
+    """The weightiest first. Without decisions or a passage, the closing words are all there is."""
+
     decisions: list[Record]
-    """Closed ones too; whoever briefs a session leaves those out."""
+    """Recorded ones, then notes. Closed ones too: whoever briefs a session leaves those out."""
+    passage: Record | None
+    """Only where no decision stands."""
+    proposal: str
+    """What a request such as "yes" accepted."""
+    asked: Record | None
+    """The request that it went on from."""
+    request: Record | None
+
+    @property
+    def has_reason(self) -> bool:
+        return bool(self.decisions or self.passage or (self.request and self.request.outcome))
 
 
-def reason_for(store: Store, edit: Record) -> Reason:
+def explain(store: Store, edit: Record) -> Explanation:
     request = reads.by_id(store, edit.request)
     if request and request.request:  # a finished subagent's prompt says nothing of the purpose
         request = reads.by_id(store, request.request) or request
-    return Reason(request, reads.decisions_behind(store, edit))
+    decisions = reads.decisions_behind(store, edit)
+    passage = None if any(not d.closed for d in decisions) else _passage_for(store, edit)
+    proposal, asked = (accepted_by(store, request) if request else None) or ("", None)
+    return Explanation(decisions, passage, proposal, asked, request)
+
+
+def _passage_for(store: Store, edit: Record) -> Record | None:
+    """What was said in its turn, or committed soon after, that best explains the change."""
+    if not store.last_number("passage") or not (request := reads.by_id(store, edit.request)):
+        return None
+    later = passages.requests_around(store, request, later=True, limit=2)
+    said = [
+        passage
+        for passage in passages.said_for(store, [request.id, *(each.id for each in later)])
+        if passage.source != "prompt" or len(request.text) > LONGEST
+        if passage.request == request.id or passage.source == "commit"
+        if not (passage.closed or passage.muted)
+        and (passage.source != "comment" or edit.id in passage.cites)
+    ]
+    if not said:
+        return None
+    patch = edit.patch or reads.with_patch(store, edit).patch
+    lines = [line for line in patch[:4_000].split("\n") if line.startswith(("+", "-"))]
+    changed = set(terms("\n".join([edit.path, *lines])))
+    remarks = [each for each in said if each.source == "remark" and each.at <= edit.at]
+    just_before = max((each.at for each in remarks), default=0)
+
+    def worth(passage: Record) -> float:
+        words = set(terms(passage.text))
+        shared = len(words & changed) / (len(words) + 5)
+        is_tied = edit.path in passage.files and (
+            passage.source != "remark" or passage.at == just_before
+        )
+        explains = 0.35 * min(cues.reasons_in(passage.text), 3) - cues.is_open(passage.text) / 2
+        relates = min(2 * shared, 0.6) + 0.5 * is_tied
+        return (explains + relates + _SOURCE_WORTH.get(passage.source, 0)) * (relates > 0.25)
+
+    best = max(said, key=worth)
+    return best if worth(best) >= _LEAST_WORTH else None

@@ -6,8 +6,7 @@ from handoff_tui.history.standing import Standing
 from handoff_tui.project import Project
 from handoff_tui.protocol.calls import pack, pack_all, pack_any
 from handoff_tui.protocol.searching_calls import Committed, Explained, Why
-from handoff_tui.reasons import explaining
-from handoff_tui.reasons.explanation import reason_for
+from handoff_tui.reasons import explanation
 from handoff_tui.redaction.intake import captured
 from handoff_tui.text import check_query
 
@@ -21,8 +20,7 @@ def explain(standing: Standing, project: Project, path: str, folder: str, limit:
     explained: list[Explained] = []
     shown = set()
     for edit in found.edits:
-        request, decisions = reason_for(standing.store, edit)
-        accepted = explaining.accepted_by(standing.store, request) if request else None
+        decisions, passage, proposal, asked, request = explanation.explain(standing.store, edit)
         shown |= {decision.id for decision in decisions}
         explained.append(
             {
@@ -31,9 +29,9 @@ def explain(standing: Standing, project: Project, path: str, folder: str, limit:
                 "decisions": pack_all(map(placed, decisions)),
                 "lines": findings.spans(found.lines[edit.id]),
                 "sure": edit.id not in found.guessed,
-                "proposal": accepted.proposal if accepted else "",
-                "asked": pack_any(accepted.asked if accepted else None),
-                "passage": pack_any(explaining.passage_for(standing.store, edit)),
+                "proposal": proposal,
+                "asked": pack_any(asked),
+                "passage": pack_any(passage),
             }
         )
     return {

@@ -5,7 +5,10 @@ from collections import Counter
 from datetime import datetime
 from typing import Any
 
+import numpy as np
+
 from handoff_tui.prose.terms import STOP_WORDS, stem, words
+from handoff_tui.recall.embeddings import Embedder, Vectors
 from handoff_tui.records import Record
 
 _MONTHS = (
@@ -16,6 +19,7 @@ _DATE = re.compile(
     rf"(?:\b(\d\d?)(?:st|nd|rd|th)? (?:of )?)?\b({'|'.join(_MONTHS)})\b"
     r"(?: (\d\d?)(?:st|nd|rd|th)?\b)?|\b(20\d\d)\b"
 )
+_CUES = 0.6
 _DETAIL_CHARACTERS = 6_000
 _TELLING_OUTCOME = 40  # shorter closing words are "Done."
 
@@ -35,12 +39,26 @@ def indexed_values(record: Record) -> dict[str, Any]:
 
 
 def own_text(record: Record) -> str:
-    return "\n".join(filter(None, (record.text, record.reason, record.topic, record.resolution)))
+    parts = (record.text, record.reason, record.topic, record.resolution, *record.when)
+    return "\n".join(filter(None, parts))
+
+
+def vector_of(embedder: Embedder, decision: Record) -> Vectors:
+    """A prompt seldom shares a decision's details, so its topic and `when` have their own say."""
+    cues = [*filter(None, (decision.topic, *decision.when))]
+    vectors = embedder.embed([embedded_text(decision), *cues])
+    return _unit(vectors[0] + _CUES * _unit(vectors[1:].sum(axis=0)))
+
+
+def _unit(vector: Vectors) -> Vectors:
+    return np.asarray(vector / max(float(np.linalg.norm(vector)), 1e-9), np.float32)
 
 
 def embedded_text(record: Record) -> str:
     if record.topic:
         return f"{record.topic}: {record.text}. {record.reason}"
+    if record.kind == "decision":
+        return f"{record.text}\n{record.reason}"
     if len(record.outcome) < _TELLING_OUTCOME:
         return own_text(record)
     return f"{record.text}\n{record.outcome[:300]}"

@@ -111,11 +111,12 @@ class Indexer:
 
     def _vectors(self, embedder: Embedder, records: list[Record]) -> dict[int, Vectors]:
         """Edits and notices have none: their meaning is in a record one edge away."""
-        meant = (r for r in records if r.text and r.kind != "edit" and r.role != COORDINATOR)
-        texts = {r.seq: documents.embedded_text(r) for r in meant}
+        meant = [r for r in records if r.text and r.kind != "edit" and r.role != COORDINATOR]
+        decided = {r.seq: documents.vector_of(embedder, r) for r in meant if r.kind == "decision"}
+        texts = {r.seq: documents.embedded_text(r) for r in meant if r.seq not in decided}
         distinct = list(dict.fromkeys(texts.values()))
         vectors = dict(zip(distinct, embedder.embed(distinct), strict=True))
-        return {seq: vectors[text] for seq, text in texts.items()}
+        return decided | {seq: vectors[text] for seq, text in texts.items()}
 
     def _gists_with(self, records: list[Record], vectors: dict[int, Vectors]) -> list[Gist]:
         gists = search_index.gists(self.store, {record.session for record in records})

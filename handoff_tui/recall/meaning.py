@@ -4,8 +4,8 @@ import threading
 import time
 
 from handoff_tui.recall import embeddings
+from handoff_tui.recall.decisions import Decisions
 from handoff_tui.recall.indexing import Indexer
-from handoff_tui.recall.relevance import Relevance
 from handoff_tui.settings import Current
 
 _RETRY_SECONDS = 600
@@ -13,8 +13,8 @@ _LOAD_SECONDS = 60
 
 
 class Meaning:
-    def __init__(self, indexer: Indexer, relevance: Relevance, settings: Current) -> None:
-        self._indexer, self._relevance, self._settings = indexer, relevance, settings
+    def __init__(self, indexer: Indexer, decisions: Decisions, settings: Current) -> None:
+        self._indexer, self._decisions, self._settings = indexer, decisions, settings
         self._lock = threading.Lock()
         self._model: str | None = None
         self._tried_at = 0.0
@@ -58,7 +58,7 @@ class Meaning:
         indexer = self._indexer
         try:
             indexer.use(embeddings.load(model, download=False))
-            while indexer.embedder and self._relevance.catch_up():
+            while indexer.embedder and self._decisions.catch_up():
                 pass
             self._on_disk_tried.set()
             if not indexer.embedder:

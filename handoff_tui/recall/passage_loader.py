@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from handoff_tui.graph import passages
+from handoff_tui.graph import notes, passages
 from handoff_tui.graph.store import Store
 from handoff_tui.recall import packing
 from handoff_tui.recall.embeddings import Embedder
+from handoff_tui.recall.index import Entry, Index
 from handoff_tui.recall.indexing import Indexer
-from handoff_tui.recall.passage_index import Entry, Index
 
 _LOADED_AT_ONCE = 500
 _EMBEDDED_AT_ONCE = 24
@@ -27,6 +27,8 @@ class PassageLoader:
         self._loading = threading.Lock()
         self._taken: set[int] = set()
         """Numbers that some thread is embedding."""
+        self.noted = notes.sessions_read(self._store)
+        """The sessions that have been read for notes, whose passages are no longer told."""
 
     @property
     def embedder(self) -> Embedder | None:
@@ -48,7 +50,7 @@ class PassageLoader:
 
     def reload(self) -> None:
         """After the graph was changed wholesale. The old index answers until the new is whole."""
-        self.index.is_stale = True
+        self.index.is_stale, self.noted = True, notes.sessions_read(self._store)
 
     def set_told(self, numbers: Sequence[int], *, told: bool, retracted: bool = False) -> None:
         """After the graph has it. A passage that is not loaded yet is loaded as it then is."""
@@ -102,7 +104,7 @@ class PassageLoader:
         with index.lock:
             index.reserve(self._store.last_number("passage") + 1)
         rows = passages.index_rows(self._store, index.loaded, through)
-        index.add([Entry(int(r[0]), r[1], r[2], r[3], int(r[4]), *r[5:8]) for r in rows])
+        index.add([Entry(int(r[0]), r[1], r[2], r[3], int(r[4]), r[5], r[6], r[7]) for r in rows])
         embedded = [row for row in rows if row[8]]
         index.add_vectors([int(row[0]) for row in embedded], [row[8] for row in embedded])
         index.loaded = through

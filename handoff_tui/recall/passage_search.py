@@ -7,16 +7,19 @@ import numpy as np
 from handoff_tui.graph import passages
 from handoff_tui.graph.search_reads import Filter
 from handoff_tui.graph.store import Store
-from handoff_tui.recall import choosing
-from handoff_tui.recall.passage_index import Index
+from handoff_tui.recall import scorer
+from handoff_tui.recall.index import Index, Rows
+from handoff_tui.recall.passages import distinct, tied, with_worth
 from handoff_tui.recall.queries import Query
-from handoff_tui.recall.ranking import Ties, rank
 from handoff_tui.recall.record_search import Hit
 from handoff_tui.records import Record
 
 _PRINTED = 400  # characters of a request
 _PER_TURN = 4
-_ROOM_PER_HIT = 700
+_PER_HIT = 3
+_SURE = 0.5
+_LEAST = 0.4
+_SHARE_OF_BEST = 0.6
 _FIRST = 0.99  # of the best record's score, so that a decision on the point stays ahead
 _DOUBTFUL = 0.6
 _STEP = 0.97
@@ -56,15 +59,24 @@ def _matching(
     if not index.count or (only.kinds and not {"passage", "request"} & set(only.kinds)):
         return [], False
     affecting = [number for path in only.paths[:50] for number in passages.ties(store, path)[0]]
-    ties = Ties(affecting, dict.fromkeys(only.requests, 1)) if only.paths else None
     sessions = passages.sessions_of(store, only.author) if only.author else None
     with index.lock:
         among = (index.at >= only.since) & (index.at <= (only.until or index.at.max()))
-        if sessions is not None:
-            among &= np.isin(index.session, [index.sessions.get(key, -1) for key in sessions])
-        ranked = rank(index, query, ties=ties, among=among)
-        is_sure = choosing.bears(index, query, ranked) or choosing.has_all(index, query, ranked)
-        is_wanted = is_sure or choosing.bears(index, query, ranked, tied=True)
-        numbers = choosing.choose(index, ranked, limit * _ROOM_PER_HIT) if is_wanted else []
+        among &= True if sessions is None else index.of_sessions(sessions)
+        among &= tied(index, affecting, only.requests) if only.paths else True
+        matches = scorer.score(index, query, among)
+        best = matches.scores.max(initial=0) - matches.doubt
+        is_sure = best >= _SURE or _has_every_word(index, query, matches.rows)
+        rows, scores, _ = with_worth(index, matches)
+        near_best = int((scores >= _SHARE_OF_BEST * scores.max(initial=0)).sum())
+        rows = rows[np.argsort(-scores, kind="stable")[:near_best]]
+        numbers = distinct(index, rows)[: limit * _PER_HIT] if is_sure or best >= _LEAST else []
     stored = passages.numbered(store, numbers)
     return [stored[number] for number in numbers if number in stored], is_sure
+
+
+def _has_every_word(index: Index, query: Query, rows: Rows) -> bool:
+    """However common they are, that answers a search."""
+    for holders in index.holders(query.hashes):
+        rows = rows[np.isin(rows, holders)]
+    return bool(len(rows) and query.hashes)

@@ -13,10 +13,10 @@ from handoff_tui.graph import search_reads
 from handoff_tui.graph.search_reads import Filter
 from handoff_tui.project import Project
 from handoff_tui.recall import record_search
+from handoff_tui.recall.decisions import Decisions
 from handoff_tui.recall.embeddings import Embedder
 from handoff_tui.recall.indexing import Indexer
 from handoff_tui.recall.meaning import Meaning
-from handoff_tui.recall.relevance import Relevance
 from handoff_tui.records import KINDS, Kind
 from handoff_tui.text import check_query
 
@@ -31,7 +31,7 @@ _PROGRESS_SECONDS = 0.2
 class Searcher:
     project: Project
     indexer: Indexer
-    relevance: Relevance
+    decisions: Decisions
     meaning: Meaning
     stopping: threading.Event
 
@@ -73,7 +73,7 @@ class Searcher:
         if store.last_number("decision") or waiting >= _WORTH_A_MODEL or indexer.embedder:
             self.meaning.want()
         while not (self.stopping.is_set() or store.is_filling) and (
-            self.relevance.catch_up() or indexer.add_terms() or indexer.add_vectors()
+            self.decisions.catch_up() or indexer.add_terms() or indexer.add_vectors()
         ):
             pass
 

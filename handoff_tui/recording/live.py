@@ -3,6 +3,7 @@
 from handoff_tui import events
 from handoff_tui.mail import overlaps
 from handoff_tui.mail.mailbox import Mailbox
+from handoff_tui.prose.pastes import gist
 from handoff_tui.recording.recorder import Batch, Recorder
 from handoff_tui.sessions.roster import Member
 from handoff_tui.settings import Current
@@ -23,10 +24,8 @@ class LiveRecorder:
         if edits or batch.reads:
             member.files.update([edit.path for edit in edits], [path for _, path in batch.reads])
         for edit in edits[:_OVERLAPS_LOOKED_FOR]:
-            overlaps.note_overlap(
-                self._mailbox, edit, self._settings.of(member.variables), member.standing
-            )
+            overlaps.note_overlap(self._mailbox, edit, self._settings.of(member.variables))
         for record in batch.drafts:
             if record.id == session.intent:
-                session.doing = one_line(record.text, 200)
+                session.doing = one_line(gist(record.text), 200)
         return batch

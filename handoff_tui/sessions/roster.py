@@ -1,7 +1,9 @@
 """The live sessions: which role each one holds, and what state it is in."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import psutil
 
@@ -12,12 +14,34 @@ from handoff_tui.graph import learned, reads, sessions, writes
 from handoff_tui.graph.sessions import Session
 from handoff_tui.graph.store import Role, Store
 from handoff_tui.history.standing import Standing
+from handoff_tui.recall.queries import Query
 from handoff_tui.records import Record
 from handoff_tui.sessions import roles
 
 _CLEAR_MILLISECONDS = 30_000
 _UNWATCHED_MILLISECONDS = 3_600_000
 _SAME_PROCESS = ("clear", "resume", "fork")
+
+
+class Intent(NamedTuple):
+    """What a tool call is about to do to one file."""
+
+    path: str
+    """As the graph has it."""
+    root: str
+    """Of its checkout; empty for a file outside the project."""
+    patch: str
+
+
+@dataclass
+class Task:
+    """What briefings keep at hand about a session's last request that had a subject."""
+
+    query: Query | None = None
+    decisions: list[Record] = field(default_factory=list)
+    """Those that bear on it."""
+    passages_told: int = 0
+    commits_told: int = 0
 
 
 class Member:
@@ -36,6 +60,10 @@ class Member:
         """Those of its last hook, which may hold settings of its own."""
         self.told_of: dict[str, int] = {}
         """For a message too long for one briefing: how much of it has been told."""
+        self.unexplained: list[Record] = []
+        """Others' edits that it was told of before their turn had given a reason."""
+        self.unanswered: list[Intent] = []
+        """Its own edits for which the reason of their lines could not be told beforehand."""
         self.decided_stamp = -1
         """`Store.stamp` of decisions when it last heard all that it was owed of them."""
         self.not_woken = ""
@@ -44,8 +72,7 @@ class Member:
         """Its next prompt may follow a rewind, which can be seen only afterwards."""
         self.is_owed_a_briefing = False
         """Its last prompt did follow one, so that briefing may have left things out."""
-        self.hears_passages = True
-        """The setting, as of its last hook."""
+        self.task = Task()
         self.standing = Standing(store)
         """The branches as of its last hook."""
         self._saved = sessions.values_of(session)

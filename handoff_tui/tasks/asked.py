@@ -8,8 +8,8 @@ from handoff_tui.graph import branches, passages
 from handoff_tui.graph.store import Store
 from handoff_tui.prose import cues
 from handoff_tui.prose.cutting import cut
-from handoff_tui.reasons import explaining
-from handoff_tui.reasons.explanation import reason_for
+from handoff_tui.reasons import proposals
+from handoff_tui.reasons.explanation import explain
 from handoff_tui.records import Record
 
 _EDITS_EXPLAINED = 6
@@ -41,7 +41,7 @@ def behind(store: Store, edits: Iterable[Record], decided: Container[str]) -> li
 
     for request, own in _by_request(store, edits):
         said.add(request.text)
-        proposal, earlier = explaining.accepted_by(store, request) or ("", None)
+        proposal, earlier = proposals.accepted_by(store, request) or ("", None)
         is_open = request.id not in decided
         reasons = fresh(_reasons(store, own), _REASONS) if is_open else []
         result = fresh(_result(store, request)) if is_open and not reasons else []
@@ -56,7 +56,7 @@ def behind(store: Store, edits: Iterable[Record], decided: Container[str]) -> li
 def _by_request(store: Store, edits: Iterable[Record]) -> Iterable[tuple[Record, list[Record]]]:
     ordered = sorted({e.id: e for e in edits}.values(), key=lambda edit: (edit.at, edit.seq))
     samples = {edit.request: edit for edit in ordered}
-    requests = {key: reason_for(store, edit).request for key, edit in samples.items()}
+    requests = {key: explain(store, edit).request for key, edit in samples.items()}
     found: dict[str, tuple[Record, list[Record]]] = {}
     for edit in ordered:
         if (request := requests[edit.request]) and request.text:
@@ -67,7 +67,7 @@ def _by_request(store: Store, edits: Iterable[Record]) -> Iterable[tuple[Record,
 def _reasons(store: Store, edits: list[Record]) -> Iterator[str]:
     """Not comments, which are in the diff. A remark is mostly about the work, not the code."""
     for edit in [*{edit.path: edit for edit in edits}.values()][:_EDITS_EXPLAINED]:
-        passage = explaining.passage_for(store, edit)
+        passage = explain(store, edit).passage
         needed = _CUES_NEEDED.get(passage.source) if passage else None
         if passage and needed:
             yield from (

@@ -12,8 +12,7 @@ from handoff_tui.graph.store import Role, Store
 from handoff_tui.project import Project
 from handoff_tui.protocol.calls import pack_all, pack_any
 from handoff_tui.protocol.reviewing_calls import Conflict, File, Reason, Review, Size, Work
-from handoff_tui.reasons import explaining
-from handoff_tui.reasons.explanation import reason_for
+from handoff_tui.reasons.explanation import explain
 from handoff_tui.records import Record
 from handoff_tui.shortening import listed_paths
 from handoff_tui.text import one_line
@@ -144,20 +143,16 @@ class _Reasons:
 
     def place_of(self, edit: Record) -> int:
         if (key := (edit.request, edit.path)) not in self._of_edit:
-            reason = reason_for(self._store, edit)
-            request = reason.request
-            decisions = [d for d in reason.decisions if not d.files or edit.path in d.files]
-            passage = None if decisions else explaining.passage_for(self._store, edit)
+            decisions, passage, proposal, asked, request = explain(self._store, edit)
             same = tuple(record.id for record in (request, *decisions, passage) if record)
             self._of_edit[key] = self._places.setdefault(same, len(self.found))
             if self._of_edit[key] == len(self.found):
-                accepted = explaining.accepted_by(self._store, request) if request else None
                 self.found.append(
                     {
                         "request": pack_any(request),
                         "decisions": pack_all(decisions),
-                        "proposal": accepted.proposal if accepted else "",
-                        "asked": pack_any(accepted.asked if accepted else None),
+                        "proposal": proposal,
+                        "asked": pack_any(asked),
                         "passage": pack_any(passage),
                     }
                 )

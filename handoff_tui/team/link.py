@@ -18,7 +18,7 @@ from handoff_tui.errors import HandoffError
 from handoff_tui.history.standing import Standing
 from handoff_tui.lane import Lane
 from handoff_tui.mail.mailbox import Mailbox
-from handoff_tui.notes.passages import Passages
+from handoff_tui.notes.passages import PassageKeeper
 from handoff_tui.project import Project
 from handoff_tui.protocol import topics
 from handoff_tui.protocol.sharing_calls import LinkState
@@ -44,7 +44,7 @@ class Link:
     roster: Roster
     mailbox: Mailbox
     forgetting: Forgetting
-    passages: Passages
+    passages: PassageKeeper
     lane: Lane
     settings: Current
     changed: Callable[[], None]

@@ -7,7 +7,7 @@ from handoff_tui.archive.forgetting import Forgetting
 from handoff_tui.history.standing import Standing
 from handoff_tui.lane import Lane
 from handoff_tui.mail.mailbox import Mailbox
-from handoff_tui.notes.passages import Passages
+from handoff_tui.notes.passages import PassageKeeper
 from handoff_tui.project import Project
 from handoff_tui.sessions.roster import Roster
 from handoff_tui.settings import Current
@@ -33,7 +33,7 @@ class Parts:
         roster: Roster,
         mailbox: Mailbox,
         forgetting: Forgetting,
-        said: Passages,
+        said: PassageKeeper,
         lane: Lane,
         settings: Current,
     ) -> None:

@@ -5,11 +5,11 @@ All on the lane. This machine's own changes come back too, which is how they are
 
 from dataclasses import replace
 
-from handoff_tui import events, wording
+from handoff_tui import events
 from handoff_tui.graph import facts, learned, reads, team_records
 from handoff_tui.mail import coordinator
 from handoff_tui.mail.mailbox import Mailbox
-from handoff_tui.notes.passages import Passages
+from handoff_tui.notes.passages import PassageKeeper
 from handoff_tui.project import Project
 from handoff_tui.protocol import topics
 from handoff_tui.records import Record
@@ -29,7 +29,7 @@ _ENDINGS = {
 
 class Updates:
     def __init__(
-        self, project: Project, mailbox: Mailbox, ledger: Ledger, names: Names, said: Passages
+        self, project: Project, mailbox: Mailbox, ledger: Ledger, names: Names, said: PassageKeeper
     ) -> None:
         self._project, self._mailbox, self._store = project, mailbox, mailbox.store
         self._ledger, self._names, self._said = ledger, names, said
@@ -103,7 +103,7 @@ class Updates:
         self._set(need, {"queued": (is_given and not need.closed) or None})
         if need.closed or holder.id == owner.id:
             return None
-        text = f"{need.ref} ({wording.quoted(need.text, 200)}) is taken by {owner.name}."
+        text = f"{need.ref} is taken by {owner.name}."
         once = ("team claim", need.id)
         if self._names.is_mine(self._names.of(holder)):
             lost = f"{text} Its claim reached the team before yours, so leave it to them."

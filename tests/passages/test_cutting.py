@@ -6,7 +6,7 @@ from handoff_tui.notes import comments
 from handoff_tui.notes.commit_messages import commit_messages
 from handoff_tui.prose import cues
 from handoff_tui.prose.cutting import LONGEST, cut
-from handoff_tui.reasons.explaining import proposal_in, says_nothing
+from handoff_tui.reasons.proposals import proposal_in, says_nothing
 from handoff_tui.records import Record
 
 WHY = "Prices are whole cents because floats lost a cent on every third refund that we checked."

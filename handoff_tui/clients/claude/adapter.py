@@ -53,6 +53,7 @@ CLAUDE_CODE = Client(
         is_answered=status_file.is_answered,
     ),
     setup=Setup(
+        instruction_files=("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"),
         install=installing.install,
         uninstall=installing.uninstall,
         is_installed=installing.is_installed,

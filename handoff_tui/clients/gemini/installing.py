@@ -85,6 +85,10 @@ def _parse(text: str) -> dict[str, Any]:
     return settings
 
 
-SETUP = OwnFiles(client=NAME, home=chats.home, files=_files, obstacles=_obstacles).setup(
-    probe, home_changes
-)
+SETUP = OwnFiles(
+    instruction_files=("GEMINI.md",),
+    client=NAME,
+    home=chats.home,
+    files=_files,
+    obstacles=_obstacles,
+).setup(probe, home_changes)

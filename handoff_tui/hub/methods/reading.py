@@ -4,18 +4,22 @@ import os
 
 from handoff_tui import __version__, locate
 from handoff_tui.briefing import occasions
+from handoff_tui.briefing.telling import Cue
 from handoff_tui.database import repair
 from handoff_tui.errors import HandoffError
+from handoff_tui.events import now
 from handoff_tui.graph import reads
 from handoff_tui.history import log_pages
 from handoff_tui.hub.core import Hub
 from handoff_tui.hub.registry import Call, serves
 from handoff_tui.protocol import reading_calls as calls
 from handoff_tui.protocol.calls import Packed, pack, pack_all, pack_any
-from handoff_tui.reasons.explanation import reason_for
+from handoff_tui.reasons.explanation import explain
 from handoff_tui.records import Kind, Record
 from handoff_tui.sessions import roles
 from handoff_tui.team import joining
+
+_GIT_SECONDS = 1
 
 
 @serves(calls.status)
@@ -58,7 +62,7 @@ def show(hub: Hub, call: Call, *, ref: str) -> calls.Shown:
     placed = hub.follower.placing(call.folder)
     record = placed(reads.by_ref(hub.store, ref))
     if record.kind == "edit":
-        request, decisions = reason_for(hub.store, record)
+        decisions, *_, request = explain(hub.store, record)
         record = reads.with_patch(hub.store, record)
     else:
         request, decisions = reads.by_id(hub.store, record.request), []
@@ -70,14 +74,19 @@ def conventions(hub: Hub, call: Call, *, role: str = "") -> list[Packed[Record]]
     return pack_all(reads.conventions(hub.store, roles.id_of(hub.store, role)))
 
 
-@serves(calls.catch_up, on_lane=True, writes=True)
+@serves(calls.catch_up, writes=True)
 def catch_up(hub: Hub, call: Call, *, role: str = "") -> str:
-    author, member = hub.callers.identify(call.caller)
-    if not member:
-        raise HandoffError("catch_up is for sessions. `handoff log` shows what has happened.")
-    about = roles.require(hub.store, role) if role.strip() else None
-    member.standing = hub.follower.glance(member.session.branch, waiting=True)
-    telling = occasions.on_request(member, hub.mailbox, author.agent, about)
-    telling.reserve()
-    telling.commit(hub.mailbox)
-    return telling.text or "Nothing new."
+    def tell() -> str:
+        author, member = hub.callers.identify(call.caller)
+        if not member:
+            raise HandoffError("catch_up is for sessions. `handoff log` shows what has happened.")
+        about = roles.require(hub.store, role) if role.strip() else None
+        member.standing = standing
+        cue = Cue("catch_up", now(), author.agent, about=about)
+        telling = occasions.compose(hub.at_hand, member, hub.current.of(member.variables), cue)
+        telling.reserve()
+        telling.commit(hub.mailbox)
+        return telling.text or "Nothing new."
+
+    standing = hub.follower.look(_GIT_SECONDS)
+    return hub.on_lane(tell)

@@ -21,7 +21,7 @@ from handoff_tui.redaction import redact
 @job(seconds=1, on_lane=True)
 def watch_sessions(hub: Hub) -> None:
     hub.current.refresh()
-    hub.reactions.watch_sessions(now())
+    hub.hooks.watch_sessions(now())
 
 
 @job(seconds=1)
@@ -34,7 +34,7 @@ def notice_unreported_ends(hub: Hub) -> None:
                 session.id, session.transcript, session.last_at
             )
         ):
-            hub.on_lane(hub.reactions.noticed, end)
+            hub.on_lane(hub.hooks.noticed, end)
 
 
 @job(seconds=5)
@@ -60,7 +60,7 @@ def write_digests(hub: Hub) -> None:
 @job(seconds=1, on_lane=True)
 def read_missed_events(hub: Hub) -> None:
     for missed in hub.backlog.missed_events():
-        hub.reactions.missed(missed.event, missed.session, missed.at)
+        hub.hooks.missed(missed.event, missed.session, missed.at)
 
 
 @job(seconds=1)

@@ -55,7 +55,7 @@ def decide(
 
     hub.meaning.embedder(patience=5)  # the first author waits for the model, so no prompt has to
     decision = hub.on_lane(write)
-    alike = (*hub.relevance.resembling(decision), *reads.on_same_topic(hub.store, decision))
+    alike = (*hub.memory.decisions.resembling(decision), *reads.on_same_topic(hub.store, decision))
     similar = list({record.id: record for record in alike}.values())[:3]
     note = receipts.decided(decision, reads.by_id(hub.store, decision.replaces), similar)
     return {"record": pack(decision), "similar": pack_all(similar), "note": note}

@@ -1,7 +1,7 @@
-"""All passages in memory, as arrays and with no text. A passage's row is the number in its ref."""
+"""All passages, or all decisions, in memory: as arrays, with no text, and a row for each number."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,9 +22,7 @@ _COLUMNS: dict[str, Any] = {
     "source": np.uint8,
     "session": np.int32,
     "turn": np.int32,
-    "length": np.uint16,
-    "size": np.uint16,
-    "place": np.uint8,
+    "foreign": bool,
     "reasons": np.uint8,
     "open": bool,
     "turns_back": bool,
@@ -32,7 +30,6 @@ _COLUMNS: dict[str, Any] = {
 _SOURCES = {source: number for number, source in enumerate(SOURCES)}
 _GROWTH = 1.25
 _LARGEST_MERGE = 300_000  # sorting more leaves the allocator holding tens of megabytes
-_SKETCH_BITS = 256
 _SAMPLE = 10_000
 
 
@@ -47,6 +44,7 @@ class Entry(NamedTuple):
     """Empty, `retracted` or `outdated`."""
     words: str
     """From `packing.pack_words`."""
+    foreign: bool = False
 
 
 class _Postings:
@@ -80,10 +78,7 @@ class Index:
     session: NDArray[np.int32]
     turn: NDArray[np.int32]
     """The request, as its number in `turns`."""
-    length: NDArray[np.uint16]
-    """In distinct terms; `size` is in characters."""
-    size: NDArray[np.uint16]
-    place: NDArray[np.uint8]
+    foreign: NDArray[np.bool_]
     reasons: NDArray[np.uint8]
     open: NDArray[np.bool_]
     turns_back: NDArray[np.bool_]
@@ -96,34 +91,31 @@ class Index:
         self.is_stale = self.lacks_vectors = False
         self.sessions: dict[str, int] = {}
         self.turns: dict[str, int] = {}
-        self.turn_sizes = np.zeros(1, np.float32)
         for name, kind in _COLUMNS.items():
             setattr(self, name, np.zeros(1, kind))
         self._postings: list[_Postings] = []
-        self._sketches = np.zeros((1, _SKETCH_BITS // 8), np.uint8)
+        self._sum, self._summed = np.zeros(0, np.float32), 0
         self._codes = np.zeros((0, 0), np.uint8)
         self._signs = np.zeros((0, 0), np.uint64)
 
     def add(self, entries: Sequence[Entry]) -> None:
         if not entries:
             return
-        numbers, ids, sessions, requests, times, sources, states, words = zip(*entries, strict=True)
+        columns = zip(*entries, strict=True)
+        numbers, ids, sessions, requests, times, sources, states, words, foreign = columns
         rows = np.array(numbers, np.int32)
         heads, hashes, lengths = packing.unpack_words(list(words))
         postings = _merged([*self._postings, _Postings(hashes, np.repeat(rows, lengths))])
-        sketches = np.zeros((len(rows), _SKETCH_BITS), bool)
-        sketches[np.repeat(np.arange(len(rows)), lengths), hashes % _SKETCH_BITS] = True
         with self.lock:
             self.reserve(int(rows.max()) + 1)
-            self._sketches[rows] = np.packbits(sketches, axis=1)
             self.id[rows] = [key.encode() for key in ids]
             self.standing[rows] = [not state for state in states]
             self.retracted[rows] = [state == "retracted" for state in states]
-            self.at[rows], self.length[rows], self.lacks_vectors = times, lengths, True
+            self.at[rows], self.foreign[rows], self.lacks_vectors = times, foreign, True
             self.source[rows] = [_SOURCES.get(source, 0) for source in sources]
             self.session[rows] = [self.sessions.setdefault(s, len(self.sessions)) for s in sessions]
             self.turn[rows] = [self.turns.setdefault(r, len(self.turns)) for r in requests]
-            for name in packing.HEAD.names or ():
+            for name in ("reasons", "open", "turns_back"):
                 getattr(self, name)[rows] = heads[name]
             self._postings = postings
             self._count()
@@ -138,6 +130,23 @@ class Index:
                 self._codes = np.zeros((len(self.at), codes.shape[1]), np.uint8)
                 self._signs = np.zeros((signs.shape[1], len(self.at)), np.uint64)
             self._codes[rows], self._signs[:, rows], self.embedded[rows] = codes, signs.T, True
+            total = packing.unit_vectors(codes).sum(axis=0)
+            self._sum = self._sum + total if self._summed else total
+            self._summed += len(rows)
+
+    @property
+    def has_vectors(self) -> bool:
+        return bool(self._summed)
+
+    @property
+    def centre(self) -> Vectors:
+        """The mean of the vectors."""
+        return np.asarray(self._sum / self._summed, np.float32)
+
+    def of_sessions(self, sessions: Iterable[str]) -> NDArray[np.bool_]:
+        chosen = np.zeros(len(self.sessions) + 1, bool)
+        chosen[[self.sessions[key] for key in sessions if key in self.sessions]] = True
+        return chosen.take(self.session)
 
     def set_told(self, numbers: Sequence[int], *, told: bool, retracted: bool = False) -> None:
         with self.lock:
@@ -173,16 +182,8 @@ class Index:
             return np.zeros((len(rows), 0), np.float32)
         return packing.unit_vectors(self._codes[rows]) * self.embedded[rows, None]
 
-    def term_vectors(self, rows: Rows) -> Vectors:
-        """What stands in for meaning without a model: unit vectors of which terms each has."""
-        bits = np.unpackbits(self._sketches[rows], axis=1).astype(np.float32)
-        bits -= bits.mean(axis=1, keepdims=True)
-        return np.asarray(bits / np.maximum(np.linalg.norm(bits, axis=1, keepdims=True), 1e-9))
-
     def _count(self) -> None:
-        turns = self.turn[self.standing]
-        self.count = len(turns)
-        self.turn_sizes = np.bincount(turns, minlength=len(self.turns)).astype(np.float32)
+        self.count = int(np.count_nonzero(self.standing))
 
     def reserve(self, rows: int) -> None:
         """Growing copies every column, so a loader says beforehand how many will come."""
@@ -192,7 +193,6 @@ class Index:
         for name in _COLUMNS:
             column = getattr(self, name)
             setattr(self, name, np.concatenate([column, np.zeros(more[1], column.dtype)]))
-        self._sketches = np.pad(self._sketches, (more, (0, 0)))
         if len(self._signs):
             self._codes = np.pad(self._codes, (more, (0, 0)))
             self._signs = np.pad(self._signs, ((0, 0), more))

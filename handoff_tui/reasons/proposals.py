@@ -1,4 +1,4 @@
-"""What explains an edit whose request does not: "yes" is no reason."""
+"""What a request such as "yes" accepted, since that is no reason by itself."""
 
 import re
 from typing import NamedTuple
@@ -7,7 +7,8 @@ from handoff_tui.graph import passages, reads
 from handoff_tui.graph.store import Store
 from handoff_tui.prose import cues
 from handoff_tui.prose.cutting import LONGEST, cut
-from handoff_tui.prose.terms import terms
+from handoff_tui.prose.languages import foreign_terms, is_foreign
+from handoff_tui.prose.terms import STOP_WORDS, terms, words
 from handoff_tui.recall.queries import Query
 from handoff_tui.records import Record
 
@@ -19,8 +20,7 @@ _CHOICE = re.compile(r"(?<![\w'’./-])(\d{1,2}|[B-H]|(?<=[Oo]ption )[Aa-h]|^[Aa
 _ORDINALS = {"first": "1", "second": "2", "third": "3", "fourth": "4"}
 _ITEM = re.compile(r"(?im)^[ \t#*>|-]*(?:option +|\()?(\d{1,2}|[a-h])(?:[.):]|\*\*| +[—–|(-])")
 _CLOSING_QUESTION = re.compile(r"\n\n[^\n]{1,200}\?\s*\Z")
-_LEAST_WORTH = 1.0
-_SOURCE_WORTH = {"comment": 0.3, "commit": 0.4, "remark": 0.3, "closing": 0.2}
+_FEW_WORDS = 4
 
 
 class Accepted(NamedTuple):
@@ -34,12 +34,15 @@ class Accepted(NamedTuple):
 
 def accepted_by(store: Store, request: Record) -> Accepted | None:
     """None for a request that speaks for itself."""
-    if not says_nothing(request):
+    is_bare = says_nothing(request)
+    if not (is_bare or _names_nothing_done(store, request)):
         return None
     earlier = passages.requests_around(store, request, later=False, limit=_LOOKED_BACK)
     earlier = [each for each in earlier if each.turn != request.turn or not request.turn]
     asked = next((r for r in earlier if r.origin != "system" and not says_nothing(r)), None)
     answered = next((each.outcome for each in earlier[:2] if each.outcome), "")
+    if not is_bare and not answered.rstrip().endswith(("?", "？", "؟")):
+        return None
     proposal = "" if request.text.startswith("/") else proposal_in(answered, request.text)
     return Accepted(proposal, asked) if proposal or asked else None
 
@@ -52,7 +55,18 @@ def says_nothing(request: Record) -> bool:
         return True
     is_short = len(text) <= _LONGEST_ASSENT
     is_assent = _ASSENT.match(text) and len(terms(text)) <= 3
-    return is_short and bool(is_assent or not Query.of(text).has_subject)
+    return is_short and bool(is_assent or not Query.of_prompt(text).subjects)
+
+
+def _names_nothing_done(store: Store, request: Record) -> bool:
+    """In any language: a few words, of which none is in the work that followed."""
+    text = request.text.strip()
+    if request.origin != "person" or len(text) > _LONGEST_ASSENT // 2:
+        return False
+    if len(text.split()) > _FEW_WORDS or (STOP_WORDS & {*words(text)} and not is_foreign(text)):
+        return False
+    done = " ".join([request.outcome, *reads.paths_edited_for(store, [request.id])])
+    return set(foreign_terms(text)).isdisjoint(terms(done))
 
 
 def proposal_in(closing: str, answer: str) -> str:
@@ -74,37 +88,3 @@ def proposal_in(closing: str, answer: str) -> str:
     last = offers[-1] if offers else len(said) - 1
     with_lead = " ".join(said[max(last - 1, 0) : last + 1])
     return with_lead if len(with_lead) <= LONGEST else said[last]
-
-
-def passage_for(store: Store, edit: Record) -> Record | None:
-    """What was said in its turn, or committed soon after, that best explains the change."""
-    if not store.last_number("passage") or not (request := reads.by_id(store, edit.request)):
-        return None
-    later = passages.requests_around(store, request, later=True, limit=2)
-    said = [
-        passage
-        for passage in passages.said_for(store, [request.id, *(each.id for each in later)])
-        if passage.source != "prompt" or len(request.text) > LONGEST
-        if passage.request == request.id or passage.source == "commit"
-        if not passage.closed and (passage.source != "comment" or edit.id in passage.cites)
-    ]
-    if not said:
-        return None
-    patch = edit.patch or reads.with_patch(store, edit).patch
-    lines = [line for line in patch[:4_000].split("\n") if line.startswith(("+", "-"))]
-    changed = set(terms("\n".join([edit.path, *lines])))
-    remarks = [each for each in said if each.source == "remark" and each.at <= edit.at]
-    just_before = max((each.at for each in remarks), default=0)
-
-    def worth(passage: Record) -> float:
-        words = set(terms(passage.text))
-        shared = len(words & changed) / (len(words) + 5)
-        is_tied = edit.path in passage.files and (
-            passage.source != "remark" or passage.at == just_before
-        )
-        explains = 0.35 * min(cues.reasons_in(passage.text), 3) - cues.is_open(passage.text) / 2
-        relates = min(2 * shared, 0.6) + 0.5 * is_tied
-        return (explains + relates + _SOURCE_WORTH.get(passage.source, 0)) * (relates > 0.25)
-
-    best = max(said, key=worth)
-    return best if worth(best) >= _LEAST_WORTH else None

@@ -1,15 +1,42 @@
-"""Corrections for work that a session heard of, whose branch was dropped or has turned up again."""
+"""What a session believes and is no longer so: a decision was closed, or its branch dropped."""
 
 from collections import defaultdict
 
 from handoff_tui import wording
+from handoff_tui.briefing import items
 from handoff_tui.briefing.telling import Telling
-from handoff_tui.graph import branches, reads
+from handoff_tui.graph import branches, learned, reads
+from handoff_tui.protocol import topics
 from handoff_tui.records import Record
 from handoff_tui.text import one_line
 
 
-def add_corrections(telling: Telling) -> int:
+def owed(telling: Telling) -> None:
+    """Corrections, and what its subagents decided. It asks the graph only if there may be any."""
+    member, store = telling.member, telling.store
+    stamp = store.stamp("decision", topics.CLOSINGS)
+    if telling.agent or (stamp == member.decided_stamp and telling.via != "start"):
+        return
+    left = _of_closings(telling) + _of_branches(telling)
+    telling.left_out["correction"] += left
+    if not left and not items.add_decisions(
+        telling, learned.by_subagents(store, member.session.id)
+    ):
+        telling.decided_stamp = stamp
+
+
+def _of_closings(telling: Telling) -> int:
+    """Returns how many did not fit."""
+    member, left = telling.member, 0
+    for old in learned.uncorrected(member.store, member.session.id):
+        if old.id not in member.taking:
+            new = reads.successor(member.store, old)
+            told = (old, new) if new and not new.closed else (old,)
+            left += not telling.add(wording.correction(old, new), *told, via="correction")
+    return left
+
+
+def _of_branches(telling: Telling) -> int:
     """One for each decision, and one for a branch's edits. Returns how many did not fit."""
     member, left = telling.member, 0
     wrong = set(branches.believed_otherwise(member.store, member.session.id)) - member.taking

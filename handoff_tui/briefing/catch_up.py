@@ -1,0 +1,44 @@
+"""All that briefings left out, or one role's recent work. Calling again goes on."""
+
+from handoff_tui import wording
+from handoff_tui.briefing import items, peers
+from handoff_tui.briefing.telling import Telling
+from handoff_tui.events import WRITTEN_TEXT_LIMIT
+from handoff_tui.graph import reads, sessions
+from handoff_tui.graph.store import Role
+
+
+def needs(telling: Telling) -> None:
+    about = telling.cue.about
+    for need in reads.open_needs(telling.store, recipient=telling.member.session.role):
+        if about and need.author != about.id:
+            continue
+        if not telling.add(wording.need(need, WRITTEN_TEXT_LIMIT), need):
+            telling.left_out["need"] += 1
+        elif need.queued and not telling.agent:
+            telling.mail.append(need)
+
+
+def decisions(telling: Telling) -> None:
+    standing = [d for d in reads.latest(telling.store, "decision", 500) if not d.closed]
+    if about := telling.cue.about:
+        _add_work_of(telling, about)
+        standing = [decision for decision in standing if decision.author == about.id]
+        for decision in standing[:3]:  # asked for by name, so worth repeating
+            telling.add(items.decision(telling, decision), decision)
+    recorded = [decision for decision in standing if about or not decision.drawn]
+    telling.left_out["decision"] += items.add_decisions(telling, recorded)
+
+
+def changes(telling: Telling) -> None:
+    peers.add_changes(telling, 0, by=telling.cue.about)
+
+
+def _add_work_of(telling: Telling, role: Role) -> None:
+    if last := sessions.latest_of(telling.store, role.id):
+        place = f"{last.worktree} on {last.branch or 'no branch'}"
+        telling.add(f"{role.name} is {last.state}, in {place}.")
+    before = telling.cue.at + 1
+    for request in reads.log(telling.store, 3, before=before, author=role.id, kind="request"):
+        if line := wording.request(request, with_outcome=True):
+            telling.add(line)

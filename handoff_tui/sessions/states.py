@@ -1,0 +1,50 @@
+"""How each event moves a live session between working, idle, waiting and paused."""
+
+from handoff_tui import events
+from handoff_tui.redaction.intake import captured
+from handoff_tui.sessions.roster import Member
+from handoff_tui.text import one_line
+
+
+def follow(member: Member, event: events.Event) -> None:
+    """On the lane, once the event is recorded. The roster ends a session."""
+    session = member.session
+    match event:
+        case events.Started(source="compact"):
+            session.epoch, session.compacted_at = session.epoch + 1, event.at
+            member.forget_cached()
+        case events.Prompted():
+            session.in_turn, member.ringing_until = True, 0.0
+            if event.origin in ("person", "command"):
+                session.wakes = 0
+            _set(member, "working", event)
+        case events.ToolEvent():
+            # A background subagent may work on, or ask for permission, while its parent is idle.
+            if not event.agent:
+                session.in_turn, session.unconfirmed = True, []
+            answered = session.state == "waiting" and isinstance(event, events.ToolFinished)
+            if answered or not event.agent:
+                _set(member, "working" if session.in_turn else "idle", event)
+        case events.Waiting():
+            earlier = session.detail if session.state == "waiting" else ""
+            detail = _shown(event.question) or earlier or "It needs your permission"
+            _set(member, "waiting", event, detail)
+        case events.Stopped() if not event.agent:
+            _end_turn(member)
+            _set(member, "idle", event)
+        case events.Paused():
+            _end_turn(member)
+            _set(member, "paused", event, _shown(event.why))
+
+
+def _end_turn(member: Member) -> None:
+    member.session.in_turn, member.session.unconfirmed, member.ringing_until = False, [], 0.0
+
+
+def _set(member: Member, state: events.State, event: events.Event, detail: str = "") -> None:
+    if member.session.state != "ended":
+        member.set_state(state, event.at, detail)
+
+
+def _shown(text: str) -> str:
+    return one_line(captured(text, 400), 200)
