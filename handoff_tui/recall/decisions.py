@@ -23,7 +23,8 @@ from handoff_tui.records import Record
 _WORDED_CHARACTERS = 3_000
 _LOADED_BY_A_HOOK = 4
 _LOADED_AT_ONCE = 50
-_NAMED = 0.3  # the request names its file, or a thing that a fact ties to it
+_NAMED_FILE = 0.3
+_THROUGH_A_FACT = 0.7  # of the best score
 _LEAST_RESEMBLANCE = 0.55
 
 
@@ -81,10 +82,14 @@ class Decisions:
             by_row = dict(
                 zip(rows.tolist(), (scores - doubt * bar.heeds_doubt).tolist(), strict=True)
             )
-            named = {r for name in _files_named(query) for r in loaded.by_file_name.get(name, ())}
-            named.update(np.flatnonzero(one_of(reached)(index)).tolist() if reached else ())
-            for row in named:
-                by_row[row] = (by_row.get(row, 0) + _NAMED) * bool(wanted[row])
+            for row in {
+                r for name in _files_named(query) for r in loaded.by_file_name.get(name, ())
+            }:
+                by_row[row] = by_row.get(row, 0) + _NAMED_FILE
+            through_facts = _THROUGH_A_FACT * max(by_row.values(), default=0)
+            for row in np.flatnonzero(one_of(reached)(index)).tolist() if reached else ():
+                by_row[row] = max(by_row.get(row, 0), through_facts)
+            by_row = {row: score for row, score in by_row.items() if wanted[row]}
         return self._best(index, by_row, bar, may_tell)
 
     def resembling(self, decision: Record, most: int = 3) -> list[Record]:

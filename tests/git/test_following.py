@@ -19,9 +19,14 @@ def add_commits(root, number):
     subprocess.run(["git", "fast-import", "--quiet"], cwd=root, input=stream.encode(), check=True)
 
 
+def after_a_glance(follower):
+    if wait := follower.glance("main", 3600):
+        wait()
+    return follower.standing
+
+
 def test_a_hook_is_let_go_before_a_long_history_is_even_listed(world, monkeypatch):
     listing = commits.reachable
-    monkeypatch.setattr(following, "_HOOK_SECONDS", 3600)
     with opened_store(world) as store:
         writes.add(store, [Record(id="d", kind="decision", at=now(), text="Cents", branch="main")])
         follower = following.Follower(store, world.project, lambda: None, threading.Event())
@@ -35,10 +40,10 @@ def test_a_hook_is_let_go_before_a_long_history_is_even_listed(world, monkeypatc
 
             monkeypatch.setattr(commits, "reachable", after_the_hook)
             head = git(world.root, "rev-parse", "HEAD").strip()
-            assert head not in follower.glance("main", waiting=True).in_base
+            assert head not in after_a_glance(follower).in_base
             answered.set_result(None)
             assert head in follower.look(60).in_base
 
         add_commits(world.root, 3)
         head = git(world.root, "rev-parse", "HEAD").strip()
-        assert head in follower.glance("main", waiting=True).in_base
+        assert head in after_a_glance(follower).in_base
