@@ -150,6 +150,13 @@ class Record:
     """prompt, plan, remark, closing, commit or comment."""
 
     @property
+    def noun(self) -> str:
+        """What people call it."""
+        if self.drawn:
+            return "noted rule" if self.subkind == "convention" else "note"
+        return self.subkind or self.kind
+
+    @property
     def closed(self) -> bool:
         return self.valid_to is not None or self.closed_at is not None
 

@@ -67,7 +67,7 @@ class Settings(NamedTuple):
     knowledge_model: bool = False
     """Let the model extract entities and facts in the background. It spends your quota."""
     knowledge_calls_per_day: int = 20
-    """The most calls that extraction makes in a day, for one project."""
+    """The most calls that extraction makes in a day, within `notes_calls_per_day`."""
     model_client: Literal["", "claude", "codex", "gemini"] = ""
     """The client whose model that is. With none, the first set up here that has a login."""
     alert: Literal["bell", "notification", "both", "off"] = "bell"
@@ -80,6 +80,10 @@ class Settings(NamedTuple):
     """Keep sentences from prompts, replies, plans, commits and comments, and tell the apt ones."""
     model_command: str = ""
     """A shell command to use as the model instead: the prompt on stdin, the reply on stdout."""
+    notes: Literal["", "off", "model"] = ""
+    """`model` has a small model read each session for notes. A project's own answer comes first."""
+    notes_calls_per_day: int = 100
+    """The most calls that notes and extraction together make in a day, for one project."""
 
 
 _DEFAULTS = Settings()._asdict()
@@ -187,6 +191,7 @@ def _convert(name: str, value: object) -> Any:
     default, text = _DEFAULTS[name], str(value).strip()
     if choices := get_args(Settings.__annotations__[name]):
         word = "off" if _SWITCHES.get(text.lower()) is False else text.lower()
+        word = "model" if name == "notes" and _SWITCHES.get(word) else word
         if word not in choices:
             raise ValueError(f"one of {', '.join(filter(None, choices))}")
         return word

@@ -31,6 +31,8 @@ COMMANDS = {
     "decide": "decisions",
     "retract": "decisions",
     "conventions": "decisions",
+    "notes": "notes",
+    "mute": "notes",
     "log": "listing",
     "show": "listing",
     "search": "searching",

@@ -19,6 +19,7 @@ replaces_option = click.option(
 @click.option("--reason", default="", help="Why. Needed unless --from is given.")
 @click.option("--topic", default="", help="One to three words.")
 @click.option("--file", "files", multiple=True, help="A file that it affects; repeatable.")
+@click.option("--when", multiple=True, help="A request at which it will be needed; repeatable.")
 @replaces_option
 @json_option
 @click.option(
@@ -33,6 +34,7 @@ def decide(
     reason: str,
     topic: str,
     files: tuple[str, ...],
+    when: tuple[str, ...],
     replaces: str,
     as_json: bool,
     passage: str,
@@ -48,6 +50,7 @@ def decide(
         files=[os.path.abspath(file) for file in files],
         replaces=replaces,
         passage=passage,
+        when=when,
     )
     report(hub().run(request), as_json)
 

@@ -1,7 +1,5 @@
 """`handoff import`."""
 
-import sys
-import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -10,15 +8,14 @@ import click
 
 from handoff_tui.cli.caller import hub
 from handoff_tui.cli.common import json_option, say, say_json, warn
+from handoff_tui.cli.notes import read_waiting
+from handoff_tui.cli.progress import Progress
 from handoff_tui.clients import known, lapses
 from handoff_tui.errors import HandoffError
 from handoff_tui.protocol import archiving_calls
 from handoff_tui.protocol.client import HubClient
 from handoff_tui.records import KINDS
 from handoff_tui.text import count
-
-_BAR_WIDTH = 24
-_LOG_SECONDS = 5
 
 
 @click.command("import")
@@ -41,6 +38,8 @@ def import_(paths: tuple[Path, ...], revive: bool, as_json: bool) -> None:
     named = [path for path in paths if path.resolve() not in exports]
     files = [str(path.resolve()) for path in named] if paths else past_sessions(client)
     result = import_transcripts(client, files, quiet=as_json or not files)
+    if noted := read_waiting(client)["note"]:
+        (warn if as_json else say)(noted)
     if not paths:
         lapses.clear(client.project)
     if as_json:
@@ -110,28 +109,3 @@ def import_transcripts(
 def _added(counts: Mapping[str, Any]) -> str:
     kinds = ("session", *KINDS)
     return ", ".join(count(counts[f"{kind}s"], kind) for kind in kinds if counts.get(f"{kind}s"))
-
-
-class Progress:
-    """A bar on a terminal; elsewhere a line every few seconds."""
-
-    def __init__(self) -> None:
-        self._shown_at = time.monotonic()
-
-    def show(self, state: dict[str, Any]) -> None:
-        share = min(state["done"] / state["total"], 1) if state["total"] else None
-        percent = "" if share is None else f" {share:.0%}"
-        if sys.stderr.isatty():
-            bar = (
-                ""
-                if share is None
-                else " " + ("━" * round(share * _BAR_WIDTH)).ljust(_BAR_WIDTH, "·")
-            )
-            click.echo(f"\r\x1b[K{state['step']}{bar}{percent}", err=True, nl=False)
-        elif time.monotonic() - self._shown_at > _LOG_SECONDS:
-            self._shown_at = time.monotonic()
-            warn(f"{state['step']}{percent}")
-
-    def clear(self) -> None:
-        if sys.stderr.isatty():
-            click.echo("\r\x1b[K", err=True, nl=False)

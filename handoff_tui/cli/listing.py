@@ -54,13 +54,15 @@ def show(ref: str, as_json: bool) -> None:
         return say_json(found)
     record = Record.from_json(found["record"])
     say(
-        f"{record.ref}  {record.subkind or record.kind} by {record.role}, {clock(record.at)}",
+        f"{record.ref}  {record.noun} by {record.role}, {clock(record.at)}",
         bold=True,
     )
     say(record.text)
     details = {
         "For": record.to,
-        "Reason": record.reason,
+        "Quote" if record.quote else "Reason": record.reason,
+        "When": "; ".join(record.when),
+        "Not told": record.muted,
         "Files": ", ".join(record.files),
         "Branch": record.whereabouts if record.dropped_at else record.branch,
         "Status": record.status,
@@ -89,5 +91,5 @@ def summary(record: Record) -> str:
         case "decision":
             closed = f" [{record.closed_how}]" if record.closed else place
             reason = f" Reason: {one_line(record.reason, 200)}" if record.reason else ""
-            return f"{record.subkind}{closed}: {text}{reason}"
+            return f"{record.noun}{closed}: {text}{reason}"
     return f"{record.kind} for {record.to or 'a subagent'} [{record.status}]: {text}"

@@ -5,9 +5,11 @@ import contextlib
 import dataclasses
 import importlib.util
 import runpy
+import shlex
 import shutil
 import subprocess
 import sys
+import textwrap
 import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -18,16 +20,17 @@ import click
 from handoff_tui import settings
 from handoff_tui.cli.caller import hub
 from handoff_tui.cli.common import json_option, say, say_json
+from handoff_tui.cli.notes import ask_once
 from handoff_tui.clients import known, lapses
 from handoff_tui.clients.interface import Client
 from handoff_tui.errors import HandoffError
 from handoff_tui.project import Project
 from handoff_tui.protocol import reading_calls
-from handoff_tui.text import count
+from handoff_tui.text import count, one_line
 
 _MARKS = {"ok": ("ok", "green"), "note": ("note", "yellow"), "problem": ("PROBLEM", "red")}
 _FETCH = (
-    "import sys; from handoff_tui.search import embeddings; "
+    "import sys; from handoff_tui.recall import embeddings; "
     "sys.exit(not embeddings.load(sys.argv[1], download=True))"
 )
 _FETCH_SECONDS = 300
@@ -46,10 +49,16 @@ def _client_option(about: str) -> Callable[[Any], Any]:
     help="Import this project's past sessions, or do not, without being asked.",
 )
 @_client_option("Set up this client instead of Claude Code. Repeat it for several.")
-def init(import_history: bool | None, clients: tuple[str, ...]) -> None:
+@click.option(
+    "--notes/--no-notes",
+    default=None,
+    help="Have a small model write notes from sessions, or do not, without being asked.",
+)
+def init(import_history: bool | None, clients: tuple[str, ...], notes: bool | None) -> None:
     """Set handoff up for this repository, with all its worktrees. Safe to repeat."""
     project = Project.find_or_make(Path.cwd())
     set_up(project, import_history, clients)
+    ask_once(notes)
     chosen = _chosen(clients) or [known.DEFAULT]
     examples = " or ".join(f"`{client.launcher.example}`" for client in chosen)
     say(f"\nReady. Start sessions with a name, such as {examples}, and run `handoff`.")
@@ -60,6 +69,18 @@ def init(import_history: bool | None, clients: tuple[str, ...]) -> None:
             say(f"`{client.name}` is not on PATH. Run this command again once it is.", fg="yellow")
         elif is_found and not _is_installed(client, project):
             say(f"{client.title} is here too. To add it: handoff init --client {client.name}")
+    _show_a_reason(project)
+
+
+def _show_a_reason(project: Project) -> None:
+    from handoff_tui.reasons.sample import one_reason
+
+    if found := one_reason(str(project.worktree)):
+        place = shlex.quote(f"{found.path}:{found.line}")
+        say(f"\nBefore a session changes {place}, it will be told why that line is there:")
+        say(f"  {found.commit.sha[:7]} {one_line(found.commit.subject, 100)}", bold=True)
+        say(textwrap.indent(textwrap.fill(one_line(found.commit.body, 360), 96), "  "))
+        say(f"For more: handoff why {place}")
 
 
 def set_up(

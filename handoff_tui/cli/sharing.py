@@ -9,7 +9,7 @@ import click
 
 from handoff_tui.cli.caller import hub
 from handoff_tui.cli.common import input_lines, json_option, say, say_json
-from handoff_tui.cli.importing import Progress
+from handoff_tui.cli.progress import Progress
 from handoff_tui.errors import HandoffError
 from handoff_tui.protocol import sharing_calls
 from handoff_tui.text import count

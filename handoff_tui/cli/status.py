@@ -8,8 +8,9 @@ from handoff_tui.cli.sharing import show_link
 from handoff_tui.clients import known, lapses
 from handoff_tui.events import now
 from handoff_tui.knowledge import entity_wording
+from handoff_tui.notes import report as notes_report
 from handoff_tui.project import Project
-from handoff_tui.protocol import reading_calls, writing_calls
+from handoff_tui.protocol import note_calls, reading_calls, writing_calls
 from handoff_tui.tasks import review_wording
 from handoff_tui.text import age, count, one_line
 
@@ -23,12 +24,15 @@ def status(as_json: bool) -> None:
     client = hub()
     warnings = list(lapses.warnings(client.project))
     state = client.run(reading_calls.status())
+    notes = client.run(note_calls.notes_state())
     if as_json:
-        return say_json({**state, "warnings": warnings})
+        return say_json({**state, "warnings": warnings, "notes": notes})
     database = state["database_pid"] or "external"
     say(f"{state['project']}: hub {state['hub_pid']}, database {database}", bold=True)
     say(f"{count(state['records'], 'record')}, {count(state['open_needs'], 'open need')}")
-    say(entity_wording.budget(state["knowledge"]), dim=True)
+    say(" ".join([notes_report.spending(notes), notes_report.progress(notes)]).strip(), dim=True)
+    if state["knowledge"]["enabled"] or state["knowledge"]["calls_today"]:
+        say(entity_wording.budget(state["knowledge"]), dim=True)
     if state["recording_stopped"]:
         say(f"Recording has stopped. {state['recording_stopped']}", fg="red")
     for warning in warnings:

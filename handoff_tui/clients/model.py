@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -60,6 +60,10 @@ class Model:
             return f"the command `{self.settings.model_command}`"
         client = self._clients()[0]
         return f"{self._name(client) or 'your usual model'}, through {client.title}"
+
+    def smallest(self) -> "Model":
+        """The small model of the client that would be asked."""
+        return replace(self, client=self._clients()[0].stored_as)
 
     def ask(self, system: str, prompt: str, schema: Schema) -> ModelReply:
         """It waits for a process, so it is not for the lane."""

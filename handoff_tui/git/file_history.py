@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable
 
+from handoff_tui.git.commits import Commit
 from handoff_tui.git.running import run
 
 _SECONDS = 20
@@ -62,3 +63,17 @@ def lines_added(folder: str, shas: Iterable[str]) -> dict[str, int]:
         for entry in done.output.split("\0")[1:]
         if "changed" in entry
     }
+
+
+def lines_by(file: str, commit: Commit) -> list[tuple[int, str]]:
+    """The number and text of each line of the file that the commit wrote."""
+    folder, name = os.path.split(file)
+    options = (
+        "--line-porcelain",
+        "--no-textconv",
+        "--no-ignore-revs-file",
+        f"^{commit.parents[0]}",
+    )
+    blamed = run(folder, "blame", *options, "--", name, seconds=_BLAME_SECONDS).output
+    found = re.findall(rf"(?ms)^{commit.sha} \d+ (\d+)\b.*?^\t([^\n]*)", blamed)
+    return [(int(number), text) for number, text in found]

@@ -14,7 +14,8 @@ _WINDOW = 2_000  # a long read would hold up the next write, and with it a hook
 # A replaced decision's `closed_why` is only a copy of its successor's reason, which is swept.
 _TEXTS = (
     "[n.text, n.outcome, n.patch, n.reason, n.topic, n.resolution, n.branch, "
-    "CASE n.closed_how WHEN 'retracted' THEN n.closed_why END] + coalesce(n.files, [])"
+    "CASE n.closed_how WHEN 'retracted' THEN n.closed_why END] + coalesce(n.files, []) "
+    "+ coalesce(n.`when`, [])"
 )
 _SPACES = "[ \t\r\n]+"
 _SESSION_TEXTS = ("doing", "detail", "title", "branch", "summary")
@@ -56,7 +57,18 @@ def selected(store: Store, selection: Selection) -> list[Doomed]:
     )
     forms = _forms(selection.text)
     rows = _by_windows(store, query, selection.through, **asdict(selection), **forms)
-    return [Doomed(*row) for row in rows]
+    found = [Doomed(*row) for row in rows]
+    # A note goes with the request that it was drawn from, whose words it may have changed.
+    drawn = (
+        []
+        if selection.spare_standing or not found
+        else store.db.read(
+            "UNWIND $ids AS id MATCH (n:Decision {request: id}) WITH n WHERE n.drawn "
+            "RETURN n.id, n.ref, n.session",
+            ids=[each.id for each in found if each.ref.startswith(KINDS["request"].letter)],
+        )
+    )
+    return list(dict.fromkeys([*found, *(Doomed(*row) for row in drawn)]))
 
 
 def selected_passages(store: Store, selection: Selection) -> list[tuple[Doomed, set[str]]]:

@@ -94,9 +94,7 @@ def told(store: Store, session: Session) -> set[str]:
     return {row[0] for row in rows}
 
 
-def note_lookup(
-    store: Store, session: Session, decisions: Sequence[Record], at: int, via: str = "lookup"
-) -> None:
+def note_lookup(store: Store, session: Session, ids: Sequence[str], at: int, via: str) -> None:
     """A `lookup` was cut short, so briefings still tell it. What was `shown` was whole."""
     store.db.write(
         "MATCH (s:Session {id: $session}) UNWIND $ids AS id "
@@ -105,7 +103,7 @@ def note_lookup(
         "MERGE (s)-[l:LEARNED {via: $via, epoch: s.epoch}]->(n) ON CREATE SET l.at = $at",
         via=via,
         session=session.id,
-        ids=[decision.id for decision in decisions],
+        ids=list(ids),
         at=at,
     )
 

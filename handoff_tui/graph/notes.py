@@ -83,7 +83,7 @@ def standing(store: Store, limit: int, *, only_notes: bool = False) -> list[Reco
 
 
 def uncompared(store: Store, limit: int) -> list[Record]:
-    match = "MATCH (n:Decision) WHERE n.drawn AND n.compared IS NULL AND n.person IS NULL"
+    match = "MATCH (n:Decision) WHERE n.drawn AND n.compared IS NULL AND n.turn IS NOT NULL"
     return store.records(match, "ORDER BY n.at, n.seq LIMIT $n", n=limit)
 
 
@@ -140,3 +140,12 @@ def times_told(store: Store, records: Sequence[Record]) -> dict[str, int]:
 def characters_told(store: Store, since: int) -> int:
     query = "MATCH (b:Briefing) WHERE b.at >= $since RETURN sum(b.size)"
     return int(store.db.read(query, since=since)[0][0] or 0)
+
+
+def count(store: Store) -> int:
+    return int(store.db.read("MATCH (n:Decision) WHERE n.drawn RETURN count(n)")[0][0])
+
+
+def client_of(store: Store, note: Record) -> str:
+    rows = store.db.read("MATCH (s:Session {id: $id}) RETURN s.client", id=note.session)
+    return str(rows[0][0]) if rows else ""

@@ -68,6 +68,8 @@ class Session:
     """Whose it is, if it ran on another machine."""
     unquoted: bool | None = None
     """It ran with passages turned off for itself, so none is ever cut from its words."""
+    unnoted: bool | None = None
+    """It ran with notes turned off for itself, so no model ever reads it."""
     compacted_at: int | None = None
 
 

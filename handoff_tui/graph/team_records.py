@@ -13,13 +13,14 @@ from handoff_tui.graph.store import Store, columns
 from handoff_tui.protocol import topics
 from handoff_tui.records import Record
 
-Owed = Literal["claim", "taking", "receipt", "outcome"]
+Owed = Literal["claim", "taking", "receipt", "outcome", "confirmation"]
 
 _EACH = "UNWIND $rows AS row MATCH (n:Record {id: row[0]})"
 _SHARED = (
     "MATCH (n:Record) WHERE n.seq > $after AND n.seq <= $through WITH n "
     "WHERE (n.person IS NULL OR (n.seq <= $refill AND n.team = $team)) AND n.undone IS NULL "
     "AND CASE labels(n)[0] WHEN 'Request' THEN n.text <> '' AND ($all OR n.person IS NOT NULL) "
+    "WHEN 'Decision' THEN n.drawn IS NULL OR $all OR n.person IS NOT NULL "
     "WHEN 'Message' THEN n.person IS NOT NULL OR n.recipient IN $teammates ELSE true END"
 )
 _DUE = "WITH n WHERE n.seq <= $sent AND coalesce(n.team, $team) = $team AND"
@@ -28,6 +29,7 @@ _READY: dict[Owed, str] = {
     "taking": "n.queued",
     "receipt": "n.queued IS NULL",
     "outcome": "n.outcome <> ''",
+    "confirmation": "n.person IS NULL",
 }
 
 
@@ -91,6 +93,7 @@ def own_serials(store: Store, ids: Sequence[str]) -> list[str]:
 
 def unsent_closings(store: Store, **due: object) -> list[Record]:
     closed = "coalesce(n.valid_to, n.closed_at) IS NOT NULL AND coalesce(n.round, 0) <> $round"
+    closed += " AND (n.drawn IS NULL OR $all OR n.person IS NOT NULL)"
     silenced = store.records(
         "MATCH (n:Passage) WHERE n.valid_to > 0 WITH n "
         "WHERE coalesce(n.round, 0) <> $round AND ($all OR n.person IS NOT NULL)",
@@ -222,3 +225,13 @@ def readdress(store: Store, mail: Record, role: str, owed: Owed | None) -> None:
         owed=owed,
     )
     store.touch(mail.kind, topics.MAIL, topics.CLOSINGS)
+
+
+def note_confirmed(store: Store, ids: Sequence[str]) -> None:
+    """The server has these as recorded decisions, whatever they were when they were first sent."""
+    if ids:
+        store.db.write(
+            "UNWIND $ids AS id MATCH (n:Decision {id: id}) WITH n "
+            "WHERE n.drawn OR n.owes = 'confirmation' SET n.drawn = null, n.owes = null",
+            ids=list(ids),
+        )

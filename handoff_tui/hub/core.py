@@ -22,8 +22,10 @@ from handoff_tui.knowledge.insight_finder import InsightFinder
 from handoff_tui.lane import Lane
 from handoff_tui.mail.mailbox import Mailbox
 from handoff_tui.mail.waiters import Waiters
+from handoff_tui.notes.budget import Budget
 from handoff_tui.notes.learner import Learner
 from handoff_tui.notes.passages import PassageKeeper
+from handoff_tui.notes.slow_loop import SlowLoop
 from handoff_tui.overview import Overview
 from handoff_tui.project import Project
 from handoff_tui.reasons.commit_reasons import Histories
@@ -88,7 +90,8 @@ class Hub:
             project, self.indexer, self.memory.decisions, self.meaning, stopping
         )
         self.passages = PassageKeeper(store, self.memory, self.meaning, lane, current)
-        self.learner = Learner(self.indexer, lane, current, changed, stopping)
+        self.budget = Budget(store, lane)
+        self.learner = Learner(self.indexer, self.budget, current, changed, stopping)
         self.insights = InsightFinder(store, project)
 
         self.follower = Follower(store, project, changed, stopping)
@@ -97,6 +100,8 @@ class Hub:
         self.waiters = Waiters(self.roster, self.mailbox, current, changed)
         self.overview = Overview(self.roster, self.mailbox, self.waiters, lane)
         self.conflicts = Conflicts(project, self.roster, self.mailbox, lane, changed)
+
+        self.slow_loop = SlowLoop(project, store, lane, self.mailbox, self.memory, self.budget)
 
         self.recorder = Recorder(store, project, self.roster)
         self.recorder.hear = self.passages.maker.hear

@@ -219,20 +219,14 @@ def _run(hub: Hub, call: Call, name: str, parameters: dict[str, Any]) -> bytes:
         hub.on_lane(lambda: None)  # so that it sees all that hooks have reported
         hub.shell.settle()
         result = method.function(hub, call, **parameters)
-    if method.shows and call.caller.keys() & {"session", "is_tool"}:
-        seen = result["note"] if method.writes else result  # a tool passes on only a write's note
-        _note_lookups(hub, call, seen, by_text=method.shows == "rows")
+    if call.shown and call.caller.keys() & {"session", "is_tool"}:
+        author, member = hub.on_lane(hub.callers.identify, call.caller)
+        if member and not author.agent:
+            hub.on_lane(lookups.note, member, call.shown)
     if method.writes:
         hub.lane.submit(hub.waiters.ring)
         hub.changed()
     return _json(result)
-
-
-def _note_lookups(hub: Hub, call: Call, reply: object, *, by_text: bool) -> None:
-    if shown := lookups.shown_in(hub.store, reply, by_text=by_text):
-        author, member = hub.on_lane(hub.callers.identify, call.caller)
-        if member and not author.agent:
-            hub.on_lane(lookups.note, member, shown, reply)
 
 
 def _unpack(body: bytes) -> tuple[dict[str, str], bytes, int]:

@@ -202,4 +202,8 @@ class Hooks:
             telling.commit(self.at_hand.mailbox)
             return Answer()
         telling.reserve()
-        return Answer(render(telling.reply()), telling)
+        reply = telling.reply()
+        if cue.occasion == "start":
+            mistakes = (f"handoff: {each}" for each in self.settings.mistakes(member.variables))
+            reply = replace(reply, shown="\n".join(filter(None, [reply.shown, *mistakes])))
+        return Answer(render(reply), telling)

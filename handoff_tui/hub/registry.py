@@ -1,9 +1,9 @@
-"""How a module under `hub/methods/` offers a method to callers, or a job to the background."""
+"""How `hub/methods/` offers methods to callers, and `hub/jobs/` jobs to the background."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Concatenate, Literal, NamedTuple, ParamSpec, TypeVar
+from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from handoff_tui.hub.core import Hub
 from handoff_tui.protocol.calls import Declared
@@ -11,9 +11,6 @@ from handoff_tui.protocol.calls import Declared
 F = TypeVar("F", bound=Callable[..., Any])
 P = ParamSpec("P")
 R = TypeVar("R")
-
-Shows = Literal["", "records", "rows"]
-"""What a method shows its caller, who is owed corrections for it. Rows may lack refs."""
 
 
 @dataclass
@@ -23,6 +20,14 @@ class Call:
     """Sends any JSON value to the caller's `on_progress`."""
     cancelled: threading.Event = field(default_factory=threading.Event)
     """Set when the caller hangs up."""
+    shown: dict[str, bool] = field(default_factory=dict)
+    """The ids of the decisions and passages in the reply, each with whether it is whole."""
+
+    def shows(self, records: Iterable[Mapping[str, Any] | None], *, whole: bool = True) -> None:
+        """A session that has seen them is owed their corrections."""
+        for record in filter(None, records):
+            if record["kind"] in ("decision", "passage") and not record["valid_to"]:
+                self.shown[record["id"]] = whole or self.shown.get(record["id"], False)
 
     @property
     def folder(self) -> str:
@@ -39,7 +44,6 @@ class Method(NamedTuple):
     function: Callable[..., Any]
     on_lane: bool
     writes: bool
-    shows: Shows = ""
 
 
 class Job(NamedTuple):
@@ -53,15 +57,13 @@ JOBS: list[Job] = []
 
 
 def serves(
-    declared: Declared[P, R], *, on_lane: bool = False, writes: bool = False, shows: Shows = ""
+    declared: Declared[P, R], *, on_lane: bool = False, writes: bool = False
 ) -> Callable[[Callable[Concatenate[Hub, Call, P], R]], Callable[Concatenate[Hub, Call, P], R]]:
     """`method`, for a function that mypy holds to its declaration in `protocol/`."""
-    return method(on_lane=on_lane, writes=writes, shows=shows, name=declared.name)
+    return method(on_lane=on_lane, writes=writes, name=declared.name)
 
 
-def method(
-    *, on_lane: bool = False, writes: bool = False, shows: Shows = "", name: str = ""
-) -> Callable[[F], F]:
+def method(*, on_lane: bool = False, writes: bool = False, name: str = "") -> Callable[[F], F]:
     """Offer `function(hub, call, **parameters)` under its own name. It returns JSON or dataclasses.
 
     Only quick work belongs on the lane, where hooks wait behind it. Off the lane a method may
@@ -69,7 +71,7 @@ def method(
     """
 
     def register(function: F) -> F:
-        METHODS[name or function.__name__] = Method(function, on_lane, writes, shows)
+        METHODS[name or function.__name__] = Method(function, on_lane, writes)
         return function
 
     return register

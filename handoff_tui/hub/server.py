@@ -19,7 +19,7 @@ from pathlib import Path
 import handoff_tui
 from handoff_tui import settings
 from handoff_tui.clients import surroundings
-from handoff_tui.hub import methods
+from handoff_tui.hub import jobs, methods
 from handoff_tui.hub.core import Hub
 from handoff_tui.hub.front import Front, explain
 from handoff_tui.hub.registry import JOBS, Job
@@ -82,8 +82,9 @@ async def _run(project: Project, listener: socket.socket, lock: int) -> None:
 def _open(project: Project, front: Front) -> Hub | str:
     """The hub, or why it cannot start."""
     try:
-        for module in pkgutil.iter_modules(methods.__path__):
-            importlib.import_module(f"{methods.__name__}.{module.name}")
+        for package in (methods, jobs):
+            for module in pkgutil.iter_modules(package.__path__):
+                importlib.import_module(f"{package.__name__}.{module.name}")
         hub = Hub(project, front.lane, front.changed)
     except Exception as error:
         log.error("cannot start: %s", reason := explain(error))

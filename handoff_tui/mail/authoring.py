@@ -20,6 +20,7 @@ from handoff_tui.sessions.roster import Roster
 from handoff_tui.text import one_line
 
 _TOPIC_LIMIT = 200
+_WHEN_LIMIT = 10
 _FILES_LIMIT = 200
 _PATH_LIMIT = 1_000
 NEED_ENDINGS = ("resolved", "declined", "withdrawn")
@@ -62,8 +63,11 @@ def decide(
     replaces: str,
     convention: bool,
     role: str,
+    when: Sequence[str] = (),
 ) -> Record:
     store = mailbox.store
+    if len(when) > _WHEN_LIMIT:
+        raise HandoffError(f"Give at most {_WHEN_LIMIT} requests for `when`. Nothing was stored.")
     if repeated := reads.by_id(store, derive_id("decision", author.call)):
         return repeated
     old = _standing(store, replaces) if replaces.strip() else None
@@ -78,6 +82,7 @@ def decide(
         subkind="convention" if convention else "decision",
         reason=reason,
         topic=topic,
+        when=tuple(written(each, "`when`", _PATH_LIMIT) for each in when if each.strip()),
         files=tuple(dict.fromkeys(files)),
         recipient=roles.address(store, role).id if for_one else "",
         agent=author.agent,
@@ -101,6 +106,7 @@ def in_place_of(old: Record, new: Record, *, for_all: bool) -> Record:
         subkind="convention" if old.subkind == "convention" else new.subkind,
         topic=new.topic or old.topic,
         files=new.files or old.files,
+        when=new.when or old.when,
         recipient="" if for_all else new.recipient or old.recipient,
     )
 

@@ -5,11 +5,11 @@ Its reply is only text. A name is kept only if its source has it, and a source o
 
 import json
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from handoff_tui.clients.model import Model
-from handoff_tui.clients.model_replies import SWITCH, TEXT, list_of, object_of
+from handoff_tui.clients.model_replies import SWITCH, TEXT, ModelReply, Schema, list_of, object_of
 from handoff_tui.events import derive_id
 from handoff_tui.graph import entities, facts, knowledge_reads, reads
 from handoff_tui.graph.entity_keys import entity_key
@@ -55,7 +55,9 @@ class Finding:
     ended: list[knowledge_reads.Fact]
 
 
-def extract(store: Store, model: Model, records: list[Record]) -> list[Finding]:
+def extract(
+    store: Store, ask: Callable[[str, str, Schema], ModelReply], records: list[Record]
+) -> list[Finding]:
     shown = {record.ref: _shown(record) for record in records}
     named = {" ".join(w) for fields in shown.values() for _, w in phrases(_text(fields), 60)}
     known = {entity.id: entity for entity in entities.find(store, named).values()}
@@ -70,7 +72,7 @@ def extract(store: Store, model: Model, records: list[Record]) -> list[Finding]:
         "known_facts": {key: [f.subject, f.relation, f.object] for key, f in by_id.items()},
         "records": shown,
     }
-    reply = model.ask(_SYSTEM, json.dumps(prompt, ensure_ascii=False), _REPLY).fields
+    reply = ask(_SYSTEM, json.dumps(prompt, ensure_ascii=False), _REPLY).fields
     return [_finding(record, reply, by_id) for record in records]
 
 

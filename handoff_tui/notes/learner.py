@@ -4,18 +4,17 @@ import contextlib
 import threading
 import time
 from collections.abc import Callable
+from functools import partial
 
 from handoff_tui.clients.model import Model, environment
-from handoff_tui.clients.model_errors import NoModel
 from handoff_tui.database.connection import DatabaseUnavailable
 from handoff_tui.errors import HandoffError
 from handoff_tui.events import now
 from handoff_tui.graph import entities, knowledge_reads
-from handoff_tui.lane import Lane
 from handoff_tui.notes import extraction
+from handoff_tui.notes.budget import Budget
 from handoff_tui.project import Project
-from handoff_tui.protocol import topics
-from handoff_tui.protocol.reading_calls import Budget
+from handoff_tui.protocol import reading_calls, topics
 from handoff_tui.recall import linking
 from handoff_tui.recall.indexing import Indexer
 from handoff_tui.recall.naming import named_in
@@ -35,18 +34,17 @@ class Learner:
     def __init__(
         self,
         indexer: Indexer,
-        lane: Lane,
+        spending: Budget,
         settings: Current,
         changed: Callable[[], None],
         stopping: threading.Event,
     ) -> None:
-        self._store, self._indexer, self._lane = indexer.store, indexer, lane
+        self._store, self._indexer, self._lane = indexer.store, indexer, spending.lane
+        self._spending = spending
         self._settings, self._changed, self._stopping = settings, changed, stopping
         self._reading, self._extracting = threading.Lock(), threading.Lock()
         self._spoken: set[str] = set()
         self._spoken_as_of: object = None
-        self.problem = ""
-        """Why the last call to the model failed."""
 
     def link_backlog(self) -> None:
         """Search comes first: during an import, this waits until words are indexed."""
@@ -72,7 +70,10 @@ class Learner:
         if len(waiting) < BATCH and not (waiting and waiting[0].at < now() - _LONGEST_WAIT):
             self._stopping.wait(30)
             return
-        model = Model(project, chosen, environment(), self._stopping.is_set)
+        model = Model(project, chosen, environment(), self._stopping.is_set).smallest()
+        if self._spending.paused_until(model.client):
+            self._stopping.wait(30)
+            return
         try:
             self.extract_batch(model)
         except HandoffError:
@@ -103,20 +104,19 @@ class Learner:
         for start in range(0, len(named), _LINKED_AT_ONCE):
             self._lane(linking.link, store, dict(named[start : start + _LINKED_AT_ONCE]))
 
-    def budget(self) -> Budget:
-        meta, settings = self._store.meta, self._settings.now
-        is_today = meta.get("knowledge_day") == time.strftime("%Y-%m-%d")
+    def budget(self) -> reading_calls.Budget:
         return {
-            "enabled": settings.knowledge_model,
-            "calls_today": meta.get("knowledge_calls", 0) if is_today else 0,
-            "calls_per_day": settings.knowledge_calls_per_day,
-            "problem": self.problem,
+            "enabled": self._settings.now.knowledge_model,
+            "calls_today": self._spending.today("fact_calls"),
+            "calls_per_day": self._settings.now.knowledge_calls_per_day,
+            "problem": self._spending.problem,
         }
 
     @property
     def calls_left(self) -> int:
-        budget = self.budget()
-        return max(int(budget["calls_per_day"] - budget["calls_today"]), 0)
+        chosen, today = self._settings.now, self._spending.today
+        own = chosen.knowledge_calls_per_day - today("fact_calls")
+        return max(min(own, chosen.notes_calls_per_day - today("calls")), 0)
 
     def waiting(self) -> list[Record]:
         return knowledge_reads.unextracted(self._store, BATCH, now() - _HOUR)
@@ -127,22 +127,11 @@ class Learner:
         with self._extracting:
             if not self.calls_left or not (records := self.waiting()):
                 return 0
-            self._lane(self._count_call, 1)  # before it, so that a crash cannot make it free
-            try:
-                findings = extraction.extract(store, model, records)
-            except HandoffError as error:
-                if isinstance(error, NoModel):
-                    self._lane(self._count_call, -1)
-                self.problem = "" if model.cancelled() else str(error)
-                raise
-            self.problem = ""
+            ask = partial(self._spending.ask, model.smallest(), also="fact_calls")
+            findings = extraction.extract(store, ask, records)
             for finding in findings:
                 self._lane(extraction.keep, store, finding)
             self._lane(store.set_meta, knowledge_extracted_at=now())
         store.touch(topics.KNOWLEDGE)
         self._changed()
         return len(records)
-
-    def _count_call(self, change: int) -> None:
-        calls = max(self.budget()["calls_today"] + change, 0)
-        self._store.set_meta(knowledge_day=time.strftime("%Y-%m-%d"), knowledge_calls=calls)

@@ -21,11 +21,14 @@ _PRINTED = re.compile(r"\t| {4}|\s*(?:[$❯>\[{}]|\W?\d+[-/:.]\d|\w+=\S|[A-Z]{4,
 
 def request_in(prompt: str) -> str:
     """The person's own words, a paragraph to a line. Empty for a paste alone."""
+    return "\n".join(own_paragraphs(prompt) or paragraphs_typed(prompt)[:1])
+
+
+def own_paragraphs(prompt: str) -> list[str]:
     typed = paragraphs_typed(prompt)
-    if sum(map(len, typed)) > LONGEST_TYPED:
-        ends = dict.fromkeys((typed[0], typed[-1]))
-        typed = [end for end in ends if len(end) <= _LONGEST_END] or typed[:1]
-    return "\n".join(typed)
+    if sum(map(len, typed)) <= LONGEST_TYPED:
+        return typed
+    return [end for end in dict.fromkeys((typed[0], typed[-1])) if len(end) <= _LONGEST_END]
 
 
 def gist(prompt: str) -> str:

@@ -56,6 +56,7 @@ def decide(
     convention: bool = False,
     role: str = "",
     passage: str = "",
+    when: Sequence[str] = (),
 ) -> Decided:
     """`passage` is the ref of one that stands for an empty text or reason, and for the files."""
 

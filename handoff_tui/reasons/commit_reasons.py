@@ -18,7 +18,7 @@ from handoff_tui.redaction.intake import captured
 
 _LARGEST_FILE = 500_000
 _LONGEST_LINE = 2_000  # a file with longer ones is generated
-_LARGEST_COMMIT = 250  # added lines; a larger one's message is not about any few of them
+LARGEST_COMMIT = 250  # added lines; a larger one's message is not about any few of them
 _SHORTEST_BODY = 40
 _MESSAGE_LIMIT = 4_000
 _FILES_KEPT = 64
@@ -81,11 +81,12 @@ def read_history(file: str) -> History:
         unclaimed -= {phrase for phrase in wrote if now[phrase] == 1 and len(added) < 2_000}
         took_out = removed - now.keys() - absent
         absent |= took_out
-        if (wrote or took_out) and (commit := _with_reason(described.get(sha), patch)):
+        is_candidate = (wrote or took_out) and patch.count("\n+") <= LARGEST_COMMIT
+        if is_candidate and sha in described and (commit := with_reason(described[sha])):
             found.append(Explaining(commit, 0, wrote, took_out))
     sizes = file_history.lines_added(folder, (each.commit.sha for each in found)) if found else {}
-    sized = (each._replace(size=sizes.get(each.commit.sha, _LARGEST_COMMIT + 1)) for each in found)
-    return [each for each in sized if each.size <= _LARGEST_COMMIT]
+    sized = (each._replace(size=sizes.get(each.commit.sha, LARGEST_COMMIT + 1)) for each in found)
+    return [each for each in sized if each.size <= LARGEST_COMMIT]
 
 
 def reason_for(history: History, edit: Difference, request: str) -> CommitReason | None:
@@ -120,9 +121,8 @@ def _text_of(file: str) -> str:
     return "" if "\0" in text or max(map(len, text.split("\n"))) > _LONGEST_LINE else text
 
 
-def _with_reason(commit: Commit | None, patch: str) -> Commit | None:
-    if not commit or patch.count("\n+") > _LARGEST_COMMIT:
-        return None
+def with_reason(commit: Commit) -> Commit | None:
+    """Redacted and without trailers. None for a bare subject."""
     body = commits.without_trailers(commit.body)
     if len(body) < _SHORTEST_BODY:
         return None

@@ -92,7 +92,9 @@ class Decisions:
             by_row = {row: score for row, score in by_row.items() if wanted[row]}
         return self._best(index, by_row, bar, may_tell)
 
-    def resembling(self, decision: Record, most: int = 3) -> list[Record]:
+    def resembling(
+        self, decision: Record, most: int = 3, least: float = _LEAST_RESEMBLANCE
+    ) -> list[Record]:
         """Other standing decisions that may be on the same point."""
         loaded = self._current()
         with (index := loaded.index).lock:
@@ -102,7 +104,7 @@ class Decisions:
             query = replace(query, vector=index.vectors(own)[0]) if loaded.embedder else query
             rows, scores, _ = scorer.score(index, query, index.id != decision.id.encode())
         by_row = dict(zip(rows.tolist(), scores.tolist(), strict=True))
-        return self._best(index, by_row, Bar(_LEAST_RESEMBLANCE, 0, most), lambda _: True)
+        return self._best(index, by_row, Bar(least, 0, most), lambda _: True)
 
     def catch_up(self) -> bool:
         """Take in a few more decisions; False once there are none."""

@@ -24,6 +24,8 @@ class LiveEvents:
         if not chosen.passages and member.variables.get("HANDOFF_PASSAGES"):
             session.unquoted = True
             member.save()  # first, so that nothing is ever cut from its words
+        if chosen.notes == "off" and member.variables.get("HANDOFF_NOTES"):
+            session.unnoted = True
         self.queued.follow(session, event)
         match event:
             case events.Started() if chosen.shell_edits:

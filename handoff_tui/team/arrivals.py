@@ -25,7 +25,7 @@ _COMMON = ("id", "ref", "session", "request", "imported")
 _FIELDS = {
     "request": ("turn", "origin"),
     "edit": ("op", "tool", "branch", "head", "inferred", "only_comments"),
-    "decision": ("subkind", "branch", "head", "files", "agent"),
+    "decision": ("subkind", "branch", "head", "files", "agent", "drawn"),
     "need": ("branch", "head"),
     "message": ("subkind", "reply_to"),
     "passage": ("source", "files"),
@@ -86,6 +86,11 @@ class Arrivals:
         assert kind
         given = {name: getattr(made, name) for name in (*_COMMON, *_FIELDS[kind])}
         given |= {name: captured(getattr(made, name)) for name in _TEXTS.get(kind, ())}
+        if kind == "decision":
+            given |= {
+                "when": tuple(map(captured, made.when)),
+                "quote": given["reason"] * made.drawn,
+            }
         at = max(min(made.at - skew, events.now()), 0)
         if kind == "edit":
             given |= {"text": made.text, "path": made.text}
@@ -115,6 +120,7 @@ class Arrivals:
         stored = {record.id: record for record in reads.by_ids(store, [m.id for m in watched])}
         owed = [(m.id, self._owed(m, stored[m.id])) for m in watched if m.id in stored]
         team_records.set_owed(store, [each for each in owed if each[1]])
+        team_records.note_confirmed(store, [m.id for m in batch if m.subkind and not m.drawn])
         if any(record.queued for record in added):
             self._mailbox.reload()
         for record in added:

@@ -75,6 +75,8 @@ class Made(_Said):
     outcome: Text = ""
     patch: Text = ""
     files: Annotated[tuple[Path, ...], Field(max_length=200)] = ()
+    when: Annotated[tuple[Line, ...], Field(max_length=10)] = ()
+    drawn: bool = False
     imported: bool = False
     inferred: bool = False
     only_comments: bool = False

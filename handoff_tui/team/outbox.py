@@ -24,7 +24,7 @@ from handoff_tui.text import one_line
 
 _AS_THEY_ARE = (
     *("id", "ref", "session", "request", "turn", "agent", "replaces", "reply_to", "subkind"),
-    *("origin", "op", "tool", "source", "head", "imported", "inferred", "only_comments"),
+    *("origin", "op", "tool", "source", "head", "imported", "inferred", "only_comments", "drawn"),
 )
 _WOKEN = "Woken by "
 _COUNTED = (topics.CLOSINGS, topics.MAIL, topics.OUTCOMES, topics.ROLES)
@@ -92,7 +92,8 @@ class Outbox:
         if self._ledger.now.share == "all":
             scrub = Scrubber(self._project)
             found += [changes.Answered(id=r.id, outcome=scrub(r.outcome)) for r in owing("outcome")]
-        return list(map(outgoing, found))
+        scrub, confirmed = Scrubber(self._project), owing("confirmation")
+        return [*map(outgoing, found), *(o for r in confirmed for o in self.made(r, "", scrub, 0))]
 
     def count(self) -> int:
         """Every screen asks at each change, so it is kept until it may differ."""
@@ -122,6 +123,7 @@ class Outbox:
                 role=self._names.of(author),
                 client=client,
                 files=tuple(filter(is_shareable, record.files))[:200],
+                when=tuple(one_line(scrub(each, ""), 250) for each in record.when),
                 to=self._names.of(to) if to else None,
                 queued=record.queued and not is_placed,
                 is_placed=is_placed,
@@ -129,7 +131,7 @@ class Outbox:
         except ValidationError:  # a hand-edited export can hold what no other hub would accept
             return
         # With its patch it is a change of its own, so that sharing more later adds the patches.
-        yield outgoing(made, ":whole" if made.patch else "")
+        yield outgoing(made, ":whole" if made.patch else ":drawn" if made.drawn else "")
         if record.closed:
             yield self.closing(record, scrub, skew)
         if (at := record.dropped_at) and record.kind == "decision":

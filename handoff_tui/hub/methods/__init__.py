@@ -1,1 +1,1 @@
-"""What callers can ask of the hub, and its background jobs. Every module here is loaded."""
+"""What callers can ask of the hub. Every module here is loaded."""

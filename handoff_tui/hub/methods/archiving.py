@@ -1,4 +1,4 @@
-"""The person's data: forgetting it, exporting and restoring it, and keeping it bounded."""
+"""The person's data: forgetting, exporting and restoring it."""
 
 import contextlib
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from handoff_tui.graph import erasing, export_lines
 from handoff_tui.graph.erasing import Selection
 from handoff_tui.hub.core import Hub
 from handoff_tui.hub.progress import Progress
-from handoff_tui.hub.registry import Call, job, serves
+from handoff_tui.hub.registry import Call, serves
 from handoff_tui.protocol import archiving_calls as calls
 from handoff_tui.records import KINDS
 from handoff_tui.sessions import roles
@@ -47,14 +47,6 @@ def _passages_at_rest(hub: Hub) -> Iterator[None]:
         with hub.db.using_reserve():
             hub.remarks.finish()
         yield
-
-
-@job(seconds=1)
-def apply_retention(hub: Hub) -> None:
-    if days := hub.settings.retention_days:
-        with hub.passages.maker.lock:
-            hub.forgetting.expire(days)
-        hub.stopping.wait(min(days * 3600, 86_400))  # a 24th of the period
 
 
 @serves(calls.size)

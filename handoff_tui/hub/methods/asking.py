@@ -4,6 +4,7 @@ from handoff_tui.ask import guard, saved, stand_in
 from handoff_tui.ask.guide import guide
 from handoff_tui.ask.result import Answer
 from handoff_tui.ask.translating import Asking, checked
+from handoff_tui.briefing import lookups
 from handoff_tui.clients.model import Model
 from handoff_tui.graph.search_reads import Filter
 from handoff_tui.graph.store import Role
@@ -11,11 +12,12 @@ from handoff_tui.hub.core import Hub
 from handoff_tui.hub.methods import writing
 from handoff_tui.hub.registry import Call, serves
 from handoff_tui.protocol import asking_calls as calls
+from handoff_tui.protocol.calls import pack_all
 from handoff_tui.records import Record
 from handoff_tui.sessions import roles
 
 
-@serves(calls.ask, shows="rows")
+@serves(calls.ask)
 def ask(
     hub: Hub,
     call: Call,
@@ -32,13 +34,13 @@ def ask(
 
     if not role:
         asking = Asking(hub.store, hub.current.of(call.variables), model, search, call.progress)
-        return asking.answer(question, use_saved=use_saved).as_reply()
+        return _shown(hub, call, asking.answer(question, use_saved=use_saved))
     asked = roles.require(hub.store, role)
     if passed_on := hub.on_lane(_pass_on, hub, call, asked, question):
         return passed_on.as_reply()
     call.progress({"step": f"Asking a stand-in for {asked.name}"})
     hits = search(question, 20, asked.id)
-    return stand_in.answer(hub.store, model, asked, question, hits).as_reply()
+    return _shown(hub, call, stand_in.answer(hub.store, model, asked, question, hits))
 
 
 @serves(calls.saved_questions)
@@ -51,11 +53,12 @@ def graph_guide(hub: Hub, call: Call) -> str:
     return guide(hub.store, hub.current.of(call.variables))
 
 
-@serves(calls.cypher, shows="rows")
+@serves(calls.cypher)
 def cypher(hub: Hub, call: Call, *, query: str) -> calls.Rows:
     if "db.idx." in query.lower():
         hub.indexes.now()
     found = guard.run(hub.db, hub.current.of(call.variables), query)
+    call.shows(pack_all(lookups.in_rows(hub.store, found.rows)), whole=False)
     return {"columns": found.columns, "rows": found.rows, "cut": found.cut, "ms": found.ms}
 
 
@@ -82,3 +85,8 @@ def _pass_on(hub: Hub, call: Call, role: Role, question: str) -> Answer | None:
     hub.changed()
     note = f"{role.name} is live, so it was asked. {sent['note']} Its answer comes as a message."
     return Answer(answer=note, via="live", sources=[*map(Record.from_json, sent["records"])])
+
+
+def _shown(hub: Hub, call: Call, answer: Answer) -> calls.Answered:
+    call.shows(pack_all([*answer.sources, *lookups.in_rows(hub.store, answer.rows)]), whole=False)
+    return answer.as_reply()

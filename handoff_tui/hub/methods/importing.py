@@ -1,10 +1,10 @@
-"""Importing transcripts: when asked, and by itself for whatever hooks missed."""
+"""Importing transcripts."""
 
 from pathlib import Path
 
 from handoff_tui.hub.core import Hub
 from handoff_tui.hub.progress import Progress
-from handoff_tui.hub.registry import Call, job, serves
+from handoff_tui.hub.registry import Call, serves
 from handoff_tui.protocol import archiving_calls as calls
 from handoff_tui.recording import past_sessions
 from handoff_tui.recording.importer import Importer
@@ -34,8 +34,3 @@ def await_index(hub: Hub, call: Call) -> bool:
     hub.passages.await_ready(tell)
     hub.indexes.now()
     return by_meaning
-
-
-@job(seconds=0.5)
-def catch_up_from_transcripts(hub: Hub) -> None:
-    hub.backlog.read_due()

@@ -1,36 +1,30 @@
-"""Methods for entities and facts, insights and the six memories, and their background work."""
+"""Methods for entities and facts, insights and the six memories."""
 
 from collections.abc import Sequence
 
 from handoff_tui.events import now
+from handoff_tui.graph import reads
 from handoff_tui.hub.core import Hub
 from handoff_tui.hub.methods.asking import model_for
-from handoff_tui.hub.registry import Call, job, serves
+from handoff_tui.hub.registry import Call, serves
 from handoff_tui.knowledge import browsing, memories
 from handoff_tui.protocol import knowing_calls as calls
 from handoff_tui.protocol import topics
+from handoff_tui.protocol.calls import pack_all
 from handoff_tui.protocol.writing_calls import Noted
 from handoff_tui.recall import linking
 from handoff_tui.sessions import roles
 from handoff_tui.text import count
 
 
-@job(seconds=1)
-def link_entities(hub: Hub) -> None:
-    hub.learner.link_backlog()
-
-
-@job(seconds=1)
-def extract_facts(hub: Hub) -> None:
-    hub.learner.extract_when_due(hub.project)
-
-
-@serves(calls.knowledge, shows="records")
+@serves(calls.knowledge)
 def knowledge(
     hub: Hub, call: Call, *, name: str = "", type: str = "", limit: int = 40
 ) -> calls.Known:
     hub.learner.freshen()
-    return browsing.known(hub.store, name, type, limit, hub.learner.budget())
+    found = browsing.known(hub.store, name, type, limit, hub.learner.budget())
+    call.shows(found["records"])
+    return found
 
 
 @serves(calls.extract_knowledge, writes=True)
@@ -66,7 +60,7 @@ def split_entity(hub: Hub, call: Call, *, name: str) -> Noted:
     return {"note": f"{fresh.names[0]} is apart from {rest.names[0]}, with its records and facts."}
 
 
-@serves(calls.insights, shows="records")
+@serves(calls.insights)
 def insights(hub: Hub, call: Call, *, between: Sequence[str] = ()) -> calls.Insights:
     hub.learner.freshen()
     if between:
@@ -74,12 +68,16 @@ def insights(hub: Hub, call: Call, *, between: Sequence[str] = ()) -> calls.Insi
         found, note = [hub.insights.between(between, named, call.folder)], ""
     else:
         found, note = hub.insights.standing_out()
+    named_refs = [ref for insight in found for ref in insight.refs]
+    call.shows(pack_all(reads.by_refs(hub.store, named_refs)), whole=False)
     return {"insights": [insight.as_reply() for insight in found], "note": note}
 
 
-@serves(calls.memory, shows="records")
+@serves(calls.memory)
 def memory(
     hub: Hub, call: Call, *, view: str = "", role: str = "", at: int = 0, limit: int = 50
 ) -> dict[str, list[calls.Remembered]]:
     scope = memories.Scope(at or now(), roles.id_of(hub.store, role), limit, not at)
-    return memories.recall(hub.store, view, scope)
+    views = memories.recall(hub.store, view, scope)
+    call.shows((item["record"] for items in views.values() for item in items), whole=False)
+    return views

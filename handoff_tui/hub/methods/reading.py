@@ -7,7 +7,7 @@ from handoff_tui.briefing import occasions
 from handoff_tui.briefing.telling import Cue
 from handoff_tui.database import repair
 from handoff_tui.errors import HandoffError
-from handoff_tui.events import now
+from handoff_tui.events import FAR_FUTURE, now
 from handoff_tui.graph import reads
 from handoff_tui.history import log_pages
 from handoff_tui.hub.core import Hub
@@ -16,6 +16,7 @@ from handoff_tui.protocol import reading_calls as calls
 from handoff_tui.protocol.calls import Packed, pack, pack_all, pack_any
 from handoff_tui.reasons.explanation import explain
 from handoff_tui.records import Kind, Record
+from handoff_tui.redaction import redact
 from handoff_tui.sessions import roles
 from handoff_tui.team import joining
 
@@ -44,7 +45,7 @@ def status(hub: Hub, call: Call) -> calls.Status:
     }
 
 
-@serves(calls.log, shows="records")
+@serves(calls.log)
 def log(
     hub: Hub,
     call: Call,
@@ -54,10 +55,12 @@ def log(
     role: str = "",
     kind: Kind | None = None,
 ) -> list[Packed[Record]]:
-    return pack_all(log_pages.latest(hub.store, limit, before, roles.id_of(hub.store, role), kind))
+    found = pack_all(log_pages.latest(hub.store, limit, before, roles.id_of(hub.store, role), kind))
+    call.shows(found, whole=False)
+    return found
 
 
-@serves(calls.show, shows="records")
+@serves(calls.show)
 def show(hub: Hub, call: Call, *, ref: str) -> calls.Shown:
     placed = hub.follower.placing(call.folder)
     record = placed(reads.by_ref(hub.store, ref))
@@ -66,12 +69,14 @@ def show(hub: Hub, call: Call, *, ref: str) -> calls.Shown:
         record = reads.with_patch(hub.store, record)
     else:
         request, decisions = reads.by_id(hub.store, record.request), []
+    call.shows(pack_all([record, *decisions]))
     return {"record": pack(record), "request": pack_any(request), "decisions": pack_all(decisions)}
 
 
-@serves(calls.conventions, shows="records")
+@serves(calls.conventions)
 def conventions(hub: Hub, call: Call, *, role: str = "") -> list[Packed[Record]]:
-    return pack_all(reads.conventions(hub.store, roles.id_of(hub.store, role)))
+    call.shows(found := pack_all(reads.conventions(hub.store, roles.id_of(hub.store, role))))
+    return found
 
 
 @serves(calls.catch_up, writes=True)
@@ -90,3 +95,16 @@ def catch_up(hub: Hub, call: Call, *, role: str = "") -> str:
 
     standing = hub.follower.look(_GIT_SECONDS)
     return hub.on_lane(tell)
+
+
+@serves(calls.health)
+def health(hub: Hub, call: Call) -> calls.Health:
+    redact.warm()  # or the first hook after `init` would wait for it
+    hub.on_lane(hub.store.set_meta, checked_at=now())
+    process = hub.db.server.process() if hub.db.server else None
+    ahead = reads.log(hub.store, 100, before=FAR_FUTURE, after=now() + 60_000)
+    return {
+        "hub_pid": os.getpid(),
+        "database_pid": process.pid if process else None,
+        "ahead": len(ahead),
+    }

@@ -3,30 +3,18 @@
 from collections.abc import Sequence
 
 from handoff_tui import wording
-from handoff_tui.events import now
 from handoff_tui.graph import turns
 from handoff_tui.history import replays
 from handoff_tui.hub.core import Hub
-from handoff_tui.hub.registry import Call, job, serves
+from handoff_tui.hub.registry import Call, serves
 from handoff_tui.mail import claims, receipts
 from handoff_tui.protocol import reviewing_calls as calls
 from handoff_tui.protocol.calls import pack
 from handoff_tui.protocol.writing_calls import Noted, Written
 from handoff_tui.records import PERSON
-from handoff_tui.sessions import permissions, roles
+from handoff_tui.sessions import roles
 from handoff_tui.tasks import conflicts, reviewing
 from handoff_tui.team import joining
-
-
-@job(seconds=2)
-def look_for_conflicts(hub: Hub) -> None:
-    hub.conflicts.look()
-
-
-@job(seconds=0.5, on_lane=True)
-def note_answers(hub: Hub) -> None:
-    if permissions.note_answers(hub.roster, now()):
-        hub.changed()
 
 
 @serves(calls.sessions)
@@ -55,9 +43,11 @@ def first_prompts(hub: Hub, call: Call, *, role: str) -> list[str]:
     return replays.first_prompts(hub.store, found.id) if found else []
 
 
-@serves(calls.replay, shows="records")
+@serves(calls.replay)
 def replay(hub: Hub, call: Call, *, id: str, first: int = 0, last: int = 0) -> calls.Replay:
-    return replays.replay(hub.store, id, first, last)
+    found = replays.replay(hub.store, id, first, last)
+    call.shows(decision for turn in found["turns"] for decision in turn["decisions"])
+    return found
 
 
 @serves(calls.mark_seen, on_lane=True, writes=True)

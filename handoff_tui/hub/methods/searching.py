@@ -1,4 +1,4 @@
-"""Search and timeline, and the background work that keeps records searchable."""
+"""Search and timeline."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ from handoff_tui.errors import HandoffError
 from handoff_tui.graph import passages, past
 from handoff_tui.history.timeline import decisions_on
 from handoff_tui.hub.core import Hub
-from handoff_tui.hub.registry import Call, job, serves
+from handoff_tui.hub.registry import Call, serves
 from handoff_tui.protocol import searching_calls as calls
 from handoff_tui.protocol.calls import Packed, pack, pack_all
 from handoff_tui.records import Kind, Record
@@ -14,22 +14,7 @@ from handoff_tui.sessions import roles
 from handoff_tui.text import check_query
 
 
-@job(seconds=1)
-def index_records(hub: Hub) -> None:
-    hub.searcher.index_new()
-
-
-@job(seconds=5)
-def index_changed_records(hub: Hub) -> None:
-    hub.searcher.index_changed()
-
-
-@job(seconds=5)
-def build_search_indexes(hub: Hub) -> None:
-    hub.indexes.when_quiet()
-
-
-@serves(calls.search, shows="records")
+@serves(calls.search)
 def search(
     hub: Hub,
     call: Call,
@@ -48,6 +33,7 @@ def search(
     hits = hub.searcher.search(query, limit, only)
     if hub.current.of(call.variables).passages:
         hits = hub.passages.among(hits, query, limit, only)
+    call.shows(pack(record) for hit in hits for record in (hit.record, *hit.passages))
     return {
         "hits": [
             pack(
@@ -64,12 +50,13 @@ def search(
     }
 
 
-@serves(calls.timeline, shows="records")
+@serves(calls.timeline)
 def timeline(hub: Hub, call: Call, *, topic: str, at: int = 0) -> list[Packed[Record]]:
     check_query(topic)
     if not topic.strip():
         raise HandoffError("Name a topic, such as `prices`, or a decision's ref.")
     placed = hub.follower.placing(call.folder)
     decisions = [*map(placed, decisions_on(hub.store, hub.searcher.ready(), topic, at))]
+    call.shows(pack_all(decisions))
     later = {d.replaces: d.ref for d in past.chains_of(hub.store, decisions)}
     return [pack(decision, replaced_by=later.get(decision.id, "")) for decision in decisions]

@@ -1,25 +1,13 @@
 """A team across machines."""
 
-from handoff_tui.database.sole_hub import RENEW_SECONDS
 from handoff_tui.errors import HandoffError
 from handoff_tui.hub.core import Hub
 from handoff_tui.hub.progress import Progress
-from handoff_tui.hub.registry import Call, job, serves
+from handoff_tui.hub.registry import Call, serves
 from handoff_tui.protocol import sharing_calls as calls
 from handoff_tui.team import joining
 
 _STATUS_SECONDS = 3
-
-
-@job(seconds=1)
-def keep_link(hub: Hub) -> None:
-    hub.link.run()
-
-
-@job(seconds=RENEW_SECONDS)
-def keep_external_graph(hub: Hub) -> None:
-    if hub.sole:
-        hub.sole.hold()
 
 
 @serves(calls.team_check)

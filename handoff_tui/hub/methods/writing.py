@@ -8,13 +8,14 @@ from handoff_tui.graph import reads
 from handoff_tui.hub.core import Hub
 from handoff_tui.hub.registry import Call, serves
 from handoff_tui.mail import authoring, receipts
+from handoff_tui.mail.agreement import agree
 from handoff_tui.protocol import writing_calls as calls
 from handoff_tui.protocol.calls import Packed, pack, pack_all
 from handoff_tui.records import ANYONE, Record
 from handoff_tui.sessions import roles
 
 
-@serves(calls.decide, writes=True, shows="records")
+@serves(calls.decide, writes=True)
 def decide(
     hub: Hub,
     call: Call,
@@ -27,6 +28,7 @@ def decide(
     convention: bool = False,
     role: str = "",
     passage: str = "",
+    when: Sequence[str] = (),
 ) -> calls.Decided:
     said = None
     if passage.strip():
@@ -46,6 +48,7 @@ def decide(
             replaces=replaces,
             convention=convention,
             role=role,
+            when=when,
         )
         if said:
             hub.passages.silence(said)
@@ -58,6 +61,7 @@ def decide(
     alike = (*hub.memory.decisions.resembling(decision), *reads.on_same_topic(hub.store, decision))
     similar = list({record.id: record for record in alike}.values())[:3]
     note = receipts.decided(decision, reads.by_id(hub.store, decision.replaces), similar)
+    call.shows(pack_all(r for r in similar if not agree(r, decision)), whole=False)
     return {"record": pack(decision), "similar": pack_all(similar), "note": note}
 
 

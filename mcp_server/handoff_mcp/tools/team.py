@@ -16,10 +16,12 @@ def record_decision(
     files: list[str] | None = None,
     replaces: str | None = None,
     passage: str = "",
+    when: list[str] | None = None,
 ) -> str:
     """Record a choice others must follow (API shape, format, name, library) and why, at once.
     topic: 1-3 words. replaces: ref of the decision it overturns, like d12.
-    passage: ref like p12, which fills an empty decision or reason."""
+    passage: ref like p12, which fills an empty decision or reason.
+    when: 2-4 requests that would need or undo it."""
     return run(
         context,
         writing_calls.decide(
@@ -29,6 +31,7 @@ def record_decision(
             files=files or [],
             replaces=replaces or "",
             passage=passage,
+            when=when or [],
         ),
     )["note"]
 

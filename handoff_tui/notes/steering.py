@@ -1,0 +1,67 @@
+"""What the person can do with what is remembered: see it, confirm it and mute it."""
+
+from collections.abc import Sequence
+
+from handoff_tui import refs
+from handoff_tui.errors import HandoffError
+from handoff_tui.graph import notes, reads
+from handoff_tui.graph.store import Store
+from handoff_tui.protocol.calls import pack
+from handoff_tui.protocol.note_calls import Kept
+from handoff_tui.records import Record
+
+_MOST = 2_000
+_MUTED = "you muted it"
+
+
+def listing(store: Store, *, only_notes: bool) -> list[Kept]:
+    """The last written first."""
+    found, seen = (
+        notes.standing(store, _MOST, only_notes=only_notes),
+        store.meta.get("notes_seen", 0),
+    )
+    told = notes.times_told(store, found)
+    return [
+        {"record": pack(each), "told": told.get(each.id, 0), "is_new": each.seq > seen}
+        for each in found
+    ]
+
+
+def confirm(store: Store, named: Sequence[str], replaces: str = "") -> list[Record]:
+    """On the lane. All or none."""
+    found = _standing(store, named)
+    old = _standing(store, [replaces]) if replaces else []
+    for record in (*found, *old):
+        if record.kind != "decision":
+            raise HandoffError(f"{record.ref} is a passage. `handoff decide --from` keeps one.")
+    if old and (len(found) > 1 or old == found):
+        raise HandoffError("--replaces takes one note, and another decision for it to replace.")
+    for note in found:
+        if note.drawn:
+            notes.confirm(store, note)
+    for decision in old:
+        notes.replace_with(store, decision, found[0])
+    return reads.by_ids(store, [note.id for note in found])
+
+
+def mute(store: Store, named: Sequence[str], *, muted: bool) -> list[Record]:
+    """On the lane. All or none."""
+    found = _standing(store, named)
+    for record in found:
+        notes.set_muted(store, record, _MUTED * muted)
+    return reads.by_ids(store, [record.id for record in found])
+
+
+def _standing(store: Store, named: Sequence[str]) -> list[Record]:
+    found = []
+    for ref in named:
+        parsed = refs.parse(ref)
+        record = reads.by_ref(
+            store, ref, "passage" if parsed and parsed.kind == "passage" else "decision"
+        )
+        if record.closed:
+            raise HandoffError(
+                f"{record.ref} was {record.closed_how}, so it is not told. Nothing was changed."
+            )
+        found.append(record)
+    return found
