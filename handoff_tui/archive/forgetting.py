@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 
 from handoff_tui.database import repair
 from handoff_tui.events import now
-from handoff_tui.graph import erasing, reads, team_records
+from handoff_tui.graph import erasing, private_patches, reads, team_records
 from handoff_tui.graph.erasing import Doomed, Selection
 from handoff_tui.graph.store import Role, Store
 from handoff_tui.lane import Lane
@@ -97,6 +97,18 @@ class Forgetting:
             with self._store.db.using_reserve():
                 self.erase(_NOTHING_ELSE, doomed, for_good=True)
                 self.purge_files()
+
+    def blank_patches(self, edits: Sequence[Doomed]) -> None:
+        """The edits stay, without their text or anything that quotes it."""
+        ids = [edit.id for edit in edits]
+        comments = self._passages_from(ids)
+        with self._store.db.using_reserve(), self._indexer.paused():
+            refs = (spellings(each.ref, self._store.letter) for each in (*edits, *comments))
+            self._erase_copies(_NOTHING_ELSE, {ref for each in refs for ref in each}, for_good=True)
+            self._in_steps(erasing.delete_records, [comment.id for comment in comments])
+            self._in_steps(private_patches.blank, ids)
+            self._lane(self._reload)
+            self.purge_files()
 
     def expire(self, days: float) -> None:
         before = max(now() - int(days * _DAY), 1)

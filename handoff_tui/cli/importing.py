@@ -1,5 +1,6 @@
 """`handoff import`."""
 
+import shlex
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -73,12 +74,18 @@ def _restore(client: HubClient, path: Path, *, revive: bool, quiet: bool) -> dic
 def past_sessions(client: HubClient) -> list[str]:
     """Of every coding client, whether or not handoff is installed for it."""
     folders = {each.name: each.transcripts.folder().absolute() for each in known.CLIENTS}
-    return [
-        file
-        for name, folder in folders.items()
-        if folder.is_dir()
-        for file in client.run(archiving_calls.find_transcripts(folder=str(folder), client=name))
-    ]
+    files = []
+    for name, folder in folders.items():
+        if folder.is_dir():
+            found = client.run(archiving_calls.find_transcripts(folder=str(folder), client=name))
+            files += found["files"]
+            for began, left_out in found["unproven"].items():
+                _warn(
+                    f"Left out {count(len(left_out), 'session')} from {began}: nothing proves that "
+                    "it was this repository then. If it was, run: "
+                    + shlex.join(["handoff", "import", *left_out])
+                )
+    return files
 
 
 def import_transcripts(

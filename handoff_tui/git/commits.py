@@ -54,6 +54,23 @@ def listed(root: str, revisions: Iterable[str], *options: str) -> list[Commit]:
     return _commits(run(root, *command, stdin=_lines(revisions)).output)
 
 
+def existing(root: str, names: Iterable[str]) -> list[str]:
+    """Those of the names, which may be abbreviated, that stand for commits."""
+    found = run(root, "cat-file", "--batch-check", stdin=_lines(names)).output.splitlines()
+    return [line.split()[0] for line in found if line.split()[1:2] == ["commit"]]
+
+
+def authored(root: str, since: int) -> list[tuple[int, str]]:
+    """The author's time and the subject of each commit since then. A rebase keeps both."""
+    listing = output(root, "log", "--all", f"--max-age={max(since, 0) // 1000}", "--format=%at %s")
+    rows = (line.partition(" ") for line in listing.split("\n") if line)
+    return [(int(at or 0) * 1000, subject) for at, _, subject in rows]
+
+
+def last_before(root: str, at: int) -> str:
+    return output(root, "rev-list", "-1", f"--min-age={at // 1000}", "HEAD", "--").strip()
+
+
 def touching(root: str, path: str, limit: int, *, follow: bool) -> list[Commit]:
     """The last commits that changed a file or folder."""
     options = (_FORMAT, "--no-merges", f"-n{limit}", *["--follow"] * follow)

@@ -49,6 +49,18 @@ def is_tracked(root: Path, path: str) -> bool:
     return bool(output(root, "ls-files", "--", path))
 
 
+def remote_urls(root: str) -> list[str]:
+    return output(root, "config", "--get-regexp", r"^remote\..*\.url$").split()[1::2]
+
+
+def tracked(root: str) -> list[str]:
+    return output(root, "ls-files", "-z").split("\0")[:-1]
+
+
+def unignored(root: str) -> list[str]:
+    return output(root, "ls-files", "-z", "-c", "-o", "--exclude-standard").split("\0")[:-1]
+
+
 def exclude_file(checkout: locate.Checkout | None) -> Path | None:
     """The ignore rules that all worktrees share and no commit holds."""
     if not checkout or not checkout.git_dir:

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
+from handoff_tui.clients.private_files import is_private
 from handoff_tui.git import commits as git
 from handoff_tui.git.commits import Commit
-from handoff_tui.git.filters import is_filtered
 from handoff_tui.graph import commits, reads, renames
 from handoff_tui.history import answers, containing, origins, targets
 from handoff_tui.history.origins import Source
@@ -29,9 +29,9 @@ _ONLY_COMMIT = (
     "handoff does not know which session wrote {} of {}: it is older than the recorded edits, "
     "or was written by hand. Only its commit is known."
 )
-_FILTERED = (
-    "git stores {} through a filter, so handoff keeps none of its text and does not know which "
-    "edit wrote a line. These are the file's edits."
+_WITHHELD = (
+    "handoff keeps none of the text of {}, which is ignored, denied to a client or stored through "
+    "a filter, so it does not know which edit wrote a line. These are the file's edits."
 )
 _GUESSED = "No recorded edit fits {} of {}. That session is named as it wrote most of the commit."
 _UNSHARED = "That teammate's session is named for {} of {} by its commit: its patch is not shared."
@@ -116,11 +116,11 @@ def _of_lines(standing: Standing, project: Project, place: Place, limit: int) ->
     found.commits = [behind[key] for key in _largest(behind, found.lines, limit)]
     if len(edits) > limit:
         found.notes.append(f"{count(len(edits) - limit, 'smaller edit')} not shown.")
-    if not edits and is_filtered(str(place.file)):
-        found.edits = commits.edits_to(standing.store, [place.path], limit)
-        if found.edits:
-            found.guessed = {edit.id for edit in found.edits}
-            found.notes.append(_FILTERED.format(place.path))
+    if not edits:
+        own = commits.edits_to(standing.store, [place.path], limit, patches=True)
+        if own and not any(edit.patch for edit in own) and is_private(project, str(place.file)):
+            found.edits, found.guessed = own, {edit.id for edit in own}
+            found.notes.append(_WITHHELD.format(place.path))
             return found
     written = {n: s for n, s in sources.items() if lines[n - 1].strip()} or sources
     found.notes += _doubts(written, place.path)

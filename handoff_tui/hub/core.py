@@ -8,6 +8,7 @@ from typing import ParamSpec, TypeVar
 
 from handoff_tui import events, settings
 from handoff_tui.archive.forgetting import Forgetting
+from handoff_tui.archive.private_text import PrivateText
 from handoff_tui.briefing.lost_turns import LostTurns
 from handoff_tui.briefing.telling import AtHand
 from handoff_tui.database import repair
@@ -125,6 +126,8 @@ class Hub:
         )
 
         self.forgetting = Forgetting(project, self.indexer, self.roster, lane, self.reload)
+        self.private_text = PrivateText(self.recorder, self.forgetting)
+        self.shell.later(self.private_text.follow_rules)
         self.link = Link(
             project=project,
             roster=self.roster,

@@ -34,6 +34,12 @@ class ExportPage(TypedDict):
     next: int | None
 
 
+class Found(TypedDict):
+    files: list[str]
+    unproven: dict[str, list[str]]
+    """By the folder that they ran in, those that may as well be of another repository."""
+
+
 class Imported(TypedDict):
     transcripts: int
     sessions: int
@@ -77,7 +83,7 @@ def restore(*, path: str, revive: bool = False) -> dict[str, int]:
 
 
 @Declared
-def find_transcripts(*, folder: str, client: str = "") -> list[str]:
+def find_transcripts(*, folder: str, client: str = "") -> Found:
     """The sessions under the client's folder that ran in this project or any of its worktrees."""
 
 

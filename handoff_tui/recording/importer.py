@@ -48,7 +48,7 @@ class Importer:
         stream = self._client.transcripts.read(rows)
         said: list[tuple[events.Event, str]] = []
         while taken := list(islice(stream, _EVENTS_AT_ONCE)):
-            batch = Batch(live=False)
+            batch = Batch(live=False, former=self._former)
             for event in self._with_hooks_ids(list(copies.without(taken))):
                 self._former.learn(event)
                 self._recorder.take(batch, self._place(event), event)

@@ -11,33 +11,69 @@ from handoff_tui import events
 from handoff_tui.clients.interface import Client, Unreadable
 from handoff_tui.graph.store import Store
 from handoff_tui.project import Project
+from handoff_tui.protocol.archiving_calls import Found
 from handoff_tui.recording.former_checkouts import FormerCheckouts
+from handoff_tui.recording.provenance import Provenance, Traces
 
 _EVENTS_COMPARED = 400
 _SESSIONS_COMPARED = 10
 
 
-def find(client: Client, folder: Path, project: Project, store: Store) -> list[Path]:
+def find(client: Client, folder: Path, project: Project, store: Store) -> Found:
     former = FormerCheckouts(project, store)
     found = set(client.transcripts.past_sessions(folder, project, [*map(Path, former.roots)]))
     gone: dict[str, list[Path]] = defaultdict(list)
     for file in set(client.transcripts.past_sessions(folder, project, [Path(os.sep)])) - found:
-        began = next((event.cwd for event in _events(client, [file]) if event.cwd), "")
+        began = _beginning(client, file).cwd
         if project.checkout_at(began):  # through a link, or in a folder that the client renames
             found.add(file)
         elif os.path.isabs(began) and not os.path.exists(began):
             gone[began].append(file)
+    unproven = _of_a_predecessor(client, found, former.provenance)
+    found.difference_update(*unproven.values())
+    for event in _events(client, filter(_made_a_worktree, found), None) if gone else ():
+        former.learn_worktrees(event)
     for began, files in sorted(gone.items()):
         largest = sorted(files, key=os.path.getsize)[-_SESSIONS_COMPARED:]
-        if former.holds(began) or former.recognise(began, _events(client, largest)):
+        traces = [] if former.holds(began) else [_traces(client, file) for file in largest]
+        if not traces or any(map(former.provenance.is_proven, traces)):
             former.roots.add(began)
             found.update(files)
-    # Last, since it reads whole sessions: a worktree that one of them made may have had no edits.
-    if strangers := {began: files for began, files in gone.items() if not former.holds(began)}:
-        for event in _events(client, filter(_made_a_worktree, found), None):
-            former.learn(event)
-        found.update(f for began, files in strangers.items() if former.holds(began) for f in files)
-    return sorted(found)
+        elif _is_beside(began, project.root) or any(map(former.provenance.shares_files, traces)):
+            unproven[began] = files
+    left_out = {began: sorted(map(str, files)) for began, files in unproven.items()}
+    return {"files": sorted(map(str, found)), "unproven": left_out}
+
+
+def _of_a_predecessor(
+    client: Client, files: Iterable[Path], provenance: Provenance
+) -> dict[str, list[Path]]:
+    """Sessions from before this clone was made may be of another repository that had its path."""
+    earlier = [file for file in files if _beginning(client, file).at < provenance.cloned_at]
+    traces = {file: _traces(client, file) for file in earlier}
+    foreign = {f for f in earlier if provenance.is_foreign(traces[f])}
+    proven = {f for f in earlier if provenance.is_proven(traces[f])} if foreign else set()
+    unproven: dict[str, list[Path]] = defaultdict(list)
+    for file in earlier if foreign - proven else ():
+        # One that touched nothing goes with the others of its time.
+        if file not in proven and (
+            file in foreign or not (proven or provenance.is_familiar(traces[file]))
+        ):
+            unproven[traces[file].folder].append(file)
+    return unproven
+
+
+def _beginning(client: Client, file: Path) -> events.Event:
+    unknown = events.Event(session="", at=events.FAR_FUTURE)
+    return next((event for event in _events(client, [file]) if event.cwd), unknown)
+
+
+def _traces(client: Client, file: Path) -> Traces:
+    return Traces.of(file, [*_events(client, [file])])
+
+
+def _is_beside(folder: str, root: Path) -> bool:
+    return Path(folder).parent == root.parent or folder.startswith(str(root))
 
 
 def _made_a_worktree(file: Path) -> bool:

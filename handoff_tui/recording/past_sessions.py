@@ -7,12 +7,12 @@ from handoff_tui.clients import known
 from handoff_tui.clients.interface import Unreadable
 from handoff_tui.graph.store import Store
 from handoff_tui.project import Project
-from handoff_tui.protocol.archiving_calls import Imported
+from handoff_tui.protocol.archiving_calls import Found, Imported
 from handoff_tui.recording import own_transcripts
 from handoff_tui.recording.importer import Importer
 
 
-def find(project: Project, store: Store, folder: Path, client: str = "") -> list[Path]:
+def find(project: Project, store: Store, folder: Path, client: str = "") -> Found:
     return own_transcripts.find(known.named(client), folder, project, store)
 
 

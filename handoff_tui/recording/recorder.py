@@ -5,6 +5,7 @@ does all three on the lane. A transcript does the first two beside it, many even
 """
 
 import os
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,7 +13,6 @@ from pathlib import Path
 from handoff_tui import events, locate
 from handoff_tui.clients import known
 from handoff_tui.events import derive_id
-from handoff_tui.git.filters import is_filtered
 from handoff_tui.git.head import branch_of, commit_of
 from handoff_tui.graph import erasing, past, reads, writes
 from handoff_tui.graph.sessions import Session
@@ -21,7 +21,10 @@ from handoff_tui.notes import sayings
 from handoff_tui.project import Project
 from handoff_tui.recording import drafts, replayed
 from handoff_tui.recording.comment_edits import only_comments
+from handoff_tui.recording.former_checkouts import FormerCheckouts
+from handoff_tui.recording.mentions import files_attached
 from handoff_tui.recording.shell_reads import files_shown
+from handoff_tui.recording.withholding import Withholding
 from handoff_tui.records import Record
 from handoff_tui.redaction.intake import captured
 from handoff_tui.sessions import roles
@@ -29,6 +32,7 @@ from handoff_tui.sessions.roster import Roster
 from handoff_tui.text import one_line
 
 _AGENTS_KEPT = 30
+_NO_CHECKOUT = re.compile(r"(?:\w:)?(?:/(?:home|Users)/[^/]+|/root|/tmp)?/?")
 
 
 @dataclass
@@ -36,6 +40,8 @@ class Batch:
     """What some events come to. Redacting is slow, so a draft is made only if its id is new."""
 
     live: bool
+    former: FormerCheckouts | None = None
+    """For a transcript, whose folders may be gone."""
     makers: dict[str, Callable[[], Record]] = field(default_factory=dict)
     reads: set[tuple[str, str]] = field(default_factory=set)
     """Pairs of a request's id and a path."""
@@ -56,6 +62,7 @@ class Recorder:
 
     def __init__(self, store: Store, project: Project, roster: Roster) -> None:
         self.store, self.project, self.roster = store, project, roster
+        self.withholding = Withholding(store, project)
         self.hear: Callable[[list[tuple[events.Event, str]]], None] = lambda said: None
         """Takes `Batch.said` once its requests and edits are stored."""
 
@@ -76,6 +83,7 @@ class Recorder:
                 self._prompted(batch, session, event)
             case events.ToolFinished():
                 read = [*event.reads, *_read_by_shell(event, live=batch.live)]
+                self._follow_copies(batch, session, event, read)
                 if read or event.changes or event.sent:
                     request = request or self.request_for(session, event, live=batch.live)
                     paths = (self.path_of(session, event, path) for path in read)
@@ -141,7 +149,10 @@ class Recorder:
         root, cwd = session.worktree.replace("\\", "/"), event.cwd.replace("\\", "/")
         path = (path.replace("\\", "/") if "\\" in event.cwd else path).replace("\0", "")
         inside = known.named(session.client).transcripts.inside_checkout
-        if not self.project.checkout_at(os.path.dirname(os.path.join(cwd, path))):
+        whole = os.path.normpath(os.path.join(cwd, path))
+        if not self.project.checkout_at(os.path.dirname(whole)):
+            if os.path.isdir(cwd) and self.project.checkout_at(root):
+                return whole  # the session has only stepped out of its checkout
             for folder in (root, cwd):
                 if folder and path.startswith(f"{folder}/"):
                     return inside(os.path.normpath(path[len(folder) + 1 :]))
@@ -157,6 +168,9 @@ class Recorder:
         batch.makers[event.id] = lambda: replace(
             drafts.request_record(event, session.role), request=behind
         )
+        attached = () if by_machine else files_attached(event.text, event.cwd or session.worktree)
+        paths = (self.path_of(session, event, file) for file in attached)
+        batch.reads.update((event.id, path) for path in paths if not os.path.isabs(path))
         was_blank = session.request == writes.unseen_request_id(session.id, event.turn)
         if was_blank or not by_machine or event.turn != session.turn:
             # A machine's prompt in mid-turn does not take over the turn's edits.
@@ -168,7 +182,7 @@ class Recorder:
         self, batch: Batch, session: Session, event: events.ToolFinished, request: str
     ) -> None:
         def edit(change: events.Change) -> Callable[[], Record]:
-            return lambda: self._edit(batch.live, session, event, change, request)
+            return lambda: self._edit(batch, session, event, change, request)
 
         batch.makers |= {derive_id("edit", event.call, c.path): edit(c) for c in event.changes}
         if event.sent:
@@ -177,22 +191,53 @@ class Recorder:
 
     def _edit(
         self,
-        live: bool,
+        batch: Batch,
         session: Session,
         event: events.ToolFinished,
         change: events.Change,
         request: str,
     ) -> Record:
         path = self.path_of(session, event, change.path)
-        if is_filtered(os.path.join(event.cwd or session.worktree, change.path)):
+        file = self._local(batch, session, event, change.path)
+        if self.withholding.withholds(
+            file, session.transcript, now=batch.live or bool(event.command)
+        ):
             change = replace(change, patch="")
         draft = drafts.edit_record(event, change, path=path, author=session.role, request=request)
         checkout = self.checkout_of(session, change.path, event.cwd)
-        if checkout and live:
+        if checkout and batch.live:
             draft = replace(draft, branch=branch_of(checkout), head=commit_of(checkout))
             if change.op == "update" and only_comments(Path(checkout.root, path), change.patch):
                 draft = replace(draft, only_comments=True)
         return replace(draft, worktree=checkout.root if checkout else "", inferred=event.inferred)
+
+    def _follow_copies(
+        self, batch: Batch, session: Session, event: events.ToolFinished, read: list[str]
+    ) -> None:
+        def local(path: str) -> str:
+            return self._local(batch, session, event, path)
+
+        self.withholding.follow(event, read, local)
+        if event.command and event.changes and not batch.live:
+            changes = [replace(change, path=local(change.path)) for change in event.changes]
+            self.withholding.compare(str(self.project.root), changes, events.now())
+
+    def _local(self, batch: Batch, session: Session, event: events.Event, path: str) -> str:
+        """The file itself. For a checkout that is not here, the same file of this one."""
+        whole = os.path.normpath(
+            os.path.join(event.cwd or session.worktree, path.replace("\0", ""))
+        )
+        if not batch.former:
+            return whole
+        stored = self.path_of(session, event, path)
+        if checkout := self.project.checkout_at(os.path.dirname(whole)):
+            return os.path.join(checkout.root, stored)
+        root, named = (each.replace("\\", "/") for each in (session.worktree, path))
+        began_there = not _NO_CHECKOUT.fullmatch(root) and any(
+            each.startswith(f"{root}/") for each in (named, whole)
+        )
+        inside = stored if began_there else batch.former.relative(whole)
+        return os.path.join(self.project.root, inside) if inside else whole
 
     def _native_message(self, session: Session, event: events.ToolFinished, request: str) -> Record:
         """The client has delivered it, so it is only written down."""

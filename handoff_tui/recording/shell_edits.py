@@ -11,6 +11,7 @@ from handoff_tui.lane import Lane
 from handoff_tui.recording.live import LiveRecorder
 from handoff_tui.recording.shell_commands import EDIT_TOOL, Command
 from handoff_tui.recording.working_tree import Arrival, Tree
+from handoff_tui.records import Record
 from handoff_tui.sessions.roster import Member
 from handoff_tui.settings import Current
 
@@ -28,7 +29,7 @@ class ShellEdits:
         self._commands: dict[str, tuple[str, Command]] = {}
 
     def watch(self, worktree: str, at: int) -> None:
-        self._later(lambda: self._tree(worktree, at))
+        self.later(lambda: self._tree(worktree, at))
 
     def starting(self, member: Member, event: events.ToolStarting, path: str = "") -> None:
         text = EDIT_TOOL + path if path else event.command
@@ -40,7 +41,7 @@ class ShellEdits:
     def edited(self, event: events.ToolFinished, worktree: str, path: str) -> None:
         if event.call in self._commands:
             self._commands[event.call][1].end = event.at
-        self._later(lambda: self._trees[worktree].note(path) if worktree in self._trees else None)
+        self.later(lambda: self._note(worktree, path))
 
     def finished(self, member: Member, event: events.ToolFinished, since: int) -> None:
         """`since` is the session's previous event, for a command whose start was missed."""
@@ -51,13 +52,15 @@ class ShellEdits:
         others = [
             c for where, c in self._commands.values() if where == worktree and c is not command
         ]
+        event = replace(event, cwd=command.folder or event.cwd)  # as it was before any `cd`
         if event.changes:  # the client's own report, which compares the tree too
             changes = tuple(c for c in event.changes if command.accounts_for(c.path, others))
-            for edit in self._live.record(member, replace(event, changes=changes)).drafts:
-                self.edited(event, edit.worktree, edit.path)
+            request = self._live.recorder.request_for(member.session, event)
+            reported = replace(event, changes=changes)
+            self.later(lambda: self._take_report(member, reported, request, command))
         if self._settings.of(member.variables).shell_edits and command.may_write:
             request = self._live.recorder.request_for(member.session, event)
-            self._later(lambda: self._look(member, event, request, command, others))
+            self.later(lambda: self._look(member, event, request, command, others))
 
     def turn_over(self, event: events.Event) -> None:
         """A call that was refused or interrupted never reports its end."""
@@ -81,18 +84,39 @@ class ShellEdits:
             command, others
         ):
             found = replace(event, changes=tuple(changes), inferred=True)
-            self._lane(self._live.record, member, found, request)
+            self._record(member, found, request, command)
             store, stored = self._live.recorder.store, self._live.recorder.project.relative
             moved = [change for change in changes if isinstance(change, Arrival)]
             renames.add(store, [(stored(c.was), stored(c.path), event.at) for c in moved])
             self._changed()
+
+    def _take_report(
+        self, member: Member, event: events.ToolFinished, request: str, command: Command
+    ) -> None:
+        for edit in self._record(member, event, request, command):
+            self._note(edit.worktree, edit.path)
+        self._changed()
+
+    def _record(
+        self, member: Member, event: events.ToolFinished, request: str, command: Command
+    ) -> list[Record]:
+        self._live.recorder.withholding.compare(
+            member.session.worktree, event.changes, command.start
+        )
+        return self._lane(self._live.record, member, event, request).drafts
+
+    def _note(self, worktree: str, path: str) -> None:
+        if worktree in self._trees:
+            self._trees[worktree].note(path)
 
     def _tree(self, worktree: str, at: int) -> Tree:
         if worktree not in self._trees:
             self._trees[worktree] = Tree(worktree, at)
         return self._trees[worktree]
 
-    def _later(self, work: Callable[[], object]) -> None:
+    def later(self, work: Callable[[], object]) -> None:
+        """Calls to the hub wait for it; hooks do not."""
+
         def logged() -> None:
             try:
                 work()

@@ -78,3 +78,8 @@ def renew_installed_files(hub: Hub) -> None:
     """So that an upgrade needs no second `init`."""
     for client in known.CLIENTS:
         lapses.renew(client, hub.project)
+
+
+@job(seconds=2)
+def remove_private_text(hub: Hub) -> None:
+    hub.private_text.follow_rules()

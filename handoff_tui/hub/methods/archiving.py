@@ -91,5 +91,6 @@ def restore(hub: Hub, call: Call, *, path: str, revive: bool = False) -> dict[st
     finally:
         hub.passages.maker.lock.release()
         hub.on_lane(hub.reload)
+    hub.private_text.remove()
     added = {f"{kind}s": restorer.added[kind] for kind in ("session", *KINDS)}
     return added | {"already_there": restorer.known, "forgotten": restorer.forgotten}
