@@ -1,60 +1,57 @@
-"""How often `why PATH:LINE` names the session that wrote the line.
+"""How often `why PATH:LINE` names the session that wrote the line, in a real repository.
 
-python -m benchmarks.why_accuracy FOLDER_OF_TRANSCRIPTS [SEED]
+python -m benchmarks.why_accuracy CLONE [SEED [LINES]]
 
-The edits of real sessions are played into a new repository, so every line's author is known. The
-git history around them is made up; docs/benchmarks.md says how.
+CLONE is a clone of entireio/cli, or of another repository that `real_sessions.py` can read.
+For each client, lines are drawn from those whose commit, by `git blame`, names its sessions.
 """
 
-import json
 import random
+import re
 import sys
-from collections import Counter
-from pathlib import Path
+from collections import Counter, defaultdict
+from functools import cache
 
-from benchmarks.replayed_history import NOBODY, Replay, real_edits
-from benchmarks.scratch import scratch_world
+from benchmarks.real_sessions import Checkpoints
+from tests.support.world import git
 
-LINES = 500
-UNRECORDED_LINES = 200
-LEAST_RIGHT, MOST_WRONG = 90, 5
-
-
-def verdict(answer, author):
-    named = [each["edit"]["session"] for each in answer["edits"]]
-    if named:
-        return "right" if named[0] == author else "wrong"
-    return "only the commit" if answer.get("commits") else "nothing"
+LEAST_RIGHT = {"Claude Code": 88, "Codex": 64}
+MOST_WRONG = 3
+_BLAMED = re.compile(r"(?m)^\^?(\w{39,40}) (?:.*? )?(\d+)\) (.*)$")
+_TELLING = 10  # characters; who wrote a lone bracket is nobody's question
 
 
-def main():
-    seed = int(sys.argv[2]) if sys.argv[2:] else 1
-    missed = False
-    with scratch_world() as world:
-        replay = Replay(world.root, random.Random(seed))
-        replay.play(real_edits(Path(sys.argv[1])))
-        for transcript in replay.transcripts.values():
-            transcript.save(world.root.parent / "transcripts")
-        world.run("import", world.root.parent / "transcripts")
-        lines = [
-            (f"{path}:{number}", line.author)
-            for path, file in sorted(replay.files.items())
-            for number, line in enumerate(file, 1)
-            if line.text.strip()
-        ]
-        print(json.dumps({"lines": len(lines), **replay.done}))
-        for name, size, pool in (
-            ("by a session", LINES, [line for line in lines if line[1] != NOBODY]),
-            ("by nobody recorded", UNRECORDED_LINES, [line for line in lines if line[1] == NOBODY]),
-        ):
-            sample = random.Random(seed).sample(pool, min(size, len(pool)))
-            tally = Counter(verdict(world.hub.call("why", path=at), who) for at, who in sample)
-            shares = {key: round(100 * n / len(sample), 1) for key, n in tally.most_common()}
-            print(json.dumps({f"of 100 lines {name}": shares}), flush=True)
-            missed |= shares.get("wrong", 0) > MOST_WRONG or "nothing" in shares
-            missed |= name == "by a session" and shares.get("right", 0) < LEAST_RIGHT
+def labelled_lines(checkpoints):
+    """By client: each line's place, and the sessions that its commit names."""
+    behind, lines = cache(checkpoints.behind), defaultdict(list)
+    for path in git(checkpoints.clone, "grep", "-I", "-l", "-z", "", "--").split("\0")[:-1]:
+        for sha, number, text in _BLAMED.findall(git(checkpoints.clone, "blame", "-ls", path)):
+            clients = {checkpoints.sessions[session].client for session in behind(sha)}
+            if len(text.strip()) >= _TELLING and len(clients) == 1:
+                lines[clients.pop()].append((f"{path}:{number}", behind(sha)))
+    return lines
+
+
+def verdict(answer, sessions):
+    if answer["edits"]:
+        return "right" if answer["edits"][0]["edit"]["session"] in sessions else "wrong"
+    return "only the commit" if answer["commits"] else "nothing"
+
+
+def main(clone, seed="1", size="100"):
+    checkpoints, missed = Checkpoints(clone), False
+    lines = labelled_lines(checkpoints)
+    with checkpoints.imported() as world:
+        for client in (client for client in LEAST_RIGHT if lines[client]):
+            sample = random.Random(int(seed)).sample(
+                lines[client], min(int(size), len(lines[client]))
+            )
+            tally = Counter(verdict(world.json("why", at), sessions) for at, sessions in sample)
+            print(f"{client}, {len(sample)} of {len(lines[client]):,} lines: {dict(tally)}")
+            missed |= tally["right"] * 100 < LEAST_RIGHT[client] * len(sample)
+            missed |= tally["wrong"] * 100 > MOST_WRONG * len(sample) or "nothing" in tally
     sys.exit("The target is missed." if missed else 0)
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

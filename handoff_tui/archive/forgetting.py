@@ -105,7 +105,8 @@ class Forgetting:
         with self._store.db.using_reserve(), self._indexer.paused():
             refs = (spellings(each.ref, self._store.letter) for each in (*edits, *comments))
             self._erase_copies(_NOTHING_ELSE, {ref for each in refs for ref in each}, for_good=True)
-            self._in_steps(erasing.delete_records, [comment.id for comment in comments])
+            for write in (erasing.mark_forgotten, erasing.delete_records):
+                self._in_steps(write, [comment.id for comment in comments])
             self._in_steps(private_patches.blank, ids)
             self._lane(self._reload)
             self.purge_files()

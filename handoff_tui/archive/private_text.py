@@ -12,6 +12,7 @@ from handoff_tui.clients import private_files
 from handoff_tui.events import derive_id
 from handoff_tui.git import status
 from handoff_tui.graph import private_patches
+from handoff_tui.notes.passage_maker import Maker
 from handoff_tui.recording import private_copies
 from handoff_tui.recording.recorder import Recorder
 
@@ -19,9 +20,10 @@ from handoff_tui.recording.recorder import Recorder
 class PrivateText:
     """Off the lane."""
 
-    def __init__(self, recorder: Recorder, forgetting: Forgetting) -> None:
+    def __init__(self, recorder: Recorder, forgetting: Forgetting, maker: Maker) -> None:
         self._store, self._project = recorder.store, recorder.project
         self._withholding, self._forgetting = recorder.withholding, forgetting
+        self._maker = maker
         self._lock = threading.Lock()
 
     def follow_rules(self) -> None:
@@ -45,7 +47,8 @@ class PrivateText:
             if not self._project.checkout_at(worktree) or withholds(os.path.join(worktree, path))
         ]
         if edits:
-            self._forgetting.blank_patches(edits)
+            with self._maker.lock:  # or a comment that it has just read would be stored afterwards
+                self._forgetting.blank_patches(edits)
 
     @property
     def _is_in_place(self) -> bool:

@@ -80,7 +80,7 @@ def past_sessions(client: HubClient) -> list[str]:
             found = client.run(archiving_calls.find_transcripts(folder=str(folder), client=name))
             files += found["files"]
             for began, left_out in found["unproven"].items():
-                _warn(
+                warn(
                     f"Left out {count(len(left_out), 'session')} from {began}: nothing proves that "
                     "it was this repository then. If it was, run: "
                     + shlex.join(["handoff", "import", *left_out])

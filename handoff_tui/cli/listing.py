@@ -5,6 +5,7 @@ import click
 from handoff_tui.cli.caller import hub
 from handoff_tui.cli.common import clock, json_option, say, say_json
 from handoff_tui.cli.titles import titled
+from handoff_tui.prose.pastes import gist
 from handoff_tui.protocol import reading_calls
 from handoff_tui.records import LOGGED, Kind, Record
 from handoff_tui.text import one_line
@@ -81,7 +82,7 @@ def show(ref: str, as_json: bool) -> None:
 
 
 def summary(record: Record) -> str:
-    text = one_line(record.text, 200)
+    text = one_line(gist(record.text) if record.kind == "request" else record.text, 200)
     place = f" [{record.whereabouts}]" if record.whereabouts else ""
     match record.kind:
         case "request":

@@ -42,7 +42,9 @@ def openings(store: Store, sessions: Sequence[str]) -> Iterator[list[Any]]:
     return _in_steps(
         store,
         f"{_REQUESTS} WITH id, n ORDER BY n.at, n.seq RETURN id, count(n), "
-        "collect(CASE WHEN n.origin IN ['person', 'command'] THEN left(n.text, 300) END)[..4]",
+        "collect(CASE WHEN NOT n.origin IN ['person', 'command'] THEN null "
+        "WHEN size(n.text) <= 4000 THEN n.text "  # the request may follow a long paste
+        "ELSE left(n.text, 2000) + '\n' + right(n.text, 2000) END)[..4]",
         sessions,
     )
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from handoff_tui.git.commits import without_trailers
+from handoff_tui.prose.pastes import gist
 from handoff_tui.prose.sources import origin_of
 from handoff_tui.protocol.calls import Packed
 from handoff_tui.protocol.searching_calls import Committed, Explained, Found, Why
@@ -38,7 +39,7 @@ def why(found: Why) -> list[str]:
             lines.append(f"  Request {request.ref}, as above.")
         else:
             told.add(request.id)
-            lines.append(f"  Request {request.ref}: {one_line(request.text, 400)}")
+            lines.append(f"  Request {request.ref}: {one_line(gist(request.text), 400)}")
             lines += _accepted(each)
             if request.outcome and not (each["decisions"] or each["passage"]):
                 lines.append(f"  Closing words: {one_line(request.outcome, 400)}")
@@ -102,7 +103,7 @@ def timeline(found: list[Packed[Record]], at: int) -> list[str]:
 def _accepted(each: Explained) -> list[str]:
     lines = [f"  It accepted: {one_line(each['proposal'], _WHOLE)}"] if each["proposal"] else []
     if asked := each["asked"]:
-        lines.append(f"  After request {asked['ref']}: {one_line(asked['text'], 400)}")
+        lines.append(f"  After request {asked['ref']}: {one_line(gist(asked['text']), 400)}")
     return lines
 
 
@@ -115,7 +116,8 @@ def _hit(record: Record) -> list[str]:
         return [quotation(record), *_reasons(record)]
     to = f" for {record.to}" if record.to else ""
     kind = record.subkind if record.kind == "decision" else record.kind
-    lines = [f"{_head(record)}, {kind}{to}{_mark(record)}: {one_line(record.text, 400)}"]
+    text = gist(record.text) if record.kind == "request" else record.text
+    lines = [f"{_head(record)}, {kind}{to}{_mark(record)}: {one_line(text, 400)}"]
     for label, text in (("Closing words", record.outcome), ("Resolution", record.resolution)):
         if text:
             lines.append(f"  {label}: {one_line(text, 200)}")

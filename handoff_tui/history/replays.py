@@ -8,6 +8,7 @@ from handoff_tui.errors import HandoffError
 from handoff_tui.graph import sessions, turns
 from handoff_tui.graph.sessions import Session
 from handoff_tui.graph.store import Store
+from handoff_tui.prose.pastes import gist
 from handoff_tui.protocol.calls import pack, pack_all
 from handoff_tui.protocol.reviewing_calls import Listed, Replay, Turn
 from handoff_tui.records import Record
@@ -90,7 +91,7 @@ def _listed(store: Store, session: Session, requests: int, first: list[str]) -> 
     # A live session's own name is mostly its role's, which says nothing of this conversation.
     own = session.title if session.imported or not name.startswith(session.title.lower()) else ""
     telling = [text for text in first if len(text.split()) >= _WORDS_IN_A_TITLE]
-    opening = unmarked(next(iter(telling or first), ""))
+    opening = unmarked(gist(next(iter(telling or first), "")))
     return {
         "id": session.id,
         "role": name,

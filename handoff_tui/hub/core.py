@@ -126,7 +126,7 @@ class Hub:
         )
 
         self.forgetting = Forgetting(project, self.indexer, self.roster, lane, self.reload)
-        self.private_text = PrivateText(self.recorder, self.forgetting)
+        self.private_text = PrivateText(self.recorder, self.forgetting, self.passages.maker)
         self.shell.later(self.private_text.follow_rules)
         self.link = Link(
             project=project,

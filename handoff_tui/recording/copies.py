@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from handoff_tui import events
 from handoff_tui.graph import past, sessions
 from handoff_tui.graph.store import Store
-from handoff_tui.redaction.intake import captured
+from handoff_tui.redaction.intake import captured_prompt
 
 _SAID = (events.Prompted, events.Remarked, events.Stopped)
 
@@ -24,7 +24,8 @@ class Copies:
         for event in taken:
             if isinstance(event, events.Prompted):
                 self._in_copy = any(
-                    request.text == captured(event.text) and self._is_from(request.session, event)
+                    request.text == captured_prompt(event.text)
+                    and self._is_from(request.session, event)
                     for request in stored
                     if request.at == event.at and request.session != event.session
                 )

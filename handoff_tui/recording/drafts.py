@@ -4,7 +4,7 @@ from handoff_tui import events
 from handoff_tui.events import derive_id
 from handoff_tui.graph import writes
 from handoff_tui.records import Record
-from handoff_tui.redaction.intake import captured
+from handoff_tui.redaction.intake import captured, captured_prompt
 
 
 def blank_request(event: events.Event, author: str) -> Record:
@@ -26,7 +26,7 @@ def request_record(event: events.Prompted, author: str) -> Record:
         id=event.id,
         kind="request",
         at=event.at,
-        text=captured(event.text),
+        text=captured_prompt(event.text),
         author=author,
         session=event.session,
         turn=event.turn,
@@ -37,7 +37,7 @@ def request_record(event: events.Prompted, author: str) -> Record:
 def edit_record(
     event: events.ToolEvent, change: events.Change, *, path: str, author: str, request: str
 ) -> Record:
-    """`path` is the change's path as the graph has it."""
+    """`path` is the change's path as the graph has it. Its patch must be redacted."""
     return Record(
         id=derive_id("edit", event.call, change.path),
         kind="edit",
@@ -49,7 +49,7 @@ def edit_record(
         path=path,
         tool=event.tool,
         op=change.op,
-        patch=captured(change.patch),
+        patch=change.patch,
         branch=event.branch,
     )
 

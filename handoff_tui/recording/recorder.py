@@ -19,6 +19,7 @@ from handoff_tui.graph.sessions import Session
 from handoff_tui.graph.store import Store
 from handoff_tui.notes import sayings
 from handoff_tui.project import Project
+from handoff_tui.prose.pastes import gist
 from handoff_tui.recording import drafts, replayed
 from handoff_tui.recording.comment_edits import only_comments
 from handoff_tui.recording.former_checkouts import FormerCheckouts
@@ -26,7 +27,7 @@ from handoff_tui.recording.mentions import files_attached
 from handoff_tui.recording.shell_reads import files_shown
 from handoff_tui.recording.withholding import Withholding
 from handoff_tui.records import Record
-from handoff_tui.redaction.intake import captured
+from handoff_tui.redaction.intake import captured, captured_patch
 from handoff_tui.sessions import roles
 from handoff_tui.sessions.roster import Roster
 from handoff_tui.text import one_line
@@ -199,15 +200,15 @@ class Recorder:
     ) -> Record:
         path = self.path_of(session, event, change.path)
         file = self._local(batch, session, event, change.path)
-        if self.withholding.withholds(
-            file, session.transcript, now=batch.live or bool(event.command)
-        ):
-            change = replace(change, patch="")
+        now = batch.live or bool(event.command)
+        is_withheld = self.withholding.withholds(file, session.transcript, now=now)
+        patch = "" if is_withheld else change.patch
+        change = replace(change, patch=captured_patch(patch, file))
         draft = drafts.edit_record(event, change, path=path, author=session.role, request=request)
         checkout = self.checkout_of(session, change.path, event.cwd)
         if checkout and batch.live:
             draft = replace(draft, branch=branch_of(checkout), head=commit_of(checkout))
-            if change.op == "update" and only_comments(Path(checkout.root, path), change.patch):
+            if change.op == "update" and only_comments(Path(checkout.root, path), patch):
                 draft = replace(draft, only_comments=True)
         return replace(draft, worktree=checkout.root if checkout else "", inferred=event.inferred)
 
@@ -278,7 +279,7 @@ class Recorder:
         for key in filled:
             if (member := members[key]) and member.session.turn == requests[key].turn:
                 member.session.request = member.session.intent = key
-                member.session.doing = one_line(requests[key].text, 200)
+                member.session.doing = one_line(gist(requests[key].text), 200)
                 member.save()
         return [requests[key] for key in filled]
 

@@ -9,6 +9,7 @@ from handoff_tui.redaction.values import (
     announces,
     is_digest,
     is_filler,
+    is_label,
     is_location,
     is_placeholder,
     is_random,
@@ -18,7 +19,7 @@ from handoff_tui.redaction.values import (
 _JUDGED = 80  # characters of an unquoted value that decide; more would cost quadratic time
 _HINT = re.compile(
     r"(?:pass|pw|psw|psk|secret|token|key|cred|auth|bearer|pin|pat|jwt|salt|pepper|otp|sessionid"
-    r"|mnemonic)[\w-]{0,60}+"
+    r"|mnemonic|kennwort|senha|cvv|cvc)[\w-]{0,60}+"
 )
 _NAME_START = re.compile(r"[\w.-]{0,60}")
 _LINK = re.compile(
@@ -51,6 +52,12 @@ _ENDS_LINE = re.compile(r"[ \t]*(?:[\r\n\"'`]|#|\\n|$)")
 _DIRECTIVE = re.compile(
     r"(?:^|\n)[+-]?[ \t]*(?:(?:ENV|ARG|#define|setx?|setenv|set -g?x) )?$| set $"
 )
+_MORE_WORDS = re.compile(r"(?: [A-Za-z\d!]{1,20}){1,8}(?=\r?\n|$)")
+_COMMAND = re.compile(
+    r"^ (?:make|npm|npx|yarn|pnpm|node|go|cargo|python3?|pytest|uv|sh|bash|docker|git|gh|psql|mysql"
+    r"|mise|rails|bundle|terraform|kubectl|goreleaser|and|in|is|to|for)\b"
+)
+_OF_A_MESSAGE = re.compile(r"(?i)err|msg|invalid|missing|wrong|forgot|reset|enter|show|hide|help")
 _ABOUT_SECRETS = re.compile(r"pass|pwd|secret|token|key|cred|auth", re.IGNORECASE)
 
 
@@ -86,7 +93,11 @@ def _value(text: str, name_start: int, link: re.Match[str], kind: Announces) -> 
         is_setting = name.isupper() or is_flag or link["argument"] == "("
         kind = kind if is_setting and not name.lower().startswith("get") else _stricter(kind)
     if quoted := _QUOTED.match(text, link.end()):
-        return quoted.span("value") if _is_literal_secret(quoted["value"], kind) else None
+        if " " in quoted["value"] and kind == "token":
+            kind = "password" if _is_set_by_hand(name, quoted["value"]) else kind
+        is_message = " " in quoted["value"] and _OF_A_MESSAGE.search(name)
+        found = _is_literal_secret(quoted["value"], kind) and not is_message
+        return quoted.span("value") if found else None
     if link["element"]:
         value = _NEXT_FIELD.split(text[link.end() : link.end() + 200])[0]
         found = "<" not in value and _is_literal_secret(value, kind)
@@ -103,7 +114,7 @@ def _value(text: str, name_start: int, link: re.Match[str], kind: Announces) -> 
         return None
     if _is_secret(value, kind):
         rest = _REST.match(text, end) if len(bare[0]) == _JUDGED else None
-        return link.end(), rest.end() if rest else end
+        return link.end(), rest.end() if rest else _rest_of_phrase(text, name, link, end)
     if kind == "maybe" or link["typed"] or len(value) < 3:
         return None
     # What is left is a plain word: a secret in a settings file, a variable in code.
@@ -119,13 +130,44 @@ def _value(text: str, name_start: int, link: re.Match[str], kind: Announces) -> 
     elif tight:
         found = "_" not in value and not before.endswith(("(", ", "))
     else:
-        if phrase := re.match(r"(?: [a-z]+){3,23}(?=\n|$)", text[end : end + 300]):
+        if phrase := re.match(r"(?: [a-z]+){2,23}(?=\n|$)", text[end : end + 300]):
             end += phrase.end() if "phrase" in name.lower() else 0
+        phrase = _MORE_WORDS.match(text, end) if link["sign"] else None
+        is_nested = re.search(r"\n[+-]? {2,}$", before) and name.islower()  # as in YAML
+        if phrase and _is_chosen(value + phrase[0], bool(is_nested)):
+            end = phrase.end()
         is_name = re.search(r"_|[a-z][A-Z]", value) and "=" in link[0]
         is_type = re.fullmatch(r"[A-Z]\w*(?:Str|String|Field|Type|Password|Secret)", value)
         found = bool(_ENDS_LINE.match(text, end)) and not is_name and not is_type
         found = found and not is_filler(value) and "self." not in name and "this." not in name
-    return (link.end(), end) if found else None
+    return (link.end(), _rest_of_phrase(text, name, link, end)) if found else None
+
+
+def _is_set_by_hand(name: str, value: str) -> bool:
+    """A key may be a phrase that a person chose. A parser's `token` may hold any words."""
+    is_phrase = re.fullmatch(r"[\w !@#'-]{8,}", value) and "auth" not in name.lower()
+    return bool(is_phrase) and (name.lower() != "token" or any(map(str.isdigit, value)))
+
+
+def _rest_of_phrase(text: str, name: str, link: re.Match[str], end: int) -> int:
+    """In a settings file an unquoted value runs to the end of its line."""
+    if escaped := re.match(r"(?:\\ [^\s\\]+)+", text[end : end + 200]):
+        return end + escaped.end()
+    rest = _MORE_WORDS.match(text, end)
+    before = text[max(link.start() - len(name) - 12, 0) : link.start() - len(name)]
+    is_setting = link["sign"] == "=" and re.search(r"(?:^|\n)[+\- ]?(?: *- )?$", before)
+    # `TOKEN=abc make test` sets a variable for one command.
+    return rest.end() if rest and is_setting and not _COMMAND.search(rest[0]) else end
+
+
+def _is_chosen(phrase: str, is_setting: bool) -> bool:
+    """As in `wifi password: Blue Moon Rising 7`, where nothing reads as a sentence."""
+    parts = phrase.split()
+    is_marked = (
+        all(part[0].isupper() or not part.isalpha() for part in parts) or parts[-1].isdigit()
+    )
+    is_marked = is_marked or (is_setting and phrase.islower() and not _ABOUT_SECRETS.search(phrase))
+    return len(parts) > 2 and is_marked and not is_label(phrase) and not is_filler(parts[0])
 
 
 def _stricter(kind: Announces) -> Announces:
@@ -146,8 +188,7 @@ def _is_literal_secret(value: str, kind: Announces) -> bool:
     if is_placeholder(value) or is_location(value) or re.search(r"\$\{|\{\w+\}|\[redacted", value):
         return False
     if " " in value:
-        is_label = _ABOUT_SECRETS.search(value) or value[0] in " ,)+" or value.endswith((".", " "))
-        return kind == "password" and not is_label and not re.match(r"[A-Z][a-z]+ [a-z]+ ", value)
+        return kind == "password" and not is_label(value)
     if _is_secret(value, kind):
         return True
     if re.fullmatch(r"[A-Z]+(?:_[A-Z]+)+", value) or kind == "maybe":

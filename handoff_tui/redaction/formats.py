@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 from handoff_tui.redaction.values import (
     Span,
+    announces,
+    is_digest,
     is_location,
     is_notation,
     is_placeholder,
@@ -46,7 +48,7 @@ _PLACES = (
     _rule("password", r"(?:user|role|with|encrypted|login)\b[^\n;]{0,60}? password\s+'([^'\n]+)'"),
     _rule("password for", rf"set password for \S{{1,100}} ?= ?(?:password\()?{_QUOTED}"),
     _rule("machine|default", r"\slogin\s+\S{1,100}\s+password\s+(\S+)"),
-    _rule(":5432:", r"(?m):5432:[\w*-]+:[\w*-]+:(\S+)$"),
+    _rule("432:|:5433:", r"(?m):[56]43[23]:[\w*-]+:[\w*-]+:(\S+)$"),
     _rule("requirepass|masterauth", rf"(?:requirepass|masterauth) +{_ARGUMENT}"),
     _rule("password", rf"password[^\n(]{{0,12}}\)\.(?:type|fill|send_?keys)\({_QUOTED}"),
     _rule("chpasswd", r"echo [\"']?[\w-]{1,40}:([^\s\"']{1,100})[\"']? ?\| ?(?:sudo )?chpasswd"),
@@ -72,11 +74,19 @@ _PLACES = (
     _rule("enable ", r"(?m)^[+ ]?enable (?:secret|password) (?:\d )?(\S+)$"),
     _rule("_auth", r":_auth(?:token)? ([^\s\"']{8,})"),
     _rule("create secret", r"--from-literal[= ](?!user|host|port)[\w.-]{1,60}=[\"']?([^\s\"']+)"),
+    _rule("://", r"://[^\s:/@\"']{1,100}:([^\s\"'`/@]{1,60}@[^\s\"'`/@.]{1,60}/[^\s\"'`/@]{1,60})@\w"),
+    _rule("infura|alchemy|quiknode", r"\.(?:io|com|pro)/(?:ws/)?(?:v\d/)?([\w-]{24,200})(?![\w-])"),
+    _rule("hooks.zapier", r"/hooks/catch/\d+/(\w{5,100})"),
+    _rule("2fa|totp|mfa", r"(?:2fa|totp|mfa) (?:seed|key)(?: is:?|:| ?=) \W?([a-z2-7]{16,64})\b"),
+    _rule("answer", r"security (?:question's )?answer(?: is:?|:| ?=) [\"'`]?([^\s\"'`.,]{3,60})"),
     _rule(
-        "phrase|mnemonic|words",
-        r"(?:(?:seed|recovery|backup) (?:phrase|words)|mnemonic)(?: is:?|:| ?=) [\"']?"
-        r"((?!(?:[a-z]+ ){0,11}(?:the|and) )[a-z]{3,8}(?: [a-z]{3,8}){11,23})\b",
+        "licen|serial|product key|activat",
+        r"(?<![\w-])((?=[a-z-]{0,20}\d)[a-z\d]{4,5}(?:-[a-z\d]{4,5}){3,9})(?![\w-])",
     ),
+    _rule("password=|pwd=", r"; ?(?:password|pwd)=([^;\"'\n]{1,100});"),
+    _rule("pragma", rf"pragma (?:re)?key ?= ?{_QUOTED}"),
+    _rule("set_password", rf"set_password\((?:[^,()\n]{{1,80}}, ?){{2}}{_QUOTED}"),
+    _rule("ssid", r"ssid\b[^\n]{1,60}\n?[^\n]{0,20}?\bkey ?[:=] ?[\"']?([^\s\"',;]{8,63})"),
     _flag("redis-cli|valkey-cli", "-a +"),
     _flag("ldapsearch|ldapadd|ldapmodify|ldapwhoami|add-generic-password", "-w +"),
     _flag("secret set|secrets set", "(?:-b|--body|--value)[ =]"),
@@ -102,11 +112,14 @@ _PREFIXED = re.compile(
 )
 _CALL_WITH_SECRET = re.compile(
     r"(?:connect(?:ion)?|sign|verify|login|signin|auth\w{0,12}|hmac\w{0,6}|hash\w{0,8}|crypt|bind"
-    r"|client|credentials?|pdo|mysqli|ftp|unlock)\(([^\n]{1,240})"
+    r"|client|credentials?|pdo|mysqli|ftp|unlock|twilio|stripe|mailgun|sendgrid|algolia\w{0,6}|pusher)\(([^\n]{1,240})"
 )
 _LITERAL = re.compile(r"""(["'])([^\s"']{6,200})\1(?= ?[,)])""")
 _WITH_SYMBOL = re.compile(r"(?<![^\s\"'`(:=])(?=[A-Za-z])[\w!@#$%&*]{8,40}+(?![^\s\"'`),.;])")
 _OFFERED = re.compile(r"\b(?:[Tt]ry|[Uu]se|[Ii]t's|it to|now) [A-Z][a-z]+\d{2,4}!$")
+_PARAMETER = re.compile(r"[?&](?:amp;)?([\w.-]{1,40})=([\w%+/=.~!*@:-]{6,600})")
+_KEY_PARAMETERS = ("appid", "app_id", "apiid", "k", "ak", "tk", "sk", "sas", "session", "sid")
+_CARD = re.compile(r"(?<![\w.-])[3-6]\d{3}([ -]?)\d{4}\1\d{4}\1\d{3,4}(?![\w-])")
 _BEARER = re.compile(r"(?:bearer|basic) +([\w.~+/=-]{8,})")
 _COOKIES = re.compile(r"(?:cookie[\"']?\s?[:=]|--cookie|curl [^\n]{0,120}?-b) ?[\"']?([^\n\"']+)")
 _COOKIE = re.compile(r"(?<![\w.-])([\w.-]++)=([^;\s]{6,})")
@@ -133,6 +146,9 @@ def find(text: str, lowered: str) -> Iterator[Span]:
         if is_unwordlike(value):
             yield match.start(1), match.start(1) + len(value)
     yield from _arguments(text, lowered)
+    yield from _parameters(text)
+    if re.search(r"card|visa|amex|cvv|cvc", lowered):
+        yield from (card.span() for card in _CARD.finditer(text) if _passes_luhn(card[0]))
     yield from _password_shapes(text)
     if "cookie" in lowered or "curl" in lowered:
         yield from _cookies(text, lowered)
@@ -158,11 +174,32 @@ def _arguments(text: str, lowered: str) -> Iterator[Span]:
                 yield literal.span(2)
 
 
+def _parameters(text: str) -> Iterator[Span]:
+    """In a URL a value is never a variable, so less is needed to take it for a key."""
+    for parameter in _PARAMETER.finditer(text):
+        name, value = parameter[1], parameter[2].rstrip(".:")
+        kind = "maybe" if name.lower() in _KEY_PARAMETERS else announces(name)
+        if kind == "nothing" or is_placeholder(value) or is_location(value):
+            continue
+        is_name = re.fullmatch(r"[A-Z]+(?:_[A-Z]+)+|[a-z]+(?:[_.-][a-z]+)+|%[a-z].*", value)
+        is_opaque = len(value) >= 8 and (is_unwordlike(value) or is_digest(value))
+        is_long = len(value) >= (16 if kind == "maybe" else 12) and value.isalnum()
+        if not is_name and (is_opaque or is_long):
+            yield parameter.start(2), parameter.start(2) + len(value)
+
+
+def _passes_luhn(number: str) -> bool:
+    digits = [int(digit) for digit in reversed(number) if digit.isdigit()]
+    return (sum(digits[::2]) + sum(sum(divmod(2 * d, 10)) for d in digits[1::2])) % 10 == 0
+
+
 def _password_shapes(text: str) -> Iterator[Span]:
     """A word with a capital, a small letter, a digit and a symbol, which no notation explains."""
     for word in _WITH_SYMBOL.finditer(text) if re.search(r"\w[!@#$%&*]", text) else ():
         has_all = all(re.search(kind, word[0]) for kind in ("[!@#$%&*]", "[A-Z]", "[a-z]", r"\d"))
-        is_code = re.search(r"\*|%[\dA-F]{2}|%\d*[sdf]", word[0]) or is_notation(word[0])
+        is_code = re.search(r"\*|%[\dA-F]{2}|%\d*[sdf]", word[0]) or (
+            is_notation(word[0]) and not _is_scrambled(word[0])
+        )
         is_offered = _OFFERED.search(text, max(word.start() - 8, 0), word.end())
         if (
             has_all
@@ -170,6 +207,15 @@ def _password_shapes(text: str) -> Iterator[Span]:
             and not re.match(r"\.\w", text[word.end() : word.end() + 2])
         ):
             yield word.span()
+
+
+def _is_scrambled(word: str) -> bool:
+    """No notation has two symbols between scraps of words, or looks like `Fjord!Walk9`."""
+    if re.fullmatch(r"[A-Z][a-z]{2,}[!@#$%&][A-Za-z][a-z]{2,}\d{1,4}", word):
+        return not re.search(r"#[a-z]|@latest", word)
+    return len(set(re.findall(r"[!@#$%&*]", word))) > 1 and not re.search(
+        r"[a-z]{3}|\$[A-Z]+\$", word
+    )
 
 
 def _cookies(text: str, lowered: str) -> Iterator[Span]:

@@ -20,11 +20,13 @@ _NOUN = re.compile(
     r"|contrase[ñn]a|clave|mot de passe|mdp|senha|wachtwoord|парол[ья]\w{0,2}|psk|has[łl][oa]|heslo"
     r"|lösenord(?:et)?|passord(?:et)?|adgangskoden?|salasana|jelsz[óa]\w{0,2}|şifre\w{0,4}"
     r"|parola|lozinka|geslo|κωδικός|mật khẩu|kata sandi|סיסמה|كلمة (?:المرور|السر)|पासवर्ड)"
-    r"|(?P<number>pin|otp|(?:access|recovery|backup|2fa|mfa|security|door|unlock) codes?)"
+    r"|(?P<number>pin|otp|(?:access|recovery|backup|2fa|mfa|security|door|unlock|alarm|gate) codes?"
+    r"|code (?:for|to) the (?:alarm|door|safe|gate|lock|vault))"
     r"|(?P<token>secret|token|(?:api|access|license|licence|signing|master|encryption)[ -]?key"
     r"|credentials?|creds|pat|zugangsdaten|schlüssel|jeton|clé|chave|chiave|ключ|токен)"
     r"|(?P<login>log(?:ged|ging|s)?[ -]?(?:in|on)(?:to)?|sign(?:ed)?[ -]?in|authenticates?|auth"
     r"|account|user(?:name)?|pass|key|unlocks?|(?:en|de)crypt(?:ed)?|protected|locked|root|admin"
+    r"|1password|bitwarden|lastpass|keepass|combination|secret word"
     r"|get in(?:to)?))(?:['’]s)?(?![a-z\d_/(\[-]|\.\w)"
     r"|(?P<unspaced>密码|密碼|口令|密钥|令牌|パスワード|トークン|비밀번호|암호|토큰|รหัสผ่าน)"
 )
@@ -33,12 +35,27 @@ _UNSPACED_VALUE = re.compile(r"[^\n!-~]{0,6}[:= ]{0,3}([!-~]{5,200})")
 _PAIR = re.compile(
     r"(?<![\w/:.@-])[\w.@+-]{2,60}+(?: / |[/:])[\"'`]?([^\s\"'`/]{4,100}+)(?![^\s\"'`])"
 )
+_SPACED_PAIR = re.compile(
+    r"(?:(?<=[a-z\d]) / (?=[A-Za-z]{3,20}\d{2,6}[!@#$%&*](?!\S))|(?<![\w/.-])(?:admin|root) ?/ ?"
+    r"(?=[^\s/]*[A-Z!@#]))([^\s/\"'`,]{6,60})(?<!\.)(?![^\s.,])"
+)
+_LOCK = re.compile(
+    r"\b(?:sudo|wi-?fi|wlan|vpn|(?:un)?lock(?:ed|s)?|keystore|vault|router|reset it|needs auth)\b"
+)
+_CHOSEN = re.compile(
+    r"(?<=[ \n])(?:[A-Za-z]{1,20}\d{1,2}[a-z]{2,20}[A-Za-z\d-]{0,20}"
+    r"|[A-Za-z]{4,20}(?:-[A-Z][a-z]{2,20}-)?\d{2,4})[!#$]?(?=[ ,\n]|\.?$|\. )"
+)
 _INTRODUCES_NOUN = re.compile(r"\b(?:as|is|was|for|into|that's|it's) (?:[\w'-]+ ){0,4}$")
-_AFTER_USER = re.compile(r"(?i)\b(?:user|username|as) \S+(?: and|,) $")
+_AFTER_USER = re.compile(r"(?i)\b(?:user|username|as) (?:is )?\S+(?: and|,) (?:its |the )?$")
 _ASIDE = re.compile(r", (\w{20,39}+)(?=[,.]|$)")  # shorter than a commit's hash
 _CLAUSE = re.compile(r", [a-z']+ [a-z':]+ ")
 _MOVED = re.compile(r"(?i)\b(?:move|send|pass|add|write|copy|forward)\w{0,3} (?:\w+ ){0,2}$")
 _PHRASE = re.compile(r"[a-z]{3,12}(?: [a-z]{3,12}){2,23}(?![^\n.,;])")
+_JOINED_WORDS = re.compile(r"[A-Z][a-z]{2,}(?:[._+-][A-Z][a-z]{2,}){2,}")
+_GROUPS_OF_FOUR = re.compile(r"[a-z]{4}(?:[ -][a-z]{4}){3}\b")  # as app passwords are given out
+_WORD_AND_NUMBER = re.compile(r"(?:[A-Z][a-z]+ ){1,3}\d{2,4}[!#$]")
+_SAID = ("is", "to", "be", "was", "now", "it's")
 _LINKS = words(
     "is was to be now are = : - – — -> => → it's its remains ist es est é use try with and "
     "became becomes lautet è är er jest là"
@@ -51,6 +68,11 @@ _MOST_WORDS = 14
 
 
 def find(text: str, lowered: str) -> Iterator[Span]:
+    for pair in _SPACED_PAIR.finditer(text):
+        if is_unwordlike(pair[1]) and not is_digest(pair[1]):
+            yield pair.span(1)
+    for lock in _LOCK.finditer(lowered):
+        yield from _chosen_words(text, lock)
     nouns = list(_NOUN.finditer(lowered))
     for index, noun in enumerate(nouns):
         if noun.lastgroup == "unspaced":
@@ -66,6 +88,18 @@ def find(text: str, lowered: str) -> Iterator[Span]:
         if noun.lastgroup != "login" or noun[0] == "key":
             yield from _before_noun(text, noun)
         yield from _after_noun(text, noun, limit)
+
+
+def _chosen_words(text: str, lock: re.Match[str]) -> Iterator[Span]:
+    """`the zip is locked, bananas4ever opens it`: a word with digits, in a sentence of a lock."""
+    before = re.split(r"\n|\. ", text[max(lock.start() - 60, 0) : lock.start()])[-1]
+    after = re.split(r"\n|\. ", text[lock.start() : lock.end() + 60])[0]
+    is_sentence = re.search(r" (?:is|the|to|for|use) ", before + after)
+    if is_sentence and not re.search(r"[=(){}`/_|]", before + after):
+        for word in _CHOSEN.finditer(f" {before}{after}"):
+            if len(word[0]) >= 8 and is_unwordlike(word[0]) and not is_digest(word[0]):
+                start = lock.start() - len(before) + word.start() - 1
+                yield start, start + len(word[0])
 
 
 def _before_noun(text: str, noun: re.Match[str]) -> Iterator[Span]:
@@ -116,9 +150,13 @@ def _after_noun(text: str, noun: re.Match[str], limit: int) -> Iterator[Span]:
         "--- ", 0, noun.start()
     ):
         return  # the rules for assignments read code; `--- PASS` is a test's verdict
+    stands_alone = noun["password"] and text[max(noun.start() - 1, 0) : noun.start()] in "\n"
     for count, word in enumerate(_WORD.finditer(text, position, limit)):
         crossed_line = "\n" in text[position : word.start()]
-        if count >= _MOST_WORDS or (crossed_line and previous not in (":", "is")):
+        is_heading = stands_alone and count == 0  # with its value on the next line
+        if count >= _MOST_WORDS or (
+            crossed_line and previous not in (":", "is") and not is_heading
+        ):
             return
         position = word.end()
         start, end = word.span(word.lastindex) if word.lastindex else _trimmed(text, *word.span())
@@ -135,8 +173,10 @@ def _after_noun(text: str, noun: re.Match[str], limit: int) -> Iterator[Span]:
 
 def _is_secret(value: str, noun: re.Match[str], previous: str, count: int) -> bool:
     kind = noun.lastgroup
-    linked = previous in _LINKS or count == 0
-    if value.isdigit() or (kind == "number" and re.fullmatch(r"\d+(?:-\d+)+", value)):
+    linked = previous in _LINKS or count == 0 or (count == 1 and previous.endswith(")"))
+    if kind == "password" and previous in _SAID and _JOINED_WORDS.fullmatch(value):
+        return True
+    if value.isdigit() or (kind == "number" and re.fullmatch(r"[\d#*]+(?:-\d+)*", value)):
         shortest = {"number": 4, "password": 6}.get(kind or "", 16)
         return linked and previous not in ("and", "with") and len(value) >= shortest
     if noun[0] == "pin" and previous not in ("is", ":", "="):
@@ -145,7 +185,8 @@ def _is_secret(value: str, noun: re.Match[str], previous: str, count: int) -> bo
         return False
     if kind == "login":
         given = previous in ("with", "using", "use", "try", "is", ":", "and", "/")
-        given = given or (count == 0 and noun[0] in ("pass", "login", "key"))
+        given = given or (count == 0 and noun[0] in ("pass", "login", "key", "auth"))
+        given = given or (noun[0] == "pass" and previous in _SAID and previous != "to")
         return given and count < 7 and _stands_alone(value, noun[0], previous)
     if is_digest(value):
         return linked and len(value) >= (8 if kind == "password" else 16)
@@ -169,12 +210,16 @@ def _plain(text: str, noun: re.Match[str], word: re.Match[str], previous: str) -
     start, end = word.span(word.lastindex) if word.lastindex else _trimmed(text, *word.span())
     value = text[start:end]
     listed = not previous and _AFTER_USER.search(text, max(0, noun.start() - 60), noun.start())
-    said = previous in ("is", "to", "was", "now", "it's") or (not previous and (quoted or listed))
+    said = (previous in _SAID and previous != "be") or (not previous and (quoted or listed))
+    # The rules for assignments know only English names.
+    said = said or (previous in (":", "es", "est", "ist") and not noun[0].startswith("p"))
     if previous == "to" and _MOVED.search(text, max(0, noun.start() - 40), noun.start()):
         return None
     if not said or len(value) < 4 or is_placeholder(value) or is_location(value):
         return None
-    phrase = _PHRASE.match(text, start) if noun[0] == "passphrase" else None
+    if dated := _WORD_AND_NUMBER.match(text, start):
+        return dated.span()
+    phrase = (_PHRASE if noun[0] == "passphrase" else _GROUPS_OF_FOUR).match(text, start)
     if phrase and sum(map(is_filler, phrase[0].split())) * 3 < len(phrase[0].split()):
         return phrase.span()
     if is_filler(value) or re.search(r"[_(\[.]", value) or value.isupper():

@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from handoff_tui.redaction import assignments, formats, prose
+from handoff_tui.redaction import assignments, blocks, formats, prose, seeds, tables
 from handoff_tui.redaction.values import REDACTED, Span
 
 if TYPE_CHECKING:
     from kingfisher_sdk import Scanner
 
-_RULES = (formats.find, assignments.find, prose.find)
+_RULES = (formats.find, assignments.find, prose.find, tables.find, blocks.find, seeds.find)
 _MOST_PASSES = 4
 # Kingfisher also reports the public halves of credentials, such as hosts and client ids.
 _PUBLIC_PART = re.compile(r"-(id|url|host|domain|name|username|address|repository)(\.\d+)?$")

@@ -16,9 +16,11 @@ def words(listing: str) -> frozenset[str]:
     return frozenset(listing.split())
 
 
-_PASSWORD_ENDINGS = tuple(words("password passwd passphrase passcode passwort secret pwd"))
+_PASSWORD_ENDINGS = tuple(
+    words("password passwd passphrase passcode passwort kennwort senha secret pwd")
+)
 _PASSWORD_NAMES = words(
-    "pass pw psw pswd psk pin requirepass masterauth rootpw bindpw storepass keypass"
+    "pass pw psw pswd psk pin requirepass masterauth rootpw bindpw storepass keypass cvv cvc"
 )
 _TOKEN_ENDINGS = ("token", "apikey", "secretkey", "accesskey", "privatekey", "authkey", "privkey")
 _TOKEN_NAMES = words(
@@ -71,6 +73,12 @@ _FILLERS = words(
     "flag option argument field manager case-sensitive must should can will error mismatch "
     "failure success ignored out up down off over all both each either instead today bcrypt "
     "scrypt argon expire change match reuse disk logs stdout stdin lowercase uppercase"
+)
+_LABEL = re.compile(
+    r"^[ ,)+%]|[ .:?…]$|^(?:[A-Z]\w* (?:\w+ ){0,3})?(?i:pass(?:word|wort|phrase|e)|token|key)s?\b"
+    r"(?! ?\d)|(?i:^(?:bearer|basic) |\b(?:enter|must|should|required|invalid|incorrect|please"
+    r"|your|least|characters|match|missing|expired|cannot|failed|forgot|confirm|provided?|optional"
+    r"|too (?:short|long|weak)|see|ask|stored|same as|not set|used (?:to|for)|for the|of the)\b)"
 )
 _PATH = re.compile(r"(?:~|\.{1,2})?/[\w.@-]+(?:/[\w.@-]*)*|[A-Za-z]:\\.*|\w+://.*|[\w.@-]+/")
 _FILE = re.compile(
@@ -126,6 +134,11 @@ def is_filler(word: str) -> bool:
     word = word.lower()
     describes = word.isalpha() and word.endswith(("ed", "ing", "ly", "able", "ible", "ive", "ous"))
     return describes or word in _FILLERS
+
+
+def is_label(value: str) -> bool:
+    """Words that a form or an error says about a secret."""
+    return " " in value and bool(_LABEL.search(value))
 
 
 def is_location(value: str) -> bool:

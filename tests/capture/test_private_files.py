@@ -150,7 +150,7 @@ def test_text_that_was_stored_before_goes_and_the_edits_stay(world, tmp_path):
     session.write("late.yml", lines_of("late"))
     session.write("kept.py", "a = 1\n")
     session.stop()
-    assert "hush" in world.run("search", "late figures auditors").stdout
+    until(lambda: world.query("MATCH (p:Passage) WHERE p.text CONTAINS 'hush' RETURN p"))
     reader.prompt("Why do the auditors keep the late figures from the staff?")
     reader.read("late.yml")
     (backup := tmp_path / "backup.jsonl").write_text(world.run("export").stdout)

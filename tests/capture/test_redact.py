@@ -1,25 +1,44 @@
 import base64
 import json
 import random
+import re
 import string
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from handoff_tui.events import STORED_TEXT_LIMIT
+from handoff_tui.redaction.intake import captured_patch, captured_prompt
 from handoff_tui.redaction.redact import redact
-from tests.capture import (
-    fourth_secret_wordings,
-    more_secret_wordings,
-    secret_wordings,
-    third_secret_wordings,
-)
 
-WORDINGS = secret_wordings.with_secrets() + more_secret_wordings.with_secrets()
-WORDINGS += third_secret_wordings.with_secrets() + fourth_secret_wordings.with_secrets()
+STAND_INS = {
+    "PASSWORD": ("Zebra!Moon42", "k9vT2xQp7LmW", "winter2031", "r3d-Falc0n_77"),
+    "TOKEN": ("9fK2mQ7xLp4Zr8Tn1Vb6Yc3Hd5Js0WaE", "4be1c07a9d3f48e2b6a15c7d90ef2381"),
+}
+_SECTIONS = Path(__file__).with_name("secret_wordings.txt").read_text().split("\n## ")[1:]
+KINDS = {
+    kind: [row.replace("⏎", "\n").replace("⇥", "\t") for row in rows]
+    for kind, *rows in (section.strip("\n").split("\n") for section in _SECTIONS)
+}
+READABLE, MISSED = KINDS.pop("readable"), KINDS.pop("missed")
+
+
+def filled(row):
+    """Pairs of a text and the part of it that must go."""
+    before, marked, after = re.split("[«»]", row)
+    return [(before + secret + after, secret) for secret in STAND_INS.get(marked, [marked])]
+
+
+def leaks(row):
+    return any(redact(text).count(s[:6]) >= text.count(s[:6]) for text, s in filled(row))
+
+
+WORDINGS = [pair for rows in KINDS.values() for row in rows for pair in filled(row)]
 
 
 def made_up(length, seed=1):
@@ -30,21 +49,45 @@ BODY = [made_up(64, seed) for seed in range(4)] + ["Qm9keQ=="]
 KEY = ["-----BEGIN RSA " + "PRIVATE KEY-----", *BODY, "-----END RSA " + "PRIVATE KEY-----"]
 
 
-def test_secrets_go_however_they_are_worded():
-    left = [text for text, secret in WORDINGS if secret[:6] in redact(text)]
-    # A hexadecimal string passed to an unknown call cannot be told from a digest.
-    assert left == [
-        f'new Stripe("{secret_wordings.TOKENS[1]}")',
-        "hunter2go is what you need to unlock the keystore",
-        "ok try again, I reset it to Maple-Door-4417 just now",
-        "redis needs AUTH, use r3d1sCache77",
-    ]
+@pytest.mark.parametrize("kind", KINDS)
+def test_secrets_go_however_they_are_worded(kind):
+    assert list(filter(leaks, KINDS[kind])) == []
+
+
+def test_the_known_misses_are_still_missed_or_else_move_to_their_kind():
+    assert list(filter(leaks, MISSED)) == MISSED
 
 
 def test_code_hashes_paths_and_talk_about_passwords_stay():
-    sets = secret_wordings, more_secret_wordings, third_secret_wordings, fourth_secret_wordings
-    for text in [text for wordings in sets for text in wordings.READABLE]:
-        assert redact(text) == text
+    assert [redact(text) for text in READABLE] == READABLE
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "hunk", "stored"),
+    [
+        (
+            "a.csv",
+            "user,password\n",
+            " ann,tulips\n+bob,daisies",
+            " ann,[redacted]\n+bob,[redacted]",
+        ),
+        ("a.csv", "user,flower\n", "+bob,daisies", "+bob,daisies"),
+        ("a.yml", "kind: Secret\n", "-  a: b2xk\n+  a: bmV3", "-  a: [redacted]\n+  a: [redacted]"),
+    ],
+)
+def test_the_start_of_a_file_says_what_a_hunk_far_below_holds(tmp_path, name, start, hunk, stored):
+    (tmp_path / name).write_text(start)
+    assert captured_patch(f"@@ -9 +9 @@\n{hunk}", str(tmp_path / name)) == f"@@ -9 +9 @@\n{stored}"
+
+
+@pytest.mark.parametrize("shift", range(0, 400, 80))
+def test_a_long_prompt_keeps_both_ends_and_no_piece_of_a_key_at_either_cut(shift):
+    key, log = "\n".join(KEY), "12:00:01 all is well\n" * 3_000
+    pieces = ["First.", log[: 23_700 + shift], key, log, key, log[: 7_700 + shift], "Fix that."]
+    stored = captured_prompt("\n".join(pieces))
+    assert stored.startswith("First.") and stored.endswith("Fix that.")
+    assert len(stored) <= STORED_TEXT_LIMIT and "[cut by handoff]" in stored
+    assert not [line for line in BODY if line[:8] in stored or line[-8:] in stored]
 
 
 @pytest.mark.parametrize(
