@@ -7,6 +7,7 @@ import os
 
 _GIT_MARKER = "handoff-project"
 FOLDER_MARKER = ".claude/handoff-project"
+OWNER = "owner"
 _WRITTEN = ("hub.lock", "hub.log", "database", "database.log", "database.pid")
 _SOCKET_FOLDER_LIMIT = 90  # a socket's whole path must stay under 104 bytes on macOS
 
@@ -61,20 +62,13 @@ def project_id(marker: str) -> str:
     """The id in the marker, made on first use. A move keeps it; a copy gets its own."""
     known, _, home = read(marker).partition("\n")
     if home == marker and known.isalnum():
-        return known
+        owner = read(os.path.join(data_folder(known), OWNER)).partition("\n")[2]
+        if owner in ("", marker):
+            return known
 
-    import fcntl
+    from handoff_tui import ownership
 
-    with open(os.open(marker, os.O_RDWR | os.O_CREAT, 0o644), "r+b") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
-        known, _, home = os.fsdecode(file.read()).partition("\n")
-        copied = home != marker and read(home).partition("\n")[0] == known
-        if not known.isalnum() or (copied and not os.path.samefile(home, marker)):
-            known = os.urandom(8).hex()
-        file.seek(0)
-        file.write(os.fsencode(f"{known}\n{marker}"))
-        file.truncate()
-    return known
+    return ownership.settle(marker)
 
 
 def home_folder() -> str:

@@ -3,10 +3,11 @@
 import contextlib
 import os
 import time
+import zlib
 from functools import lru_cache
 from pathlib import Path
 
-from handoff_tui import locate
+from handoff_tui import locate, ownership
 from handoff_tui.errors import HandoffError
 
 _CHECKOUTS = "checkouts"
@@ -27,6 +28,7 @@ class Project:
             self.data = Path(locate.private_folder(data))
             self.sockets = Path(locate.private_folder(locate.socket_folder(str(self.data))))
             self._note_checkout()
+            ownership.note(self.id, checkout.marker)
         except OSError as error:
             raise HandoffError(
                 f"Cannot keep this project's data: {error}. "
@@ -59,6 +61,11 @@ class Project:
             checkout = locate.find_checkout(folder)
             if checkout and locate.read(checkout.marker).startswith(self.id):
                 self._place(checkout)
+
+    def site(self) -> str:
+        """Differs in a copy of the state folder, on this machine or another."""
+        here = f"{locate.read('/etc/machine-id')} {self.data.stat().st_ino}"
+        return f"{zlib.crc32(here.encode()):08x}"
 
     def checkouts_seen(self) -> list[str]:
         """Wherever a command has run, though the repository may have moved since."""

@@ -154,6 +154,12 @@ def test_a_damaged_or_newer_export_is_refused_whole(world, tmp_path):
         "cut short": lines[:-3],
         "line 3 is not a JSON object": [*lines[:2], lines[2][:30], *lines[3:]],
         "line 2 is neither": [lines[0], hostile, *lines[1:]],
+        "line 2 is neither a whole node": [
+            lines[0],
+            lines[1].replace(": {", ': {"a": NaN, ', 1),
+            *lines[2:],
+        ],
+        "is empty": [],
         "from a newer handoff": ['{"handoff_export": 99}', *lines[1:]],
     }.items():
         (tmp_path / "export.jsonl").write_text("\n".join(damaged))
@@ -180,3 +186,21 @@ def test_forgetting_a_role_takes_its_name_from_every_file(world):
     files = [file for file in world.project.data.rglob("*") if file.is_file()]
     assert [file for file in files if b"acme-merger" in file.read_bytes()] == []
     assert world.json("show", need)["record"]["text"] == "Send the draft"
+
+
+def test_several_lines_on_stdin_are_one_text_and_match_a_written_file(world):
+    session = world.session("api")
+    session.prompt("Write the settings")
+    session.decide("Reply with {}", "Clients expect an object")
+    lines = ["{", '  "password": "hunter2-Xy7!",', f'  "vault": "{SECRET} north gate"', "}"]
+    session.write("secret.json", content := "\n".join(lines) + "\n")
+    session.write("a.py", "one = 1\nold = 2\n")
+    session.write("a.py", "one = 1\nnew = 2\n")
+
+    def removed(text):
+        return world.json("forget", "--text", "-", "--yes", stdin=text)["counts"]
+
+    assert removed('{\n  "password": "another-Zq9!"\n}')["edit"] == 0
+    assert (counts := removed(content))["edit"] == sum(counts.values()) == 1
+    assert not is_stored(world, SECRET)
+    assert removed("one = 1\r\nnew = 2\r\n")["edit"] == 1

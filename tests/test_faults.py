@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import stat
 import subprocess
@@ -13,7 +14,7 @@ import pytest
 import redis
 
 from benchmarks.faults import storm
-from handoff_tui.database import repair
+from handoff_tui.database import backup, repair
 from handoff_tui.graph import schema
 from handoff_tui.hub import control
 from handoff_tui.protocol import wire
@@ -89,6 +90,7 @@ def test_a_damaged_log_is_copied_repaired_and_reported(world):
         for number in range(30):
             world.hub.call("send", role="backend", text=f"note {number}")
         control.stop(world.project)
+        shutil.rmtree(world.project.data / backup.FOLDER)
         database_log(world).write_bytes(damaged := damage(database_log(world).read_bytes()))
 
         assert texts(world)[:15] == [f"note {number}" for number in range(15)]
@@ -98,10 +100,9 @@ def test_a_damaged_log_is_copied_repaired_and_reported(world):
     found = world.run("doctor", check=False).stdout
     assert found.count("bytes were dropped") == found.count("The last record kept is m") == 3
 
-    hub, database = (world.hub.call("status")[name] for name in ("hub_pid", "database_pid"))
-    next(database_log(world).parent.glob("*.base.rdb")).write_bytes(b"REDIS0011" + b"?" * 50)
-    os.kill(database, signal.SIGKILL)
-    until(lambda: gone(hub))
+    control.stop(world.project)
+    for snapshot in world.project.data.rglob("*.base.rdb"):  # the backup's too
+        snapshot.write_bytes(b"REDIS0011" + b"?" * 50)
     assert "every record was lost" in world.json("status")["repairs"][-1]
     world.run("send", "backend", "a fresh start")
     assert texts(world) == ["a fresh start"]

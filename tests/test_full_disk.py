@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import shutil
 from datetime import UTC, datetime
 
 import pytest
@@ -10,7 +11,7 @@ import pytest
 from benchmarks import faults
 from handoff_hooks.relay import Event
 from handoff_tui import locate
-from handoff_tui.database import log_files, repair
+from handoff_tui.database import backup, log_files, repair
 from handoff_tui.hub import control
 from handoff_tui.protocol import wire
 from tests.support.transcripts import Transcript
@@ -129,6 +130,7 @@ def test_repair_keeps_the_records_beyond_each_kind_of_damage(world):
     for number in range(12):
         world.hub.call("send", role="backend", text=f"note {number}.")
     control.stop(world.project)
+    shutil.rmtree(world.project.data / backup.FOLDER)
     (path,) = log_files.parts(world.project.data / "database" / "appendonlydir")
     log = path.read_bytes()
     graph = f"handoff_{world.project.id}".encode()

@@ -1,5 +1,6 @@
 """Reading and checking an export: a header, lines for nodes and edges, and a line for the end."""
 
+import contextlib
 import json
 from collections.abc import Iterator
 from dataclasses import fields
@@ -55,7 +56,9 @@ def check(path: Path) -> Line:
         elif _is_node(line) or _is_edge(line):
             seen += 1
         else:
-            raise _damaged(path, f"line {number} is neither a whole node nor an edge")
+            raise _damaged(
+                path, f"line {number} is neither a whole node nor an edge with plain values"
+            )
     if promised != seen:
         raise _damaged(
             path, "it is cut short" if promised is None else "lines are missing or extra"
@@ -71,10 +74,12 @@ def _parsed(path: Path) -> Iterator[tuple[int, Line]]:
     with path.open("rb") as file:
         for number, raw in enumerate(iter(lambda: file.readline(_LINE_LIMIT), b""), start=1):
             if raw.strip():
-                try:
-                    yield number, dict(json.loads(raw))
-                except (ValueError, TypeError, RecursionError) as error:
-                    raise _damaged(path, f"line {number} is not a JSON object") from error
+                line = None
+                with contextlib.suppress(ValueError, RecursionError):
+                    line = json.loads(raw)
+                if not isinstance(line, dict):
+                    raise _damaged(path, f"line {number} is not a JSON object")
+                yield number, line
 
 
 def _is_node(line: Line) -> bool:
@@ -100,11 +105,10 @@ def _is_edge(line: Line) -> bool:
 
 def _are_properties(given: Any) -> TypeGuard[Line]:
     def is_plain(value: Any) -> bool:
-        return (
-            all(map(is_plain, value))
-            if isinstance(value, list)
-            else isinstance(value, str | int | float)
-        )
+        if isinstance(value, list):
+            return all(map(is_plain, value))
+        # NaN and infinity fail this test too.
+        return abs(value) < 2**63 if isinstance(value, int | float) else isinstance(value, str)
 
     return isinstance(given, dict) and all(
         k.isidentifier() and is_plain(v) for k, v in given.items()

@@ -5,8 +5,9 @@ import shutil
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import partial
 
-from handoff_tui.database import repair
+from handoff_tui.database import query_copies, repair
 from handoff_tui.events import now
 from handoff_tui.graph import erasing, private_patches, reads, team_records
 from handoff_tui.graph.erasing import Doomed, Selection
@@ -16,7 +17,7 @@ from handoff_tui.project import Project
 from handoff_tui.protocol.archiving_calls import Forgotten, Plan
 from handoff_tui.protocol.calls import pack_all
 from handoff_tui.recall.indexing import Indexer
-from handoff_tui.records import KINDS
+from handoff_tui.records import KINDS, Record
 from handoff_tui.refs import kind_of, named_in, spellings
 from handoff_tui.sessions.roles import RESERVED
 from handoff_tui.sessions.roster import Roster
@@ -31,6 +32,10 @@ _ON_A_SHARED_SERVER = (
     "BGSAVE and SLOWLOG RESET, and clears the backups."
 )
 _STILL_RUNNING = "The role is running, so it keeps its name. End it and forget it again for that."
+_TEAM_KEEPS_IT = (
+    "You have left the team, which keeps what was shared with it, on its server and on the "
+    "others' machines. If you join it again, these records are removed there too."
+)
 _UNLINK_SECONDS = 5
 _NOTHING_ELSE = Selection(through=0, before=1)
 
@@ -53,24 +58,34 @@ class Forgetting:
         kinds = Counter(kind_of(record.ref) for record in doomed)
         sample = reads.by_ids(self._store, [record.id for record in doomed[-_SAMPLE:]])
         counts = {str(kind): kinds[kind] for kind in KINDS}
-        return {"through": selection.through, "counts": counts, "sample": pack_all(sample)}
+        spreads = bool(selection.text or selection.role)
+        return {
+            "through": selection.through,
+            "counts": counts,
+            "teammates": dict(Counter(each.person for each in doomed if each.person and spreads)),
+            "sample": pack_all(sample),
+        }
 
     def forget(self, selection: Selection) -> Forgotten:
         doomed, role = self._selected(selection), self._store.roles.get(selection.role)
         is_running = self._roster.holding(selection.role) or selection.role in self._store.teammates
         is_whole = role and not (selection.text or selection.before) and role.name not in RESERVED
+        was_shared = any(record.ref[-1].isalpha() for record in doomed)
+        caveats = self._drop_damaged_copies(doomed, selection)
         with self._store.db.using_reserve():
-            if self._store.letter:
-                self._in_steps(team_records.mark_forgotten, self._for_the_team(selection, doomed))
+            if self._store.meta.get("team_graph"):
+                mark = partial(team_records.mark_forgotten, by=self._store.person)
+                self._in_steps(mark, self._for_the_team(selection, doomed))
             self.erase(selection, doomed, for_good=True)
             if role and is_whole and not is_running:
                 self._erase_name(role)
-            self.purge_files()
+            caveats += self.purge_files()
         if selection.text or not selection.before:
             lineup.forget(self._project, selection.text, role.name if role else "")
-        caveats = ["" if self._store.db.server else _ON_A_SHARED_SERVER]
+        caveats += [] if self._store.db.server else [_ON_A_SHARED_SERVER]
+        caveats += [_TEAM_KEEPS_IT] if was_shared and not self._store.person else []
         caveats += [_STILL_RUNNING] if is_whole and is_running else []
-        return {"removed": len(doomed), "caveat": " ".join(filter(None, caveats))}
+        return {"removed": len(doomed), "caveat": " ".join(caveats)}
 
     def _erase_name(self, role: Role) -> None:
         """Also from what handoff wrote to others. What they wrote themselves is theirs."""
@@ -90,13 +105,15 @@ class Forgetting:
             self.sweep()
             self._lane(self._reload)
 
-    def forget_ids(self, ids: Sequence[str]) -> None:
-        """What another machine has forgotten."""
+    def forget_ids(self, ids: Sequence[str]) -> list[Record]:
+        """What another machine has forgotten. Returns those that were here."""
         found = reads.by_ids(self._store, ids)
         if doomed := [Doomed(record.id, record.ref, record.session) for record in found]:
+            self._drop_damaged_copies(doomed, _NOTHING_ELSE)
             with self._store.db.using_reserve():
                 self.erase(_NOTHING_ELSE, doomed, for_good=True)
                 self.purge_files()
+        return found
 
     def blank_patches(self, edits: Sequence[Doomed]) -> None:
         """The edits stay, without their text or anything that quotes it."""
@@ -184,21 +201,38 @@ class Forgetting:
         for query in erasing.SWEEPS:
             self._lane(self._store.db.write, query)
 
-    def purge_files(self) -> None:
-        """Deleted text stays in the database's log until that is rewritten, and in copies of it."""
-        self._store.db.clear_query_copies()
-        self._store.db.rewrite_log()
-        for copy in self._project.data.glob(repair.COPIES):
-            shutil.rmtree(copy)
+    def purge_files(self) -> list[str]:
+        """Deleted text stays in the database's log until that is rewritten. Returns any caveat."""
+        db = self._store.db
+        is_clear = db.clear_query_copies()
+        db.rewrite_log()
         for log in self._project.data.glob("*.log*"):
             log.write_bytes(b"")
-        deadline = time.monotonic() + _UNLINK_SECONDS
-        while (
-            self._store.db.server
-            and self._store.db.server.keeps_old_logs()
-            and time.monotonic() < deadline
-        ):
-            time.sleep(0.02)
+        if db.server:
+            db.server.backup.renew()
+            deadline = time.monotonic() + _UNLINK_SECONDS
+            while db.server.keeps_old_logs() and time.monotonic() < deadline:
+                time.sleep(0.02)
+        return [] if is_clear else [query_copies.remedy(db.graph.name)]
+
+    def _drop_damaged_copies(self, doomed: Sequence[Doomed], selection: Selection) -> list[str]:
+        """A repair's copy may be all that is left of some records, so it goes only if it must."""
+        first = reads.by_ids(self._store, [record.id for record in doomed[:1]])
+        is_all = not (selection.text or selection.role or selection.before)
+        text = selection.text.strip().encode(errors="replace").lower()
+        said = []
+        for copy in self._project.data.glob(repair.COPIES):
+            files = (file for file in copy.rglob("*") if file.is_file())
+            if (
+                is_all
+                or any(record.at < copy.stat().st_mtime * 1000 for record in first)
+                or (text and any(text in file.read_bytes().lower() for file in files))
+            ):
+                shutil.rmtree(copy)
+                said.append(f"The damaged copy {copy.name} held that too, and was deleted.")
+            else:
+                said.append(f"The damaged copy {copy} shows no sign of that, and was kept.")
+        return said
 
     def _in_steps(self, write: Callable[[Store, Sequence[str]], None], ids: Sequence[str]) -> None:
         for start in range(0, len(ids), _AT_ONCE):

@@ -6,7 +6,8 @@ from itertools import groupby, islice
 from typing import Any
 
 from handoff_tui import refs
-from handoff_tui.graph import export_lines
+from handoff_tui.events import derive_id
+from handoff_tui.graph import export_lines, team_records
 from handoff_tui.graph.export_lines import KEYS, RECORD_LABELS, Line
 from handoff_tui.graph.store import Store
 from handoff_tui.lane import Lane
@@ -32,6 +33,7 @@ class Restorer:
         self.known = 0
         self.forgotten = 0
         self._role_ids: dict[str, str] = {}
+        self._new_ids = _ids_to_revive(store) if revive else {}
         self._passages_before = store.last_number("passage")
 
     def run(self, lines: Iterable[Line]) -> Iterator[int]:
@@ -54,7 +56,11 @@ class Restorer:
             self._lane(self.store.set_meta, knowledge_links=True)
 
     def _prepared(self, line: Line) -> tuple[str, Line]:
-        label, row = line["node"], dict(line["properties"])
+        label, row = line["node"], self._renamed(line["properties"])
+        if label == "Forgotten":
+            return label, dict(line["properties"])
+        if row.get("id") != line["properties"].get("id"):
+            row.pop("team", None)  # a teammate's own must not return to them
         row |= {name: redact(row[name]) for name in _FREE_TEXT if isinstance(row.get(name), str)}
         same = roles.find(self.store, row["name"]) if label == "Role" else None
         if same and same.person == row.get("person", ""):
@@ -120,9 +126,27 @@ class Restorer:
 
     def _rewired(self, line: Line) -> Line:
         def end(label: str, key: str) -> list[str]:
-            return [label, self._role_ids.get(key, key) if label == "Role" else key]
+            return [label, (self._role_ids if label == "Role" else self._new_ids).get(key, key)]
 
-        return line | {"from": end(*line["from"]), "to": end(*line["to"])}
+        ends = {"from": end(*line["from"]), "to": end(*line["to"])}
+        return line | ends | {"properties": self._renamed(line["properties"])}
+
+    def _renamed(self, properties: Line) -> Line:
+        def new(value: Any) -> Any:
+            return [*map(new, value)] if isinstance(value, list) else ids.get(value, value)
+
+        ids = self._new_ids
+        return {name: new(value) for name, value in properties.items()} if ids else dict(properties)
+
+
+def _ids_to_revive(store: Store) -> dict[str, str]:
+    """A team refuses a forgotten id for good, so such a record returns under a new one."""
+    gone, new_ids = team_records.forgotten(store), {}
+    for key in gone:
+        new_ids[key] = key
+        while new_ids[key] in gone:
+            new_ids[key] = derive_id("revived", new_ids[key])
+    return new_ids
 
 
 def _shape(line: Line) -> tuple[Any, Any, Any]:

@@ -3,7 +3,7 @@
 import functools
 import os
 
-from handoff_tui import settings
+from handoff_tui import ownership, settings
 from handoff_tui.cli.common import warn
 from handoff_tui.clients import surroundings
 from handoff_tui.errors import HandoffError
@@ -18,6 +18,10 @@ def hub() -> HubClient:
         project = Project.find()
     except HandoffError as error:  # from inside a sandbox, handoff's folder looks read-only
         raise HandoffError(SANDBOXED) if surroundings.is_sandboxed(os.environ) else error from None
+    if (project.data / ownership.COPIED_FROM).exists():
+        from handoff_tui.cli.copies import after_its_original
+
+        project = after_its_original(project)
     return HubClient(project, surroundings.clues(os.environ))
 
 

@@ -7,9 +7,10 @@ import click
 
 from handoff_tui import moments
 from handoff_tui.cli.caller import hub
-from handoff_tui.cli.common import free_text, input_lines, json_option, say, say_json
+from handoff_tui.cli.common import free_text, input_lines, json_option, say, say_json, warn
 from handoff_tui.cli.listing import summary
 from handoff_tui.errors import HandoffError
+from handoff_tui.events import STORED_TEXT_LIMIT
 from handoff_tui.protocol import archiving_calls
 from handoff_tui.records import Record
 from handoff_tui.text import count, one_line
@@ -54,21 +55,31 @@ def forget(
             "Say what to forget: --text, --role or --before with a value, or --all alone."
         )
     text, role, until = text or "", role or "", moments.parse(before or "")
+    if len(text) > STORED_TEXT_LIMIT:
+        raise HandoffError(
+            f"No record holds over {STORED_TEXT_LIMIT:,} characters. Give a telling part of that."
+        )
     client = hub()
     plan = client.run(archiving_calls.plan_forgetting(text=text, role=role, before=until))
     if not as_json:
         _show(plan, hide=bool(text))
+    losers = [f"{count(n, 'record')} of {name}'s" for name, n in plan["teammates"].items()]
+    if losers:
+        warn(
+            f"That includes {', '.join(losers)}. They lose them too, and are told that you did it."
+        )
     if any(plan["counts"].values()) and not yes:
         if not sys.stdin.isatty():
             raise HandoffError("Nothing was removed. Add --yes to go ahead.")
-        click.confirm("Remove them for good?", abort=True, err=True)
+        whose = f", also for {', '.join(plan['teammates'])}" if losers else ""
+        click.confirm(f"Remove them for good{whose}?", abort=True, err=True)
     elif not yes:
         return say_json({"removed": 0, "counts": plan["counts"], "caveat": ""}) if as_json else None
     result = client.run(
         archiving_calls.forget(through=plan["through"], text=text, role=role, before=until)
     )
     if as_json:
-        return say_json({**result, "counts": plan["counts"]})
+        return say_json({**result, "counts": plan["counts"], "teammates": plan["teammates"]})
     say(
         f"Removed {count(result['removed'], 'record')}. The clients' own transcripts are untouched."
     )

@@ -33,6 +33,11 @@ def import_(paths: tuple[Path, ...], revive: bool, as_json: bool) -> None:
     for path in paths:
         if not (path.is_file() or path.is_dir()):
             raise HandoffError(f"{path} is a pipe or a device. Save it to a file, and import that.")
+        if path.is_file() and _is_blank(path):
+            raise HandoffError(
+                f"{path} is empty, so nothing was imported. If it is a backup, the export "
+                "that wrote it failed; use another."
+            )
     client = hub()
     exports = [path.resolve() for path in paths if is_export(path)]
     restored = [_restore(client, path, revive=revive, quiet=as_json) for path in exports]
@@ -56,6 +61,10 @@ def import_(paths: tuple[Path, ...], revive: bool, as_json: bool) -> None:
         raise HandoffError("\n".join(result["failed"]))
     if named and not result["transcripts"]:
         raise HandoffError(f"There is no transcript (.jsonl) in {named[0]}. Name another folder.")
+
+
+def _is_blank(path: Path) -> bool:
+    return path.stat().st_size < 100 and not path.read_bytes().strip(b"\xef\xbb\xbf\0 \t\r\n")
 
 
 def _restore(client: HubClient, path: Path, *, revive: bool, quiet: bool) -> dict[str, int]:

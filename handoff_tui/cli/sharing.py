@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote
 import click
 
 from handoff_tui.cli.caller import hub
-from handoff_tui.cli.common import input_lines, json_option, say, say_json
+from handoff_tui.cli.common import input_lines, json_option, say, say_json, warn
 from handoff_tui.cli.progress import Progress
 from handoff_tui.errors import HandoffError
 from handoff_tui.protocol import sharing_calls
@@ -47,7 +47,12 @@ def join(
     found = client.run(sharing_calls.team_check(url=url, person=person, team=name))
     if found["needs_password"]:
         url = _with_password(url, found["address"])
-        client.run(sharing_calls.team_check(url=url, person=person, team=name))
+        found = client.run(sharing_calls.team_check(url=url, person=person, team=name))
+    if other := found["namesake"]:
+        warn(
+            f"The team {other} there has this repository's first commit but none of its remotes, "
+            f"so this project gets {found['team']}. If they are one project, add --team {other}."
+        )
     click.echo(
         f"Everyone with access to {found['address']} will see, as {found['person']}'s, past and "
         f"future {_SHARED[share]}.",

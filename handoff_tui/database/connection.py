@@ -16,6 +16,7 @@ from redis.retry import Retry
 
 from handoff_tui.database import space
 from handoff_tui.database.embedded import LARGE_SNAPSHOT, EmbeddedServer
+from handoff_tui.database.query_copies import clear_query_copies
 from handoff_tui.database.whole_reads import read_whole
 from handoff_tui.errors import HandoffError
 from handoff_tui.project import Project
@@ -28,7 +29,6 @@ TRACE: ContextVar[list[tuple[str, dict[str, object]]] | None] = ContextVar("trac
 _OUTAGE_SECONDS = 5
 _WRITES_PER_REWRITE = 4_000
 _QUIET_SECONDS = 3
-_QUERY_COPY_SECONDS = 5
 _REWRITE_RETRY_SECONDS = 60
 _RESUME_SECONDS = 2
 _MEGABYTE = 1 << 20
@@ -50,6 +50,8 @@ class Database:
         self._writing = threading.RLock()
         self._may_have_holes = True  # an earlier hub may have left the server so
         self._reserve_users = 0
+        self._refusal = ""
+        """Why an external server refused the last write."""
         self._next_rewrite = 0.0
         self._writes = 0
         self._last_write = time.monotonic()
@@ -81,7 +83,13 @@ class Database:
         """The query is sent again after a lost connection, so it must be safe to repeat."""
         safe = _safe(parameters)
         if not self.server:
-            return self._retrying(lambda: self.graph.query(cypher, safe).result_set or [])
+            try:
+                rows: Rows = self._retrying(lambda: self.graph.query(cypher, safe).result_set or [])
+            except DatabaseUnavailable as error:
+                self._refusal = str(error)
+                raise
+            self._refusal = ""
+            return rows
         with self._writing:
             free = space.free(self._data)
             needed = 0 if self._reserve_users else space.MARGIN
@@ -110,7 +118,7 @@ class Database:
             self._retrying(self.redis.ping)
         except DatabaseUnavailable as error:
             return str(error)
-        return ""
+        return self._refusal
 
     @contextlib.contextmanager
     def using_reserve(self) -> Iterator[None]:
@@ -153,9 +161,11 @@ class Database:
         can_work = space.free(self._data) > base + _MEGABYTE and not (
             failed and time.monotonic() < self._next_rewrite
         )
-        if can_work and (self._writes >= _WRITES_PER_REWRITE or growth > enough):
+        is_due = self._writes >= _WRITES_PER_REWRITE or growth > enough
+        if can_work and (is_due or self.server.has_lost_files()):
             self._next_rewrite = time.monotonic() + _REWRITE_RETRY_SECONDS
             self.rewrite_log(wait=leaving)
+        self.server.back_up()
 
     def rewrite_log(self, *, wait: bool = True) -> None:
         """Replace the embedded server's log by a snapshot of the graph as it is now."""
@@ -175,8 +185,8 @@ class Database:
             if self._persistence()["aof_last_bgrewrite_status"] != "ok":
                 raise self._rewrite_failure()
 
-    def clear_query_copies(self) -> None:
-        self._retrying(lambda: clear_query_copies(self.redis, self.graph))
+    def clear_query_copies(self) -> bool:
+        return self._retrying(lambda: clear_query_copies(self.redis, self.graph))
 
     def close(self) -> None:
         self.redis.connection_pool.disconnect()
@@ -274,6 +284,11 @@ class Database:
                         "Start it, or correct HANDOFF_DB_URL and run `handoff stop`."
                     ) from error
                 time.sleep(0.02)
+            except redis.OutOfMemoryError as error:
+                raise DatabaseUnavailable(
+                    f"The database at {self._address()} is out of memory. Raise its `maxmemory` "
+                    "or free some there; recording resumes by itself."
+                ) from error
             except redis.ResponseError as error:
                 if "Max pending queries" in str(error):
                     deadline = deadline or time.monotonic() + _OUTAGE_SECONDS
@@ -291,21 +306,6 @@ class Database:
 
     def _address(self) -> str:
         return urlsplit(self.url).netloc.rpartition("@")[2] or "its socket"
-
-
-def clear_query_copies(connection: redis.Redis, graph: Any) -> None:
-    """FalkorDB copies slow queries to a log, and by default all to a stream, seconds later."""
-    stream, last = f"telemetry{{{graph.name}}}", f"RETURN {time.time_ns()}"
-    with contextlib.suppress(redis.ResponseError):  # a shared server may not allow it
-        if connection.execute_command("GRAPH.CONFIG", "GET", "CMD_INFO")[1]:  # type: ignore[no-untyped-call]
-            graph.ro_query(last)
-            deadline = time.monotonic() + _QUERY_COPY_SECONDS
-            while time.monotonic() < deadline:
-                if last in str(connection.xrevrange(stream, count=200)):
-                    break
-                time.sleep(0.1)
-            connection.xtrim(stream, 0, approximate=False)
-        graph.slowlog_reset()
 
 
 def _cannot_write(error: redis.ResponseError) -> bool:

@@ -17,7 +17,8 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from handoff_tui import locate
-from handoff_tui.database import log_files, repair, space
+from handoff_tui.database import log_files, repair, restoring, space
+from handoff_tui.database.backup import Backup
 from handoff_tui.errors import HandoffError
 from handoff_tui.project import Project
 
@@ -47,6 +48,7 @@ class EmbeddedServer:
         self.folder = project.data / "database"
         self.data = project.data
         self._logs = self.folder / "appendonlydir"
+        self.backup = Backup(self._logs)
         self.socket = project.sockets / "db.sock"
         self.log_file = project.data / "database.log"
         self._pid_file = project.data / "database.pid"
@@ -81,6 +83,7 @@ class EmbeddedServer:
                 raise HandoffError("The hub is stopping. Try again.")
             if self._await_answer():
                 return
+            self.was_repaired |= restoring.restore(self._logs, self.backup.folder)
             self.was_repaired |= repair.drop_broken(self._logs)
             if self._start():
                 return
@@ -88,7 +91,7 @@ class EmbeddedServer:
             if self._start():
                 return
             if repair.is_damage(locate.read(str(self.log_file))):
-                repair.drop_fatal(self._logs, self._loads)
+                restoring.mend_fatal(self._logs, self.backup.folder, self._loads)
                 self.was_repaired = True
                 if self._start():
                     return
@@ -107,6 +110,16 @@ class EmbeddedServer:
                 self.kill()
                 self.was_repaired |= repair.drop_broken(self._logs, expect_holes=True)
                 self.ensure()
+
+    def back_up(self) -> None:
+        if self._lock.acquire(blocking=False):  # else a repair may be under way
+            self._lock.release()
+            self.backup.refresh()
+
+    def has_lost_files(self) -> bool:
+        with contextlib.suppress(FileNotFoundError):  # a rewrite has just ended
+            return not log_files.is_complete(self._logs)
+        return False
 
     def snapshot_size(self) -> int:
         return log_files.snapshot_size(self._logs)
@@ -179,6 +192,7 @@ class EmbeddedServer:
             unfinished.unlink(missing_ok=True)
         log_files.blank_end_offset(self._logs)
         self.launches += 1
+        self.backup.is_checked = False
         space.write_pid(self._pid_file, os.getpid())  # fail before there is a server to lose
         options = {
             "port": "0",

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from handoff_tui import locate
 
-_MANIFEST = "appendonly.aof.manifest"
+MANIFEST = "appendonly.aof.manifest"
+_NAME = r"appendonly\.aof\.\d+\.(?:base\.rdb|incr\.aof)"
 _START = re.compile(rb"\*([1-9]\d{0,3})\r\n(?=\$\d\d?\r\n([A-Za-z][A-Za-z._]+)\r\n)")
 _LENGTH = re.compile(rb"\$(\d{1,10})\r\n")
 _CONVINCING_RUN = 20  # a garbled length can claim the whole rest of the log
@@ -33,17 +34,53 @@ def with_snapshot(logs: Path) -> list[Path]:
     return _listed(logs, "[bi]")
 
 
+def is_complete(logs: Path) -> bool:
+    """Whether the manifest names a snapshot and all later files of commands, and each is there."""
+    snapshots, listed = _named(logs, "b"), _named(logs, "i")
+    if not (snapshots and listed and is_snapshot(snapshots[0]) and all(map(Path.exists, listed))):
+        return False
+    later = (part for part in on_disk(logs, "incr") if number(part) > number(listed[-1]))
+    return not any(part.stat().st_size for part in later)
+
+
+def is_snapshot(path: Path) -> bool:
+    with contextlib.suppress(FileNotFoundError), path.open("rb") as file:
+        return file.read(5) == b"REDIS"
+    return False
+
+
+def on_disk(logs: Path, kind: str) -> list[Path]:
+    """The `base` or `incr` files, oldest first, whatever the manifest says."""
+    named = (path for path in logs.glob("*") if re.fullmatch(_NAME, path.name))
+    return sorted((path for path in named if f".{kind}." in path.name), key=number)
+
+
+def number(path: Path) -> int:
+    return int(path.name.split(".")[2])
+
+
+def manifest_of(files: list[Path]) -> bytes:
+    """The snapshot comes first."""
+    kinds = "b" + "i" * (len(files) - 1)
+    lines = (f"file {f.name} seq {number(f)} type {k}\n" for f, k in zip(files, kinds, strict=True))
+    return "".join(lines).encode()
+
+
 def _listed(logs: Path, kinds: str) -> list[Path]:
-    manifest = locate.read(str(logs / _MANIFEST))
-    names = re.findall(rf"^file (\S+) seq \d+ type {kinds}", manifest, re.MULTILINE)
-    return [logs / name for name in names if (logs / name).exists()]
+    return list(filter(Path.exists, _named(logs, kinds)))
+
+
+def _named(logs: Path, kinds: str) -> list[Path]:
+    manifest = locate.read(str(logs / MANIFEST))
+    names = re.findall(rf"^file ({_NAME}) seq \d+ type {kinds}", manifest, re.MULTILINE)
+    return [logs / name for name in names]
 
 
 def blank_end_offset(logs: Path) -> None:
     """A clean stop notes this for replicas. To remove it at its start, the server would write a
     new manifest, and give up on a full disk. Overwriting it needs no room.
     """
-    with contextlib.suppress(FileNotFoundError), (logs / _MANIFEST).open("r+b") as file:
+    with contextlib.suppress(FileNotFoundError), (logs / MANIFEST).open("r+b") as file:
         for found in re.finditer(rb" endoffset \d+", file.read()):
             file.seek(found.start())
             file.write(b" " * len(found[0]))
@@ -64,6 +101,14 @@ def whole_commands(log: bytes) -> list[Command]:
             claimed = parsed[1]
         position = end + 1
     return found
+
+
+def whole_start(log: bytes) -> bytes:
+    """As far as there is no damage."""
+    end = 0
+    while command := _parse(log, end)[0]:
+        end = command.end
+    return log[:end]
 
 
 def _parse(log: bytes, at: int) -> tuple[Command | None, int]:

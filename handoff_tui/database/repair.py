@@ -17,6 +17,8 @@ log = logging.getLogger(__name__)
 
 REPORT = "repair-report.txt"
 COPIES = "damaged-*"
+Trial = Callable[[], bool]
+"""Says whether the server loads the files, and leaves none running."""
 _NOT_DAMAGE = (
     "ready to accept",
     "can't handle rdb format",
@@ -61,36 +63,25 @@ def drop_broken(logs: Path, *, expect_holes: bool = False) -> bool:
     data, before = logs.parent.parent, _size(logs)
     space.release_reserve(data)
     only_cut = all(part.read_bytes().startswith(content) for part, content in mended.items())
-    copy = _copy(logs, required=not only_cut) if is_loss else None
+    copy = copy_aside(logs, required=not only_cut) if is_loss else None
     for part, content in mended.items():
         if only_cut:
             os.truncate(part, len(content))  # which needs no room
         else:
-            _replace(part, content)
+            replace(part, content)
     if is_loss:
-        _report(data, _dropped(before - _size(logs)), copy)
+        report(logs, _dropped(before - _size(logs)), copy)
     return is_loss
 
 
-def drop_fatal(logs: Path, loads: Callable[[], bool]) -> None:
-    """For damage that shows only on replay. `loads` tries the files, and leaves no server."""
-    data, before = logs.parent.parent, _size(logs)
-    if space.free(data) < 2 * before + space.MARGIN:  # or a trial could fail for want of room
+def drop_fatal(logs: Path, loads: Trial) -> tuple[Path, str]:
+    """Drop commands that the server dies on. Returns the copy, and the loss if that was enough."""
+    before = _size(logs)
+    if space.free(logs) < 2 * before + space.MARGIN:  # or a trial could fail for want of room
         raise _no_room(logs)
-    copy = _copy(logs, required=True)
-    if _keep_what_loads(logs, loads):
-        loss = _dropped(before - _size(logs))
-    else:
-        shutil.rmtree(logs)
-        loss = "None of it could be read, so every record was lost and the graph began again."
-    _report(data, loss, copy)
-
-
-def mend(folder: Path, server: str, loads: Callable[[], bool]) -> None:
-    """Both kinds of repair, as release 0.1 offered them. `server` is no longer needed."""
-    drop_broken(folder / "appendonlydir")
-    if not loads():
-        drop_fatal(folder / "appendonlydir", loads)
+    copy = copy_aside(logs, required=True)
+    assert copy
+    return copy, _dropped(before - _size(logs)) if _keep_what_loads(logs, loads) else ""
 
 
 def note(data: Path, line: str) -> None:
@@ -99,7 +90,7 @@ def note(data: Path, line: str) -> None:
         print(line, file=file)
 
 
-def _keep_what_loads(logs: Path, loads: Callable[[], bool]) -> bool:
+def _keep_what_loads(logs: Path, loads: Trial) -> bool:
     contents = {part: part.read_bytes() for part in log_files.parts(logs)}
     commands = [
         (p, c) for p, content in contents.items() for c in log_files.whole_commands(content)
@@ -108,7 +99,7 @@ def _keep_what_loads(logs: Path, loads: Callable[[], bool]) -> bool:
     def fails_with(count: int) -> bool:
         for part, content in contents.items():
             kept = (content[c.start : c.end] for owner, c in commands[:count] if owner == part)
-            _replace(part, b"".join(kept))
+            replace(part, b"".join(kept))
         return not loads()
 
     if fails_with(0):
@@ -121,7 +112,7 @@ def _keep_what_loads(logs: Path, loads: Callable[[], bool]) -> bool:
     return not fails_with(good)
 
 
-def _copy(logs: Path, *, required: bool) -> Path | None:
+def copy_aside(logs: Path, *, required: bool) -> Path | None:
     stamp, copy = time.strftime("damaged-%Y%m%d-%H%M%S-"), None
     try:
         copy = Path(tempfile.mkdtemp(prefix=stamp, dir=logs.parent.parent))
@@ -135,7 +126,7 @@ def _copy(logs: Path, *, required: bool) -> Path | None:
     return copy
 
 
-def _replace(part: Path, content: bytes) -> None:
+def replace(part: Path, content: bytes) -> None:
     draft = part.with_name("mending")
     try:
         with draft.open("wb") as file:
@@ -159,12 +150,12 @@ def _dropped(size: int) -> str:
     return f"{size:,} bytes were dropped, with any records in them."
 
 
-def _report(data: Path, loss: str, copy: Path | None) -> None:
-    kept = f"A copy from before is in {copy}." if copy else "There was no room for a copy."
+def report(logs: Path, loss: str, copy: Path | None) -> None:
+    kept = f" A copy from before is in {copy}." if copy else ""
     note(
-        data,
-        f"{time.strftime('%Y-%m-%d %H:%M')}: the database's log was damaged. {loss} "
-        f"{kept} `handoff import` restores what transcripts hold.",
+        logs.parent.parent,
+        f"{time.strftime('%Y-%m-%d %H:%M')}: the database's files were damaged. {loss}{kept} "
+        "`handoff import` restores what transcripts hold.",
     )
 
 

@@ -2,11 +2,11 @@
 
 import contextlib
 import os
-from pathlib import Path
 
 from handoff_tui import locate
 from handoff_tui.database.connection import Database
 from handoff_tui.errors import HandoffError
+from handoff_tui.project import Project
 
 RENEW_SECONDS = 5
 _LEASE_MILLISECONDS = 30_000
@@ -15,11 +15,11 @@ _LEASE_MILLISECONDS = 30_000
 class SoleHub:
     """A lease in the graph, by the server's clock. A hub restarted on this machine inherits it."""
 
-    def __init__(self, db: Database, data: Path) -> None:
-        self._db, self.is_lost = db, False
+    def __init__(self, db: Database, project: Project) -> None:
+        self._db, self.is_lost, data = db, False, project.data
         if not (token := locate.read(str(data / "hub.token"))):
             (data / "hub.token").write_text(token := os.urandom(8).hex())
-        self._token = token
+        self._token = f"{token} {project.site()}"  # a copy of the folder is another hub
         self.hold()
 
     def hold(self, milliseconds: int = _LEASE_MILLISECONDS) -> None:

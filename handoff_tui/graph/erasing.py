@@ -9,22 +9,28 @@ from handoff_tui.events import derive_id
 from handoff_tui.graph import deleting, entities
 from handoff_tui.graph.store import Store
 from handoff_tui.records import COORDINATOR, KINDS
+from handoff_tui.redaction.redact import redact
+from handoff_tui.redaction.values import REDACTED
 
 _WINDOW = 2_000  # a long read would hold up the next write, and with it a hook
+# Lines of a file stand in a patch behind marks, and among the lines of its other side.
+_SIDE = "string.replaceRegEx(string.replaceRegEx(n.patch, ${}, ''), $marks, '')".format
 # A replaced decision's `closed_why` is only a copy of its successor's reason, which is swept.
 _TEXTS = (
-    "[n.text, n.outcome, n.patch, n.reason, n.topic, n.resolution, n.branch, "
+    f"CASE WHEN $has_lines AND n.patch IS NOT NULL THEN [{_SIDE('added')}, {_SIDE('removed')}] "
+    "ELSE [] END + [n.text, n.outcome, n.patch, n.reason, n.topic, n.resolution, n.branch, "
     "CASE n.closed_how WHEN 'retracted' THEN n.closed_why END] + coalesce(n.files, []) "
     "+ coalesce(n.`when`, [])"
 )
 _SPACES = "[ \t\r\n]+"
+_TELLING = 24
 _SESSION_TEXTS = ("doing", "detail", "title", "branch", "summary")
 # Text is shown on one line, so any white space is a space. The cheap test goes first.
 _MATCHES = (
     "($role = '' OR n.author = $role) AND ($before = 0 OR n.at < $before) AND ($text = '' OR any("
     f"t IN [s IN {_TEXTS} WHERE toLower(s) CONTAINS toLower($word)] "
-    "WHERE toLower(t) CONTAINS toLower($text) "
-    "OR string.replaceRegEx(toLower(t), $spaces, ' ') CONTAINS toLower($line)))"
+    "WHERE toLower(t) CONTAINS toLower($text) OR any(line IN $lines "
+    "WHERE string.replaceRegEx(toLower(t), $spaces, ' ') CONTAINS toLower(line))))"
 )
 _STILL_MATTERS = (
     "n.queued IS NOT NULL OR coalesce(n.status, '') = 'open' OR (n:Decision AND n.valid_to IS NULL)"
@@ -47,13 +53,15 @@ class Doomed(NamedTuple):
     id: str
     ref: str
     session: str
+    person: str = ""
+    """The teammate whose record it is."""
 
 
 def selected(store: Store, selection: Selection) -> list[Doomed]:
     query = (
         "MATCH (n:Record) WHERE n.seq > $after AND n.seq <= $until WITH n "
         f"WHERE {_MATCHES} AND NOT ($spare_standing AND ({_STILL_MATTERS})) "
-        "RETURN n.id, n.ref, coalesce(n.session, '') ORDER BY n.seq"
+        "RETURN n.id, n.ref, coalesce(n.session, ''), coalesce(n.person, '') ORDER BY n.seq"
     )
     forms = _forms(selection.text)
     rows = _by_windows(store, query, selection.through, **asdict(selection), **forms)
@@ -77,11 +85,12 @@ def selected_passages(store: Store, selection: Selection) -> list[tuple[Doomed, 
         "MATCH (n:Passage) WHERE n.number > $after AND n.number <= $until WITH n "
         f"WHERE {_MATCHES} OPTIONAL MATCH (r)-[:SAID]->(n) WITH n, r "
         "WHERE coalesce(r.seq, 0) <= $through "
-        "RETURN n.id, n.ref, n.session, [n.request] + coalesce(n.cites, []) ORDER BY n.number"
+        "RETURN n.id, n.ref, n.session, coalesce(n.person, ''), "
+        "[n.request] + coalesce(n.cites, []) ORDER BY n.number"
     )
     given = asdict(selection) | _forms(selection.text)
     rows = _by_windows(store, query, store.last_number("passage"), **given)
-    return [(Doomed(*row[:3]), set(row[3])) for row in rows]
+    return [(Doomed(*row[:4]), set(row[4])) for row in rows]
 
 
 def passages_from(store: Store, ids: Sequence[str]) -> list[Doomed]:
@@ -96,9 +105,15 @@ def passages_from(store: Store, ids: Sequence[str]) -> list[Doomed]:
     return [Doomed(*row) for row in rows]
 
 
-def _forms(text: str) -> dict[str, str]:
-    word = max(text.split(), key=len, default="")
-    return {"word": word, "line": re.sub(_SPACES, " ", text), "spaces": _SPACES}
+def _forms(text: str) -> dict[str, object]:
+    """A file with one secret that was redacted and one that was not is stored as neither is."""
+    lines = [re.sub(_SPACES, " ", each) for each in (text, redact(text))]
+    left = lines[1].replace(REDACTED, " ")
+    if sum(map(str.isalnum, left)) < _TELLING:  # it would match whatever else was redacted
+        lines, left = lines[:1], lines[0]
+    word = max((each for each in left.split() if each in text), key=len, default="")
+    marks = {"added": "(?m)^\\+.*$", "removed": "(?m)^-.*$", "marks": "(?m)^[-+ ]"}
+    return {"word": word, "lines": lines, "spaces": _SPACES, "has_lines": " " in lines[0]} | marks
 
 
 def quoting_records(store: Store) -> Iterator[list[Any]]:

@@ -41,3 +41,11 @@ READ = (
 )
 
 NEXT_AFTER = "MATCH (c:Change) WHERE c.seq > $after RETURN min(c.seq)"
+
+MEMBERS = "MATCH (c:Change {target: '-'}) WHERE c.id STARTS WITH 'member:' RETURN collect(c.body)"
+
+# For users who may not publish: leave this machine's lease, and get those that have not lapsed.
+SWAP_LEASES = (
+    "MERGE (own:Lease {machine: $machine}) SET own.body = $body, own.at = timestamp() WITH own "
+    "MATCH (l:Lease) WHERE l.at > timestamp() - $life RETURN collect(l.body)"
+)

@@ -151,9 +151,16 @@ def set_owed(store: Store, rows: Sequence[tuple[str, Owed | None]]) -> None:
         store.db.write(f"{_EACH} SET n.owes = row[1]", rows=rows)
 
 
-def unsent_forgotten(store: Store, number: int) -> list[str]:
-    query = "MATCH (f:Forgotten) WHERE f.round IS NOT NULL AND f.round <> $round RETURN f.id"
-    return [row[0] for row in store.db.read(f"{query} LIMIT 500", round=number)]
+def unsent_forgotten(store: Store, number: int) -> list[list[str]]:
+    """Each id, and the person who forgot it if that is known."""
+    query = "MATCH (f:Forgotten) WHERE f.round IS NOT NULL AND f.round <> $round"
+    return store.db.read(f"{query} RETURN f.id, coalesce(f.by, '') LIMIT 500", round=number)
+
+
+def forgotten(store: Store) -> set[str]:
+    """The ids that are forgotten for the whole team."""
+    query = "MATCH (f:Forgotten) WHERE f.round IS NOT NULL RETURN f.id"
+    return {row[0] for row in store.db.read(query)}
 
 
 def own(store: Store, ids: Sequence[str]) -> list[str]:
@@ -161,10 +168,10 @@ def own(store: Store, ids: Sequence[str]) -> list[str]:
     return [row[0] for row in store.db.read(query, ids=list(ids))]
 
 
-def mark_forgotten(store: Store, ids: Sequence[str], number: int = 0) -> None:
+def mark_forgotten(store: Store, ids: Sequence[str], number: int = 0, by: str = "") -> None:
     """For the whole team. Round 0 is before any, so the server is yet to hear of it."""
-    query = "UNWIND $ids AS id MERGE (f:Forgotten {id: id}) SET f.round = $round"
-    store.db.write(query, ids=list(ids), round=number)
+    query = "UNWIND $ids AS id MERGE (f:Forgotten {id: id}) SET f.round = $round, f.by = $by"
+    store.db.write(query, ids=list(ids), round=number, by=by)
 
 
 def update(

@@ -70,7 +70,7 @@ class Hub:
         try:
             deferring.set_aside(self.db)
             self.store = Store(self.db, project.id)
-            self.sole = None if self.db.server else SoleHub(self.db, project.data)
+            self.sole = None if self.db.server else SoleHub(self.db, project)
         except HandoffError:
             self.db.close()
             raise

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 class Plan(TypedDict):
     through: int
     counts: dict[str, int]
+    teammates: dict[str, int]
+    """How many of them each teammate would lose, on every machine."""
     sample: list[Packed[Record]]
 
 

@@ -13,6 +13,8 @@ class Invitation(TypedDict):
     person: str
     address: str
     team: str
+    namesake: str
+    """The team of another project that has the same first commit, if there is one."""
 
 
 class Person(TypedDict):

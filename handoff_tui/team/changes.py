@@ -47,6 +47,8 @@ class Member(_Said):
     """Random: it says nothing of the machine."""
     person: Name
     has_left: bool = False
+    remotes: Annotated[tuple[Id, ...], Field(max_length=20)] = ()
+    """See `team/choosing.py`."""
 
 
 class Made(_Said):
@@ -144,6 +146,7 @@ class Landed(_Said):
 class Forgotten(_Said):
     change: Literal["forgotten"] = "forgotten"
     id: Annotated[Id, Field(min_length=1)]
+    by: Annotated[str, Field(max_length=70)] = ""
 
 
 Update = Closed | Claimed | Taken | Delivered | Answered | Dropped | Landed

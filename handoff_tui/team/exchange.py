@@ -45,6 +45,7 @@ class Exchange:
     """Asks for a `step` soon."""
     progress: Callable[[str, int, int], None]
     arrived: Callable[[], None]
+    keeps_queries: bool = False
     _heard: "queue.SimpleQueue[Ring | Lease | LinkError]" = field(default_factory=queue.SimpleQueue)
     _rings: dict[int, Ring] = field(default_factory=dict)
     _passed: set[tuple[int, str]] = field(default_factory=set)
@@ -63,6 +64,7 @@ class Exchange:
 
     def step(self, *, thorough: bool = False) -> None:
         """With `thorough` it asks the server, and does not rely on having been rung."""
+        thorough |= self.server.is_polled
         if time.monotonic() > self._renew_at:
             self._announce()
             thorough = True
@@ -84,7 +86,7 @@ class Exchange:
             self._announce()
         if self._is_due_a_purge:
             self._is_due_a_purge = False
-            self.server.purge()
+            self.keeps_queries = not self.server.purge()
 
     def close(self, *, for_good: bool = False) -> None:
         with contextlib.suppress(LinkError):
@@ -103,7 +105,14 @@ class Exchange:
 
     def _announce(self, **flags: bool) -> None:
         self._announced, self._renew_at = self.presence.mark(), time.monotonic() + RENEW_SECONDS
-        self.server.publish(self.presence.own().model_copy(update=flags).model_dump_json())
+        own = self.presence.own().model_copy(update=flags)
+        self.server.publish(own.model_dump_json())
+        if self.server.is_polled:
+            # A stored lease is out of the reach of `forget`, so it has nothing of a request.
+            body = own.model_dump_json(exclude={"is_hello": True, "roles": {"__all__": {"doing"}}})
+            for text in self.server.swap_leases(own.machine, body, 2 * RENEW_SECONDS):
+                if isinstance(lease := read_message(text), Lease):
+                    self.presence.hear(lease)
 
     def _follow(self, patience: float = 0) -> None:
         """Take in what was heard, and apply the rings that carry on from our place."""

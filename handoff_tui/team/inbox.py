@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from handoff_tui.archive.forgetting import Forgetting
 from handoff_tui.graph import team_records
-from handoff_tui.graph.store import Store
 from handoff_tui.lane import Lane
+from handoff_tui.mail.mailbox import Mailbox
 from handoff_tui.notes.passage_maker import Maker
 from handoff_tui.team import arrivals, changes, names
 from handoff_tui.team.arrivals import Arrivals
@@ -13,6 +13,7 @@ from handoff_tui.team.ledger import Ledger
 from handoff_tui.team.members import Members
 from handoff_tui.team.names import Names
 from handoff_tui.team.updates import Updates
+from handoff_tui.text import count, one_line
 
 _UPDATES_AT_ONCE = 20  # so that no step keeps a hook waiting
 
@@ -20,7 +21,7 @@ _UPDATES_AT_ONCE = 20  # so that no step keeps a hook waiting
 class Inbox:
     def __init__(
         self,
-        store: Store,
+        mailbox: Mailbox,
         lane: Lane,
         ledger: Ledger,
         own: Names,
@@ -29,8 +30,8 @@ class Inbox:
         forgetting: Forgetting,
         maker: Maker,
     ) -> None:
-        self._maker = maker
-        self._store, self._lane, self._ledger, self._names = store, lane, ledger, own
+        self._maker, self._mailbox = maker, mailbox
+        self._store, self._lane, self._ledger, self._names = mailbox.store, lane, ledger, own
         self._arrivals, self._updates, self._forgetting = arrived, updates, forgetting
 
     def apply(self, bodies: Sequence[object], place: int, stamp: str, skew: int) -> None:
@@ -41,9 +42,9 @@ class Inbox:
             Members(self._ledger).take(members)
             for person in {member.person for member in members} - {self._names.person}:
                 self._lane(self._names.away, person)
-        if forgotten := [c.id for c in sound if isinstance(c, changes.Forgotten)]:
-            self._forgetting.forget_ids(forgotten)
-            self._lane(team_records.mark_forgotten, self._store, forgotten, self._ledger.now.round)
+        forgotten = [c for c in sound if isinstance(c, changes.Forgotten)]
+        for by in {change.by for change in forgotten}:
+            self._forget([change.id for change in forgotten if change.by == by], by)
         self._arrivals.take([c for c in sound if isinstance(c, changes.Made)], skew)
         updates = [c for c in sound if isinstance(c, changes.Update)]
         if any(isinstance(update, changes.Closed) and update.is_passage for update in updates):
@@ -53,6 +54,18 @@ class Inbox:
             self._lane(self._updates.apply, updates[start : start + _UPDATES_AT_ONCE], skew)
         skipped = self._ledger.now.skipped + len(read) - len(sound)
         self._ledger.note(read=place, stamp=stamp, skipped=skipped)
+
+    def _forget(self, ids: list[str], by: str) -> None:
+        lost = [record.ref for record in self._forgetting.forget_ids(ids) if not record.person]
+        self._lane(team_records.mark_forgotten, self._store, ids, self._ledger.now.round, by)
+        if lost and by != self._names.person:
+            text = (
+                f"{by if names.is_valid(by) else 'A teammate'} ran `handoff forget`, which removed "
+                f"{count(len(lost), 'record')} of yours from the team and from this machine: "
+                f"{one_line(', '.join(lost), 200)}."
+            )
+            person = self._lane(self._names.here, self._names.person)
+            self._lane(self._mailbox.notify, person.id, text, once=("forgotten", ids[0]))
 
 
 def _is_sound(change: changes.Change) -> bool:

@@ -1,38 +1,43 @@
 """What callers ask of the link: to try a server before joining, to wait for it, and its state."""
 
 import contextlib
-from pathlib import Path
 from urllib.parse import urlsplit
 
+from handoff_tui.database import query_copies
 from handoff_tui.errors import HandoffError
 from handoff_tui.graph import reads
 from handoff_tui.protocol.sharing_calls import Invitation, Person, Share, TeamStatus
 from handoff_tui.records import Record
-from handoff_tui.team import membership, names
+from handoff_tui.team import choosing, names
+from handoff_tui.team.choosing import PREFIX
 from handoff_tui.team.link import Link
 from handoff_tui.team.membership import Membership
 
-_PREFIX = "handoff_team_"
 _FORGETTING_SECONDS = 20
 _CLAIM_SECONDS = 5
 
 
-def checked(checkout: Path, url: str, person: str, share: Share, team: str) -> Membership:
+def checked(link: Link, url: str, person: str, share: Share, team: str) -> Membership:
     from handoff_tui.team.server import Server
 
-    url, person = url.strip(), names.person_called(person)
-    chosen = Membership(url, person, share, membership.graph_name(checkout, team))
-    with contextlib.closing(Server(url, chosen.graph)) as server:
+    url, person, checkout = url.strip(), names.person_called(person), link.project.root
+    graph, before = choosing.named(checkout, team), link.ledger.now.graph
+    with contextlib.closing(Server(url, graph)) as server:
         server.check()
-    return chosen
+        if not team.strip() and before.startswith(graph) and server.members_of(before):
+            graph = before
+        elif not team.strip():
+            graph = choosing.by_remotes(graph, choosing.remotes(checkout), server.members_of)
+    return Membership(url, person, share, graph)
 
 
-def invitation(checkout: Path, url: str, person: str, team: str) -> Invitation:
+def invitation(link: Link, url: str, person: str, team: str) -> Invitation:
     from handoff_tui.team.server import WrongPassword, address_of
 
+    first = graph = choosing.named(link.project.root, team)
     needs_password = False
     try:
-        checked(checkout, url, person, "decisions", team)
+        graph = checked(link, url, person, "decisions", team).graph
     except WrongPassword:
         if urlsplit(url).password:
             raise
@@ -41,7 +46,8 @@ def invitation(checkout: Path, url: str, person: str, team: str) -> Invitation:
         "needs_password": needs_password,
         "person": names.person_called(person),
         "address": address_of(url.strip()),
-        "team": membership.graph_name(checkout, team).removeprefix(_PREFIX),
+        "team": graph.removeprefix(PREFIX),
+        "namesake": "" if graph == first else first.removeprefix(PREFIX),
     }
 
 
@@ -54,6 +60,7 @@ def spread_forgetting(link: Link) -> str:
     return (
         "They are gone from the team's graph, and each hub follows when it is next online. "
         "The text stays in the server's backups, and in its files unless you may rewrite them."
+        + (f" {query_copies.remedy(link.ledger.now.graph)}" if link.keeps_queries else "")
     )
 
 
@@ -77,7 +84,7 @@ def status(link: Link) -> TeamStatus:
         "problem": link.problem,
         "person": now.person,
         "address": parts.address if parts else "",
-        "team": now.graph.removeprefix(_PREFIX) if parts else "",
+        "team": now.graph.removeprefix(PREFIX) if parts else "",
         "share": now.share if parts else "",
         "letter": now.letter,
         "waiting": parts.outbox.count() if parts else 0,

@@ -33,6 +33,9 @@ class Entries:
     """Empty once it has left."""
     share: str = ""
     letter: str = ""
+    site: str = ""
+    """Of the state folder that `machine` stands for."""
+    remotes: list[str] = field(default_factory=list)
 
 
 class Ledger:
@@ -48,11 +51,20 @@ class Ledger:
             self.now = replace(self.now, **changed)  # type: ignore[arg-type]
 
     def begin_round(self, **entries: object) -> None:
+        fresh = {
+            "machine": self.now.machine or os.urandom(8).hex(),
+            "round": self.now.round + 1,
+            "refill": self._store.seq,
+            "passage_refill": self._store.last_number("passage"),
+            "version": __version__,
+        }
         self.note(
-            machine=self.now.machine or os.urandom(8).hex(),
-            round=self.now.round + 1,
-            refill=self._store.seq,
-            passage_refill=self._store.last_number("passage"),
-            version=__version__,
-            **{"read": 0, "stamp": "", "sent": 0, "passages": 0, "skipped": 0} | entries,
+            **fresh | {"read": 0, "stamp": "", "sent": 0, "passages": 0, "skipped": 0} | entries
         )
+
+    def settle_at(self, site: str) -> None:
+        """A copy of the state folder is another machine, or both would issue the same refs."""
+        if self.now.machine and self.now.site not in ("", site):
+            self.begin_round(machine=os.urandom(8).hex(), letter="", site=site)
+        elif self.now.machine:
+            self.note(site=site)

@@ -24,7 +24,7 @@ from handoff_tui.protocol import topics
 from handoff_tui.protocol.sharing_calls import LinkState
 from handoff_tui.sessions.roster import Roster
 from handoff_tui.settings import Current
-from handoff_tui.team import membership
+from handoff_tui.team import choosing, membership
 from handoff_tui.team.ledger import Ledger
 from handoff_tui.team.membership import Membership
 
@@ -56,6 +56,8 @@ class Link:
     problem: str = ""
     progress: tuple[str, int, int] = ("Connecting", 0, 0)
     parts: "Parts | None" = None
+    keeps_queries: bool = False
+    """The server has copies of forgotten text in a stream that this user may not empty."""
     _stirred: threading.Event = field(default_factory=threading.Event)
     _urgent: threading.Event = field(default_factory=threading.Event)
     _turn: threading.Condition = field(default_factory=threading.Condition)
@@ -68,6 +70,7 @@ class Link:
 
     def __post_init__(self) -> None:
         self.ledger = Ledger(self.roster.store, self.lane)
+        self.ledger.settle_at(self.project.site())
         self.state = "connecting" if self.ledger.now.person else "alone"
 
     def nudge(self) -> None:
@@ -139,6 +142,7 @@ class Link:
         may_read_more = now.skipped and now.version != __version__
         if may_read_more or any(getattr(now, name) != value for name, value in terms.items()):
             ledger.begin_round(**terms, members=now.members if now.graph == joined.graph else [])
+        ledger.note(site=self.project.site(), remotes=list(choosing.remotes(self.project.root)))
 
         from handoff_tui.team.parts import Parts
 
@@ -156,6 +160,7 @@ class Link:
                 while not self.stopping.is_set() and not self._next:
                     self._trying = self._asked
                     exchange.step(thorough=self._trying > self._answered)
+                    self.keeps_queries = exchange.keeps_queries
                     if parts.presence.lapse():
                         self.changed()
                     if self._is_leaving:

@@ -32,9 +32,8 @@ class Members:
         """Empty until the server has this machine under this person's name."""
         now = self._ledger.now
         own = (m for seen, m in self._by_letter().values() if seen == now.round and not m.has_left)
-        return next(
-            (m.letter for m in own if (m.machine, m.person) == (now.machine, now.person)), ""
-        )
+        wanted = now.machine, now.person, tuple(now.remotes)
+        return next((m.letter for m in own if (m.machine, m.person, m.remotes) == wanted), "")
 
     def claim(self, *, has_left: bool = False) -> list[Outgoing]:
         """This machine's, after those that the server has lost."""
@@ -42,7 +41,13 @@ class Members:
         others = {k: entry for k, entry in known.items() if entry[1].machine != now.machine}
         lost = [outgoing(member) for seen, member in others.values() if seen != now.round]
         letter = self._free(set(others))
-        own = Member(letter=letter, machine=now.machine, person=now.person, has_left=has_left)
+        own = Member(
+            letter=letter,
+            machine=now.machine,
+            person=now.person,
+            has_left=has_left,
+            remotes=tuple(now.remotes),
+        )
         is_held = letter in known and known[letter][0] == now.round
         return [*lost, outgoing(own, f":{os.urandom(6).hex()}" if is_held else "")]
 

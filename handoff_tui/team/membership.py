@@ -2,15 +2,11 @@
 
 import json
 import os
-import re
-from pathlib import Path
 from typing import NamedTuple
 
 from handoff_tui.errors import HandoffError
-from handoff_tui.git.commits import first_commit
 from handoff_tui.project import Project
 from handoff_tui.protocol.sharing_calls import Share
-from handoff_tui.text import one_line
 
 _FILE = "membership.json"
 
@@ -41,19 +37,3 @@ def save(project: Project, membership: Membership) -> None:
 
 def remove(project: Project) -> None:
     (project.data / _FILE).unlink(missing_ok=True)
-
-
-def graph_name(checkout: Path, team: str) -> str:
-    """Every clone of a repository has its first commit, whatever its remotes are called."""
-    name = team.strip().lower() or first_commit(str(checkout))[:16]
-    if not name:
-        raise HandoffError(
-            "A team is found by the repository's first commit, which this folder does not have: "
-            "it has no commits, or is a shallow clone. Run `git fetch --unshallow`, or have "
-            "everyone give the same --team NAME."
-        )
-    if not re.fullmatch(r"[\w.-]{1,60}", name):
-        raise HandoffError(
-            f"{one_line(team, 60)!r} cannot name a team. Use up to 60 letters, digits and - _ ."
-        )
-    return f"handoff_team_{name}"

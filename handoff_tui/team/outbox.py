@@ -26,7 +26,6 @@ _AS_THEY_ARE = (
     *("id", "ref", "session", "request", "turn", "agent", "replaces", "reply_to", "subkind"),
     *("origin", "op", "tool", "source", "head", "imported", "inferred", "only_comments", "drawn"),
 )
-_WOKEN = "Woken by "
 _COUNTED = (topics.CLOSINGS, topics.MAIL, topics.OUTCOMES, topics.ROLES)
 _NOBODY = derive_id("role", ANYONE)
 
@@ -64,7 +63,8 @@ class Outbox:
             for key, at, before in team_records.unsent_drops(store, **due)
         ]
         forgotten = [
-            changes.Forgotten(id=i) for i in team_records.unsent_forgotten(store, now.round)
+            changes.Forgotten(id=key, by=by)
+            for key, by in team_records.unsent_forgotten(store, now.round)
         ]
         return [*map(outgoing, forgotten), *closed, *drops]
 
@@ -111,8 +111,6 @@ class Outbox:
             return
         texts = {name: getattr(record, name) for name in ("text", "reason", "outcome", "patch")}
         texts |= {"topic": one_line(record.topic, 250), "branch": one_line(record.branch, 250)}
-        if record.origin == "system" and record.text.startswith(_WOKEN):
-            texts["text"] = f"{_WOKEN}mail"  # it quotes mail between this person's own roles
         given: dict[str, Any] = {name: scrub(text, record.worktree) for name, text in texts.items()}
         is_placed = bool(to and not to.person and to.name != ANYONE)
         try:

@@ -42,9 +42,7 @@ class Parts:
         names = Names(roster.store, joined.person)
         arrivals = Arrivals(mailbox, lane, settings, names, joined.graph, said.maker)
         updates = Updates(project, mailbox, ledger, names, said)
-        self._inbox = Inbox(
-            roster.store, lane, ledger, names, arrivals, updates, forgetting, said.maker
-        )
+        self._inbox = Inbox(mailbox, lane, ledger, names, arrivals, updates, forgetting, said.maker)
         self.outbox = Outbox(roster, project, ledger, names, self.members)
         self.presence = Presence(roster, project, lane, ledger, names)
 

@@ -6,18 +6,18 @@ import random
 import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs, parse_qsl, urlencode, urlsplit
 
 import redis
 from falkordb import FalkorDB
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from handoff_tui.database.connection import clear_query_copies
+from handoff_tui.database.query_copies import clear_query_copies
 from handoff_tui.errors import HandoffError
 from handoff_tui.events import now
 from handoff_tui.graph import team_log
-from handoff_tui.team.changes import FORGOTTEN, LONGEST, Outgoing, Ring
+from handoff_tui.team.changes import FORGOTTEN, LONGEST, Member, Outgoing, Ring, read_change
 from handoff_tui.text import one_line
 
 PAGE = 500
@@ -55,7 +55,9 @@ def address_of(url: str) -> str:
 
 class Server:
     def __init__(self, url: str, graph: str) -> None:
-        self.address, self._name = address_of(url), graph
+        self.address, self._url, self._name = address_of(url), url, graph
+        self.is_polled = False
+        """This user may not publish or subscribe, so hubs have to ask what is new."""
         self.skew = 0
         """How far the server's clock is ahead of ours. Shared times are by the server's."""
         for file in parse_qs(urlsplit(url).query).get("ssl_ca_certs", []):
@@ -68,7 +70,7 @@ class Server:
             except (ValueError, TypeError) as error:
                 raise LinkError(f"The address has an option that is not known. {_FORM}") from error
         self._redis: Any = client.connection
-        self._graph = client.select_graph(graph)
+        self._client, self._graph = client, client.select_graph(graph)
 
     def close(self) -> None:
         self._redis.close()
@@ -76,8 +78,28 @@ class Server:
             pool.disconnect()
 
     def check(self) -> None:
-        """That it is FalkorDB, and lets this user in. It writes nothing."""
+        """That it is FalkorDB, lets this user in, and keeps strangers out. It writes nothing."""
         self.read(0, 0)
+        if (bare := _without_login(self._url)) == self._url:
+            return
+        try:
+            with contextlib.closing(Server(bare, self._name)) as stranger:
+                stranger.read(0, 0)
+        except LinkError:
+            return
+        raise LinkError(
+            f"The server at {self.address} also answers with no password, so nothing was shared. "
+            "Have its administrator put `user default off` in its aclfile; docs/teams.md has one."
+        )
+
+    def members_of(self, graph: str) -> list[Sequence[str]]:
+        """The remotes of each machine that has joined that team."""
+        with self._explained():
+            try:
+                rows = self._client.select_graph(graph).ro_query(team_log.MEMBERS).result_set
+            except redis.ResponseError:  # there is no such team, or it is not this user's
+                return []
+        return [each.remotes for each in map(read_change, rows[0][0]) if isinstance(each, Member)]
 
     def prepare(self) -> None:
         """A label needs its index before its first write, or two hubs could each make a head."""
@@ -126,33 +148,50 @@ class Server:
         return int(self._query(team_log.NEXT_AFTER, after=place)[0][0] or 0)
 
     def publish(self, message: str) -> None:
-        with self._explained():
-            self._redis.publish(self._name, message)
+        with self._explained(), self._unless_forbidden():
+            if not self.is_polled:
+                self._redis.publish(self._name, message)
+
+    def swap_leases(self, machine: str, body: str, seconds: float) -> list[str]:
+        rows = self._query(team_log.SWAP_LEASES, machine=machine, body=body, life=seconds * 1000)
+        return list(map(str, rows[0][0]))
 
     def subscribe(self) -> Callable[[], Iterator[str]]:
         """The messages from now on. Our own lease is among them, so silence is a failure."""
-        with self._explained():
+        with self._explained(), self._unless_forbidden():
             channel = self._redis.pubsub()
             channel.subscribe(self._name)
             channel.get_message(timeout=_SILENCE_SECONDS)
 
         def messages() -> Iterator[str]:
             with self._explained(), channel:
-                while True:
+                while not self.is_polled:
                     with contextlib.suppress(UnicodeDecodeError):
-                        if not (message := channel.get_message(timeout=_SILENCE_SECONDS)):
+                        if message := channel.get_message(timeout=_SILENCE_SECONDS):
+                            yield str(message["data"])
+                        elif not self.is_polled:
                             raise redis.TimeoutError("it has fallen silent")
-                        yield str(message["data"])
 
         return messages
 
-    def purge(self) -> None:
-        """Have it drop forgotten text from its files, if this user may ask for that."""
+    def purge(self) -> bool:
+        """Have it drop forgotten text from its files, if this user may ask for that.
+
+        Returns whether its copies of queries are gone.
+        """
         with self._explained():
-            clear_query_copies(self._redis, self._graph)
+            is_clear = clear_query_copies(self._redis, self._graph)
             for command in (("BGREWRITEAOF",), ("BGSAVE", "SCHEDULE")):
                 with contextlib.suppress(redis.ResponseError):
                     self._redis.execute_command(*command)
+        return is_clear
+
+    @contextlib.contextmanager
+    def _unless_forbidden(self) -> Iterator[None]:
+        try:
+            yield
+        except redis.ResponseError:
+            self.is_polled = True
 
     def _query(self, cypher: str, /, harmless: str = "", **given: Any) -> list[list[Any]]:
         run = self._graph.ro_query if cypher == team_log.READ else self._graph.query
@@ -183,6 +222,8 @@ class Server:
                 f"{server} does not give this user enough rights: {one_line(str(error), 150)}. "
                 "docs/teams.md has the rule for its administrator."
             ) from error
+        except redis.OutOfMemoryError as error:
+            raise LinkError(f"{server} is out of memory. Have its `maxmemory` raised.") from error
         except redis.ResponseError as error:
             if "unknown command" in str(error):
                 raise LinkError(f"{server} is Redis without FalkorDB. Name another.") from error
@@ -191,6 +232,15 @@ class Server:
         # The client raises the last two on a connection that another thread has closed.
         except (redis.RedisError, OSError, ValueError, AttributeError) as error:
             raise LinkError(_unreachable(self.address, one_line(str(error), 250))) from error
+
+
+def _without_login(url: str) -> str:
+    parts = urlsplit(url)
+    options = parse_qsl(parts.query)
+    kept = [(name, value) for name, value in options if name not in ("username", "password")]
+    if "@" not in parts.netloc and kept == options:
+        return url
+    return parts._replace(netloc=parts.netloc.rpartition("@")[2], query=urlencode(kept)).geturl()
 
 
 def _unreachable(address: str, said: str) -> str:

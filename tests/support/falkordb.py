@@ -17,9 +17,9 @@ _IMAGE_LIMITS = ["MAX_QUEUED_QUERIES", "25", "TIMEOUT", "1000", "RESULTSET_SIZE"
 
 
 class Server:
-    def __init__(self, folder):
+    def __init__(self, folder, *options):
         folder.mkdir(exist_ok=True)
-        self.folder = folder
+        self.folder, self.options = folder, options
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
         self.url = f"redis://:{PASSWORD}@127.0.0.1:{self.port}"
@@ -27,7 +27,7 @@ class Server:
     def start(self):
         server, module = binaries()
         options = ["--bind", "127.0.0.1", "--port", str(self.port), "--requirepass", PASSWORD]
-        options += ["--appendonly", "yes", "--rdbcompression", "no"]
+        options += ["--appendonly", "yes", "--rdbcompression", "no", *self.options]
         command = [server, *options, "--loadmodule", module, *_IMAGE_LIMITS, "CMD_INFO", "no"]
         self.process = subprocess.Popen(command, cwd=self.folder, stdout=subprocess.DEVNULL)
         until(self.answers)

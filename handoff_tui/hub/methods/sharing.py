@@ -12,7 +12,7 @@ _STATUS_SECONDS = 3
 
 @serves(calls.team_check)
 def team_check(hub: Hub, call: Call, *, url: str, person: str, team: str = "") -> calls.Invitation:
-    return joining.invitation(hub.project.root, url, person, team)
+    return joining.invitation(hub.link, url, person, team)
 
 
 @serves(calls.team_join, writes=True)
@@ -22,7 +22,7 @@ def team_join(
     if share not in ("decisions", "all"):
         raise HandoffError("Share `decisions` or `all`.")
     link, progress = hub.link, Progress(hub, call, "Joining")
-    link.join(joining.checked(hub.project.root, url, person, share, team))
+    link.join(joining.checked(link, url, person, share, team))
     if not link.settle(each=lambda: progress.tell(*link.progress)):
         raise HandoffError(f"{link.problem} Joining goes on by itself once that is put right.")
     return joining.status(link)

@@ -8,7 +8,6 @@ import shutil
 import signal
 from concurrent.futures import ThreadPoolExecutor
 
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -22,49 +21,11 @@ from tests.support.falkordb import PASSWORD, Server, Wire
 from tests.support.tls import tls_front
 from tests.support.transcripts import Transcript
 from tests.support.waiting import until
-from tests.support.world import World, git
+from tests.support.world import git
+from tests.team.steps import decide, exchange, join
 from tests.ui.driver import opened
 
 DECISIONS = "MATCH (d:Decision) RETURN d.ref, d.text, d.closed_how, d.closed_why ORDER BY d.ref"
-
-
-@pytest.fixture
-def server(tmp_path):
-    server = Server(tmp_path / "server")
-    server.start()
-    yield server
-    server.stop()
-
-
-@pytest.fixture
-def clone(world, tmp_path):
-    made = []
-
-    def make(name):
-        git(tmp_path, "clone", "-q", world.root, name)
-        made.append(World(tmp_path / name))
-        return made[-1]
-
-    yield make
-    for each in made:
-        each.close()
-
-
-def join(world, url, person, share="decisions"):
-    return world.hub.call("team_join", url=url, person=person, share=share)
-
-
-def exchange(*worlds):
-    for world in worlds * 2:
-        until(
-            lambda w=world: (
-                (s := w.hub.call("team_status"))["state"] == "online" and not s["waiting"]
-            )
-        )
-
-
-def decide(world, text, **more):
-    return world.hub.call("decide", text=text, reason=f"Why {text}", **more)["record"]["ref"]
 
 
 def test_reasons_corrections_needs_and_mail_cross_and_the_rest_stays_home(world, clone, server):
