@@ -190,7 +190,7 @@ def doctor(as_json: bool) -> None:
 
     It starts each client for a moment, to see a hook arrive. No model is called.
     """
-    from handoff_tui.install import checks
+    from handoff_tui.doctor import checks
 
     findings = []
     for finding in checks.examine(Project.find()):

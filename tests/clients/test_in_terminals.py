@@ -9,7 +9,7 @@ from tests.support import gemini as gm
 from tests.support.endpoint import say
 from tests.support.waiting import until
 from tests.support.world import BIN
-from tests.test_tmux import ours, run_in
+from tests.tasks.test_tmux import ours, run_in
 
 HELD = "handoff held this edit once"
 

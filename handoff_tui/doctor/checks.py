@@ -17,10 +17,10 @@ from handoff_tui.clients import known
 from handoff_tui.clients.programs import hook_command
 from handoff_tui.database import repair, space
 from handoff_tui.database.embedded import EmbeddedServer
+from handoff_tui.doctor import client_checks
 from handoff_tui.errors import HandoffError
 from handoff_tui.git import status as git_status
 from handoff_tui.hub import control
-from handoff_tui.install import client_checks
 from handoff_tui.project import Project
 from handoff_tui.protocol import reading_calls, wire
 from handoff_tui.protocol.client import HubClient

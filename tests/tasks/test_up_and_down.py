@@ -17,7 +17,7 @@ from handoff_tui.tasks.arguments import without_opening
 from tests.support.endpoint import say, use
 from tests.support.waiting import gone, until
 from tests.support.world import git
-from tests.test_tmux import HANDOFF, ours, run_in
+from tests.tasks.test_tmux import HANDOFF, ours, run_in
 
 
 @pytest.fixture

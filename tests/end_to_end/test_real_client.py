@@ -14,7 +14,7 @@ from tests.support.endpoint import say, use, use_handoff
 from tests.support.waiting import gone, until
 from tests.support.world import BIN, git
 
-REPOSITORY = Path(__file__).parents[1]
+REPOSITORY = Path(__file__).parents[2]
 
 
 def install(folder, form, python):

@@ -19,7 +19,7 @@ from handoff_tui.sessions import roster
 from tests.support.waiting import until
 from tests.support.world import BIN
 
-CHECKOUT = Path(__file__).parents[1]
+CHECKOUT = Path(__file__).parents[2]
 
 
 def test_a_locale_that_is_not_installed_stops_neither_server_and_the_hub_has_no_terminal(world):

@@ -16,7 +16,7 @@ from tests.support.waiting import until
 from tests.support.world import World, make_repository
 
 SECRET = "Zanzibar-Quokka"
-EXPORT = Path(__file__).parent / "releases" / "e355ec0" / "export.jsonl"
+EXPORT = Path(__file__).parents[1] / "releases" / "e355ec0" / "export.jsonl"
 
 
 def content(world):

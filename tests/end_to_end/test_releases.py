@@ -12,7 +12,9 @@ from scripts.freezing.installation import Installation
 from scripts.freezing.sandbox import Sandbox
 from tests.support.waiting import gone, until
 
-RELEASES = sorted(path for path in (Path(__file__).parent / "releases").iterdir() if path.is_dir())
+RELEASES = sorted(
+    path for path in (Path(__file__).parents[1] / "releases").iterdir() if path.is_dir()
+)
 pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 
 
