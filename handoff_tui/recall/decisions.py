@@ -38,9 +38,9 @@ class Bar:
     heeds_doubt: bool = True
 
 
-FROM_THE_PAST = Bar(0.41, 0.82, 2)
+FROM_THE_PAST = Bar(0.43, 0.82, 2)
 ON_THE_FILE_READ = Bar(0.32, 0.82, 2)
-FROM_A_PEER = Bar(0.14, 0.6, 4, heeds_doubt=False)
+FROM_A_PEER = Bar(0.12, 0.5, 3, heeds_doubt=False)
 """What a colleague has just decided is worth hearing even if it may not bear."""
 
 

@@ -16,13 +16,13 @@ from handoff_tui.recall.queries import Query
 from handoff_tui.recall.scorer import Mask, Scored, Scores
 from handoff_tui.records import Record
 
-_LEAST = 0.8
+_LEAST = 0.86
 _PER_REASON = 0.08
-_BY_SOURCE = np.array(
-    [{"commit": 0.14, "comment": 0.05, "prompt": -0.06}.get(s, 0) for s in SOURCES]
-)
+_WORTH = {"commit": 0.14, "comment": 0.05, "remark": -0.04, "prompt": -0.06}
+_BY_SOURCE = np.array([_WORTH.get(source, 0) for source in SOURCES])
 _OPEN = -0.12
-_ON_THE_FILE = 0.1
+_ON_THE_FILE = 0.15
+_BESIDE_A_MATCH = 0.0
 _LIKENESS = 0.45
 _PER_MISSING_SUBJECT = 0.035
 
@@ -61,6 +61,8 @@ class Passages:
             rows, scores, doubt = with_worth(index, scorer.score(index, query, among))
             scores += _ON_THE_FILE * np.isin(rows, affecting) - doubt
             scores -= _PER_MISSING_SUBJECT * max(_ENOUGH_SUBJECTS - query.subjects, 0)
+            if not query.is_foreign:  # the cues are English
+                scores[_give_no_reason(index, rows)] = 0
             rows = rows[np.argsort(-scores, kind="stable")][: int((scores >= _LEAST).sum())]
             numbers = distinct(index, _not_the_request(index, rows, query), reader.told)[: 2 * most]
         if not numbers:
@@ -78,6 +80,10 @@ def with_worth(index: Index, scored: Scored) -> Scored:
     """Whatever the request, a reason beats a report, and what was committed beats an offer."""
     rows, scores, doubt = scored
     worth = _PER_REASON * np.minimum(index.reasons[rows], 3) + _BY_SOURCE[index.source[rows]]
+    best_of_turn = np.zeros(len(index.turns), np.float32)
+    np.maximum.at(best_of_turn, index.turn[rows], scores)
+    # The why often stands beside a what that matches better.
+    worth += _BESIDE_A_MATCH * (best_of_turn[index.turn[rows]] - scores)
     scores = scores + worth + _OPEN * index.open[rows] + _LIKENESS * _likeness(index, rows, scores)
     return Scored(rows, np.asarray(scores, np.float32), doubt)
 
@@ -108,6 +114,11 @@ def distinct(index: Index, best_first: Rows, told: Collection[str] = ()) -> list
         if place not in chosen and alike[place, chosen].max(initial=0) <= _SAME_WORDS:
             chosen.append(place)
     return list(rows[chosen[known:]].tolist())
+
+
+def _give_no_reason(index: Index, rows: Rows) -> Mask:
+    is_commit = index.source[rows] == SOURCES.index("commit")
+    return np.asarray((index.reasons[rows] == 0) & ~is_commit)
 
 
 def _unknown_to(index: Index, reader: Reader) -> Mask:

@@ -16,12 +16,13 @@ from handoff_tui.recall.queries import Query
 Scores = NDArray[np.float32]
 Mask = NDArray[np.bool_]
 
-_WORDS = 0.25
+_WORDS = 0.3
+_SEVERAL_WORDS = 0.01  # one shared word is often chance
 _FOREIGN_WORDS = 0.8
 _WORDS_ALONE = 1.8
 _CENTRALITY = 0.5
-_UNKNOWN_WORDS = 0.25
-_MOST_FOR_UNKNOWN_WORDS = 0.7
+_UNKNOWN_WORDS = 0.33
+_MOST_FOR_UNKNOWN_WORDS = 0.9
 _MOSTLY_PASTED = 0.08
 
 _USUAL_TERMS = 4
@@ -54,7 +55,7 @@ def score(index: Index, query: Query, among: Mask) -> Scored:
         scores = np.where(
             index.foreign[rows] | query.is_foreign,
             (closeness + _FOREIGN_WORDS * words[rows]) * (words[rows] > 0),
-            closeness + _WORDS * words[rows],
+            closeness + _WORDS * words[rows] * np.minimum(words[rows] / _SEVERAL_WORDS, 1),
         )
     order = np.argsort(-scores, kind="stable")
     return Scored(rows[order], np.asarray(scores[order], np.float32), _doubt(index, query, unknown))

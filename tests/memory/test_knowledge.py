@@ -82,7 +82,7 @@ def test_entities_need_no_model_and_a_wrong_merge_is_undone(world):
     listed = world.run("knowledge").stdout
     assert "Payments (topic, 2 records), also payments-service" in listed
     assert "chargeCard (identifier" in listed and "api/pay.py (file" in listed
-    assert "off (setting `knowledge_model`): 0 of 20" in world.run("status").stdout
+    assert "no tokens spent" in world.run("status").stdout
     assert len(world.hub.call("timeline", topic="payment")) == 2
 
     world.run("knowledge", "--split", "payments-service")
