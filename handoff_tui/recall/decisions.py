@@ -181,7 +181,7 @@ def one_of(decisions: Sequence[Record]) -> Callable[[Index], scorer.Mask]:
 def _entry(number: int, decision: Record) -> Entry:
     said = documents.own_text(decision)[:_WORDED_CHARACTERS]
     names = (PurePosixPath(path).name for path in decision.files[:20])
-    words = packing.pack_words(" ".join([said, *names]), 0)
+    words = packing.pack_terms(" ".join([said, *names]))
     session = "" if decision.drawn or decision.imported else decision.session or decision.person
     return Entry(
         number, decision.id, session, "", decision.at, "", "", words, languages.is_foreign(said)

@@ -161,6 +161,13 @@ class Index:
         parts = zip(*(postings.of(terms) for postings in self._postings), strict=True)
         return [np.concatenate(part, dtype=np.intp) for part in parts]
 
+    def have_all(self, hashes: list[int], rows: Rows) -> NDArray[np.bool_]:
+        """Which rows have every term. However common those are, that answers a search."""
+        found = np.full(len(rows), bool(hashes))
+        for holders in self.holders(hashes):
+            found &= np.isin(rows, holders)
+        return found
+
     def nearest(self, vector: Vectors, among: NDArray[np.bool_], most: int) -> Rows:
         """Roughly the closest, by how many dimensions have another sign."""
         if not len(self._signs):

@@ -2,6 +2,7 @@
 
 from concurrent.futures import Future, ThreadPoolExecutor
 
+from handoff_tui.recall.commit_search import CommitSearch
 from handoff_tui.recall.decisions import Decisions
 from handoff_tui.recall.indexing import Indexer
 from handoff_tui.recall.passage_loader import PassageLoader
@@ -16,6 +17,7 @@ class Memory:
         self.decisions = Decisions(indexer)
         self.loader = PassageLoader(indexer)
         self.passages = Passages(self._store, self.loader)
+        self.commits = CommitSearch(self._store)
         self.gone_names: frozenset[str] = frozenset()
         """The identifiers in notes that the code no longer has."""
         self._beside.submit(Query.of_prompt, "")  # loads the lists of common words

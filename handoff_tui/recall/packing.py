@@ -35,7 +35,6 @@ def hashed(stems: Iterable[str]) -> list[int]:
 
 def pack_words(text: str, place: int) -> str:
     """`place` is how many passages came before it in what was said."""
-    hashes = hashed(terms(text))
     head = (
         min(len(text), 65_535),
         min(place, 255),
@@ -43,6 +42,12 @@ def pack_words(text: str, place: int) -> str:
         cues.is_open(text),
         cues.turns_back(text),
     )
+    return pack_terms(text, head)
+
+
+def pack_terms(text: str, head: tuple[int, ...] = (0, 0, 0, 0, 0)) -> str:
+    """For what needs no cues."""
+    hashes = hashed(terms(text))
     return b64encode(struct.pack(f"<HBB??{len(hashes)}I", *head, *hashes)).decode()
 
 

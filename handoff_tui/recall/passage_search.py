@@ -8,7 +8,7 @@ from handoff_tui.graph import passages
 from handoff_tui.graph.search_reads import Filter
 from handoff_tui.graph.store import Store
 from handoff_tui.recall import scorer
-from handoff_tui.recall.index import Index, Rows
+from handoff_tui.recall.index import Index
 from handoff_tui.recall.passages import distinct, tied, with_worth
 from handoff_tui.recall.queries import Query
 from handoff_tui.recall.record_search import Hit
@@ -66,17 +66,10 @@ def _matching(
         among &= tied(index, affecting, only.requests) if only.paths else True
         matches = scorer.score(index, query, among)
         best = matches.scores.max(initial=0) - matches.doubt
-        is_sure = best >= _SURE or _has_every_word(index, query, matches.rows)
+        is_sure = best >= _SURE or bool(index.have_all(query.hashes, matches.rows).any())
         rows, scores, _ = with_worth(index, matches)
         near_best = int((scores >= _SHARE_OF_BEST * scores.max(initial=0)).sum())
         rows = rows[np.argsort(-scores, kind="stable")[:near_best]]
         numbers = distinct(index, rows)[: limit * _PER_HIT] if is_sure or best >= _LEAST else []
     stored = passages.numbered(store, numbers)
     return [stored[number] for number in numbers if number in stored], is_sure
-
-
-def _has_every_word(index: Index, query: Query, rows: Rows) -> bool:
-    """However common they are, that answers a search."""
-    for holders in index.holders(query.hashes):
-        rows = rows[np.isin(rows, holders)]
-    return bool(len(rows) and query.hashes)

@@ -22,7 +22,7 @@ _WORTH = {"commit": 0.14, "comment": 0.05, "remark": -0.04, "prompt": -0.06}
 _BY_SOURCE = np.array([_WORTH.get(source, 0) for source in SOURCES])
 _OPEN = -0.12
 _ON_THE_FILE = 0.15
-_BESIDE_A_MATCH = 0.0
+_BESIDE_A_MATCH = 0.3
 _LIKENESS = 0.45
 _PER_MISSING_SUBJECT = 0.035
 

@@ -17,7 +17,7 @@ Scores = NDArray[np.float32]
 Mask = NDArray[np.bool_]
 
 _WORDS = 0.3
-_SEVERAL_WORDS = 0.01  # one shared word is often chance
+_SEVERAL_WORDS = 0.5  # one shared word is often chance
 _FOREIGN_WORDS = 0.8
 _WORDS_ALONE = 1.8
 _CENTRALITY = 0.5

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from handoff_tui.errors import HandoffError
+from handoff_tui.git.head import commit_of
 from handoff_tui.graph import passages, past
 from handoff_tui.history.timeline import decisions_on
 from handoff_tui.hub.core import Hub
@@ -33,6 +34,9 @@ def search(
     hits = hub.searcher.search(query, limit, only)
     if hub.current.of(call.variables).passages:
         hits = hub.passages.among(hits, query, limit, only)
+    if checkout := hub.project.checkout_at(call.folder or str(hub.project.worktree)):
+        root, head = checkout.root, commit_of(checkout)
+        hits = hub.memory.commits.among(hits, root, head, query, limit, only)
     call.shows(pack(record) for hit in hits for record in (hit.record, *hit.passages))
     return {
         "hits": [
