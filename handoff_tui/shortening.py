@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from handoff_tui.text import one_line
 
 PAST_ROLE = re.compile(r"\bpast-[0-9a-f]{7}\b")
 _TITLE = 36
 _PATHS_NAMED = 20
-_HEADING = re.compile(r"^#{1,6} +(.*[^\s:]):?", re.MULTILINE)
-_BLOCK_MARKS = re.compile(r"^ *(?:> |```\w*|[-=|: ]{4,}$)", re.MULTILINE)
-_TABLE_ROW = re.compile(r"^ *\|(.+)\| *$", re.MULTILINE)
-_INLINE_MARKS = re.compile(r"`([^`\n]+)`|(?<![\w*/])\*\*(?=\S)([^*\n]+)\*\*|\[([^]\n]+)\]\(\S+?\)")
+_READ = 2_000
+_MAY_BE_MARKED = re.compile(r"[*`#>|\[~\\]|--|==")
+_AFTER = {"heading_close": ":", "th_close": ",", "td_close": ",", "tr_close": ";"}
 
 
 def short_path(path: str, width: int) -> str:
@@ -30,15 +30,25 @@ def listed_paths(paths: Iterable[str]) -> str:
 
 def unmarked(markdown: str) -> str:
     """The start of it, without the marks that mean nothing once it is put on one line."""
+    start = markdown[:_READ]
+    return _unmarked(start) if _MAY_BE_MARKED.search(start) else start
 
-    def bare(found: re.Match[str]) -> str:
-        return found[1] or (found[2] or found[3]).replace("`", "")
 
-    def cells(row: re.Match[str]) -> str:
-        return ", ".join(filter(None, map(str.strip, row[1].split("|")))) + ";"
+@lru_cache(512)
+def _unmarked(markdown: str) -> str:
+    from handoff_tui import markup  # its parser is slow to load
 
-    lines = _BLOCK_MARKS.sub("", _HEADING.sub(r"\1:", markdown[:2_000]))
-    return _INLINE_MARKS.sub(bare, _TABLE_ROW.sub(cells, lines))
+    text = ""
+    for token in markup.parse(markdown):
+        if token.type in _AFTER:
+            text = f"{text.rstrip().rstrip(':,')}{_AFTER[token.type]} "
+        elif token.type == "list_item_open":
+            text += f"{token.info}{token.markup if token.info else '-'} "
+        elif token.type == "inline":
+            text += "".join(p.text for p in markup.pieces(token) if "target" not in p.marks) + " "
+        else:
+            text += token.content
+    return text.rstrip()
 
 
 def quoted_title(title: str) -> str:

@@ -130,8 +130,11 @@ def confirm(store: Store, note: Record) -> None:
 
 def times_told(store: Store, records: Sequence[Record]) -> dict[str, int]:
     rows = store.db.read(
-        "UNWIND $ids AS id MATCH (:Decision {id: id})<-[l:LEARNED]-() "
-        "WHERE l.briefing IS NOT NULL AND l.via <> 'correction' RETURN id, count(l)",
+        " UNION ".join(
+            f"UNWIND $ids AS id MATCH (:{label} {{id: id}})<-[l:LEARNED]-() "
+            "WHERE l.briefing IS NOT NULL AND l.via <> 'correction' RETURN id, count(l)"
+            for label in ("Decision", "Passage")
+        ),
         ids=[record.id for record in records],
     )
     return dict(map(tuple, rows))

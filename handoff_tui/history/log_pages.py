@@ -10,12 +10,11 @@ from handoff_tui.events import FAR_FUTURE, now
 from handoff_tui.graph import log_reads, reads
 from handoff_tui.graph.log_reads import Lesson, Only
 from handoff_tui.graph.store import Role, Store
-from handoff_tui.prose.pastes import gist
+from handoff_tui.prose.headlines import headline
 from handoff_tui.protocol.calls import Packed, pack, pack_all
 from handoff_tui.protocol.shapes import TOLD, Briefing, Entry
 from handoff_tui.protocol.showing_calls import AFTER_RECORDS, Learned, LogPage
 from handoff_tui.records import KINDS, Kind, Record
-from handoff_tui.shortening import unmarked
 from handoff_tui.text import one_line
 
 RECENT = 100
@@ -110,8 +109,8 @@ def _briefing(store: Store, row: list[Any]) -> Briefing:
 
 
 def _entry(record: Record) -> Entry:
-    words = unmarked(gist(record.text)) if record.kind == "request" else record.text
-    text, detail = one_line(words, 200), record.subkind or record.origin or record.op
+    text = one_line(headline(record) if record.kind == "request" else record.text, 200)
+    detail = "note" if record.drawn else record.subkind or record.origin or record.op
     place = (record.ref, record.at, record.seq)
     return Entry(*place, record.kind, record.role, text, record.to, detail, record.closed)
 

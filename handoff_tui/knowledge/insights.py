@@ -9,11 +9,11 @@ from typing import Any, cast
 
 from handoff_tui.graph import analysis, insight_reads, reads
 from handoff_tui.graph.store import Store
+from handoff_tui.prose.headlines import headline
 from handoff_tui.prose.terms import terms
 from handoff_tui.protocol import knowing_calls
 from handoff_tui.recall.naming import is_noise
 from handoff_tui.records import Record
-from handoff_tui.shortening import unmarked
 from handoff_tui.text import count, one_line
 
 _SHOWN = 3
@@ -134,7 +134,7 @@ def leaned_on(store: Store, edits: list[list[Any]], needs: list[list[Any]]) -> l
         roles = sorted({role for role, _ in hows})
         text = (
             f"{_who(store, roles)} {'leans' if len(roles) == 1 else 'lean'} on {record.kind} "
-            f"{record.ref} of {_who(store, [record.role])}: {one_line(unmarked(record.text), 160)}"
+            f"{record.ref} of {_who(store, [record.role])}: {one_line(headline(record), 160)}"
         )
         evidence = [f"{_who(store, [role])} {how}" for role, how in hows[:_EVIDENCE]]
         found.append(Insight("leaned_on", text, evidence, roles, [record.ref]))
@@ -175,7 +175,7 @@ def themes(store: Store, edits: list[list[Any]]) -> list[Insight]:
         examples = sorted(telling[-_SHOWN:], key=lambda record: record.seq)
         whose = f"{count(len(ids), 'request')} of {_who(store, roles)}"
         text = f"One theme is {listed(ranked[:4])}: {whose}."
-        evidence = [f"{record.ref} {one_line(unmarked(record.text), 120)}" for record in examples]
+        evidence = [f"{record.ref} {one_line(headline(record), 120)}" for record in examples]
         found.append(
             Insight("theme", text, evidence, roles, [r.ref for r in examples], ranked[:20])
         )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from handoff_tui.errors import HandoffError
 from handoff_tui.graph import as_of, learned, reads
 from handoff_tui.graph.store import Store
+from handoff_tui.prose.headlines import headline
 from handoff_tui.protocol.calls import pack_any
 from handoff_tui.protocol.knowing_calls import Remembered
 from handoff_tui.records import Record
@@ -19,6 +20,15 @@ class Item:
     role: str
     at: int
     record: Record | None = None
+
+    @property
+    def packed(self) -> Remembered:
+        return {
+            "text": self.text,
+            "role": self.role,
+            "at": self.at,
+            "record": pack_any(self.record),
+        }
 
 
 @dataclass(frozen=True)
@@ -38,7 +48,7 @@ def working(store: Store, scope: Scope) -> list[Item]:
         if request:
             files = one_line(", ".join(reads.paths_edited_for(store, [request.id])), 200)
             verb = "last worked on" if request.outcome and scope.is_now else "is on"
-            text = f"{name} {verb} {request.ref}: {one_line(request.text, 300)}"
+            text = f"{name} {verb} {request.ref}: {one_line(headline(request), 300)}"
             items.append(
                 Item(text + (f" (changed {files})" if files else ""), name, request.at, request)
             )
@@ -59,7 +69,7 @@ def episodic(store: Store, scope: Scope) -> list[Item]:
         if record.kind == "edit":
             items.append(_item(record, f"{record.ref} {record.role} {record.op}d {record.path}"))
         elif record.kind == "request":
-            asked = one_line(unmarked(record.text), 200)
+            asked = one_line(headline(record), 200)
             outcome = (
                 f" Outcome: {one_line(unmarked(record.outcome), 200)}" if record.outcome else ""
             )
@@ -124,19 +134,17 @@ VIEWS: dict[str, Callable[[Store, Scope], list[Item]]] = {
 }
 
 
-def recall(store: Store, view: str, scope: Scope) -> dict[str, list[Remembered]]:
-    if view and view not in VIEWS:
+def view_named(name: str) -> Callable[[Store, Scope], list[Item]]:
+    if name not in VIEWS:
         raise HandoffError(
-            f"There is no memory {one_line(view, 30)!r}. Pick from {', '.join(VIEWS)}."
+            f"There is no memory {one_line(name, 30)!r}. Pick from {', '.join(VIEWS)}."
         )
-    return {
-        name: [
-            {"text": item.text, "role": item.role, "at": item.at, "record": pack_any(item.record)}
-            for item in show(store, scope)
-        ]
-        for name, show in VIEWS.items()
-        if view in ("", name)
-    }
+    return VIEWS[name]
+
+
+def recall(store: Store, view: str, scope: Scope) -> dict[str, list[Remembered]]:
+    names = [view] if view else VIEWS
+    return {name: [item.packed for item in view_named(name)(store, scope)] for name in names}
 
 
 def _item(record: Record, text: str) -> Item:
@@ -144,5 +152,7 @@ def _item(record: Record, text: str) -> Item:
 
 
 def _decision(record: Record) -> str:
+    if record.drawn:
+        return f"{record.ref} ({record.noun}) {one_line(record.text, 400)}"
     reason = f" Reason: {one_line(record.reason, 300)}" if record.reason else ""
     return f"{record.ref} ({record.role}) {one_line(record.text, 300)}{reason}"

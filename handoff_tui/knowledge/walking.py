@@ -1,21 +1,26 @@
 """Walking the graph from the screen, one node at a time."""
 
+from collections import Counter
 from typing import Any
 
 from handoff_tui.graph import neighbours, reads
 from handoff_tui.graph.store import Store
+from handoff_tui.prose.headlines import headline
 from handoff_tui.protocol.calls import Packed, pack
 from handoff_tui.protocol.shapes import Node
 from handoff_tui.protocol.showing_calls import Edges, Neighbourhood
+from handoff_tui.records import Record
 from handoff_tui.text import one_line
+
+_LOOKED_AT = 100
+_A_SENTENCE = 30
 
 
 def around(store: Store, label: str, key: str, limit: int) -> Neighbourhood | None:
     if not key:
-        latest = reads.latest(store, "decision", 1) or reads.latest(store, "request", 1)
-        if not latest:
+        if not (opening := _worth_reading(store)):
             return None
-        key = latest[0].ref
+        key = opening.ref
     label = label if label in neighbours.KEYS else "Record"
     if not (centre := neighbours.node(store, label, key)):
         return None
@@ -23,15 +28,29 @@ def around(store: Store, label: str, key: str, limit: int) -> Neighbourhood | No
     def side(outward: bool) -> list[Edges]:
         found = neighbours.around(store, label, key, outward=outward, limit=limit)
         return [
-            {"edge": edge, "total": total, "nodes": [_node(store, row) for row in rows]}
+            {"edge": edge, "total": total, "nodes": _nodes(store, rows)}
             for edge, total, rows in found
         ]
 
-    return {"centre": _node(store, centre), "into": side(False), "out": side(True)}
+    return {"centre": _nodes(store, [centre])[0], "into": side(False), "out": side(True)}
 
 
-def _node(store: Store, row: list[Any]) -> Packed[Node]:
-    label, key, name, role_id, closed = row
-    role = store.name_of(role_id)
-    names = {"Session": f"session of {role}", "Briefing": f"briefing ({name})"}
-    return pack(Node(label, key, names.get(label) or one_line(name, 200), role, closed))
+def _worth_reading(store: Store) -> Record | None:
+    """The last decision that stands, or else of the last requests that edited, the most telling."""
+    decisions = reads.latest(store, "decision", _LOOKED_AT)
+    edited = Counter(edit.request for edit in reads.latest(store, "edit", _LOOKED_AT))
+    requests = reads.by_ids(store, edited) or reads.latest(store, "request", _LOOKED_AT)
+    requests.sort(key=lambda r: (len(headline(r)) < _A_SENTENCE, -edited[r.id], -r.at))
+    return next(iter([*(d for d in decisions if not d.closed), *requests, *decisions]), None)
+
+
+def _nodes(store: Store, rows: list[Any]) -> list[Packed[Node]]:
+    requests = reads.by_refs(store, [row[1] for row in rows if row[0] == "Request"])
+    asked = {request.ref: headline(request) for request in requests}
+    nodes = []
+    for label, key, name, role_id, closed in rows:
+        role = store.name_of(role_id)
+        names = {"Session": f"session of {role}", "Briefing": f"briefing ({name})"}
+        name = names.get(label) or one_line(asked.get(key, name), 200)
+        nodes.append(pack(Node(label, key, name, role, closed)))
+    return nodes

@@ -12,7 +12,7 @@ def question(state: NotesState) -> str:
     return (
         "Notes: a small model can read each session once and write down what was settled, so that "
         "later sessions are told less, and better.\n"
-        f"  Model: {state['model']}. It spends your quota.\n"
+        f"  Model: {state['model'] or 'the smallest of the client'}. It spends your quota.\n"
         f"  Calls: about one for each session ({count(state['waiting'], 'session')} would be read "
         f"now), and at most {state['calls_per_day']} a day.\n"
         "  Sent: your prompts, the closing words, commit messages and paths, with secrets removed. "

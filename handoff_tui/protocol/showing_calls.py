@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypedDict
 
 from handoff_tui.events import FAR_FUTURE
 from handoff_tui.protocol.calls import Declared, Packed
+from handoff_tui.protocol.knowing_calls import Remembered
 from handoff_tui.protocol.reading_calls import Shown, Status
 
 if TYPE_CHECKING:
@@ -45,6 +46,16 @@ class InFull(Shown):
     cites: list[Packed[Record]]
     paths: list[str]
     learners: list[tuple[str, int, str]]
+
+
+class MemoryPage(TypedDict):
+    items: list[Remembered]
+    more: bool
+    told: dict[str, int]
+    """By a record's id, in how many briefings."""
+    seen: int
+    """The last `seq` when the person last looked."""
+    passages: int
 
 
 class Edges(TypedDict):
@@ -101,6 +112,11 @@ def briefing_text(*, briefing: str) -> Packed[Briefing]: ...
 
 @Declared
 def mail_for_person() -> list[Packed[Record]]: ...
+
+
+@Declared
+def memory_page(*, view: str, at: int = 0, only: str = "") -> MemoryPage:
+    """One of the six memories, or `told`. `semantic` also has the rules and some passages."""
 
 
 @Declared

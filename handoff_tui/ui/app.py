@@ -19,9 +19,9 @@ from handoff_tui.events import now
 from handoff_tui.protocol import reviewing_calls, showing_calls, topics
 from handoff_tui.protocol.client import HubClient
 from handoff_tui.settings import Settings
-from handoff_tui.ui import keys, opening, pane_actions, themes
+from handoff_tui.ui import keys, opening, pane_actions, steering, themes
 from handoff_tui.ui.alerts import Alerts
-from handoff_tui.ui.desk import Desk, Open, Prompt, Query, ShowInGraph, TypeIn, role_of
+from handoff_tui.ui.desk import Desk, Mute, Open, Prompt, Query, ShowInGraph, TypeIn, role_of
 from handoff_tui.ui.keyboard import Keyboard
 from handoff_tui.ui.link import Link
 from handoff_tui.ui.live_pane import LivePane
@@ -144,6 +144,9 @@ class HandoffApp(App[None]):
         """From a window over the page."""
         await self._show(str(self.main.page.id))
         self.main.action_line(event.text)
+
+    def on_mute(self, event: Mute) -> None:
+        steering.toggle_mute(self.desk, event.subject)
 
     def on_type_in(self, event: TypeIn) -> None:
         if role := self.desk.team.find(role_of(event.subject)):

@@ -57,6 +57,11 @@ class ShowInGraph(Message):
 
 
 @dataclass
+class Mute(Message):
+    subject: object
+
+
+@dataclass
 class TypeIn(Message):
     subject: object
 

@@ -13,7 +13,7 @@ from textual.widgets import Input, Label
 from handoff_tui.protocol.calls import Request
 from handoff_tui.protocol.writing_calls import Noted
 from handoff_tui.ui import clipboard, keys
-from handoff_tui.ui.desk import Desk, Prompt, ShowInGraph, TypeIn, text_of
+from handoff_tui.ui.desk import Desk, Mute, Prompt, ShowInGraph, TypeIn, text_of
 from handoff_tui.ui.drawing.sheet import MUTED, Sheet, press
 from handoff_tui.ui.widgets.board import Board
 from handoff_tui.ui.widgets.line import Field
@@ -56,6 +56,9 @@ class Reader(ModalScreen[None]):
 
     def action_in_graph(self) -> None:
         self.post_message(ShowInGraph(self.board.subject or self.subject))
+
+    def action_mute(self) -> None:
+        self.post_message(Mute(self.board.subject or self.subject))
 
     def action_command(self) -> None:
         self.post_message(Prompt(""))

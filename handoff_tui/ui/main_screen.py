@@ -14,7 +14,7 @@ from handoff_tui.errors import HandoffError
 from handoff_tui.protocol import writing_calls
 from handoff_tui.protocol.shapes import Node
 from handoff_tui.ui import clipboard, command_line, keys, opening
-from handoff_tui.ui.desk import Desk, Open, Prompt, ShowInGraph, role_of, text_of
+from handoff_tui.ui.desk import Desk, Mute, Open, Prompt, ShowInGraph, role_of, text_of
 from handoff_tui.ui.drawing.sheet import KEY, MUTED
 from handoff_tui.ui.pages.home import HomePage
 from handoff_tui.ui.pages.page import Page
@@ -73,6 +73,8 @@ class MainScreen(RoleKeys, inherit_bindings=False):
         if role:
             self.pages[name].turn_to(role)
         self._zoom(None)
+        if self.page is not self.pages[name]:
+            self.page.leave()
         self.page, self.top.page = self.pages[name], name
         for page in self.pages.values():
             page.display = page is self.page
@@ -202,6 +204,9 @@ class MainScreen(RoleKeys, inherit_bindings=False):
 
     def action_in_graph(self) -> None:
         self.post_message(ShowInGraph(self.page.subject))
+
+    def action_mute(self) -> None:
+        self.post_message(Mute(self.page.subject))
 
     def action_copy(self) -> None:
         clipboard.copy(self.app, self.desk, text_of(self.page.subject))

@@ -123,7 +123,7 @@ async def test_edges_records_and_answers_open(shop):
         await screen.type("go to memory")
         await screen.shows("Key: 4")
         await screen.press("enter")
-        await screen.shows("Semantic")
+        await screen.shows("semantic")
 
 
 async def test_a_dead_hub_is_shown_and_replaced_and_nothing_on_screen_is_lost(shop):

@@ -80,16 +80,16 @@ async def test_handoffs_show_lessons_needs_mail_and_briefings(shop):
 
 async def test_memory_goes_back_in_time_and_changes_decisions(shop):
     def listed():
-        return [spot.subject.ref for spot in screen.page.main.sheet.spots]
+        return [spot.subject.ref for spot in screen.page.main.sheet.spots if spot.key[0] == "d"]
 
     async with opened(shop) as screen:
         await screen.press("4")
-        assert listed() == ["d3"]
+        assert listed() == ["d2", "d3"]
         await screen.press("comma")
         await screen.shows("as of 14:06", "(replaced since)")
-        assert listed() == ["d1"]
+        assert listed() == ["d2", "d1"]
         await screen.press("full_stop")
-        assert listed() == ["d3"]
+        assert listed() == ["d2", "d3"]
         await screen.command(f"at {ago(60)}")
         await screen.shows("Nothing at that time")
         await screen.command("at")
@@ -101,20 +101,20 @@ async def test_memory_goes_back_in_time_and_changes_decisions(shop):
         await screen.press("up")
         await screen.submit("they are smaller")
         await screen.press("enter")
-        await screen.until(lambda: listed() == ["d4", "d3"])
-        await screen.press("home", "e")
+        await screen.until(lambda: listed() == ["d2", "d4", "d3"])
+        await screen.press("home", "down", "e")
         await screen.submit(" or AVIF")
         await screen.submit("browsers have caught up")
-        await screen.until(lambda: listed() == ["d5", "d3"])
-        await screen.press("end", "x")
+        await screen.until(lambda: listed() == ["d2", "d5", "d3"])
+        await screen.press("home", "down", "down", "x")
         await screen.submit("it was a guess")
-        await screen.until(lambda: listed() == ["d5"])
+        await screen.until(lambda: listed() == ["d2", "d5"])
         await screen.press("C")
         await screen.submit("No force pushes")
         await screen.press("enter")
         await screen.submit("deploy")
         await screen.until(lambda: listed() == ["d6", "d2"])
-        for shown in ("retracted by you", "owes", "is on", "was asked"):
+        for shown in ("told 1×", "retracted by you", "is on", "was asked", "owes"):
             await screen.press("right")
             await screen.shows(shown)
     closed = "MATCH (d:Decision) WHERE d.seq > 11 RETURN d.text, d.closed_how ORDER BY d.seq"

@@ -5,13 +5,14 @@ from typing import Any
 
 from handoff_tui.ask import tracing
 from handoff_tui.errors import HandoffError
-from handoff_tui.events import FAR_FUTURE
+from handoff_tui.events import FAR_FUTURE, now
 from handoff_tui.graph import log_reads, reads
 from handoff_tui.history import log_pages
 from handoff_tui.history.log_pages import LISTED, RECENT
 from handoff_tui.hub.core import Hub
 from handoff_tui.hub.methods import reading
 from handoff_tui.hub.registry import METHODS, Call, serves
+from handoff_tui.knowledge import memory_page as memories
 from handoff_tui.knowledge import walking
 from handoff_tui.protocol import showing_calls as calls
 from handoff_tui.protocol.calls import Packed, pack, pack_all, pack_any
@@ -24,7 +25,7 @@ _PAGES = (
     "overview",
     "log_page",
     "handoffs",
-    "memory",
+    "memory_page",
     "neighbourhood",
     "knowledge",
     "insights",
@@ -102,6 +103,13 @@ def briefing_text(hub: Hub, call: Call, *, briefing: str) -> Packed[Briefing]:
 def mail_for_person(hub: Hub, call: Call) -> list[Packed[Record]]:
     person = roles.find(hub.store, PERSON)
     return pack_all(log_reads.sent_to(hub.store, person.id, RECENT) if person else [])
+
+
+@serves(calls.memory_page)
+def memory_page(
+    hub: Hub, call: Call, *, view: str, at: int = 0, only: str = ""
+) -> calls.MemoryPage:
+    return memories.page(hub.store, view, at or now(), is_now=not at, only=only)
 
 
 @serves(calls.turning_points)

@@ -29,6 +29,7 @@ class Mood(NamedTuple):
 
 MARKS: dict[str, Mark] = {
     **{kind: Mark(info.glyph, info.colour) for kind, info in KINDS.items()},
+    "note": Mark("◈", "bright_green"),
     "notice": Mark("⚑", "yellow"),
     "resolution": Mark("✓", "green"),
     "told": Mark("↙", "bright_green"),
@@ -66,6 +67,10 @@ def mark_of(kind: str, role: str = "", detail: str = "") -> Mark:
     return MARKS.get(detail) or MARKS.get(kind.lower(), Mark("•", MUTED))
 
 
+def mark_of_record(record: Record) -> Mark:
+    return mark_of(record.kind, record.role, "note" if record.drawn else record.subkind)
+
+
 def mood_of(role: Role) -> Mood:
     mood = MOODS["finished" if role.unseen else role.state]
     return mood._replace(label="waiting") if role.person and role.state == "waiting" else mood
@@ -88,6 +93,8 @@ def standing(record: Record) -> tuple[str, str]:
     """What has become of a record, in a word."""
     if record.closed_how:
         return record.closed_how, "red"
+    if record.muted:
+        return "muted", "yellow"
     if record.dropped_at and not record.status:
         return "never merged", "red"
     colours = {"open": "yellow", "queued": "yellow", "unread": "bold blue", "resolved": "green"}

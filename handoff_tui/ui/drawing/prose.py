@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import groupby
 
-from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 from rich.text import Text
 
-from handoff_tui.text import printable
+from handoff_tui import markup
 from handoff_tui.ui.drawing.sheet import FAINT, MUTED, Sheet, fit, wrap
 
-_PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
-_STYLES = {"strong": "bold", "em": "italic", "s": "strike", "code_inline": "cyan"}
+_STYLES = {"strong": "bold", "em": "italic", "s": "strike", "code": "cyan", "target": MUTED}
 _NARROWEST_COLUMN = 12
 
 
@@ -21,7 +20,10 @@ def markdown(sheet: Sheet, text: str, *, indent: int = 0) -> None:
 
 @lru_cache(256)
 def _lines(text: str, width: int, indent: int) -> list[Text]:
-    blocks = SyntaxTreeNode(_PARSER.parse(text)).children
+    tokens = markup.parse(text)
+    for token in tokens:  # the tree is built by recursion, so it gets only the blocks
+        token.meta["text"], token.children = _styled(markup.pieces(token)), None
+    blocks = SyntaxTreeNode(tokens).children
     return list(_hanging(_blocks(blocks, width - indent), Text(" " * indent)))
 
 
@@ -60,15 +62,15 @@ def _block(node: SyntaxTreeNode, width: int) -> Iterator[Text]:
 
 
 def _inline(node: SyntaxTreeNode) -> Text:
-    if node.type in ("softbreak", "hardbreak"):
-        return Text("\n")
-    style = _STYLES.get(node.type, "")
-    if not node.children:
-        # An entity such as &#8238; becomes its character only here.
-        return Text(printable(node.content if node.token else ""), style)
-    text = Text.assemble(*map(_inline, node.children), style=style)
-    target = printable(str(node.attrs.get("href") or node.attrs.get("src") or ""))
-    return text.append(f" ({target})", MUTED) if target and target != text.plain else text
+    return Text.assemble(*(child.meta["text"] for child in node.children))
+
+
+def _styled(pieces: Iterator[markup.Piece]) -> Text:
+    text = Text()
+    for marks, run in groupby(pieces, lambda piece: piece.marks):
+        style = " ".join(style for mark, style in _STYLES.items() if mark in marks)
+        text.append("".join(piece.text for piece in run), style)
+    return text
 
 
 def _table(rows: list[list[Text]], width: int) -> Iterator[Text]:

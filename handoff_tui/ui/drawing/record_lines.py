@@ -6,38 +6,42 @@ from collections.abc import Iterable
 from rich.text import Text
 
 from handoff_tui import refs
+from handoff_tui.prose import pastes
+from handoff_tui.prose.headlines import headline
 from handoff_tui.prose.sources import origin_of
-from handoff_tui.protocol.shapes import Briefing
+from handoff_tui.protocol.shapes import Briefing, Node
 from handoff_tui.protocol.showing_calls import InFull
 from handoff_tui.records import Record
-from handoff_tui.shortening import unmarked
 from handoff_tui.text import count
-from handoff_tui.ui.drawing.marks import HOW_TOLD, between, mark_of, name, standing
+from handoff_tui.ui.drawing.marks import HOW_TOLD, between, mark_of_record, name, standing
 from handoff_tui.ui.drawing.sheet import MUTED, Part, Sheet, flat, spread
 from handoff_tui.ui.state import Team
 
-_MARKDOWN = re.compile(r"^ *```|\n\n#{2,4} \S|(?<![\w*/])\*\*\S[^*\n]+\*\*(?!\w)", re.MULTILINE)
+_CAN_BE_MUTED = re.compile(rf"(?:^- |(?=\w+ \())({refs.pattern('decision', 'passage')})")
 
 
 def item(sheet: Sheet, team: Team, record: Record, *, most: int = 2, top: Part = "") -> None:
     """Who and when, the text, and a decision's reason, as one spot."""
     start = len(sheet.lines)
-    mark = mark_of(record.kind, record.role, record.subkind)
+    mark = mark_of_record(record)
     who = top or between(team, record.role, record.to)
     moment = team.age(record.at) if record.status == "open" else team.when(record.at)
+    noun = (f"{record.noun} from " * record.drawn, MUTED)
     right = [standing(record), (f" {moment}", MUTED)]
-    sheet.add(spread(sheet.width, [mark.part, (f"{record.ref} ", MUTED), who], right))
+    sheet.add(spread(sheet.width, [mark.part, (f"{record.ref} ", MUTED), noun, who], right))
     gist(sheet, record, most)
     sheet.mark(f"{record.ref} {top}", record, start)
 
 
 def gist(sheet: Sheet, record: Record, most: int) -> None:
-    words = record.text if record.kind == "edit" else unmarked(record.text)
-    sheet.paragraph((flat(words), _style(record)), lead="  ", most=most)
+    sheet.paragraph((flat(headline(record)), _style(record)), lead="  ", most=most)
+    if record.drawn:
+        return _quote(sheet, record, "  ", most)
     because = f"{record.closed_how} because" if record.reason == record.closed_why else "because"
     for word, text in ((because, record.reason), (record.status, record.resolution)):
         if text:
             sheet.paragraph((f"{word} ", "dim italic"), (flat(text), MUTED), lead="  ", most=most)
+    return None
 
 
 def listing(sheet: Sheet, team: Team, records: Iterable[Record]) -> None:
@@ -49,10 +53,9 @@ def listing(sheet: Sheet, team: Team, records: Iterable[Record]) -> None:
 def whole(sheet: Sheet, team: Team, shown: InFull) -> None:
     """What the hub's `record_in_full` returns."""
     record = Record.from_json(shown["record"])
-    mark = mark_of(record.kind, record.role, record.subkind)
-    kind = record.subkind or record.kind
+    mark = mark_of_record(record)
     who = between(team, record.role, record.to)
-    left: list[Part] = [mark.part, (f"{kind} {record.ref}  ", mark.colour), who]
+    left: list[Part] = [mark.part, (f"{record.noun} {record.ref}  ", mark.colour), who]
     sheet.add(spread(sheet.width, left, [standing(record), (f" {team.when(record.at)}", MUTED)]))
     sheet.gap()
     written(sheet, record.text, _style(record, "bold" if len(record.text) < 300 else "none"))
@@ -62,7 +65,10 @@ def whole(sheet: Sheet, team: Team, shown: InFull) -> None:
         sheet.paragraph((" · ".join(str(fact) for fact in facts if fact), MUTED))
     closing = f"{(record.closed_how or record.status).title()} by {record.closed_by}"
     for title, text in (
-        ("Reason", record.reason),
+        ("In the session's words", record.quote and f"“{record.quote}”"),
+        ("Reason", record.reason * (record.reason != record.quote)),
+        ("Told when asked to", "\n".join(record.when)),
+        ("Not told, as", record.muted),
         ("Outcome", record.outcome),
         (closing, record.closed_why or record.resolution),
         ("Files", "\n".join(record.files or shown["paths"])),
@@ -101,20 +107,26 @@ def briefing(sheet: Sheet, team: Team, told: Briefing) -> None:
     for line in told.text.split("\n"):
         text = Text(line.removeprefix("- "), MUTED if line.startswith("[handoff]") else "")
         text.highlight_regex(refs.ANY, "bold blue")
+        start = len(sheet.lines)
         sheet.paragraph(text, lead="- " if line.startswith("- ") else "")
+        if line.startswith("- ") and (named := _CAN_BE_MUTED.search(line)):
+            sheet.mark(str(start), Node("Record", named[1], text.plain), start)
 
 
 def related(
     sheet: Sheet, record: Record, indent: int = 0, *, again: bool = False, most: int = 12
 ) -> None:
     """`again`: it stands in full further up."""
-    lead = Text.assemble(" " * indent, mark_of(record.kind).part, (f"{record.ref} ", MUTED))
+    lead = Text.assemble(" " * indent, mark_of_record(record).part, (f"{record.ref} ", MUTED))
     if again:
-        return sheet.add(lead, (flat(unmarked(record.text)), MUTED))
-    written(sheet, record.text, _style(record), lead=lead, most=12)
+        return sheet.add(lead, (flat(headline(record)), MUTED))
+    text = pastes.gist(record.text) if record.kind == "request" else record.text
+    written(sheet, text, _style(record), lead=lead, most=12)
     if record.kind == "passage":
         sheet.paragraph((origin_of(record), "dim italic"), lead=" " * lead.cell_len)
-    if record.reason:
+    if record.drawn:
+        _quote(sheet, record, " " * lead.cell_len, 6)
+    elif record.reason:
         sheet.paragraph(
             ("because ", "dim italic"), record.reason, lead=" " * lead.cell_len, most=12
         )
@@ -130,7 +142,7 @@ def related(
 def written(sheet: Sheet, text: str, style: str, *, lead: Part = "", most: int = 0) -> None:
     """A prompt may be pasted Markdown. It may also be a log, which Markdown would disfigure."""
     text, first = text[: most * 400 or None].strip(), Text.assemble(lead)
-    if not _MARKDOWN.search(text) or "strike" in style:
+    if "strike" in style or not _is_markdown(text):
         return sheet.paragraph((text, style), lead=lead, most=most)
     start = len(sheet.lines)
     _markdown(sheet, text, first.cell_len)
@@ -139,6 +151,19 @@ def written(sheet: Sheet, text: str, style: str, *, lead: Part = "", most: int =
     if most and sheet.lines[start + most :]:
         sheet.lines[start + most - 1 :] = [Text(f"{' ' * first.cell_len}…", MUTED)]
     return None
+
+
+def _quote(sheet: Sheet, note: Record, lead: str, most: int) -> None:
+    if note.quote and note.quote != note.text:
+        sheet.paragraph((f"“{flat(note.quote)}”", "dim italic"), lead=lead, most=most)
+
+
+def _is_markdown(text: str) -> bool:
+    if not any(mark in text for mark in ("```", "##", "**")):
+        return False
+    from handoff_tui import markup  # its parser is slow to load
+
+    return markup.is_formatted(text)
 
 
 def _markdown(sheet: Sheet, text: str, indent: int = 0) -> None:

@@ -2,12 +2,14 @@
 
 from rich.text import Text
 
+from handoff_tui.prose.headlines import asked
+from handoff_tui.prose.pastes import gist
 from handoff_tui.protocol.reviewing_calls import Listed, Replay, Turn
 from handoff_tui.records import Record
-from handoff_tui.shortening import own_role, short_path, unmarked
+from handoff_tui.shortening import own_role, short_path
 from handoff_tui.text import count
 from handoff_tui.ui.drawing import record_lines
-from handoff_tui.ui.drawing.marks import MARKS
+from handoff_tui.ui.drawing.marks import MARKS, mark_of_record
 from handoff_tui.ui.drawing.sheet import FAINT, MUTED, Part, Sheet, flat
 from handoff_tui.ui.state import Team
 
@@ -19,7 +21,7 @@ def turn(sheet: Sheet, shown: Turn, *, prompt_lines: int, instead: Part = "") ->
     request = shown["request"]
     style = MUTED if request["origin"] == "system" else "bold"
     for text in (request["text"] or "A prompt that was not seen", *shown["also"]):
-        text = flat(unmarked(text)) if prompt_lines < 4 else text
+        text = flat(asked(text)) if prompt_lines < 4 else gist(text) if prompt_lines < 10 else text
         record_lines.written(sheet, text, style, lead=("› ", "bold blue"), most=prompt_lines)
     if instead:
         sheet.gap()
@@ -34,7 +36,7 @@ def turn(sheet: Sheet, shown: Turn, *, prompt_lines: int, instead: Part = "") ->
     for decision in map(Record.from_json, shown["decisions"]):
         text_of = (flat(decision.text), "dim strike" if decision.closed else "green")
         reason = (f"  {flat(decision.reason)}", MUTED)
-        lead = Text.assemble(MARKS["decision"].part, (f"{decision.ref} ", MUTED))
+        lead = Text.assemble(mark_of_record(decision).part, (f"{decision.ref} ", MUTED))
         sheet.paragraph(text_of, reason, lead=lead, most=4)
     if paths := [short_path(path, sheet.width - 2) for path in shown["paths"]]:
         more = [f"and {len(paths) - _FILES_SHOWN:,} more"] if paths[_FILES_SHOWN:] else []

@@ -1,64 +1,89 @@
-"""Memory: the six views, now or as they stood, and the place to change decisions."""
+"""Memory: all that sessions can be told, now or as it stood, and the place to steer it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import ClassVar
 
 from rich.text import Text
+from textual.app import App
 
-from handoff_tui.protocol import knowing_calls, showing_calls, topics, writing_calls
+from handoff_tui.clients.model import environment
+from handoff_tui.notes import report
+from handoff_tui.protocol import note_calls, showing_calls, topics
 from handoff_tui.protocol.calls import Request
-from handoff_tui.records import Record
-from handoff_tui.shortening import short_path, unmarked
-from handoff_tui.ui import keys
+from handoff_tui.protocol.knowing_calls import Remembered
+from handoff_tui.records import PERSON, Record
+from handoff_tui.ui import keys, steering
 from handoff_tui.ui.desk import Desk
-from handoff_tui.ui.dialogs import Form, Question
-from handoff_tui.ui.drawing import record_lines
+from handoff_tui.ui.drawing import memory_lines
 from handoff_tui.ui.drawing.marks import mark_of, with_names
-from handoff_tui.ui.drawing.sheet import FAINT, MUTED, Sheet, fit, flat, press, spread
+from handoff_tui.ui.drawing.sheet import MUTED, Part, Sheet, fit, press
 from handoff_tui.ui.pages.page import Browser
 
-_ABOUT = {
-    "working": "What each session is on, and what waits for it",
-    "episodic": "Requests, edits and outcomes, in order",
-    "semantic": "The decisions and facts that stand",
-    "procedural": "Conventions: rules for everyone or for one role",
-    "temporal": "What replaced what",
-    "social": "Who told, owes and learned from whom",
+_TITLES = {
+    "semantic": "Standing",
+    "procedural": "Rules",
+    "told": "Told",
+    "temporal": "Changes",
+    "working": "In hand",
+    "episodic": "History",
+    "social": "Team",
 }
-_WAYS_IN = {
-    "semantic": press("d", "adds a decision."),
-    "procedural": press("C", "adds a convention."),
-    "temporal": Text("Decisions that were replaced or retracted appear here.", MUTED),
+_EMPTY: dict[str, Part] = {
+    "semantic": press("d", "adds a decision. Sessions add their own as they work."),
+    "procedural": press("C", "adds a rule, which every session is told at its start."),
+    "told": "Each decision, note and passage that a briefing tells appears here, to be muted.",
+    "temporal": "Decisions that were replaced or retracted appear here.",
+    "working": "What each running session is on appears here.",
+    "episodic": "Requests, edits and outcomes appear here, in order.",
+    "social": "Who told, owes and learned from whom appears here.",
 }
+_GROUPS = ("Rules", "Decisions", "Notes", "Facts", "Passages")
+_ROOM_FOR_THE_OFFER = 30
 
 
 class MemoryPage(Browser):
     BINDINGS = keys.bindings("memory")
-    TABS: ClassVar = {view: view.title() for view in _ABOUT}
+    TABS: ClassVar = {view: title.ljust(len(view)) for view, title in _TITLES.items()}
 
     def __init__(self, desk: Desk, name: str) -> None:
         super().__init__(desk, name)
-        self.view = "semantic"
         self.at = 0
         """0 is now."""
-        self._moments_stamp = -1
+        self.notes: note_calls.NotesState | None = None
+        self._stamp = -1
         self._moments: list[int] = []
+        self._seen: int | None = None
+        """What was new when the page came into view stays marked until it is left."""
 
     def request(self) -> Request[object]:
-        return knowing_calls.memory(view=self.view, at=self.at, limit=150)
+        return showing_calls.memory_page(view=self.view, at=self.at, only=self.only)
 
     def reload(self) -> None:
         super().reload()
-        stamp = self.desk.link.touched("decision", "need", topics.CLOSINGS)
-        if stamp != self._moments_stamp:
-            self._moments_stamp = stamp
-            self.desk.link.get("moments", showing_calls.turning_points(), self._take_moments)
+        link = self.desk.link
+        watched = "decision", "need", topics.CLOSINGS, topics.NOTES, topics.BRIEFINGS, topics.ROLES
+        if self._stamp != (stamp := link.touched(*watched)):
+            self._stamp = stamp
+            link.get("moments", showing_calls.turning_points(), self._take_moments)
+            link.get("notes", note_calls.notes_state(environment=environment()), self._take_notes)
 
     def watched(self) -> Iterable[str]:
-        if self.view in ("procedural", "temporal", "semantic"):
-            return "decision", topics.CLOSINGS, topics.KNOWLEDGE
-        return super().watched()
+        if self.view in ("working", "episodic", "social"):
+            return super().watched()
+        return "decision", "passage", topics.CLOSINGS, topics.KNOWLEDGE, topics.BRIEFINGS
+
+    def narrow(self, only: str) -> None:
+        self.only = only
+        self.reload()
+
+    def arrived(self) -> None:
+        if self.view == "semantic" and not self.at and not self.only:
+            self._seen = self.found["seen"] if self._seen is None else self._seen
+            self.desk.link.run(note_calls.mark_kept_seen(), lambda _: None)
+
+    def leave(self) -> None:
+        self._seen = self._fetched = None
 
     def go_to_time(self, at: int) -> None:
         self.at = at if at < self.desk.team.now() - 1000 or at in self._moments else 0
@@ -76,132 +101,112 @@ class MemoryPage(Browser):
         self.main.redraw()
         self.reload()
 
-    def action_add(self, convention: bool) -> None:
-        questions = [
-            Question("text", "The rule" if convention else "What is decided"),
-            Question("reason", "Why"),
-            Question("role", "For one role (empty: everyone)")
-            if convention
-            else Question("topic", "Topic, in a word or two"),
-        ]
-        title = "New convention" if convention else "New decision"
-
-        def filled(given: dict[str, str]) -> Request[writing_calls.Decided]:
-            return writing_calls.decide(
-                text=given["text"],
-                reason=given["reason"],
-                topic=given.get("topic", ""),
-                role=given.get("role", ""),
-                convention=convention,
-            )
-
-        self.app.push_screen(Form(self.desk, title, filled, questions))
+    def action_add(self, is_rule: bool) -> None:
+        steering.add(self.app, self.desk, is_rule=is_rule)
         self.at = 0
-        self.show("procedural" if convention else "semantic")
+        self.show("procedural" if is_rule else "semantic")
 
-    def action_replace(self) -> None:
-        if old := self._standing():
-            questions = [Question("text", "What holds now", old.text), Question("reason", "Why")]
-            form = Form(
-                self.desk,
-                f"Replace {old.ref}",
-                lambda a: writing_calls.decide(
-                    text=a["text"], reason=a["reason"], replaces=old.ref
-                ),
-                questions,
-            )
-            self.app.push_screen(form)
+    def action_confirm(self) -> None:
+        self._steer(steering.confirm)
+
+    def action_edit(self) -> None:
+        self._steer(steering.edit)
 
     def action_retract(self) -> None:
-        if old := self._standing():
-            why = [Question("why", f"Why is “{old.text[:200]}” wrong?")]
-            form = Form(
-                self.desk,
-                f"Retract {old.ref}",
-                lambda a: writing_calls.retract(ref=old.ref, why=a["why"]),
-                why,
-            )
-            self.app.push_screen(form)
+        self._steer(steering.retract)
+
+    def action_notes(self) -> None:
+        if self.notes:
+            steering.toggle_notes(self.app, self.desk, self.notes)
 
     def draw(self, sheet: Sheet) -> None:
-        team, items = self.desk.team, self.found.get(self.view, [])
-        sheet.head = [self._time_control(sheet.width)]
-        if self.main.size.height > 10:
-            sheet.head += [fit(sheet.width, (_ABOUT[self.view], "dim italic")), Text()]
-        titled = ""
-        for number, item in enumerate(items):
-            record = item["record"] and Record.from_json(item["record"])
-            if not self.matches(item["text"], item["role"], team.titles.get(item["role"], "")):
+        items: list[Remembered] = self.found["items"]
+        self._draw_head(sheet)
+        if self.view == "semantic" and self.notes and not self.at and not self.only:
+            self._draw_notes(sheet, self.notes)
+        if self.view in ("semantic", "procedural", "told"):
+            self._draw_kept(sheet, items)
+        else:
+            self._draw_sentences(sheet, items)
+        if self.found["more"]:
+            sheet.gap()
+            sheet.paragraph(press("/", "searches the older ones too."))
+        if not items:
+            sheet.hint("Nothing at that time." if self.at else "Nothing yet.", _EMPTY[self.view])
+
+    def _draw_head(self, sheet: Sheet) -> None:
+        sheet.head = [memory_lines.timeline(sheet.width, self.desk.team, self._moments, self.at)]
+        if self.main.size.height > 10 and self._tabs(sheet.width - 2).cell_len > 40:
+            kinds = (f"  {v * (v != 'told'):<{len(title)}} " for v, title in self.TABS.items())
+            sheet.head.insert(0, fit(sheet.width, ("".join(kinds), "dim italic")))
+
+    def _draw_notes(self, sheet: Sheet, state: note_calls.NotesState) -> None:
+        if state["setting"] == "model":
+            if progress := report.progress(state):
+                sheet.paragraph((progress, "yellow"))
+            return
+        sheet.paragraph(("Notes are off. ", "bold yellow"), press("N", "turns them on."))
+        if not state["setting"] and self.main.size.height >= _ROOM_FOR_THE_OFFER:
+            for line in report.question(state).split("\n"):
+                sheet.paragraph((line.strip(), MUTED), lead="  " * line.startswith(" "))
+
+    def _draw_kept(self, sheet: Sheet, items: list[Remembered]) -> None:
+        groups: dict[str, list[tuple[Remembered, Record]]] = {title: [] for title in _GROUPS}
+        for item in items:
+            record = Record.from_json(item["record"] or {})
+            is_fact = item["text"].endswith(f"(from {record.ref})")
+            group = "Facts" if is_fact else memory_lines.group_of(record)
+            groups[group if self.view == "semantic" else _GROUPS[0]].append((item, record))
+        seen = self.found["seen"] if self._seen is None else self._seen
+        for title, members in groups.items():
+            if members and self.view == "semantic":
+                about = f"  the latest of {self.found['passages']:,} cut from sessions; / searches"
+                sheet.heading(
+                    Text.assemble((title, "bold"), (about * (title == "Passages"), MUTED))
+                )
+            if title == "Facts":
+                self._draw_sentences(sheet, [item for item, _ in members])
                 continue
+            for _, record in members:
+                if record.closed_how and self.view != "told":
+                    record = replace(record, closed_how="", status=f"({record.closed_how} since)")
+                told, is_new = self.found["told"].get(record.id, 0), record.seq > seen
+                is_new = is_new and (record.drawn or record.role != PERSON)
+                memory_lines.kept(sheet, self.desk.team, record, told=told, is_new=is_new)
+
+    def _draw_sentences(self, sheet: Sheet, items: list[Remembered]) -> None:
+        team, titled = self.desk.team, ""
+        for item in items:
+            record = Record.from_json(item["record"]) if item["record"] else None
             if record and self.view == "episodic" and record.role in team.titles:
                 if titled != (titled := record.role):
                     sheet.heading((f"○ {team.titles[titled]}", "italic blue"))
-                self._past_episode(sheet, record)
+                memory_lines.episode(sheet, team, record)
                 continue
             titled = ""
-            if record and self.view != "episodic":
+            if record and self.view in ("working", "temporal", "social"):
                 sheet.gap()
-            if (
-                record
-                and self.view in ("semantic", "procedural")
-                and record.text[:30] in item["text"]
-            ):
-                record_lines.item(sheet, team, self._as_it_stood(record), most=3)
-                continue
-            start, text = len(sheet.lines), with_names(team, item["text"])
-            glyph = mark_of(record.kind if record else "").part
-            sheet.paragraph(
-                text, lead=Text.assemble((f"{team.when(item['at'])} ", MUTED), glyph), most=4
-            )
-            sheet.mark(item["text"] if record else str(number), record or item["text"], start)
-        if not items:
-            title = "Nothing at that time." if self.at else "Nothing here yet."
-            sheet.hint(title, _WAYS_IN.get(self.view, "It fills as sessions work."))
-
-    def _past_episode(self, sheet: Sheet, record: Record) -> None:
-        start = len(sheet.lines)
-        lead = Text.assemble(
-            (f"{self.desk.team.when(record.at)} ", MUTED), mark_of(record.kind).part
-        )
-        if record.kind == "edit":
-            sheet.add(lead, short_path(flat(record.path), sheet.width - lead.cell_len))
-        else:
-            sheet.paragraph((flat(unmarked(record.text)), "bold"), lead=lead, most=2)
-        if record.outcome:
-            sheet.paragraph((flat(unmarked(record.outcome)), MUTED), lead=" " * len(lead), most=2)
-        sheet.mark(record.ref, record, start)
-
-    def _as_it_stood(self, record: Record) -> Record:
-        later = f"({record.closed_how} since)" if record.closed_how else ""
-        return replace(record, closed_how="", status=later)
-
-    def _time_control(self, width: int) -> Text:
-        """A track with a dot for each change, evenly spaced so that every step can be seen."""
-        label = f" as of {self.desk.team.when(self.at)} " if self.at else " now "
-        length = max(width - len(label) - 1, 4)
-        total = max(len(self._moments), 1)
-        passed = sum(moment <= self.at for moment in self._moments) if self.at else total
-        dots = (
-            {round(n / total * (length - 1)) for n in range(total + 1)}
-            if total * 3 < length
-            else set()
-        )
-        knob, colour = round(passed / total * (length - 1)), "yellow" if self.at else "blue"
-        track = Text.assemble(
-            ("".join("•" if x in dots else "━" for x in range(knob)), colour),
-            ("●", f"bold {colour}"),
-            ("".join("•" if x in dots else "─" for x in range(knob + 1, length)), FAINT),
-        )
-        return spread(width, [track], [(label, f"bold reverse {colour}")])
+            start, glyph = len(sheet.lines), mark_of(record.kind if record else "").part
+            lead = Text.assemble((f"{team.when(item['at'])} ", MUTED), glyph)
+            sheet.paragraph(with_names(team, item["text"]), lead=lead, most=4)
+            sheet.mark(item["text"], record or item["text"], start)
 
     def _take_moments(self, moments: list[int]) -> None:
         if moments != self._moments:
             self._moments = moments
             self.main.redraw()
 
-    def _standing(self) -> Record | None:
+    def _take_notes(self, state: note_calls.NotesState) -> None:
+        if state != self.notes:
+            self.notes = state
+            self.main.border_subtitle = Text(report.spending(state), MUTED)
+            self.main.redraw()
+
+    def _steer(self, how: Callable[[App[None], Desk, Record], None]) -> None:
         record = self.main.subject
-        if isinstance(record, Record) and record.kind == "decision" and not record.closed:
-            return record
-        self.desk.complain("Select a decision or convention that still stands.")
-        return None
+        if not isinstance(record, Record) or record.kind not in ("decision", "passage"):
+            self.desk.complain("Select a rule, decision, note or passage first.")
+        elif record.closed:
+            self.desk.complain(f"{record.ref} was {record.closed_how}, so it is not told.")
+        else:
+            how(self.app, self.desk, record)

@@ -48,6 +48,9 @@ class Page(Container):
     def tick(self) -> None:
         """A second has passed."""
 
+    def leave(self) -> None:
+        """Another page is about to be shown."""
+
     def back(self) -> None:
         """Esc was pressed, and there was nothing else to leave."""
 

@@ -75,7 +75,7 @@ class ReviewPage(Page):
         self.only = only
         self._take(self._found, *self.diff.notice)
 
-    def on_hide(self) -> None:
+    def leave(self) -> None:
         self._fetched = None  # files also change with no hook to say so
 
     def on_board_moved(self, event: Board.Moved) -> None:
