@@ -11,8 +11,8 @@ from handoff_tui.recording.importer import Importer
 
 
 @serves(calls.find_transcripts)
-def find_transcripts(hub: Hub, call: Call, *, folder: str, client: str = "") -> list[str]:
-    return [str(path) for path in past_sessions.find(hub.project, hub.store, Path(folder), client)]
+def find_transcripts(hub: Hub, call: Call, *, folder: str, client: str = "") -> calls.Found:
+    return past_sessions.find(hub.project, hub.store, Path(folder), client)
 
 
 @serves(calls.import_transcripts)
