@@ -20,7 +20,7 @@ from benchmarks import big_graph, hooks
 from benchmarks.scratch import scratch_world
 from benchmarks.table import Row, median_ms, p99_ms
 from handoff_tui.clients.claude import installing
-from handoff_tui.git import worktrees
+from handoff_tui.tasks import worktrees
 from tests.support.world import BIN
 from tests.ui.driver import opened as piloted
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from handoff_tui.clients import known
@@ -16,10 +17,12 @@ from handoff_tui.mail.waiters import Waiters
 from handoff_tui.protocol import topics
 from handoff_tui.protocol.reading_calls import RoleState
 from handoff_tui.protocol.shapes import Tie
+from handoff_tui.protocol.task_calls import TaskState
 from handoff_tui.records import PERSON, Record
-from handoff_tui.sessions import roles
+from handoff_tui.sessions import assignments, roles
 from handoff_tui.sessions.roster import Roster
 from handoff_tui.shortening import unmarked
+from handoff_tui.tasks.progress import Progress
 from handoff_tui.text import one_line
 
 T = TypeVar("T")
@@ -30,9 +33,11 @@ _RECENT = 100
 class Overview:
     """Off the lane."""
 
-    def __init__(self, roster: Roster, mailbox: Mailbox, waiters: Waiters, lane: Lane) -> None:
+    def __init__(
+        self, roster: Roster, mailbox: Mailbox, waiters: Waiters, progress: Progress, lane: Lane
+    ) -> None:
         self._store, self._roster, self._mailbox = roster.store, roster, mailbox
-        self._waiters, self._lane = waiters, lane
+        self._waiters, self._progress, self._lane = waiters, progress, lane
         self._keeping = True
         self._kept: dict[object, tuple[int, Any]] = {}
         self._answers: tuple[object, dict[str, str]] = None, {}
@@ -46,17 +51,27 @@ class Overview:
         finally:
             self._keeping = True
 
-    def roles(self) -> list[RoleState]:
-        """Live roles in the order they came, the ended ones that have a name, then teammates'."""
+    def sessions(self) -> list[Session]:
+        """Live ones as they came, new tasks', the last of ended roles, then teammates'."""
         ended = self._read(sessions.last_of_named_roles, topics.ROLES)
+        members = self._roster.members
+        live = self._lane(lambda: {m.session.role: replace(m.session) for m in members.values()})
+        last = {s.role: s for s in ended if s.role in self._store.roles} | live
+        new = (
+            assignments.unstarted(self._store, role, last.get(role))
+            for role in self._read(assignments.unfinished, topics.TASKS)
+            if role not in live
+        )
+        own = live | {session.role: session for session in new if session}
+        return [*own.values(), *(s for s in last.values() if s.role not in own), *self._teammates()]
 
-        def states() -> list[RoleState]:
-            live = [member.session for member in self._roster.members.values()]
-            others = self._store.roles.keys() - {session.role for session in live}
-            own = (*live, *(s for s in ended if s.role in others))
-            return [self._state(session) for session in (*own, *self._teammates())]
-
-        found = self._lane(states)
+    def roles(self, *, afresh: bool = False) -> list[RoleState]:
+        """With `afresh` git is asked now. Otherwise it is as it was last seen."""
+        listed = self.sessions()
+        if afresh:
+            self._progress.look(listed, afresh=True)
+        shown = [(s, self._progress.state(s)) for s in listed if self._progress.is_shown(s)]
+        found = self._lane(lambda: [self._state(*each) for each in shown])
         resting = tuple(role["request"] for role in found if role["state"] == "idle")
         if self._answers[0] != (asked := (resting, self._store.stamp(topics.OUTCOMES))):
             requests = reads.by_ids(self._store, resting)
@@ -97,9 +112,10 @@ class Overview:
                     "", key, 0, last_at=mate.state_at, person=role.person, **mate._asdict()
                 )
 
-    def _state(self, session: Session) -> RoleState:
+    def _state(self, session: Session, task: TaskState) -> RoleState:
         member = self._roster.members.get(session.id)
         return {
+            **task,
             "id": session.role,
             "name": self._store.name_of(session.role),
             "session": session.id,
@@ -118,7 +134,9 @@ class Overview:
             "pid": session.pid,
             "queued": len(self._mailbox.waiting_for(session.role)),
             "wakeable": session.id in self._waiters,
-            "not_woken": member.not_woken if member else "",
+            "not_woken": self._waiters.replies.obstacle(member) or member.not_woken
+            if member
+            else "",
             "request": session.request,
             "unseen": session.state == "idle" and session.request not in ("", session.seen),
             "answer": "",

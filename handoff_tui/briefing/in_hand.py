@@ -1,26 +1,30 @@
-"""The work that a role has in hand, for a session that starts without it."""
+"""The work that a role has in hand, told after /clear, compaction, a restart or `switch`."""
 
 from handoff_tui import wording
+from handoff_tui.briefing import account, items
+from handoff_tui.briefing.account import Account
 from handoff_tui.briefing.telling import Telling
-from handoff_tui.graph import reads, sessions
-from handoff_tui.graph.store import Store
+from handoff_tui.graph import reads
 from handoff_tui.prose.pastes import gist
-from handoff_tui.reasons import proposals
 from handoff_tui.records import Record
-from handoff_tui.text import abridged, one_line
+from handoff_tui.sessions import assignments
+from handoff_tui.text import abridged, count
+
+_LATER_SHOWN = 20
+_DROPPED_SHOWN = 4
+_LEFT_FOR_THE_REST = 1_500  # characters of the client's limit
 
 
 def its_work(telling: Telling) -> None:
-    store, session = telling.member.store, telling.member.session
-    last = session if session.intent else sessions.latest_with_work(store, session.role)
-    request = reads.by_id(store, last.intent) if last else None
-    # After `/clear` or compaction the last request matters even if its turn has ended.
-    if request and (not request.outcome or session.epoch):
-        outcome = wording.quoted(abridged(request.outcome, telling.budget // 4))
-        state = f" You closed with: {outcome}." if request.outcome else " It is unfinished."
-        text = wording.quoted(abridged(gist(request.text), telling.budget // 6))
-        telling.add(f"Your last request ({request.ref}): {text}.{state}{_edited(store, request)}")
-        _add_what_it_went_on_from(telling, request)
+    """It may take twice the budget. What is told after it still has half of the budget."""
+    store, session = telling.store, telling.member.session
+    handover = telling.at_hand.roster.handover_of(session.role)
+    found = account.of(store, session.role)
+    if found and (handover or _is_needed(telling, found)):
+        budget, limit = telling.budget, telling.client.hooks.context_limit - _LEFT_FOR_THE_REST
+        telling.budget = min(2 * budget, limit)
+        _add_account(telling, found, handover.paths if handover else None)
+        telling.budget = max(budget, telling.budget - telling.room + budget // 2)
     for record in reads.open_needs(store, author=session.role)[-3:]:
         telling.add(
             f"You are waiting on {wording.who(record.to)} for {record.ref}: "
@@ -28,20 +32,57 @@ def its_work(telling: Telling) -> None:
         )
 
 
-def _add_what_it_went_on_from(telling: Telling, request: Record) -> None:
-    """A "yes" or "thanks" does not say what the work is."""
-    store, room = telling.member.store, telling.budget // 8
-    if not (found := proposals.accepted_by(store, request)):
-        return
-    if found.proposal:
+def _is_needed(telling: Telling, found: Account) -> bool:
+    """Not for a session that has it in its context, nor for a fresh one after work that is done."""
+    session = telling.member.session
+    task = assignments.of(telling.store, session.role)
+    is_open = bool(task.folder) and not (task.landed_at or task.finished_at or session.intent)
+    return is_open or not found.last.outcome or bool(session.epoch)
+
+
+def _add_account(telling: Telling, found: Account, changed: list[str] | None) -> None:
+    """With git's list of `changed` files it is a switch, whose prompt has the person's words."""
+    whole = telling.room
+    files = _files(sorted({*found.paths, *(changed or ())}), whole // 4)
+    asked = [found.first, *found.later[-_LATER_SHOWN:]] if changed is None else []
+    said = [*(each.text for each in asked), found.answered.outcome if found.answered else ""]
+    rest = whole // 4 if found.decisions or found.dropped else 0
+    *requests, answer = account.fitted(said, (whole - len(files) - rest) * 9 // 10 - 50 * len(said))
+    for request, text in zip(asked, requests, strict=True):
+        more = f" (`handoff show {request.ref}` has it whole)" * (text != request.text)
+        lead = "Your task" if request is found.first else "Then the person said"
+        telling.add(f"{lead} ({request.ref}): {wording.quoted(text, len(text) + 1)}{more}")
+    if asked and (left_out := len(found.later) - _LATER_SHOWN) > 0:
+        telling.add(f"{count(left_out, 'earlier instruction')}: `handoff sessions` has them.")
+    if found.answered:
         telling.add(
-            f"{request.ref} answered your words: {wording.quoted(abridged(found.proposal, room))}"
+            f"You closed {found.answered.ref} with: {wording.quoted(answer, len(answer) + 1)}"
         )
-    if asked := found.asked:
-        text = wording.quoted(abridged(gist(asked.text), room))
-        telling.add(f"The request before that ({asked.ref}): {text}.{_edited(store, asked)}")
+    if not found.last.outcome:
+        telling.add(f"Your last request ({found.last.ref}) is unfinished.")
+    if files:
+        telling.add(files)
+    for wake in found.unanswered_mail[-3:]:
+        telling.add(f"You have not dealt with {wording.quoted(gist(wake.text), 400)}")
+    for text in found.dropped[-_DROPPED_SHOWN:]:
+        telling.add(f"Of what you tried, you said: {wording.quoted(abridged(text, 300))}")
+    for decision in reversed(found.decisions):
+        telling.left_out["decision"] += not _add_decision(telling, decision)
 
 
-def _edited(store: Store, request: Record) -> str:
-    paths = ", ".join(map(wording.name, reads.paths_edited_for(store, [request.id])))
-    return f" Files changed for it: {one_line(paths, 300)}." if paths else ""
+def _add_decision(telling: Telling, decision: Record) -> bool:
+    if not decision.closed:
+        return bool(decision.muted) or telling.add(items.decision(telling, decision), decision)
+    why = f": {wording.quoted(decision.closed_why, 200)}" if decision.closed_why else "."
+    text = wording.quoted(decision.text, 200)
+    return telling.add(f"You dropped {decision.ref}, {text}, which no longer stands{why}")
+
+
+def _files(paths: list[str], room: int) -> str:
+    names: list[str] = []
+    for name in map(wording.name, paths):
+        if (room := room - len(name) - 2) < 0:
+            break
+        names.append(name)
+    more = f" and {len(paths) - len(names):,} more, which git lists" * (len(paths) > len(names))
+    return f"Files changed for it: {', '.join(names)}{more}." if paths else ""

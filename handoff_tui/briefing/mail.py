@@ -8,6 +8,7 @@ from handoff_tui.briefing import items
 from handoff_tui.briefing.telling import Telling
 from handoff_tui.graph import reads
 from handoff_tui.mail.coordinator import BRANCH_NOTICE
+from handoff_tui.mail.replies import is_reply
 from handoff_tui.records import COORDINATOR, Record
 
 _WORTH_REPEATING = 100  # characters of a reason; so short a one is cheaper than looking back
@@ -42,7 +43,10 @@ def _pending(telling: Telling) -> list[Record]:
     if telling.agent:
         return []  # a subagent never takes its parent's mail
     waiting = telling.at_hand.mailbox.waiting_for(telling.member.session.role)
-    return [record for record in waiting if record.id not in telling.member.taking]
+    member = telling.member
+    if member.is_handing_over:
+        return []
+    return [r for r in waiting if r.id not in member.taking and not is_reply(member, r)]
 
 
 def _worded(telling: Telling, mail: Record) -> tuple[str, list[Record]]:

@@ -5,19 +5,21 @@ import os
 import click
 
 from handoff_tui.cli.caller import hub
-from handoff_tui.cli.common import confirm, json_option, say, say_json
+from handoff_tui.cli.common import confirm, json_option, report, say, say_json, warn
 from handoff_tui.protocol import reviewing_calls
 from handoff_tui.tasks import review_wording
 from handoff_tui.text import one_line, printable
 
 _COLOURS = {"+": "green", "-": "red"}
-_base = click.option("--base", default="", help="The branch, if not the one that it was made from.")
+base_option = click.option(
+    "--base", default="", help="The branch, if not the one that it was made from."
+)
 
 
 @click.command()
 @click.argument("role")
 @click.argument("paths", nargs=-1)
-@_base
+@base_option
 @click.option("--stat", is_flag=True, help="Only the files and their reasons.")
 @json_option
 def review(role: str, paths: tuple[str, ...], base: str, stat: bool, as_json: bool) -> None:
@@ -53,22 +55,52 @@ def review(role: str, paths: tuple[str, ...], base: str, stat: bool, as_json: bo
 
 @click.command()
 @click.argument("role")
-@_base
+@base_option
+@click.option(
+    "--squash/--no-squash",
+    default=None,
+    help='One commit whose body has the why. It is the default for a branch with "wip" commits.',
+)
+@click.option(
+    "--message", "-m", help="The squash's message, instead of the one from `pr --commit`."
+)
+@click.option("--edit", "-e", is_flag=True, help="Edit the squash's message first.")
+@click.option("--commit", "commits", is_flag=True, help="First commit what the role has left.")
+@click.option("--no-check", is_flag=True, help="Do not run `git config handoff.check`.")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 @json_option
-def land(role: str, base: str, yes: bool, as_json: bool) -> None:
-    """Merge a role's branch into its base, and tell the others. It never pushes.
+def land(
+    role: str,
+    base: str,
+    squash: bool | None,
+    message: str | None,
+    edit: bool,
+    commits: bool,
+    no_check: bool,
+    yes: bool,
+    as_json: bool,
+) -> None:
+    """Check a role's branch, merge it into its base, and tell the others. It never pushes.
 
-    On uncommitted work or a conflict it names the files and changes nothing.
+    It either lands or leaves the base exactly as it was.
     """
     from handoff_tui.tasks import landing
 
     client = hub()
-    work, plan = landing.prepare(client, role, base)
-    if plan.commits and not yes:
-        confirm(landing.question(work, plan), "Nothing was merged.")
-    landed = landing.land(client, work, plan)
-    say_json(landed) if as_json else say(landed["note"])
+    if commits:
+        warn(landing.commit_leftovers(client, role))
+    prepared = landing.prepare(client, role, base)
+    if squash is None:
+        squash = edit or message is not None or prepared.plan.wants_squash
+    if not squash:
+        message = None
+    elif prepared.plan.commits:
+        message = landing.squash_message(client, prepared) if message is None else message
+        message = click.edit(message, require_save=False) if edit else message
+    if prepared.plan.commits and not yes:
+        shown = f"{message.rstrip()}\n\n" if message else ""
+        confirm(shown + landing.question(prepared, squash=squash), "Nothing was merged.")
+    report(landing.land(client, prepared, message, check=not no_check), as_json)
 
 
 def _reason(reason: reviewing_calls.Reason, *, again: bool) -> None:

@@ -18,12 +18,13 @@ from handoff_tui.text import count, one_line
 
 if TYPE_CHECKING:
     from handoff_tui.tasks.crew import Started
-    from handoff_tui.tasks.lineup import Seat
 
-_detach = click.option("--detach", "-d", is_flag=True, help="Start the panes, and do not go there.")
+detach_option = click.option(
+    "--detach", "-d", is_flag=True, help="Start the panes, and do not go there."
+)
 
 
-class _PassingOn(click.Command):
+class PassingOn(click.Command):
     """What follows `--` is the client's. Click would mix it with the command's own arguments."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -35,12 +36,12 @@ class _PassingOn(click.Command):
         return [*super().collect_usage_pieces(ctx), "[-- CLIENT-ARGS]"]
 
 
-@click.command(cls=_PassingOn)
+@click.command(cls=PassingOn)
 @click.argument("roles", metavar="[ROLE[:CLIENT]]...", nargs=-1)
 @click.option("--worktrees", "-w", is_flag=True, help="Give each role its own git worktree.")
-@_detach
+@detach_option
 def up(roles: tuple[str, ...], worktrees: bool, detach: bool) -> None:
-    """Open a session for each role in tmux, with the screen beside them.
+    """Open a session for each role in a tmux window, and the screen in another.
 
     It adds to a running team. With no roles it brings back the last team, with its conversations,
     worktrees and arguments.
@@ -49,15 +50,18 @@ def up(roles: tuple[str, ...], worktrees: bool, detach: bool) -> None:
     from handoff_tui.tasks import crew
 
     tmux.check()
-    client, conversations, arguments = hub(), None, _passed_on()
+    client, conversations, arguments = hub(), None, passed_on()
     if not (seats := crew.seats_for(client, roles, own_worktrees=worktrees, arguments=arguments)):
         seats, conversations = crew.last_team(client)
         seats = [replace(seat, arguments=arguments or seat.arguments) for seat in seats]
     if not seats and not tmux.is_up(client.project):
-        raise HandoffError("Name the roles to start, such as `handoff up frontend backend`.")
-    _set_up(client.project, seats)
+        raise HandoffError(
+            "There is nobody to bring back. Name the roles to start, such as "
+            '`handoff up frontend backend`, or start a task with `handoff new "TASK"`.'
+        )
+    set_up(client.project, [seat.client for seat in seats])
     _report(crew.start(client, seats, conversations, joins=conversations is not None))
-    _go_there(client.project, detach)
+    go_there(client.project, detach)
 
 
 @click.command()
@@ -133,10 +137,10 @@ def replay(session: str, as_json: bool) -> None:
     return None
 
 
-@click.command(cls=_PassingOn)
+@click.command(cls=PassingOn)
 @click.argument("session", metavar="ID")
 @click.option("--as", "name", default="", help="The role to give it, instead of its own.")
-@_detach
+@detach_option
 def resume(session: str, name: str, detach: bool) -> None:
     """Reopen a session's conversation in tmux, or here if there is no tmux.
 
@@ -151,31 +155,31 @@ def resume(session: str, name: str, detach: bool) -> None:
     if not has_tmux and not has_terminal():
         tmux.check()
     seat = crew.seat_to_resume(client, found, name)
-    seat = replace(seat, arguments=_passed_on() or seat.arguments)
-    _set_up(client.project, [seat])
+    seat = replace(seat, arguments=passed_on() or seat.arguments)
+    set_up(client.project, [seat.client])
     if not has_tmux:
         os.chdir(crew.folder_of(client, seat))
         command = known.named(seat.client).launcher.command(seat.role, seat.arguments, found["id"])
         os.execvpe(command[0], command, os.environ | {"HANDOFF_ROLE": seat.role})
     _report(crew.start(client, [seat], {seat.role: found["id"]}, joins=True))
-    _go_there(client.project, detach, seat.role)
+    go_there(client.project, detach, seat.role)
 
 
-def _passed_on() -> list[str]:
+def passed_on() -> list[str]:
     return list(click.get_current_context().meta.get("passed_on", ()))
 
 
-def _set_up(project: Project, seats: "list[Seat]") -> None:
-    for client in dict.fromkeys(known.named(seat.client) for seat in seats):
+def set_up(project: Project, clients: list[str]) -> None:
+    for client in dict.fromkeys(map(known.named, clients)):
         if client.setup.is_installed(project):
             continue
         if client is not known.DEFAULT:  # that changes its home settings, which `init` lists first
             raise HandoffError(
                 f"{client.title} is not set up here. Run `handoff init --client {client.name}`."
             )
-        from handoff_tui.cli.setup import set_up
+        from handoff_tui.cli import setup
 
-        set_up(project)
+        setup.set_up(project)
 
 
 def _report(started: "Started") -> None:
@@ -186,11 +190,13 @@ def _report(started: "Started") -> None:
     ):
         if roles:
             say(f"{words}: {', '.join(roles)}.")
+    for note in started.notes:
+        say(note, fg="yellow")
     if started.forgets_arguments:
         say("The arguments seem to hold a secret, so they are not kept for the next `up`.")
 
 
-def _go_there(project: Project, detach: bool, *role: str) -> None:
+def go_there(project: Project, detach: bool, *role: str) -> None:
     from handoff_tui.panes import tmux
 
     place = tmux.place_of(project, *role)

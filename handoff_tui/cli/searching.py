@@ -90,14 +90,17 @@ def why(path: str, limit: int, as_json: bool) -> None:
 
 @click.command()
 @click.argument("base", default="")
+@click.option("--role", default="", help="Describe this role's branch, not this checkout's.")
+@click.option("--commit", "as_commit", is_flag=True, help="Print it as a commit message.")
 @json_option
-def pr(base: str, as_json: bool) -> None:
-    """Print this branch's description for a pull request into BASE, or the main branch.
+def pr(base: str, role: str, as_commit: bool, as_json: bool) -> None:
+    """Print a title and at most 300 words for a pull request into BASE, or the branch's base.
 
     It is Markdown: handoff pr | gh pr create --title TITLE --body-file -
     """
-    found = hub().run(searching_calls.pull_request(base=base))
-    return say_json(found) if as_json else say(found["markdown"].rstrip())
+    found = hub().run(searching_calls.pull_request(base=base, role=role))
+    text = found["commit"] if as_commit else found["markdown"]
+    return say_json(found) if as_json else say(text.rstrip())
 
 
 @click.command()

@@ -11,7 +11,7 @@ from handoff_tui.knowledge import entity_wording
 from handoff_tui.notes import report as notes_report
 from handoff_tui.project import Project
 from handoff_tui.protocol import note_calls, reading_calls, writing_calls
-from handoff_tui.tasks import review_wording
+from handoff_tui.tasks import review_wording, task_wording
 from handoff_tui.text import age, count, one_line
 
 _COLOURS = {"working": "green", "waiting": "yellow", "paused": "red"}
@@ -23,7 +23,7 @@ def status(as_json: bool) -> None:
     """Show who is here, where, and what each is doing."""
     client = hub()
     warnings = list(lapses.warnings(client.project))
-    state = client.run(reading_calls.status())
+    state = client.run(reading_calls.status(afresh=True))
     notes = client.run(note_calls.notes_state())
     if as_json:
         return say_json({**state, "warnings": warnings, "notes": notes})
@@ -56,16 +56,23 @@ def status(as_json: bool) -> None:
 
 
 def _show_role(role: reading_calls.RoleState, width: int) -> None:
-    about = role["detail"] if role["state"] in ("waiting", "paused") else role["doing"]
+    about = role["task"] or role["doing"]
     line = f"{role['name']:<{width}}  {role['state']:<7} {age(now() - role['state_at']):>3}"
     say(f"{line}  {one_line(about, 80)}".rstrip(), fg=_COLOURS.get(role["state"]))
-    if role["unseen"] and role["answer"]:
+    if role["doing"] not in ("", about) and role["state"] == "working":
+        say(f"{'':<{width}}  now: {one_line(role['doing'], 100)}")
+    if role["attention"] in task_wording.STUCK:
+        say(f"{'':<{width}}  {task_wording.trouble(role)}", fg="red")
+    elif role["state"] in ("waiting", "paused") and role["detail"]:
+        say(f"{'':<{width}}  {one_line(role['detail'], 100)}")
+    elif role["unseen"] and role["answer"]:
         say(f"{'':<{width}}  finished: {one_line(role['answer'], 100)}", fg="cyan")
     notes = [
         (role["worktree"] or "another machine" * bool(role["person"]))
         + (f" on {role['branch']}" if role["branch"] else "")
     ]
     notes.insert(0, "" if role["client"] == known.DEFAULT.stored_as else role["client"])
+    notes.append(task_wording.standing(role))
     notes.append(f"last active {age(now() - role['last_at'])} ago")
     notes += [f"{role['queued']} queued"] if role["queued"] else []
     say(f"{'':<{width}}  {', '.join(filter(None, [*notes, role['not_woken']]))}", dim=True)

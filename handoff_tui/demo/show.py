@@ -14,7 +14,7 @@ from handoff_tui.errors import HandoffError
 from handoff_tui.project import Project
 from handoff_tui.protocol import reading_calls, reviewing_calls, searching_calls, showing_calls
 from handoff_tui.protocol.client import HubClient
-from handoff_tui.tasks import landing
+from handoff_tui.tasks import crew, landing
 
 Say = Callable[[str], object]
 
@@ -75,12 +75,11 @@ def live(say: Say) -> None:
     tmux.check()
     with shop.temporary() as project:
         known.DEFAULT.setup.install(project)
-        HubClient(project).run(reading_calls.health())
-        options = {
-            role: ["--permission-mode", "acceptEdits", task] for role, task in _TASKS.items()
-        }
+        hub, options = HubClient(project), ["--permission-mode", "acceptEdits"]
+        seats = crew.seats_for(hub, list(_TASKS), own_worktrees=False, arguments=options)
         try:
-            place = tmux.up(project, list(_TASKS), arguments=options)
+            crew.start(hub, seats, prompts=_TASKS)
+            place = tmux.place_of(project)
             if tmux.select(place):
                 say("The demo is in a new window. Close it, or press Ctrl+C here, to end the demo.")
                 _wait_until_closed(project)
@@ -123,7 +122,7 @@ def _checks(hub: HubClient) -> dict[str, bool]:
     calling = {role["name"] for role in hub.run(reading_calls.status())["roles"] if role["unseen"]}
     review = hub.run(reviewing_calls.review(role="backend"))
     reasons = [decision["reason"] for each in review["reasons"] for decision in each["decisions"]]
-    landing.land(hub, *landing.prepare(hub, "backend"))
+    landing.land(hub, landing.prepare(hub, "backend"))
     return {
         "frontend learned backend's decision": ("frontend", "d1", "prompt") in learned,
         "one need is resolved and one is open": needs == {"n1": "resolved", "n2": "open"},

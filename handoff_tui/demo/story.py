@@ -8,10 +8,10 @@ from handoff_tui.clients.claude.actor import Actor
 from handoff_tui.demo import props
 from handoff_tui.demo.shop import commit
 from handoff_tui.errors import HandoffError
-from handoff_tui.git import worktrees
 from handoff_tui.project import Project
 from handoff_tui.protocol import reading_calls
 from handoff_tui.protocol.client import HubClient
+from handoff_tui.tasks import worktrees
 
 ROLES = ("frontend", "backend", "deploy")
 CENTS = "floats drift: 0.1 + 0.2 put a cart total off by a cent"

@@ -28,6 +28,7 @@ class Changed:
     added: int = 0
     removed: int = 0
     old_path: str = ""
+    mode: str = ""
     binary: bool = False
     size: int = 0
     tracked: bool = True
@@ -45,6 +46,9 @@ def changed_files(root: str, commit: str, until: str = "") -> list[Changed]:
             letter = word.split()[-1][0]
             old, path = next(words) if letter == "R" else "", next(words)
             files[path] = Changed(path, _STATUSES.get(letter, "modified"), old_path=old)
+            before, after = word[1:].split()[:2]
+            if before != after and int(before) and int(after):
+                files[path].mode = f"{before} to {after}"
             continue
         added, removed, path = word.split("\t", 2)
         file = files[path or [next(words), next(words)][1]]

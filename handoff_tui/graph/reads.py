@@ -248,12 +248,6 @@ def first_work_after(store: Store, after: int) -> int | None:
     return first
 
 
-def work_after(store: Store, after: int) -> list[tuple[str, str, int]]:
-    """How many records of each kind each role has made past a `seq`."""
-    query = f"{_WORK} RETURN n.author, toLower(labels(n)[0]) AS kind, count(n) ORDER BY kind DESC"
-    return [(row[0], row[1], row[2]) for row in store.db.read(query, **_since(store, after))]
-
-
 def _since(store: Store, after: int) -> dict[str, object]:
     start = max(after, store.seq - 20_000)
     return {"after": start, "until": store.seq, "coordinator": derive_id("role", COORDINATOR)}

@@ -46,6 +46,7 @@ from handoff_tui.recording.shell_edits import ShellEdits
 from handoff_tui.redaction import redact
 from handoff_tui.sessions.roster import Roster
 from handoff_tui.tasks.conflicts import Conflicts
+from handoff_tui.tasks.progress import Progress
 from handoff_tui.team.link import Link
 
 P = ParamSpec("P")
@@ -98,9 +99,10 @@ class Hub:
         self.follower = Follower(store, project, changed, stopping)
         self.roster = Roster(store)
         self.mailbox = Mailbox(store)
-        self.waiters = Waiters(self.roster, self.mailbox, current, changed)
-        self.overview = Overview(self.roster, self.mailbox, self.waiters, lane)
+        self.waiters = Waiters(self.roster, self.mailbox, current, lane, changed)
         self.conflicts = Conflicts(project, self.roster, self.mailbox, lane, changed)
+        self.progress = Progress(project, store, self.conflicts, lane, changed)
+        self.overview = Overview(self.roster, self.mailbox, self.waiters, self.progress, lane)
 
         self.slow_loop = SlowLoop(project, store, lane, self.mailbox, self.memory, self.budget)
 

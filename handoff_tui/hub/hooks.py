@@ -18,6 +18,7 @@ from handoff_tui.clients import known
 from handoff_tui.clients.interface import Reply
 from handoff_tui.graph import reads
 from handoff_tui.history.following import Follower
+from handoff_tui.mail import wakes
 from handoff_tui.mail.waiters import Waiters
 from handoff_tui.recall.queries import Query
 from handoff_tui.recording.backlog import Backlog
@@ -26,7 +27,6 @@ from handoff_tui.recording.live_events import LiveEvents
 from handoff_tui.sessions import states
 from handoff_tui.sessions.roster import Member
 from handoff_tui.settings import Current, Settings
-from handoff_tui.text import one_line
 
 # How long each waits for git. Only a hook that was given more time waits as long as a start.
 _GIT_SECONDS = {"start": 1.0, "prompt": 0.25}
@@ -158,11 +158,8 @@ class Hooks:
     ) -> tuple[events.Event, Future[Query]]:
         if event.turn != member.session.turn:
             member.session.unconfirmed = []
+        event = wakes.as_request(member, self.at_hand.mailbox, event)
         asks = event.origin != "system" or event.wake
-        if event.wake:
-            mail = self.at_hand.mailbox.waiting_for(member.session.role)[:5]
-            gist = "; ".join(f"{r.ref} from {r.role}: {one_line(r.text, 200)}" for r in mail)
-            event = replace(event, text=f"Woken by {gist}") if gist else replace(event, wake=False)
         return event, self.at_hand.memory.query(event.text if asks else "")
 
     def _at_a_stop(self, member: Member, event: events.Event, chosen: Settings) -> str:

@@ -1,17 +1,15 @@
 """The coordinator's rules. A notice's id derives from its cause, so none is ever sent twice."""
 
-from collections import Counter
 from collections.abc import Mapping
 
 from handoff_tui import wording
 from handoff_tui.graph import reads
 from handoff_tui.mail.agreement import agree
 from handoff_tui.mail.mailbox import Mailbox, notice_id
-from handoff_tui.records import ANYONE, PERSON, Record
-from handoff_tui.sessions import roles
+from handoff_tui.records import ANYONE, Record
 from handoff_tui.sessions.roster import Member
 from handoff_tui.settings import Settings
-from handoff_tui.text import age, count
+from handoff_tui.text import age
 
 BRANCH_NOTICE = "branch"
 _MINUTE = 60_000
@@ -90,33 +88,3 @@ def note_branch_change(mailbox: Mailbox, member: Member, branch: str, at: int) -
         once=("branch", session.id, str(at)),
         subkind=BRANCH_NOTICE,
     )
-
-
-def write_digest(mailbox: Mailbox, settings: Settings, at: int) -> bool:
-    """Sum up for the person, once a period has passed since the first thing not yet summed up."""
-    store = mailbox.store
-    after = int(store.meta.get("digest_seq", 0))
-    first = reads.first_work_after(store, after) if after < store.seq else None
-    if first is None or at - first < settings.digest_minutes * _MINUTE:
-        return False
-    by_role: dict[str, Counter[str]] = {}
-    for author, kind, number in reads.work_after(store, after):
-        by_role.setdefault(store.name_of(author), Counter())[kind] = number
-    lines = [
-        f"{name}: {', '.join(count(number, kind) for kind, number in counts.items())}"
-        for name, counts in sorted(by_role.items())[:20]
-    ]
-    decisions = [d for d in reads.latest(store, "decision", 5) if d.seq > after and not d.closed]
-    lines += [wording.decision(d, 120) for d in decisions]
-    lines += (
-        [f"{count(len(needs), 'need')} still open"] if (needs := reads.open_needs(store)) else []
-    )
-    mailbox.notify(
-        roles.ensure(store, PERSON).id,
-        "\n".join([f"Digest of the last {age(at - first)}", *lines]),
-        once=("digest", str(after)),
-        cites=tuple(d.id for d in decisions),
-        subkind="digest",
-    )
-    store.set_meta(digest_seq=store.seq)
-    return True

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from handoff_tui import wording
 from handoff_tui.mail.agreement import agree
+from handoff_tui.mail.replies import is_reply
 from handoff_tui.mail.waiters import Waiters
 from handoff_tui.protocol.writing_calls import Delivery
 from handoff_tui.records import PERSON, Record
@@ -20,6 +21,7 @@ _FATES: dict[Delivery, str] = {
     "woken": "who is being woken.",
     "team": "on another machine. It goes through the team's server.",
     "away": "on another machine, where it is not known to be running. It waits until it is.",
+    "reply": "who gets it as your own prompt, as soon as it is idle with an empty input.",
     "prompt": "who gets it with the next prompt.",
 }
 
@@ -36,6 +38,9 @@ def deliver(roster: Roster, waiters: Waiters, mail: Record) -> Delivery:
     if mail.role == PERSON:
         holder.session.wakes = 0
         holder.save()
+    if is_reply(holder, mail):
+        waiters.replies.follow(holder)
+        return "reply"
     if holder.session.state in ("working", "waiting"):
         return "working" if holder.session.state == "working" else "waiting"
     could_ring = holder.session.id in waiters

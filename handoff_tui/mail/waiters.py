@@ -4,8 +4,10 @@ import threading
 from collections.abc import Callable
 
 from handoff_tui.clients.interface import WAKE_MARK, Sleeper
+from handoff_tui.lane import Lane
 from handoff_tui.mail import wakes
 from handoff_tui.mail.mailbox import Mailbox
+from handoff_tui.mail.replies import Replies, is_reply
 from handoff_tui.sessions.roster import Member, Roster
 from handoff_tui.settings import Current
 
@@ -17,14 +19,16 @@ class Waiters(dict[str, Ring]):
     """By session."""
 
     def __init__(
-        self, roster: Roster, mailbox: Mailbox, settings: Current, changed: Callable[[], None]
+        self,
+        roster: Roster,
+        mailbox: Mailbox,
+        settings: Current,
+        lane: Lane,
+        changed: Callable[[], None],
     ) -> None:
-        self._roster, self._mailbox, self._settings, self._changed = (
-            roster,
-            mailbox,
-            settings,
-            changed,
-        )
+        self._roster, self._mailbox = roster, mailbox
+        self._settings, self._changed = settings, changed
+        self.replies = Replies(mailbox, lane, changed)
         for member in roster.members.values():
             self.arm_queue(member)
 
@@ -36,6 +40,7 @@ class Waiters(dict[str, Ring]):
     def arm_queue(self, member: Member) -> None:
         """After each of its hooks, so that a queue that stands still gets one wake and no more."""
         session = member.session
+        self.replies.follow(member)
         if (
             member.client.hooks.waking == "queue"
             and not session.headless
@@ -65,10 +70,10 @@ class Waiters(dict[str, Ring]):
 
     def ring(self) -> None:
         for member in self._roster.members.values():
+            self.replies.follow(member)
             if member.client.hooks.waking == "never":
-                has_mail = any(
-                    mail.wakes for mail in self._mailbox.waiting_for(member.session.role)
-                )
+                waiting = self._mailbox.waiting_for(member.session.role)
+                has_mail = any(mail.wakes and not is_reply(member, mail) for mail in waiting)
                 member.not_woken = f"{member.client.title} cannot be woken" if has_mail else ""
         for member in filter(None, [self._roster.members.get(session) for session in self]):
             before, chosen = member.not_woken, self._settings.of(member.variables)

@@ -1,13 +1,23 @@
 """Whether mail may wake an idle session. The caps stop two sessions from answering for ever."""
 
 import time
+from dataclasses import replace
 
-from handoff_tui.events import now
+from handoff_tui.events import Prompted, now
+from handoff_tui.graph import sessions
 from handoff_tui.mail.mailbox import Mailbox
+from handoff_tui.mail.replies import is_reply
+from handoff_tui.prose.pastes import WOKEN
 from handoff_tui.records import PERSON, Record
-from handoff_tui.sessions import roles
+from handoff_tui.sessions import attention, roles
 from handoff_tui.sessions.roster import Member
 from handoff_tui.settings import Settings
+from handoff_tui.text import one_line
+
+SENT_BACK = "sent back"
+"""A notice that the person had sent, so no cap holds it up."""
+SWITCH_MARK = "[handoff] Go on with this task."
+"""How the first prompt after `switch` starts."""
 
 _HOUR = 3_600_000
 # The waiter that a wake arms would ring again before the wake's prompt hook takes the mail.
@@ -19,9 +29,11 @@ def reason_to_wake(member: Member, mailbox: Mailbox, settings: Settings) -> Reco
     store, session = member.store, member.session
     handed = member.rung | member.taking
     mail = [r for r in mailbox.waiting_for(session.role) if r.wakes and r.id not in handed]
+    mail = [record for record in mail if not is_reply(member, record)]
     member.not_woken = ""
     if (
         not mail
+        or member.is_handing_over
         or session.state not in ("idle", "paused")
         or time.monotonic() < member.ringing_until
     ):
@@ -29,7 +41,10 @@ def reason_to_wake(member: Member, mailbox: Mailbox, settings: Settings) -> Reco
     if store.meta.get("wakes_paused"):
         member.not_woken = "wakes are paused"
         return None
-    if not any(record.role == PERSON for record in mail):
+    if not any(record.role == PERSON or record.subkind == SENT_BACK for record in mail):
+        if attention.is_at_limit(session):  # the turn would fail, and take the mail with it
+            member.not_woken = "it has hit a limit"
+            return None
         recent = [at for at in store.meta.get("wakes", []) if 0 <= now() - at < _HOUR]
         if cap := _cap(member, len(recent), settings):
             member.not_woken = cap
@@ -40,6 +55,25 @@ def reason_to_wake(member: Member, mailbox: Mailbox, settings: Settings) -> Reco
         store.set_meta(wakes=[*recent, now()])
     member.ringing_until = time.monotonic() + _RING_SECONDS
     return mail[0]
+
+
+def as_request(member: Member, mailbox: Mailbox, event: Prompted) -> Prompted:
+    """A prompt that handoff has caused, as it is recorded."""
+    session = member.session
+    if event.text.lstrip().startswith(SWITCH_MARK):
+        before = sessions.latest_with_work(member.store, session.role)
+        session.intent = before.intent if before else ""
+        session.doing = before.doing if before else ""
+        return replace(event, text=SWITCH_MARK, origin="system")
+    if not event.wake:
+        return event
+    mail = [r for r in mailbox.waiting_for(session.role) if not is_reply(member, r)]
+    if replies := [r.text for r in mail if (r.role, r.kind) == (PERSON, "message")]:
+        return replace(event, text="\n\n".join(replies), origin="person", wake=False)
+    gist = "; ".join(f"{r.ref} from {r.role}: {one_line(r.text, 200)}" for r in mail[:5])
+    # What is sent back is more work for the request that it had.
+    is_new_work = bool(mail) and all(record.subkind != SENT_BACK for record in mail)
+    return replace(event, text=f"{WOKEN}{gist}" if gist else event.text, wake=is_new_work)
 
 
 def _cap(member: Member, this_hour: int, settings: Settings) -> str:

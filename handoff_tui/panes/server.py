@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Sequence
 
 from handoff_tui.clients import known
 from handoff_tui.errors import HandoffError
@@ -28,14 +29,17 @@ def check() -> None:
 
 
 def run(socket: str, *arguments: str) -> list[str]:
+    return chain(socket, arguments)
+
+
+def chain(socket: str, *commands: Sequence[str]) -> list[str]:
+    """Several commands, with nothing between them."""
     check()
     # To tmux, an argument that ends in a semicolon ends the command.
-    escaped = [re.sub(r";$", r"\\;", argument) for argument in arguments]
-    done = libtmux.Server(socket_path=socket or None).cmd(*escaped)
+    words = [w for each in commands for w in (";", *(re.sub(r";$", r"\\;", word) for word in each))]
+    done = libtmux.Server(socket_path=socket or None).cmd(*words[1:])
     if done.returncode:
-        cause = " ".join(done.stderr)
-        remedy = " Make the window larger, or start fewer roles." * ("space" in cause)
-        raise HandoffError(f"tmux refused {arguments[0]}: {cause}.{remedy}")
+        raise HandoffError(f"tmux refused {commands[0][0]}: {' '.join(done.stderr)}.")
     return list(done.stdout)
 
 

@@ -10,9 +10,7 @@ import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from handoff_tui.clients import known
 from handoff_tui.errors import HandoffError
-from handoff_tui.git import worktrees as git_worktrees
 from handoff_tui.panes import server, window
 from handoff_tui.panes.server import check as check
 from handoff_tui.panes.server import own_socket as own_socket
@@ -33,34 +31,13 @@ class Place(NamedTuple):
 
 def role_name(typed: str) -> str:
     name = unicodedata.normalize("NFC", typed.strip().strip(",")).lower()
-    if not re.fullmatch(r"\w[\w.-]{0,39}", name) or name in (PERSON, COORDINATOR, ANYONE, "all"):
+    is_word = re.fullmatch(r"\w[\w.-]{0,39}", name) and not re.search(r"\.(\.|lock$|$)|-$", name)
+    if not is_word or name in (PERSON, "person", "the-person", COORDINATOR, ANYONE, "all"):
         raise HandoffError(
             f"{one_line(typed, 40)!r} cannot name a role. Use one word of up to 40 letters, "
             "digits and dashes, other than you, all, anyone and coordinator."
         )
     return name
-
-
-def up(
-    project: Project,
-    roles: Sequence[str],
-    *,
-    worktrees: bool = False,
-    with_screen: bool = True,
-    arguments: Mapping[str, Sequence[str]] | None = None,
-) -> Place:
-    """Add the default client's missing sessions to the window; `crew` also remembers them."""
-    launches = [
-        window.Launch(
-            role,
-            known.DEFAULT.launcher.command(role, (arguments or {}).get(role, ())),
-            str(git_worktrees.for_role(project, role) if worktrees else project.worktree),
-        )
-        for role in dict.fromkeys(roles)
-    ]
-    if failed := open_panes(project, launches, with_screen=with_screen):
-        raise failure(failed)
-    return place_of(project)
 
 
 def open_panes(
@@ -75,9 +52,7 @@ def open_panes(
     opened: dict[str, str] = {}
     failed: dict[str, str] = {}
     try:
-        opened.update(
-            (p.id, p.role) for p in window.add(project, launches, with_screen=with_screen)
-        )
+        opened.update(window.add(project, launches, with_screen=with_screen))
     except HandoffError as error:
         late = [each.role for each in launches if each.role not in opened.values()]
         failed = dict.fromkeys(late or [window.SCREEN], str(error))
@@ -92,7 +67,7 @@ def open_panes(
     panes = {pane.id: pane for pane in window.panes_of(project)}
     for pane, role in opened.items():
         if pane not in panes or panes[pane].dead:
-            words = window.last_words(pane) if pane in panes else ""
+            words = window.last_words(pane)
             failed[role] = f"It ended at once, and said:\n{words}" if words else "It ended at once."
             window.close(pane)
     if failed and all(role == window.SCREEN or role in failed for role in opened.values()):
@@ -125,6 +100,12 @@ def down(project: Project) -> None:
     """The pane that this runs in goes last."""
     for pane in sorted(window.panes_of(project), key=lambda p: p.id == os.environ.get("TMUX_PANE")):
         window.close(pane.id)
+
+
+def close_role(project: Project, role: str) -> None:
+    for pane in window.panes_of(project):
+        if pane.role == role:
+            window.close(pane.id)
 
 
 def select(place: Place) -> bool:

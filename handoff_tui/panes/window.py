@@ -1,11 +1,10 @@
-"""The project's window: a pane for each role and one for the screen.
+"""The project's windows: one for each role and one for the screen.
 
-Its panes carry options that mark them as ours. Only those are ever split or closed.
+Their panes carry options that mark them as ours. Only those are ever closed.
 """
 
 import contextlib
 import json
-import math
 import os
 import re
 import shutil
@@ -37,62 +36,69 @@ class Launch(NamedTuple):
 class Pane(NamedTuple):
     id: str
     role: str
-    width: int
-    height: int
     pid: int
     dead: bool
+    socket: str
 
 
-def panes_of(project: Project) -> list[Pane]:
-    columns = "@handoff_project pane_id @handoff_role pane_width pane_height pane_pid pane_dead"
+def panes_of(project: Project, socket: str | None = None) -> list[Pane]:
+    """On this terminal's tmux server, unless another is named."""
+    socket = server.own_socket() if socket is None else socket
+    columns = "@handoff_project pane_id @handoff_role pane_pid pane_dead socket_path"
     wanted = " ".join(f"#{{{column}}}" for column in columns.split())
     try:
-        lines = server.run(server.own_socket(), "list-panes", "-a", "-F", wanted)
+        lines = server.run(socket, "list-panes", "-a", "-F", wanted)
     except HandoffError:
         return []  # no server yet, or no tmux
-    rows = [line.split(" ")[1:] for line in lines if line.startswith(f"{project.id} ")]
-    return [Pane(r[0], r[1], int(r[2]), int(r[3]), int(r[4]), r[5] == "1") for r in rows]
+    rows = [line.split(" ", 5)[1:] for line in lines if line.startswith(f"{project.id} ")]
+    return [Pane(row[0], row[1], int(row[2]), row[3] == "1", row[4]) for row in rows]
 
 
-def close(pane: str) -> None:
+def is_alive(project: Project, pane: str) -> bool:
+    return any(each.id == pane and not each.dead for each in panes_of(project))
+
+
+def close(pane: str, socket: str | None = None) -> None:
     with contextlib.suppress(HandoffError):  # it has just closed by itself
-        server.run(server.own_socket(), "kill-pane", "-t", pane)
+        server.run(server.own_socket() if socket is None else socket, "kill-pane", "-t", pane)
 
 
-def add(project: Project, launches: Sequence[Launch], *, with_screen: bool) -> Iterator[Pane]:
-    """Open what is missing, each in its dead pane if it has one. Yields the new panes."""
-    socket, panes = server.own_socket(), panes_of(project)
-    screen = Launch(SCREEN, [sys.executable, "-I", "-m", "handoff_tui.cli"], str(project.worktree))
+def add(
+    project: Project, launches: Sequence[Launch], *, with_screen: bool
+) -> Iterator[tuple[str, str]]:
+    """Open what is missing, each in its dead pane if it has one. Yields each pane and role."""
+    panes = panes_of(project)
+    screen = Launch(SCREEN, [sys.executable, "-I", "-m", "handoff_tui.cli"], str(project.root))
     running, dead = {p.role for p in panes if not p.dead}, {p.role: p.id for p in panes if p.dead}
-    wanted = [each for each in (*launches, *[screen] * with_screen) if each.role not in running]
+    for launch in (*[screen] * with_screen, *launches):
+        if launch.role not in running:
+            yield open_one(project, launch, dead.get(launch.role, "")), launch.role
 
-    def start(launch: Launch, *how: str) -> Pane:
-        return _start(project, launch, *how)
 
-    if wanted and not panes:
-        first, roles = wanted[0], [each for each in wanted[1:] if each.role != SCREEN]
-        cells = [start(first, *_new_window(project, socket))]
-        yield cells[0]
-        title = " #{?@handoff_role,#{@handoff_role},#{pane_title}} "
-        server.run(socket, "set-option", "-w", "-t", cells[0].id, "pane-border-status", "top")
-        server.run(socket, "set-option", "-w", "-t", cells[0].id, "pane-border-format", title)
-        if screen in wanted[1:]:
-            yield start(screen, "split-window", "-h", "-l", "40%", "-t", cells[0].id)
-        for each, (cell, direction, share) in zip(roles, _grid(len(roles) + 1), strict=True):
-            cells.append(start(each, "split-window", direction, "-l", share, "-t", cells[cell].id))
-            yield cells[-1]
-        return
-    for each in sorted(wanted, key=lambda each: each.role != SCREEN):
-        if each.role in dead:
-            yield start(each, "respawn-pane", "-t", dead[each.role])
-        else:
-            roomy = max(panes_of(project), key=lambda p: (p.role != SCREEN, p.width * p.height))
-            beside = each.role == SCREEN or roomy.width > 4 * roomy.height
-            yield start(each, "split-window", "-h" if beside else "-v", "-t", roomy.id)
+def open_one(project: Project, launch: Launch, pane: str = "") -> str:
+    """In a new window unless a pane is given. Until `release`, the pane outlives its command."""
+    socket, buffer = server.own_socket(), f"handoff-{os.urandom(6).hex()}"
+    first = [sys.executable, "-I", "-S", str(Path(launcher.__file__)), str(shutil.which("tmux"))]
+    where = ["-c", launch.folder.replace("#", "##")]
+    # A new server takes no buffer before it has a session, so the pane first only waits.
+    pane = pane or _new_window(project, launch.role, "-d", "-P", "-F", "#{pane_id}", "sleep", "60")
+    marks = {"@handoff_role": launch.role, "@handoff_project": project.id}
+    try:
+        server.chain(socket, *(("set-option", "-p", "-t", pane, *mark) for mark in marks.items()))
+        server.load_buffer(socket, _for_the_launcher(launch), "-b", buffer)
+        server.run(socket, "respawn-pane", "-k", "-t", pane, *where, *first, buffer)
+    except HandoffError:
+        close(pane)
+        with contextlib.suppress(HandoffError):
+            server.run(socket, "delete-buffer", "-b", buffer)
+        raise
+    return pane
 
 
 def last_words(pane: str) -> str:
-    lines = server.run(server.own_socket(), "capture-pane", "-p", "-J", "-S", "-40", "-t", pane)
+    lines = []
+    with contextlib.suppress(HandoffError):  # it has gone
+        lines = server.run(server.own_socket(), "capture-pane", "-p", "-J", "-S", "-40", "-t", pane)
     said = [line.rstrip() for line in lines if line.strip() and not line.startswith("Pane is dead")]
     return "\n".join(said[-12:])
 
@@ -103,30 +109,7 @@ def release(pane: str) -> None:
         server.run(server.own_socket(), "set-option", "-p", "-u", "-t", pane, "remain-on-exit")
 
 
-def _start(project: Project, launch: Launch, *how: str) -> Pane:
-    socket, buffer = server.own_socket(), f"handoff-{os.urandom(6).hex()}"
-    first = [sys.executable, "-I", "-S", str(Path(launcher.__file__)), str(shutil.which("tmux"))]
-    where = ["-c", launch.folder.replace("#", "##")]
-    # A new server takes no buffer before it has a session, so the pane first only waits.
-    if how[0] == "respawn-pane":
-        pane = how[-1]
-    else:
-        pane = server.run(socket, *how, "-d", "-P", "-F", "#{pane_id}", *where, "sleep", "60")[0]
-    server.run(socket, "set-option", "-p", "-t", pane, "@handoff_role", launch.role)
-    server.run(socket, "set-option", "-p", "-t", pane, "@handoff_project", project.id)
-    server.load_buffer(socket, _variables(launch.role), "-b", buffer)
-    try:
-        server.run(
-            socket, "respawn-pane", "-k", "-t", pane, *where, *first, buffer, *launch.command
-        )
-    except HandoffError:
-        server.run(socket, "delete-buffer", "-b", buffer)
-        close(pane)
-        raise
-    return Pane(pane, launch.role, 0, 0, 0, False)
-
-
-def _variables(role: str) -> str:
+def _for_the_launcher(launch: Launch) -> str:
     """The pane has the caller's variables with these prefixes, and none of the server's."""
     logins = (prefix for client in known.CLIENTS for prefix in client.launcher.login_variables)
     prefixes = (*_OURS, *_PROXIES, *map(str.lower, _PROXIES), *_TRUST, *logins)
@@ -135,29 +118,26 @@ def _variables(role: str) -> str:
         for name, value in os.environ.items()
         if name in ("PATH", "HOME") or (name.startswith(prefixes) and name not in _OF_ONE_SESSION)
     }
-    own = {} if role == SCREEN else {"HANDOFF_ROLE": role}
-    return json.dumps({"prefixes": prefixes, "variables": variables | own})
+    variables |= {} if launch.role == SCREEN else {"HANDOFF_ROLE": launch.role}
+    return json.dumps({"command": launch.command, "prefixes": prefixes, "variables": variables})
 
 
-def _new_window(project: Project, socket: str) -> list[str]:
-    name = re.sub(r"[^\w-]+", "-", project.name)
-    if socket:
-        here = ["-t", os.environ["TMUX_PANE"]] if os.environ.get("TMUX_PANE") else []
-        session = server.run(socket, "display-message", "-p", *here, "#{session_id}")[0]
-        return ["new-window", "-t", f"{session}:", "-n", name]
+def _new_window(project: Project, role: str, *how: str) -> str:
+    """Beside our other windows, or else in this terminal's session, or else in a new one."""
+    socket, name = server.own_socket(), re.sub(r"[^\w-]+", "-", project.name)
+    named = "-n", name if role == SCREEN else role
+    ours = next((pane.id for pane in panes_of(project)), "")
+    if ours or socket:
+        beside = ours or os.environ.get("TMUX_PANE", "")
+        target = ("-t", beside) if beside else ()
+        session = server.run(socket, "display-message", "-p", *target, "#{session_id}")[0]
+        return server.run(socket, "new-window", "-t", f"{session}:", *named, *how)[0]
     width, height = map(max, shutil.get_terminal_size(), _SMALLEST_WINDOW)
     session = f"handoff-{name}-{os.urandom(2).hex()}"
-    return ["new-session", "-s", session, "-n", name, "-x", str(width), "-y", str(height)]
-
-
-def _grid(cells: int) -> Iterator[tuple[int, str, str]]:
-    """The splits that cut a pane into even cells: which cell, which way, the new one's share."""
-    columns = 1 if cells <= 3 else 2 if cells <= 8 else 3
-    for column in range(1, columns):
-        yield column - 1, "-h", f"{100 * (columns - column) // (columns - column + 1)}%"
-    made = columns
-    for column in range(columns):
-        rows, above = math.ceil((cells - column) / columns), column
-        for row in range(1, rows):
-            yield above, "-v", f"{100 * (rows - row) // (rows - row + 1)}%"
-            above, made = made, made + 1
+    # Otherwise the person's own settings could end every role as soon as nobody is attached.
+    return server.chain(
+        socket,
+        ("new-session", "-s", session, *named, "-x", str(width), "-y", str(height), *how),
+        ("set-option", "-t", session, "destroy-unattached", "off"),
+        ("set-option", "-s", "exit-unattached", "off"),
+    )[0]

@@ -9,6 +9,9 @@ from handoff_tui.prose.cutting import is_prose
 LONGEST_TYPED = 1_000
 """People seldom type more prose than this. Of a longer text only the short ends are theirs."""
 
+WOKEN = "Woken by "
+"""How the request of a turn that mail began is stored, so that `forget` finds what it quotes."""
+
 _LONGEST_END = 400
 _LOOKED_AT = 40_000  # characters at each end
 _ALIKE = 4  # lines that start the same way are a listing or a log
@@ -33,6 +36,7 @@ def own_paragraphs(prompt: str) -> list[str]:
 
 def gist(prompt: str) -> str:
     """What to show of a prompt where there is no room for all of it."""
+    prompt = prompt.removeprefix(WOKEN)
     return prompt if len(prompt) <= _LONGEST_END // 2 else request_in(prompt) or prompt
 
 

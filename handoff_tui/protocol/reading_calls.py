@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, TypedDict
 
 from handoff_tui.protocol.calls import Declared, Packed
+from handoff_tui.protocol.task_calls import TaskState
 
 if TYPE_CHECKING:
     from handoff_tui.protocol.reviewing_calls import Conflict
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
     from handoff_tui.records import Kind, Record
 
 
-class RoleState(TypedDict):
+class RoleState(TaskState):
     id: str
     name: str
     session: str
@@ -82,7 +83,8 @@ class Shown(TypedDict):
 
 
 @Declared
-def status() -> Status: ...
+def status(*, afresh: bool = False) -> Status:
+    """With `afresh`, git is asked now about each role's work."""
 
 
 @Declared

@@ -68,9 +68,11 @@ class File(TypedDict):
     added: int
     removed: int
     size: int
+    mode: str
+    """Such as `100644 to 100755`, if that changed."""
     uncommitted: bool
     summarised: str
-    """Why it has no hunks: `binary` or `large`."""
+    """Why it has no hunks: `binary`, `large`, or one of too `many`."""
     hunks: list[Hunk]
     reasons: list[int]
 
@@ -82,6 +84,7 @@ class Conflict(TypedDict):
 
 
 class Work(TypedDict):
+    id: str
     role: str
     root: str
     """The main checkout."""
@@ -147,7 +150,7 @@ def claim(*, ref: str, role: str = "") -> Written:
 
 
 @Declared
-def work_of(*, role: str) -> Work: ...
+def work_of(*, role: str, needs_git: bool = True) -> Work: ...
 
 
 @Declared

@@ -46,7 +46,12 @@ class Committed(TypedDict):
 class Described(TypedDict):
     branch: str
     base: str
+    title: str
+    body: str
     markdown: str
+    """The title as a heading, and the body."""
+    commit: str
+    """The same as a commit message."""
 
 
 class Why(TypedDict):
@@ -85,5 +90,5 @@ def why(*, path: str, cwd: str = "", limit: int = 10) -> Why: ...
 
 
 @Declared
-def pull_request(*, base: str = "") -> Described:
-    """For the branch of the caller's checkout."""
+def pull_request(*, base: str = "", role: str = "") -> Described:
+    """For the role's branch, or else that of the caller's checkout."""

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from handoff_tui.records import Record
 
 Delivery = Literal[
-    "screen", "unknown", "ended", "working", "waiting", "woken", "prompt", "team", "away"
+    "screen", "unknown", "ended", "working", "waiting", "woken", "prompt", "reply", "team", "away"
 ]
 """Why mail waits, or how it is about to arrive."""
 

@@ -17,7 +17,13 @@ class Checkouts:
 
     def follow(self, member: Member, event: events.Event, folder: str) -> None:
         session, project = member.session, self._project
-        candidates = (event.cwd, session.worktree, folder, str(project.worktree))
+        # A subagent may have a worktree of its own, which is not its role's.
+        candidates = (
+            "" if event.agent else event.cwd,
+            session.worktree,
+            folder,
+            str(project.worktree),
+        )
         checkout = next(filter(None, map(project.checkout_at, candidates)), None)
         moved = checkout is not None and checkout.root != session.worktree
         if checkout:

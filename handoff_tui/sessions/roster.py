@@ -1,5 +1,6 @@
 """The live sessions: which role each one holds, and what state it is in."""
 
+import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -44,6 +45,15 @@ class Task:
     commits_told: int = 0
 
 
+class Handover(NamedTuple):
+    """A role that is moving to another session. For that long, two sessions hold it."""
+
+    at: int
+    until: float
+    paths: list[str]
+    """The files that git says it has changed."""
+
+
 class Member:
     """A session, and what the hub keeps at hand for it. A restart rebuilds that from the graph."""
 
@@ -56,6 +66,9 @@ class Member:
         self.rung: set[str] = set()
         """Mail that was handed over once; after Esc it waits for the next prompt."""
         self.ringing_until = 0.0
+        self.not_promptable: set[str] = set()
+        """The person's messages that could not be given to it as a prompt, and go as mail."""
+        self.leaving_until = 0.0
         self.variables: Mapping[str, str] = {}
         """Those of its last hook, which may hold settings of its own."""
         self.told_of: dict[str, int] = {}
@@ -84,6 +97,11 @@ class Member:
     @property
     def client(self) -> Client:
         return known.named(self.session.client)
+
+    @property
+    def is_handing_over(self) -> bool:
+        """Its role's mail waits for the session that takes over."""
+        return time.monotonic() < self.leaving_until
 
     def complete(self, event: events.Event) -> events.Event:
         """With the ids that its client's hooks leave out."""
@@ -146,6 +164,7 @@ class Roster:
     def __init__(self, store: Store) -> None:
         self.store = store
         self.members: dict[str, Member] = {}
+        self._handovers: dict[str, Handover] = {}
         self.reload()
 
     def reload(self) -> None:
@@ -157,10 +176,24 @@ class Roster:
     def holding(self, role: str) -> Member | None:
         return next((m for m in self.members.values() if m.session.role == role), None)
 
+    def begin_handover(self, role: str, handover: Handover) -> None:
+        self._handovers[role] = handover
+        if member := self.holding(role):
+            member.leaving_until = handover.until
+
+    def handover_of(self, role: str) -> Handover | None:
+        found = self._handovers.get(role)
+        return found if found and time.monotonic() < found.until else None
+
+    def end_handover(self, role: str) -> None:
+        self._handovers.pop(role, None)
+        if member := self.holding(role):
+            member.leaving_until = 0.0
+
     def beside(self, member: Member) -> list[Member]:
         """The others in its checkout."""
         here = [m for m in self.members.values() if m.session.worktree == member.session.worktree]
-        return [other for other in here if other is not member]
+        return [other for other in here if other.session.role != member.session.role]
 
     def find(self, session: str) -> Member | None:
         """A live or ended session."""
@@ -245,6 +278,8 @@ class Roster:
 
     def _role_for(self, event: events.Event, client: Process, before: Session | None) -> Role:
         name = roles.normalise(client.role) or roles.normalise(event.title)
+        if client.role and (asked := roles.find(self.store, name)) and self.handover_of(asked.id):
+            return asked
         earlier = self.store.roles.get(before.role) if before else None
         if earlier and before and not self.holding(earlier.id):
             asked = roles.find(self.store, name) if name else earlier

@@ -6,6 +6,7 @@ from dataclasses import replace
 from handoff_tui.clients import known
 from handoff_tui.protocol import reviewing_calls
 from handoff_tui.protocol.client import HubClient
+from handoff_tui.tasks import lineup
 from handoff_tui.tasks.lineup import Seat
 
 _COMPARED = 200
@@ -16,6 +17,12 @@ def lasting(hub: HubClient, seat: Seat) -> list[str]:
     return without_opening(
         seat.arguments, prompts, known.named(seat.client).launcher.opening_options
     )
+
+
+def of_last(hub: HubClient, client: str) -> list[str]:
+    """Those of the last role that was started in that client."""
+    alike = [seat for seat in lineup.load(hub.project) if seat.client == client]
+    return lasting(hub, alike[-1]) if alike else []
 
 
 def without_opening(

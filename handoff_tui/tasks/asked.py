@@ -1,87 +1,78 @@
-"""A branch's requests as a reviewer needs them: what each meant, and the reasons that were said."""
+"""What came of a branch's requests, and the reasons that were said. Never a prompt itself."""
 
-import re
 from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
 
-from handoff_tui.graph import branches, passages
+from handoff_tui.graph import passages
 from handoff_tui.graph.store import Store
 from handoff_tui.prose import cues
 from handoff_tui.prose.cutting import cut
-from handoff_tui.reasons import proposals
-from handoff_tui.reasons.explanation import explain
+from handoff_tui.reasons.explanation import Explanation, explain
 from handoff_tui.records import Record
+from handoff_tui.tasks import inert
 
-_EDITS_EXPLAINED = 6
+_REQUESTS_EXPLAINED = 8  # a description has no room for more
+_EDITS_EXPLAINED = 4
 _REASONS = 2
-_TABLE_ROW = re.compile(r"^[ \t]*\|.*$", re.MULTILINE)
+_LEAST_WORDS = 3
 _CUES_NEEDED = {"plan": 1, "closing": 1, "commit": 1, "remark": 2}
 
 
-class Asked(NamedTuple):
-    request: Record
+class Outcome(NamedTuple):
     paths: list[str]
-    proposal: str
-    """What a request such as "yes" accepted."""
-    subject: str
-    """The request that it went on from, unless that is listed too."""
-    reasons: list[str]
     result: str
-    """Only where there is no reason."""
+    """How its closing words begin, or else the proposal that it accepted."""
+    reasons: list[str]
 
 
-def behind(store: Store, edits: Iterable[Record], decided: Container[str]) -> list[Asked]:
-    """Oldest first, with nothing said twice. A request in `decided` has its reasons elsewhere."""
+def behind(store: Store, edits: Iterable[Record], decided: Container[str]) -> list[Outcome]:
+    """Of the requests that changed most, oldest first, with nothing said twice.
+
+    A request in `decided` has its reasons elsewhere.
+    """
+    by_request: dict[str, dict[str, Record]] = {}
+    for edit in sorted(edits, key=lambda edit: (edit.at, edit.seq)):
+        by_request.setdefault(edit.request, {})[edit.path] = edit
+    largest = sorted(by_request, key=lambda key: -len(by_request[key]))[:_REQUESTS_EXPLAINED]
     found, said = [], set[str]()
 
-    def fresh(texts: Iterable[str], limit: int = 1) -> list[str]:
+    def fresh(texts: Iterable[str], limit: int) -> list[str]:
         chosen = [text for text in dict.fromkeys(texts) if text and text not in said][:limit]
         said.update(chosen)
         return chosen
 
-    for request, own in _by_request(store, edits):
-        said.add(request.text)
-        proposal, earlier = proposals.accepted_by(store, request) or ("", None)
-        is_open = request.id not in decided
-        reasons = fresh(_reasons(store, own), _REASONS) if is_open else []
-        result = fresh(_result(store, request)) if is_open and not reasons else []
-        paths = list(dict.fromkeys(edit.path for edit in own))
-        # One that changed files is listed already, or else is another branch's.
-        is_talk = earlier and not branches.requests_with_edits(store, [earlier.id])
-        subject = fresh([earlier.text] if earlier and is_talk else [])
-        found.append(Asked(request, paths, proposal, "".join(subject), reasons, "".join(result)))
+    for key, own in by_request.items():
+        if key in largest:
+            explained = [explain(store, edit) for edit in [*own.values()][:_EDITS_EXPLAINED]]
+            closing = _closing(store, explained[0].request)
+            stated = [*_reasons(explained), *filter(_explains, closing)]
+            reasons = fresh(stated, _REASONS) if key not in decided else []
+            result = fresh([*closing[:1], explained[0].proposal], 1)
+            found.append(Outcome(list(own), "".join(result), reasons))
     return found
 
 
-def _by_request(store: Store, edits: Iterable[Record]) -> Iterable[tuple[Record, list[Record]]]:
-    ordered = sorted({e.id: e for e in edits}.values(), key=lambda edit: (edit.at, edit.seq))
-    samples = {edit.request: edit for edit in ordered}
-    requests = {key: explain(store, edit).request for key, edit in samples.items()}
-    found: dict[str, tuple[Record, list[Record]]] = {}
-    for edit in ordered:
-        if (request := requests[edit.request]) and request.text:
-            found.setdefault(request.id, (request, []))[1].append(edit)
-    return found.values()
-
-
-def _reasons(store: Store, edits: list[Record]) -> Iterator[str]:
+def _reasons(explained: list[Explanation]) -> Iterator[str]:
     """Not comments, which are in the diff. A remark is mostly about the work, not the code."""
-    for edit in [*{edit.path: edit for edit in edits}.values()][:_EDITS_EXPLAINED]:
-        passage = explain(store, edit).passage
-        needed = _CUES_NEEDED.get(passage.source) if passage else None
-        if passage and needed:
-            yield from (
-                part for part in cut(passage.text, narrated=True) if _explains(part, needed)
-            )
+    for passage in filter(None, (each.passage for each in explained)):
+        if needed := _CUES_NEEDED.get(passage.source):
+            parts = cut(passage.text, narrated=True)
+            yield from (part for part in parts if _explains(part, needed))
 
 
-def _result(store: Store, request: Record) -> list[str]:
-    """The part of the closing words that explains most, or else their start."""
+def _closing(store: Store, request: Record | None) -> list[str]:
+    """Its statements, without the questions and offers that were meant for the person."""
+    if not request or not request.outcome:
+        return []
     retracted = {p.text for p in passages.said_for(store, [request.id]) if p.closed}
-    parts = [part for part in cut(request.outcome, narrated=True) if part not in retracted]
-    prose = cut(_TABLE_ROW.sub("", request.outcome), narrated=True)
-    parts = [part for part in parts if part in prose] or parts
-    return sorted(parts, key=lambda part: (cues.is_open(part), not _explains(part)))[:1]
+    blocks = inert.prose(request.outcome)
+    parts = (part for block in blocks for part in cut(block, narrated=True) or [block])
+    return [
+        part
+        for part in parts
+        if len(part.split()) >= _LEAST_WORDS and not part.endswith(":")
+        if part not in retracted and not cues.is_open(part)
+    ]
 
 
 def _explains(text: str, needed: int = 1) -> bool:

@@ -72,7 +72,9 @@ class Conflicts:
                 now = {
                     folder: trial.snapshot(folder, self._worked_on(folder)) for folder in folders
                 }
-                tried |= {(a, b): trial.conflicts(now[a.folder], now[b.folder]) for a, b in fresh}
+                tried |= {
+                    (a, b): trial.merge(now[a.folder], now[b.folder]).conflicts for a, b in fresh
+                }
         self._tried = {pair: tried[pair] for pair in pairs}
         if self.found() != before:
             self._lane(self._warn)

@@ -1,104 +1,174 @@
-"""A branch's story as the description of a pull request."""
+"""A branch's story as a title and at most 300 words, for a pull request or a commit message."""
 
 import os
 import re
+import textwrap
+from collections import Counter
+from collections.abc import Callable
+from itertools import zip_longest
+from typing import NamedTuple
 
 from handoff_tui.git.commits import without_trailers
+from handoff_tui.protocol.searching_calls import Described
 from handoff_tui.records import Record
 from handoff_tui.redaction.redact import redact
-from handoff_tui.tasks.asked import Asked
+from handoff_tui.tasks import inert
+from handoff_tui.tasks.planning import is_unfinished
 from handoff_tui.tasks.pull_request import Story
 from handoff_tui.text import count, one_line
 
-_BODY_LIMIT = 60_000  # GitHub refuses a description of more than 65,536 characters
-_ITEMS = 40
-_FILES = 6
-_CODE_SPAN = re.compile(r"((?<![`\\])`[^`]+`(?!`))")
-_MARKUP = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?<=^\d)[.)]")
-# On a code host these notify a person, or close an issue.
-_MENTION = re.compile(r"(?<![\w`])(@[\w/-]+|#\d+)")
-_FENCED = re.compile(r"```.*?(```|\Z)", re.DOTALL)
+_MOST_WORDS = 300
+_FRAME_WORDS = 60  # the title, the headings and the closing line
+_ITEM_WORDS = 60
+_ITEM_LENGTH = 600
+_LINE_LENGTH = 72
+_FILES = 5
+_WHAT, _WHY, _DROPPED, _OPEN = "What changed", "Why", "Tried and dropped", "Still open"
+_SENTENCE_END = re.compile(r"(?<=[.!?:;])\s")
 
 
-def describe(story: Story) -> str:
-    sections = {
-        "What was asked": [_asked(each, _changed(each.paths)) for each in story.asked],
-        "What was decided, and why": [_decided(decision) for decision in story.decisions],
-        "Tried and dropped": [
-            *(_dropped(old, new) for old, new in story.dropped),
-            *(_asked(each, "Its changes were undone.") for each in story.undone),
+class _Item(NamedTuple):
+    noun: str
+    """For counting those that are left out."""
+    text: str
+
+
+def describe(story: Story, task: str = "") -> Described:
+    """`task` is the title that the person gave the work, if they did."""
+
+    def cleaned(text: str) -> str:
+        line = " ".join(inert.prose(text[: 4 * _ITEM_LENGTH])) if "\n" in text else text
+        return _without_folders(one_line(redact(line), 4 * _ITEM_LENGTH), story.folders)
+
+    title = inert.plain(_title(story, task, cleaned))
+    sections, left_out, is_cut = _chosen(_items(story, title), cleaned)
+    notes = [f"The changes for {count(story.uncommitted, 'request')} are not committed yet."]
+    notes *= bool(story.uncommitted)
+    if (
+        omitted := [count(n, noun) for noun, n in left_out.items()]
+        + ["the ends of long items"] * is_cut
+    ):
+        notes.append(f"Left out: {', '.join(omitted)}. `handoff why` on these commits has more.")
+    body = [
+        "\n".join([f"## {heading}", "", *(f"- {inert.markdown(text)}" for text in texts)])
+        for heading, texts in sections.items()
+    ]
+    paragraphs = [
+        "\n".join([f"{heading}:", *(_wrapped(f"- {inert.plain(text)}") for text in texts)])
+        for heading, texts in sections.items()
+    ]
+    return Described(
+        branch=story.branch,
+        base=story.base,
+        title=title,
+        body="\n\n".join([*body, *notes]) + "\n",
+        markdown="\n\n".join([f"# {inert.markdown(title)}", *body, *notes]) + "\n",
+        commit="\n\n".join([title, *paragraphs, *map(_wrapped, notes[bool(story.uncommitted) :])])
+        + "\n",
+    )
+
+
+def _title(story: Story, task: str, cleaned: Callable[[str], str]) -> str:
+    subjects = [each.subject for each in story.commits if not is_unfinished(each.subject)]
+    is_a_title = len(task) <= _LINE_LENGTH and not _SENTENCE_END.search(task)
+    candidates = [
+        *(subjects if len(subjects) == 1 else ()),
+        task if is_a_title else "",
+        *subjects[:1],
+        *(_SENTENCE_END.split(each.result)[0] for each in story.outcomes),
+        *(each.text for each in story.decisions[:1]),
+        f"Change {', '.join(story.paths[:_FILES]) or story.branch or 'the code'}",
+    ]
+    found = next(text for text in candidates if sum(map(str.isalpha, text)) > 4)
+    return one_line(cleaned(found), _LINE_LENGTH).rstrip(".:;")
+
+
+def _items(story: Story, title: str) -> dict[str, list[_Item]]:
+    """In each section the weightiest first."""
+    commits = [each for each in story.commits if not is_unfinished(each.subject)]
+    files = ", ".join(f"`{path}`" for path in story.paths[:_FILES])
+    files += f" and {len(story.paths) - _FILES:,} more" * (len(story.paths) > _FILES)
+    done = [_Item("result", each.result) for each in story.outcomes]
+    done += [_Item("commit", each.subject) for each in commits]
+    return {
+        _WHAT: [
+            *[_Item("list of files", f"Files: {files}")] * bool(files),
+            *(item for item in done if inert.plain(item.text).rstrip(".") != title),
         ],
-        "Still open": [
-            f"Needed from {_said(n.to or 'anyone')}: {_said(n.text)}" for n in story.needs
+        _WHY: [
+            *(_Item("decision", _decided(each)) for each in story.decisions),
+            *(_Item("reason", reason) for each in story.outcomes for reason in each.reasons),
+            *(
+                _Item("reason", without_trailers(c.body))
+                for c in commits
+                if c.sha not in story.tied
+            ),
         ],
-        "Commits": [
-            _commit(c.sha, c.subject, "" if c.sha in story.tied else c.body) for c in story.commits
+        _DROPPED: [
+            *(_Item("dropped decision", _dropped(old, new)) for old, new in story.dropped),
+            *(
+                _Item("attempt", f"Undone: {each.result or 'changes to ' + ', '.join(each.paths)}")
+                for each in story.undone
+            ),
         ],
+        _OPEN: [_Item("need", f"Needed from {n.to or 'anyone'}: {n.text}") for n in story.needs],
     }
-    parts = []
-    for title, items in sections.items():
-        if items:
-            more = [f"… and {len(items) - _ITEMS} more"] * (len(items) > _ITEMS)
-            parts.append("\n".join([f"## {title}", "", *(f"- {i}" for i in items[:_ITEMS] + more)]))
-    if story.uncommitted:
-        parts.append(
-            f"_The changes for {count(story.uncommitted, 'request')} are not committed yet._"
-        )
-    text = _without_folders("\n\n".join(parts), story.folders)
-    return (text if len(text) <= _BODY_LIMIT else text[:_BODY_LIMIT].rpartition("\n")[0]) + "\n"
 
 
-def _asked(asked: Asked, ending: str) -> str:
-    typed = _said(asked.request.text, 400)
-    if asked.proposal:
-        lines = [_said(asked.subject, 400)] if asked.subject else []
-        lines += [f"Proposed, and answered “{typed}”: {_said(asked.proposal)}"]
-    else:
-        lines = [_said(asked.subject, 400), f"Then: {typed}"] if asked.subject else [typed]
-    lines += [f"Why: {_said(reason)}" for reason in asked.reasons]
-    lines += [f"Result: {_said(asked.result)}"] if asked.result else []
-    return "\n  - ".join([*lines, ending])
+def _chosen(
+    offered: dict[str, list[_Item]], cleaned: Callable[[str], str]
+) -> tuple[dict[str, list[str]], Counter[str], bool]:
+    """The sections take turns. Also returns what did not fit, and whether an item was cut."""
+    room, left_out, is_cut = _MOST_WORDS - _FRAME_WORDS, Counter[str](), False
+    chosen: dict[str, list[str]] = {heading: [] for heading in offered}
+    distinct = (
+        [item for item in dict.fromkeys(items) if item.text.strip()] for items in offered.values()
+    )
+    for turn in zip_longest(*distinct):
+        for heading, item in zip(offered, turn, strict=True):
+            if not item:
+                continue
+            needed = min(len(item.text.split()), _ITEM_WORDS)
+            whole = cleaned(item.text) if needed < room else ""
+            text = one_line(" ".join(whole.split()[:_ITEM_WORDS]), _ITEM_LENGTH)
+            if needed >= room or (words := len(inert.plain(text).split()) + 1) > room:
+                left_out[item.noun] += 1
+            elif text:
+                room, is_cut = room - words, is_cut or text != whole
+                chosen[heading].append(text if text == whole else f"{text.rstrip('…')}…")
+    return {heading: texts for heading, texts in chosen.items() if texts}, left_out, is_cut
 
 
-def _changed(paths: list[str]) -> str:
-    more = f" and {len(paths) - _FILES} more" * (len(paths) > _FILES)
-    return f"Changed {', '.join(map(_code, paths[:_FILES]))}{more}"
+def _decided(decision: Record) -> str:
+    """A note's reason is a quotation, which may be from a prompt."""
+    if decision.drawn or not decision.reason:
+        return decision.text
+    return f"{_short(decision.text)}: {decision.reason}"
+
+
+def _dropped(old: Record, new: Record | None) -> str:
+    fate = f"replaced by: {_short(new.text)}" if new else "retracted"
+    return f"{_short(old.text)} ({fate})" + f": {old.closed_why}" * bool(old.closed_why)
+
+
+def _short(text: str) -> str:
+    """So that there is room for its reason."""
+    return one_line(text, 160).rstrip(".")
 
 
 def _without_folders(text: str, folders: list[str]) -> str:
     """Paths as the repository has them, and no name of a home folder."""
-    places = [*((folder, "") for folder in folders), (os.path.expanduser("~"), "$HOME/")]
-    for folder, short in places:
-        for written in (folder, _said(folder)):
-            text = re.sub(rf"(?<![\w./]){re.escape(written)}/", short, text)
+    for folder, short in [
+        *((folder, "") for folder in folders),
+        (os.path.expanduser("~"), "$HOME/"),
+    ]:
+        if folder in text:
+            text = re.sub(rf"(?<![\w./]){re.escape(folder)}/", short, text)
     return text
 
 
-def _decided(decision: Record) -> str:
-    reason = f"\n  - Why: {_said(decision.reason)}" if decision.reason else ""
-    return f"**{_said(decision.text)}**{reason}"
-
-
-def _dropped(old: Record, new: Record | None) -> str:
-    lines = [_said(old.text)]
-    lines += [f"Replaced by: {_said(new.text)}"] if new else []
-    lines += [f"Why: {_said(old.closed_why)}"] if old.closed_why else []
-    return "\n  - ".join(lines)
-
-
-def _commit(sha: str, subject: str, body: str) -> str:
-    body = _said(without_trailers(body), 400)
-    return f"{sha[:7]} {_said(subject, 200)}" + (f"\n  - {body}" if body else "")
-
-
-def _said(text: str, limit: int = 800) -> str:
-    """One line that shows as it was written. Short code spans stay code."""
-    pieces = _CODE_SPAN.split(one_line(_FENCED.sub("(code)", redact(text)), limit))
-    plain = (_MENTION.sub(r"`\1`", _MARKUP.sub(r"\\\g<0>", piece)) for piece in pieces[::2])
-    pieces[::2] = [piece.replace(r"\[redacted\]", "[redacted]") for piece in plain]
-    return "".join(pieces)
-
-
-def _code(path: str) -> str:
-    text = one_line(redact(path), 200)
-    return _said(text) if "`" in text else f"`{text}`"
+def _wrapped(text: str) -> str:
+    indent = "  " * text.startswith("- ")
+    return textwrap.fill(
+        text, _LINE_LENGTH, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+    )

@@ -12,7 +12,8 @@ import psutil
 from handoff_tui.clients import known
 from handoff_tui.errors import HandoffError
 from handoff_tui.panes import window
-from handoff_tui.protocol import reading_calls
+from handoff_tui.processes import is_alive
+from handoff_tui.protocol import reading_calls, task_calls
 from handoff_tui.protocol.client import HubClient
 from handoff_tui.tasks import lineup
 from handoff_tui.text import one_line
@@ -27,7 +28,8 @@ class Running(NamedTuple):
     pid: int
     folder: str
     pane: window.Pane | None
-    """If `up` opened it."""
+    """If handoff opened it."""
+    session: str = ""
 
     @property
     def is_busy(self) -> bool:
@@ -36,17 +38,23 @@ class Running(NamedTuple):
 
 def running(hub: HubClient) -> list[Running]:
     """The live sessions, and those in our panes that no hook has reported yet."""
-    panes = [pane for pane in window.panes_of(hub.project) if pane.role != window.SCREEN]
+    roles, pids = hub.run(reading_calls.status())["roles"], hub.run(task_calls.live_pids())
+    live = [role for role in roles if role["state"] != "ended" and role["session"]]
+    sockets = {None, *(role["tmux_socket"] for role in live if role["pane"])}
+    everywhere = (pane for socket in sockets for pane in window.panes_of(hub.project, socket))
+    panes = [pane for pane in dict.fromkeys(everywhere) if pane.role != window.SCREEN]
     clients = {seat.role: seat.client for seat in lineup.load(hub.project)}
     found = []
-    for role in hub.run(reading_calls.status())["roles"]:
-        if role["state"] != "ended" and not role["person"]:
-            process = _process(role["pid"], started_by=role["last_at"])
-            family = [process.pid, *(p.pid for p in process.parents())] if process else []
-            pane = next((p for p in panes if p.pid in family or p.role == role["name"]), None)
-            panes = [other for other in panes if other != pane]
-            about = role["name"], role["state"], role["client"], process.pid if process else 0
-            found.append(Running(*about, role["worktree"], pane))
+    for role in live:
+        process = _process(pids.get(role["session"], 0))
+        family = [process.pid, *(p.pid for p in process.parents())] if process else []
+        # A name proves nothing: the person may have given it to a session of their own.
+        pane = next(
+            (p for p in panes if p.pid in family or (not family and p.id == role["pane"])), None
+        )
+        panes = [other for other in panes if other != pane]
+        about = role["name"], role["state"], role["client"], process.pid if process else 0
+        found.append(Running(*about, role["worktree"], pane, role["session"]))
     return found + [
         Running(p.role, "ended" if p.dead else "idle", clients.get(p.role, ""), 0, "", p)
         for p in panes
@@ -57,7 +65,7 @@ def chosen(hub: HubClient, team: list[Running], names: Sequence[str]) -> list[Ru
     """With no names, all that `up` started."""
     seats = {seat.role for seat in lineup.load(hub.project)}
     if not names:
-        return [each for each in team if each.pane or each.role in seats]
+        return [each for each in team if each.pane]
     live = [each.role for each in team]
     if unknown := [name for name in names if name not in (*live, *seats)]:
         there = f"Running: {', '.join(live)}." if live else "Nobody is."
@@ -68,6 +76,11 @@ def chosen(hub: HubClient, team: list[Running], names: Sequence[str]) -> list[Ru
 def end(hub: HubClient, team: list[Running], leaving: list[Running]) -> list[str]:
     """Returns the roles that would not end. They are left as they are."""
     _remember(hub, team, leaving)
+    return stop(hub, leaving)
+
+
+def stop(hub: HubClient, leaving: list[Running]) -> list[str]:
+    """As `end`, but the saved team stays as it is."""
     ours = {os.getpid(), *(parent.pid for parent in psutil.Process().parents())}
     processes: dict[str, list[psutil.Process]] = {}
     for each in leaving:
@@ -86,19 +99,14 @@ def end(hub: HubClient, team: list[Running], leaving: list[Running]) -> list[str
     ):
         time.sleep(0.05)
     for pane in filter(None, (each.pane for each in leaving)):
-        window.close(pane.id)  # which hangs up on one that ignored the signal
+        window.close(pane.id, pane.socket)  # which hangs up on one that ignored the signal
     stubborn = [
         each.role
         for each in leaving
         if not each.pane and (not processes[each.role] or _process(each.pid))
     ]
-    gone = {each.role for each in leaving if each.pid} - set(stubborn)
-    deadline = time.monotonic() + 3  # for the hub to notice those whose client ran no last hook
-    while time.monotonic() < deadline and any(
-        role["name"] in gone and role["state"] != "ended"
-        for role in hub.run(reading_calls.status())["roles"]
-    ):
-        time.sleep(0.1)
+    gone = [each.session for each in leaving if each.session and each.role not in stubborn]
+    hub.run(task_calls.note_ended(sessions=gone))
     return stubborn
 
 
@@ -115,11 +123,7 @@ def _remember(hub: HubClient, team: list[Running], leaving: list[Running]) -> No
     lineup.save(hub.project, seats.values())
 
 
-def _process(pid: int, started_by: int = 0) -> psutil.Process | None:
-    """One that started after the session was last heard of only has the same number."""
+def _process(pid: int) -> psutil.Process | None:
     with contextlib.suppress(psutil.Error):
-        process = psutil.Process(pid)
-        is_later = started_by and process.create_time() * 1000 > started_by + 2_000
-        if pid and not is_later and process.status() != psutil.STATUS_ZOMBIE:
-            return process
+        return psutil.Process(pid) if is_alive(pid) else None
     return None

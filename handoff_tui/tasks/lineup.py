@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field, replace
 
 from handoff_tui import locate
 from handoff_tui.project import Project
+from handoff_tui.tasks import runs
 
 _FILE = "team.json"
 
@@ -43,6 +44,7 @@ def forget(project: Project, text: str, role: str) -> None:
     def has_it(seat: Seat) -> bool:
         return role in ("", seat.role) and text.lower() in " ".join(seat.arguments).lower()
 
+    runs.forget(project)  # a check's output may have it too
     if seats := load(project):
         save(project, [replace(seat, arguments=[]) if has_it(seat) else seat for seat in seats])
 

@@ -1,156 +1,193 @@
-"""Merging a role's branch into its base. It refuses before it changes anything, and never pushes.
+"""Building a merge in a scratch worktree, and then fast-forwarding the base to it.
 
-This runs in the person's own process, so that their identity, signing and git hooks apply.
+So whatever fails or is interrupted, the base has all of the merge or none of it. This runs in the
+person's own process, so that their identity, signing and git hooks apply. It never pushes.
 """
 
+import contextlib
+import glob
 import os
-from collections.abc import Iterable
-from dataclasses import dataclass
+import shlex
+import shutil
+import tempfile
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import psutil
+
 from handoff_tui.errors import HandoffError
-from handoff_tui.git import bases, running, status, trial_merges
-from handoff_tui.shortening import listed_paths
-from handoff_tui.text import count, one_line
+from handoff_tui.git import bases, running
+from handoff_tui.git.trial_merges import NOBODY, git_path
+from handoff_tui.tasks import inert, planning
+from handoff_tui.tasks.planning import UNCHANGED, Plan
+from handoff_tui.text import one_line
 
-_UNDER_WAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
+_SCRATCH = "handoff-merge-"
 _HARMLESS = ("--ff", "--no-ff", "--ff-only", "--log", "--signoff", "--verify-signatures", "-S")
+_COMMIT_HOOKS = ("pre-merge-commit", "pre-commit", "prepare-commit-msg", "commit-msg")
 _HOOK_SECONDS = 3600
-_UNCHANGED = "Nothing was changed."
+_NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
+# A configured strategy such as `ours` would drop the work and still count it as merged.
+_MERGE = ("merge", "--strategy=ort", "--no-edit", "--no-autostash", "--no-rerere-autoupdate")
+_QUIETLY = (*_NO_HOOKS, *NOBODY, *_MERGE, "--ff", "--no-gpg-sign", "--no-verify-signatures")
 
 
-@dataclass(frozen=True)
-class Plan:
-    root: str
-    branch: str
-    base: str
-    tip: str
-    commits: int
-    files: list[str]
-
-    def __str__(self) -> str:
-        size = f"{count(self.commits, 'commit')}, {count(len(self.files), 'file')}"
-        return f"{self.branch} ({size}) into {self.base}"
-
-
-def plan(root: str, role: str, branch: str, base: str = "") -> Plan:
-    """What landing would do, or the reason why it cannot be done."""
-    if not branch:
-        raise HandoffError(
-            f"{role} is on a detached HEAD. {_UNCHANGED} Finish its rebase, if it is in one, "
-            "or make a branch in its checkout with `git switch -c`."
-        )
-    if not (tip := bases.tip(root, branch)):
-        raise HandoffError(
-            f"{role}'s branch {branch} is gone or has no commit, so there is nothing to merge."
-        )
-    base = base or bases.base_of(root, branch)
-    if base == branch:
-        raise HandoffError(
-            f"{role} works on {base} itself, so there is nothing to merge. "
-            "`handoff up --worktrees` gives each role a branch."
-        )
-    if not (onto := bases.tip(root, base)):
-        raise HandoffError(f"There is no branch {one_line(base, 80)!r}. Name one with --base.")
-    places = bases.checkouts(root)
-    if branch in places and (dirty := status.dirty(places[branch])):
-        raise HandoffError(
-            f"{role} has uncommitted work in {listed_paths(dirty)}. {_UNCHANGED} "
-            "Have it commit or remove that, then land again."
-        )
-    changed = running.run(root, "diff", "--name-only", "--no-renames", "-z", f"{onto}...{tip}")
-    if not changed.ok:
-        raise HandoffError(f"{branch} and {base} share no history. Name another base with --base.")
-    files = list(filter(None, changed.output.split("\0")))
-    if (commits := bases.ahead(root, base, branch)) and base in places:
-        _check_ready(places[base], base, files)
-    with trial_merges.trial(root) as trial:
-        if conflicts := trial.conflicts(onto, tip):
-            raise _conflict(branch, base, conflicts)
-    return Plan(root, branch, base, tip, commits, files)
+@contextlib.contextmanager
+def scratch(planned: Plan) -> Iterator[str]:
+    """A checkout of the base that nobody else uses."""
+    root = planned.root
+    _sweep(root)
+    folder = Path(tempfile.mkdtemp(prefix=f"{_SCRATCH}{os.getpid()}-"), Path(root).name).resolve()
+    try:
+        _must(root, *_NO_HOOKS, "worktree", "add", "--detach", str(folder), planned.onto)
+        yield str(folder)
+    finally:
+        _remove(root, folder)
 
 
-def carry_out(planned: Plan) -> str:
-    """Returns the base's new commit. All is checked again, since the person may have been slow."""
-    root, base, tip = planned.root, planned.base, planned.tip
-    if plan(root, planned.branch, planned.branch, base).tip != tip:
-        raise HandoffError(f"{planned.branch} has moved meanwhile. {_UNCHANGED} Review it again.")
-    message = f"Merge branch '{planned.branch}'"
-    if folder := bases.checkouts(root).get(base):
-        options = ("--no-edit", "--no-squash", "--commit", "--no-overwrite-ignore", "-m", message)
-        done = running.run(
-            folder, *_as_tried(folder, base), "merge", *options, tip, seconds=_HOOK_SECONDS
-        )
-        if not done.ok:
-            unmerged = running.output(folder, "diff", "--name-only", "--diff-filter=U", "-z")
-            if running.output(folder, "rev-parse", "-q", "--verify", "MERGE_HEAD").strip() == tip:
-                running.run(folder, "merge", "--abort")
-            if unmerged:
-                raise _conflict(planned.branch, base, filter(None, unmerged.split("\0")))
-            raise _refused(done)
-        return bases.tip(root, base)
-    onto, merged = bases.tip(root, base), tip
-    if not running.run(root, "merge-base", "--is-ancestor", onto, tip).ok:
-        tree = _must(root, "merge-tree", "--write-tree", onto, tip)
-        signed = running.output(root, "config", "--bool", "commit.gpgSign").strip() == "true"
-        parents = ("-p", onto, "-p", tip)
-        merged = _must(root, "commit-tree", *["-S"] * signed, *parents, "-m", message, tree)
-    # Unlike update-ref, this refuses a branch that is being rebased.
-    _must(root, "branch", "--force", "--no-track", base, merged)
-    return merged
+def rehearse(planned: Plan, folder: str, commit: str) -> str:
+    """Give the scratch checkout the merge's files, with no hook. Returns their tree."""
+    _allow_for_history(planned, folder)
+    _merge(planned, folder, *_QUIETLY, commit)
+    return _must(folder, "rev-parse", "HEAD^{tree}")
 
 
-def _as_tried(folder: str, base: str) -> tuple[str, ...]:
-    """A configured strategy such as `ours` would drop the work and still count it as merged."""
-    name = f"branch.{base}.mergeOptions"
-    kept = [word for word in running.output(folder, "config", name).split() if word in _HARMLESS]
-    return "-c", f"{name}={' '.join(kept)}"
+def build(planned: Plan, folder: str, squash_message: str | None) -> str:
+    """Returns the commit that the base is to move to."""
+    _must(folder, *_NO_HOOKS, "checkout", "--force", "--detach", planned.onto)
+    hooks = _commit_hooks(planned, Path(folder))
+    if squash_message is None:
+        _allow_for_history(planned, folder)
+        wanted = running.output(folder, "config", f"branch.{planned.base}.mergeOptions").split()
+        message = inert.plain(f"Merge branch '{planned.branch}'")
+        options = (*(word for word in wanted if word in _HARMLESS), "-m", message)
+        _merge(planned, folder, *hooks, *_MERGE, *options, planned.tip)
+    else:
+        parent = _allow_for_history(planned, folder)
+        _merge(planned, folder, *_QUIETLY, planned.tip)
+        _must(folder, *_NO_HOOKS, "reset", "--soft", parent)
+        options = ("--allow-empty", "--cleanup=whitespace", "--file=-")
+        _must(folder, *hooks, "commit", *options, stdin=squash_message)
+    return _must(folder, "rev-parse", "HEAD")
 
 
-def _check_ready(folder: str, base: str, incoming: list[str]) -> None:
-    git_dir = running.output(folder, "rev-parse", "--absolute-git-dir").strip()
-    if any(Path(git_dir, name).exists() for name in _UNDER_WAY):
-        raise HandoffError(
-            f"A merge or rebase is under way in {folder}. {_UNCHANGED} Finish or abort it first."
-        )
-    edited = running.output(folder, "status", "--porcelain", "-z", "-uno", "--no-renames")
-    tracked = set(running.output(folder, "ls-files", "-z").split("\0"))
-    # git would write over an ignored file without a word.
-    in_the_way = [
-        str(place)
-        for path in incoming
-        for place in (Path(path), *Path(path).parents[:-1])
-        if str(place) not in tracked
-        and os.path.lexists(Path(folder, place))
-        and (not Path(folder, place).is_dir() or _has_untracked(folder, path, place))
-    ]
-    if dirty := [entry[3:] for entry in edited.split("\0") if entry] + in_the_way:
-        raise HandoffError(
-            f"{base} has uncommitted work in {listed_paths(dict.fromkeys(dirty))}, in {folder}. "
-            f"{_UNCHANGED} Commit, stash or move that, then land again."
-        )
+def advance(planned: Plan, commit: str) -> None:
+    """Move the base. A thread does it, since Ctrl-C must not stop it half way."""
+    with ThreadPoolExecutor(1) as pool:
+        moving = pool.submit(_advance, planned, commit)
+        while not moving.done():
+            with contextlib.suppress(KeyboardInterrupt):
+                moving.exception()
+        moving.result()
 
 
-def _has_untracked(folder: str, path: str, place: Path) -> bool:
-    """A folder is in the way only of a file with its name."""
-    return str(place) == path and bool(
-        running.output(folder, "ls-files", "-o", f":(literal){path}")
+def _advance(planned: Plan, commit: str) -> None:
+    root, base, onto = planned.root, planned.base, planned.onto
+    if bases.tip(root, base) not in (onto, ""):
+        raise HandoffError(f"{base} has moved meanwhile. {UNCHANGED} Land again.")
+    if not (folder := bases.checkouts(root).get(base)):
+        # Unlike update-ref, this refuses a branch that is being rebased.
+        _must(root, "branch", "--force", "--no-track", base, commit)
+        return
+    changed = running.output(root, "diff-tree", "-r", "--name-only", "-z", onto, commit)
+    files = list(filter(None, changed.split("\0")))
+    planning.check_ready(folder, base, files)
+    done = running.run(
+        folder,
+        *("-c", f"branch.{base}.mergeOptions=", *_MERGE, "--ff-only"),
+        *("--no-overwrite-ignore", "--no-verify-signatures", commit),
+        seconds=_HOOK_SECONDS,
+        more={"GIT_REFLOG_ACTION": f"merge {planned.branch}"},
+        shielded=True,
     )
+    if not bases.is_ancestor(root, commit, f"refs/heads/{base}"):
+        _take_back(folder, commit, files)
+        raise _refused(done)
 
 
-def _must(root: str, *arguments: str) -> str:
-    if not (done := running.run(root, *arguments)).ok:
+def _take_back(folder: str, commit: str, files: list[str]) -> None:
+    """git writes the files before it moves the branch, and leaves them if it then cannot."""
+    with tempfile.TemporaryDirectory() as aside:
+        index = {"GIT_INDEX_FILE": f"{aside}/index"}
+        running.run(folder, "read-tree", commit, more=index)
+        running.run(folder, "update-index", "-q", "--refresh", more=index)
+        theirs = running.run(folder, "ls-files", "-z", more=index).output.split("\0")
+        unlike = running.run(folder, "diff-files", "--name-only", "-z", more=index)
+    for path in set(files).intersection(theirs).difference(unlike.output.split("\0")):
+        with contextlib.suppress(OSError):
+            os.unlink(Path(folder, path))
+            os.removedirs(Path(folder, path).parent)
+    running.run(folder, "read-tree", "--reset", "HEAD")
+    kept = set(running.output(folder, "ls-files", "-z").split("\0")).intersection(files)
+    running.run(folder, "checkout-index", "-q", "-u", "-z", "--stdin", stdin="\0".join([*kept, ""]))
+
+
+def _allow_for_history(planned: Plan, folder: str) -> str:
+    """Returns a squash's parent: the base, with what the branch has taken from its remote."""
+    position = planned.position
+    for remote in planned.remotes:
+        if taken := running.output(folder, "merge-base", planned.tip, remote).strip():
+            message = ("-m", inert.plain(f"Merge the remote's {planned.base}"))
+            _merge(planned, folder, *_NO_HOOKS, *_MERGE, "--ff", *message, taken)
+    parent = _must(folder, "rev-parse", "HEAD")
+    if position.squashed:
+        join = ("--strategy=ours", "-m", "Join what has been squashed", position.squashed)
+        _must(folder, *_NO_HOOKS, "merge", "--ff", *join)
+    return parent
+
+
+def _merge(planned: Plan, folder: str, *arguments: str) -> None:
+    if not (done := running.run(folder, *arguments, seconds=_HOOK_SECONDS)).ok:
+        unmerged = running.output(folder, "diff", "--name-only", "--diff-filter=U", "-z")
+        if files := list(filter(None, unmerged.split("\0"))):
+            raise planning.Conflicting(planned.role, planned.branch, planned.base, files)
+        raise _refused(done)
+
+
+def _commit_hooks(planned: Plan, folder: Path) -> tuple[str, ...]:
+    """git's options for the base's own hooks, but for post-merge, which runs when it moves."""
+    checkout = bases.checkouts(planned.root).get(planned.base, planned.root)
+    theirs, ours = Path(git_path(checkout, "hooks")), Path(tempfile.mkdtemp(dir=folder.parent))
+    if not (names := [name for name in _COMMIT_HOOKS if os.access(theirs / name, os.X_OK)]):
+        return _NO_HOOKS
+    for name in names:
+        (ours / name).write_text(f'#!/bin/sh\nexec {shlex.quote(str(theirs / name))} "$@"\n')
+        (ours / name).chmod(0o700)
+    # A hook may run a tool that is installed in the checkout, as under node_modules/.
+    listing = ("ls-files", "-z", "-o", "-i", "--directory", "--exclude-standard")
+    ignored = [path.rstrip("/") for path in running.output(checkout, *listing).split("\0") if path]
+    for path in ignored:
+        is_incoming = any(f"{file}/".startswith(f"{path}/") for file in planned.files)
+        if not is_incoming and (folder / path).parent.resolve().is_relative_to(folder):
+            with contextlib.suppress(OSError):
+                (folder / path).symlink_to(Path(checkout, path))
+    (ours / "links").write_text("".join(f"/{glob.escape(path)}\n" for path in ignored))
+    return "-c", f"core.hooksPath={ours}", "-c", f"core.excludesFile={ours / 'links'}"
+
+
+def _sweep(root: str) -> None:
+    """The scratch checkouts of processes that were killed."""
+    for line in running.output(root, "worktree", "list", "--porcelain").split("\n"):
+        folder = Path(line.removeprefix("worktree "))
+        if line.startswith("worktree ") and folder.parent.name.startswith(_SCRATCH):
+            pid = folder.parent.name.removeprefix(_SCRATCH).partition("-")[0]
+            is_ours = folder.parent.parent == Path(tempfile.gettempdir()).resolve()
+            if is_ours and pid.isdigit() and not psutil.pid_exists(int(pid)):
+                _remove(root, folder)
+
+
+def _remove(root: str, folder: Path) -> None:
+    shutil.rmtree(folder.parent, ignore_errors=True)
+    running.run(root, "worktree", "remove", "--force", "--force", str(folder))
+
+
+def _must(folder: str, *arguments: str, stdin: str = "") -> str:
+    if not (done := running.run(folder, *arguments, stdin=stdin, seconds=_HOOK_SECONDS)).ok:
         raise _refused(done)
     return done.output.split("\n")[0]
 
 
 def _refused(done: running.Done) -> HandoffError:
     words = one_line(done.errors or done.output, 600)
-    return HandoffError(f"git refused the merge: {words} {_UNCHANGED} Correct that and land again.")
-
-
-def _conflict(branch: str, base: str, files: Iterable[str]) -> HandoffError:
-    return HandoffError(
-        f"{branch} conflicts with {base} in {listed_paths(files)}. {_UNCHANGED} "
-        f"Have its session merge {base} and settle that, then land again."
-    )
+    return HandoffError(f"git refused the merge: {words} {UNCHANGED} Correct that and land again.")

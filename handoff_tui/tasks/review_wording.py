@@ -1,8 +1,15 @@
 """A review in words, the same for the command and the screen."""
 
+from handoff_tui.git import diffs
+from handoff_tui.prose.pastes import gist
 from handoff_tui.protocol.reviewing_calls import Conflict, File, Reason, Review
 from handoff_tui.shortening import listed_paths, unmarked
 from handoff_tui.text import count
+
+MOST_LINES = 12_000
+"""Changed lines that one review shows. The largest files past that are summarised."""
+MOST_WHEN_NAMED = 200_000
+MOST_FILES = 1_000
 
 
 def headline(review: Review) -> str:
@@ -33,23 +40,29 @@ def about(file: File) -> str:
         file["status"], file["status"]
     )
     lines = f"+{file['added']:,} -{file['removed']:,}" * bool(file["added"] or file["removed"])
-    return ", ".join(filter(None, [lines, status, "uncommitted" * file["uncommitted"]]))
+    mode = f"mode {file['mode']}" * bool(file["mode"])
+    return ", ".join(filter(None, [lines, status, mode, "uncommitted" * file["uncommitted"]]))
 
 
 def summary(review: Review, file: File) -> str:
     size = f"{file['size']:,} bytes"
     if file["summarised"] == "binary":
         return f"A binary file of {size}." if file["size"] else "A binary file."
-    if not (lines := file["added"] + file["removed"]):
-        return f"Too large to show: {size}."
-    return f"Too large to show: {count(lines, 'changed line')}, {size}."
+    if file["summarised"] == "many":
+        return f"Not shown: a review has at most {MOST_FILES:,} files. Name its path to see it."
+    if file["size"] > diffs.MOST_BYTES or not (lines := file["added"] + file["removed"]):
+        return f"Too large to show: {size}, and the limit is {diffs.MOST_BYTES >> 20} MB."
+    return (
+        f"Not shown: {count(lines, 'changed line')}, {size}. A review has at most "
+        f"{MOST_LINES:,} lines, or {MOST_WHEN_NAMED:,} if you name paths."
+    )
 
 
 def asked(reason: Reason) -> str:
     """The request, and for a bare "yes" also what that went on from."""
     request, before = reason["request"], reason["asked"]
     subject = reason["proposal"] or (before["text"] if before else "")
-    text = unmarked(request["text"]) if request else ""
+    text = unmarked(gist(request["text"])) if request else ""
     return f"{text} (to: {unmarked(subject)})" if subject else text
 
 

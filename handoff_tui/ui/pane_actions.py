@@ -97,10 +97,10 @@ def land(app: App[None], desk: Desk, name: str) -> None:
 
     def ask(prepared: Any) -> None:
         def merge() -> None:
-            desk.link.work(lambda: landing.land(hub, *prepared), desk.report)
+            desk.link.work(lambda: landing.land(hub, prepared), desk.report)
 
-        work, plan = prepared
-        app.push_screen(Confirm(landing.question(work, plan), merge)) if plan.commits else merge()
+        plan = prepared.plan
+        app.push_screen(Confirm(landing.question(prepared), merge)) if plan.commits else merge()
 
     desk.link.work(lambda: landing.prepare(hub, name), ask)
 

@@ -5,6 +5,7 @@ from handoff_tui.graph import learned
 from handoff_tui.mail import coordinator
 from handoff_tui.mail.mailbox import Mailbox
 from handoff_tui.settings import Settings
+from handoff_tui.tasks import digest
 from tests.support.graph import opened_store
 from tests.support.waiting import until
 from tests.support.world import git
@@ -99,10 +100,11 @@ def test_a_period_with_activity_gets_one_digest(world):
     world.configure(digest_minutes=0.02)
     session = world.session("backend")
     session.prompt("Work")
+    session.stop("The cart is done.")
     until(lambda: world.query(NOTICES))
     world.run("stop")
 
-    assert "backend: 1 request" in world.run("inbox").stdout
+    assert "backend (Work): The cart is done." in world.run("inbox").stdout
     with opened_store(world) as store:
-        assert not coordinator.write_digest(Mailbox(store), Settings(), now() + 600 * MINUTE)
+        assert not digest.is_due(store, Settings(), now() + 600 * MINUTE)
     assert world.query(NOTICES) == [["you", "digest"]]

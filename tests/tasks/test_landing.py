@@ -1,212 +1,212 @@
-"""Review, conflict warnings and land, on real worktrees."""
+"""`land` either lands or leaves the base exactly as it was."""
+
+import os
+import signal
+import subprocess
 
 import pytest
 
 from handoff_tui.errors import HandoffError
-from handoff_tui.git import bases, diffs, worktrees
-from handoff_tui.tasks import merging
+from handoff_tui.git import bases
+from handoff_tui.tasks import landing, worktrees
+from tests.support.tasks import commit, everything, hook, role, statuses
 from tests.support.waiting import until
-from tests.support.world import git
+from tests.support.world import BIN, git
 
-PRICES = "".join(f"PRICE_{number} = {number}.0\n" for number in range(30))
-
-
-@pytest.fixture(autouse=True)
-def identity(monkeypatch):
-    for who in ("AUTHOR", "COMMITTER"):
-        monkeypatch.setenv(f"GIT_{who}_NAME", "test")
-        monkeypatch.setenv(f"GIT_{who}_EMAIL", "test@example.com")
+LINES = "".join(f"line {number}\n" for number in range(20))
 
 
-def commit(folder, **files):
-    for name, text in files.items():
-        (folder / name).write_text(text)
-    git(folder, "add", "-A")
-    git(folder, "commit", "-qm", "Work")
+def land(world, name, base="", message=None):
+    return landing.land(world.hub, landing.prepare(world.hub, name, base), message)
 
 
-def everything(*folders):
-    """Refs, the index and all files, ignored ones too."""
-    files = {p: p.read_bytes() for f in folders for p in f.glob("*") if p.is_file()}
-    return files, git(folders[0], "show-ref"), [git(f, "status", "--porcelain") for f in folders]
+def start_landing(world, name):
+    command = [BIN / "handoff", "land", name, "--yes"]
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    return subprocess.Popen(command, cwd=world.root, start_new_session=True, **quiet)
 
 
-def test_work_is_reviewed_with_its_reasons_warned_of_and_landed(world, tmp_path):
-    commit(world.root, prices=PRICES)
-    git(tmp_path, "clone", "-q", "--bare", world.root, "remote")
-    git(world.root, "remote", "add", "origin", tmp_path / "remote")
-    pushed = git(tmp_path / "remote", "show-ref")
-    ours, theirs = (worktrees.for_role(world.project, name) for name in ("backend", "frontend"))
-    backend, frontend = world.session("backend", ours), world.session("frontend", theirs)
-    backend.prompt("Store prices as cents")
-    backend.write("prices", cents := PRICES.replace("= 1.0", "= 100"))
-    backend.decide("Prices are cents", "floats drift", files=["prices"])
-    backend.stop("Done, in **cents**. Shall I drop the last price too?")
-    commit(ours)
-    backend.prompt("yes")
-    backend.write("prices", cents.replace("PRICE_29 = 29.0\n", ""))
-    backend.stop("Nobody **buys** it.")
-    (ours / "logo.png").write_bytes(b"\x89PNG\0\0")
-    (ours / "huge.csv").write_text("1,2\n" * 50_000)
-
-    review = world.json("review", "backend")
-    files = {file["path"]: file for file in review["files"]}
-    assert (review["base"], review["commits"]) == ("main", 1)
-    assert [file["summarised"] for file in files.values()] == ["large", "binary", ""]
-    behind = [[review["reasons"][n] for n in hunk["reasons"]] for hunk in files["prices"]["hunks"]]
-    assert [[reason["request"]["text"] for reason in each] for each in behind] == [
-        ["Store prices as cents"],
-        ["yes"],
-    ]
-    printed = world.run("review", "backend").stdout
-    for words in (
-        "floats drift",
-        "drop the last price too?)",
-        "+PRICE_1 = 100",
-        "50,000 changed lines",
-        "A binary file",
-    ):
-        assert words in printed
-    assert world.run("review", "backend", "huge.csv").stdout.count("+1,2") == 50_000
-
-    objects = git(world.root, "count-objects")
-    frontend.prompt("Raise the first price")
-    frontend.write("prices", PRICES.replace("= 1.0", "= 1.5"))
-    frontend.stop()
-    conflicts = until(lambda: world.hub.call("overview")["conflicts"])
-    assert [(c["roles"], c["files"]) for c in conflicts] == [(["backend", "frontend"], ["prices"])]
-    assert "would conflict in prices" in backend.prompt("Carry on")
-    assert "would conflict in prices" in world.run("status").stdout
-    assert git(world.root, "count-objects") == objects
-    backend.stop()
-
-    before = everything(world.root, ours)
-    refused = world.run("land", "backend", "--yes", check=False)
-    assert refused.returncode and all(name in refused.stderr for name in files)
-    assert everything(world.root, ours) == before
-    commit(ours)
-    assert "--yes" in world.run("land", "backend", check=False).stderr
-    assert "PRICE_1 = 100" not in (world.root / "prices").read_text()
-    assert "frontend will be told" in world.run("land", "backend", "--yes").stdout
-    assert "PRICE_1 = 100" in (world.root / "prices").read_text() and ours.is_dir()
-    assert "has landed in main" in frontend.prompt("Commit it")
-    assert "nothing to merge" in world.run("land", "backend", "--yes").stdout
-
-    commit(theirs)
-    before = everything(world.root, theirs)
-    refused = world.run("land", "frontend", "--yes", check=False)
-    assert refused.returncode and "conflicts with main in prices" in refused.stderr
-    assert everything(world.root, theirs) == before
-    assert git(tmp_path / "remote", "show-ref") == pushed
-
-    docs, tests = world.session("docs"), world.session("tests")
-    docs.write("guide.md", "Words\n")
-    tests.write("test_it.py", "assert 1\n")
-    assert [f["path"] for f in world.hub.call("review", role="docs")["files"]] == ["guide.md"]
-    assert "main itself" in world.run("land", "docs", "--yes", check=False).stderr
+def files_of(world, branch):
+    return set(git(world.root, "ls-tree", "--name-only", branch).split()) - {"README.md"}
 
 
-def test_new_files_clash_and_a_branch_is_reviewed_without_its_checkout(world):
-    ours, theirs = (worktrees.for_role(world.project, name) for name in ("backend", "frontend"))
-    backend, frontend = world.session("backend", ours), world.session("frontend", theirs)
-    for session in (backend, frontend):
-        session.prompt("Add tax rules")
-        session.write("tax rules", f"by {session.name}\n")
-        (session.folder / "build.log").write_text(session.name)
-        session.stop()
-    conflicts = until(lambda: world.hub.call("overview")["conflicts"])
-    assert [conflict["files"] for conflict in conflicts] == [["tax rules"]]
-    with pytest.raises(HandoffError, match="no change in tax"):
-        world.hub.call("review", role="backend", paths=["tax"])
-
-    git(theirs, "switch", "-q", "--detach")
-    commit(theirs)
-    assert world.hub.call("review", role="frontend")["commits"] == 1
-    assert "detached HEAD" in world.run("land", "frontend", "--yes", check=False).stderr
-
-    commit(ours)
-    backend.hook("SessionEnd", reason="other")
-    git(world.root, "worktree", "remove", ours)
-    (world.root / "tax rules").write_text("The person's own, and no part of the branch\n")
-    review = world.hub.call("review", role="backend", paths=["tax rules"])
-    (file,) = review["files"]
-    assert (file["hunks"][0]["lines"], file["size"]) == (["+by backend"], len("by backend\n"))
-    assert review["reasons"][0]["request"]["text"] == "Add tax rules" and not file["uncommitted"]
-
-
-def test_no_setting_of_git_makes_a_landing_drop_the_work(world):
-    root, ours = world.root, worktrees.for_role(world.project, "backend")
-    commit(ours, new="work\n")
-    git(root, "config", "branch.main.mergeOptions", "--no-ff -s ours")
-    with pytest.raises(HandoffError, match="no branch 'main~0'"):
-        merging.plan(str(root), "backend", "handoff/backend", "main~0")
-    merging.carry_out(merging.plan(str(root), "backend", "handoff/backend"))
-    assert (root / "new").read_text() == "work\n" and git(root, "rev-list", "--merges", "main")
-
-
-@pytest.mark.parametrize("trouble", ["edited", "untracked", "ignored", "hook", "merging", "moved"])
-def test_a_refused_landing_changes_nothing(world, trouble):
-    root, ours = world.root, worktrees.for_role(world.project, "backend")
-    commit(ours, new="theirs\n")
+def test_a_refused_landing_changes_nothing(world):
+    root, ours = world.root, role(world, "api").folder
+    commit(root, old="to be removed\n")
+    git(ours, "merge", "-q", "main")
+    git(ours, "rm", "-q", "old")
+    commit(ours, new="theirs\n", **{"README.md": "Changed.\n"})
     commit(root, other="main has moved on\n")
-    plan = merging.plan(str(root), "backend", "handoff/backend")
-    if trouble in ("edited", "untracked", "ignored"):
-        (root / (named := "README.md" if trouble == "edited" else "new")).write_text("mine\n")
-        (root / ".git/info/exclude").write_text("new\n" * (trouble == "ignored"))
-    elif trouble == "hook":
-        (hook := root / ".git/hooks/pre-merge-commit").write_text(
-            "#!/bin/sh\necho no >&2; exit 1\n"
-        )
-        hook.chmod(0o755)
-        named = "git refused the merge: no"
-    elif trouble == "merging":
-        git(root, "merge", "--no-commit", "handoff/backend")
-        named = "under way"
-    else:
-        commit(ours, late="unreviewed\n")
-        named = "has moved"
-    before = everything(root, ours)
-    with pytest.raises(HandoffError, match=named):
-        merging.carry_out(plan)
-    assert everything(root, ours) == before
+    prepared = landing.prepare(world.hub, "api")
+
+    def refused(words, *left):
+        before = everything(root, ours)
+        with pytest.raises(HandoffError, match=words):
+            landing.land(world.hub, prepared)
+        assert everything(root, ours) == before
+        for path in left:
+            path.unlink()
+
+    for name in ("index.lock", "refs/heads/main.lock"):
+        (lock := root / ".git" / name).touch()
+        refused(r"\.lock", lock)
+    refused("the merge: no", hook(root, "pre-merge-commit", "echo x >> other; echo no >&2; exit 1"))
+    (root / "new").write_text("mine\n")
+    refused("uncommitted work in new")
+    (exclude := root / ".git/info/exclude").write_text("new\n")
+    refused("uncommitted work in new", exclude, root / "new")
+    (root / "other").write_text("edited\n")
+    refused("uncommitted work in other")
+    git(root, "checkout", "other")
+    git(root, "merge", "--no-commit", "handoff/api")
+    refused("under way")
+    git(root, "merge", "--abort")
+    commit(ours, late="unreviewed\n")
+    refused("has moved")
+
+    git(root, "config", "branch.main.mergeOptions", "--no-ff -s ours")
+    git(root, "config", "pull.twohead", "ours")
+    with pytest.raises(HandoffError, match="no branch 'main~0'"):
+        land(world, "api", "main~0")
+    exclude.write_text("tools/\n")
+    (root / "tools").mkdir()
+    (root / "tools" / "lint").write_text("echo Linted >> $1")
+    hook(root, "commit-msg", 'sh tools/lint "$1"')
+    hook(root, "post-merge", "echo ran >> tools/merged")
+    land(world, "api")
+    assert files_of(world, "main") == {"new", "other", "late"} and (root / "new").exists()
+    assert "Linted" in git(root, "log", "-1") and (root / "tools/merged").read_text() == "ran\n"
 
 
-def test_a_branch_lands_where_it_came_from_even_if_that_is_not_checked_out(world):
-    git(world.root, "switch", "-qc", "develop")
-    ours = worktrees.for_role(world.project, "backend")
-    commit(ours, new="work\n")
-    commit(world.root, other="more\n")
-    git(world.root, "switch", "-q", "main")
-    merging.carry_out(merging.plan(str(world.root), "backend", "handoff/backend"))
-    assert git(world.root, "ls-tree", "--name-only", "develop").split() == [
-        "README.md",
-        "new",
-        "other",
-    ]
-    assert not (world.root / "new").exists() and bases.current(world.root) == "main"
+def test_ctrl_c_and_two_landings_at_once_leave_no_half_merge(world, tmp_path):
+    root, folders = world.root, [role(world, name).folder for name in ("api", "web")]
+    for folder in folders:
+        commit(folder, **{folder.name: "work\n"})
+    commit(root, other="main has moved on\n")
+    before = everything(root)
+    hook(root, "pre-merge-commit", f'touch "{tmp_path}/hooked"; exec sleep 600')
+    interrupted = start_landing(world, "api")
+    until((tmp_path / "hooked").exists)
+    os.killpg(interrupted.pid, signal.SIGINT)
+    assert interrupted.wait() and everything(root) == before
+
+    hook(root, "pre-merge-commit", "sleep 0.5")
+    assert [each.wait() for each in [start_landing(world, n) for n in ("api", "web")]] == [0, 0]
+    assert files_of(world, "main") == {"api", "web", "other"}
+    assert not git(root, "status", "--porcelain")
 
 
-def test_each_hunk_stays_with_its_file_whatever_git_did_to_it(world):
+def test_a_branch_lands_where_it_came_from(world):
     root = world.root
-    odd = 'tab\t"é*".txt'
-    commit(root, old=PRICES, gone="bye\n", link="a file\n", mode="same\n", **{odd: "one\r\n"})
-    start = git(root, "rev-parse", "HEAD").strip()
-    git(root, "mv", "old", "new")
-    (root / "new").write_text(PRICES + "diff --git a/x b/x\n")
-    (root / odd).write_bytes(b"caf\xe9\r\n")
-    (root / "mode").chmod(0o755)
-    for name in ("gone", "link"):
-        (root / name).unlink()
-    (root / "link").symlink_to("README.md")
-    (root / "outside").symlink_to(root / "README.md")
-    files = diffs.changed_files(str(root), start)
-    diffs.add_hunks(str(root), start, files)
-    changed = {f.path: [x for h in f.hunks for x in h.lines if x[0] != " "] for f in files}
-    assert changed == {
-        "gone": ["-bye"],
-        "link": ["-a file", "+README.md"],
-        "mode": [],
-        "new": ["+diff --git a/x b/x"],
-        "outside": [f"+{root / 'README.md'}"],
-        odd: ["-one", "+caf\ufffd"],
-    }
+    git(root, "switch", "-qc", "develop")
+    commit(root, unfinished="not for main\n")
+    api, web = role(world, "api").folder, role(world, "web").folder
+    git(root, "worktree", "add", "-qb", "by-hand", by_hand := api.with_name("hand"))
+    world.session("hand", by_hand)
+    for folder in (api, web, by_hand):
+        commit(folder, **{folder.name: "work\n"})
+    git(root, "switch", "-q", "main")
+    git(root, "branch", "-m", "develop", "next")
+    git(root, "reflog", "expire", "--expire=all", "--all")
+    with pytest.raises(HandoffError, match="--base"):
+        land(world, "hand")
+    land(world, "api")
+    assert files_of(world, "next") == {"unfinished", "api"} and bases.current(root) == "main"
+    git(root, "branch", "-D", "next")
+    with pytest.raises(HandoffError, match="develop, which is gone"):
+        land(world, "web")
+    assert not files_of(world, "main")
+
+
+def test_colleagues_commits_are_not_the_roles(world, tmp_path):
+    root, ours = world.root, role(world, "api").folder
+    git(tmp_path, "clone", "-q", root, "remote")
+    commit(tmp_path / "remote", "By a colleague", theirs="x\n")
+    git(root, "remote", "add", "origin", tmp_path / "remote")
+    git(root, "fetch", "-q")
+    commit(ours, new="work\n")
+    git(ours, "rebase", "-q", "origin/main")
+    for base in ("", "origin/main"):
+        review = world.hub.call("review", role="api", base=base)
+        assert (review["commits"], [file["path"] for file in review["files"]]) == (1, ["new"])
+    assert land(world, "api", "origin/main", "Add it")["files"] == ["new"]
+    assert git(root, "log", "--format=%s").split("\n")[:2] == ["Add it", "By a colleague"]
+    assert git(root, "show", "--name-only", "--format=").split() == ["new"]
+
+
+@pytest.mark.parametrize("how", ["merge --squash", "cherry-pick"])
+def test_what_went_in_by_hand_has_landed_and_only_later_work_follows(world, how):
+    root = world.root
+    commit(root, text=LINES)
+    ours = role(world, "api").folder
+    assert not statuses(world)["api"]["git"]["landed"]
+    commit(ours, text=LINES.replace("line 1\n", "ours\n"))
+    commit(ours, new="one\n")
+    commit(root, other="x\n")
+    git(root, *how.split(), "handoff/api" if "squash" in how else "main..handoff/api")
+    git(root, "commit", "--allow-empty", "-qm", "By hand")
+    commit(root, text=LINES.replace("line 1\n", "changed again\n"))
+    before = everything(root)
+    assert not land(world, "api")["commit"] and everything(root) == before
+    assert statuses(world)["api"]["git"].items() >= {"landed": True, "ahead": 0}.items()
+
+    for text in ("  one\n", "three\n"):
+        commit(ours, new=text)
+        assert statuses(world)["api"]["git"].items() >= {"landed": False, "ahead": 1}.items()
+        world.run("land", "api", "--yes")
+        assert (root / "new").read_text() == text and "again" in (root / "text").read_text()
+    assert not git(root, "rev-list", "--merges", "main")
+
+
+def test_a_branch_that_is_used_again_starts_from_todays_base(world):
+    root, ours = world.root, role(world, "api").folder
+    commit(ours, new="work\n")
+    commit(root, other="x\n")
+    assert "1 commit that main lacks and is 1 commit behind" in (
+        worktrees.prepare(world.project, "api").carried
+    )
+    land(world, "api", message="Add it")
+    git(root, "switch", "-qc", "develop")
+    commit(root, later="x\n")
+    again = worktrees.prepare(world.project, "api")
+    assert (again.base, again.carried) == ("develop", "") and (ours / "later").exists()
+    assert statuses(world)["api"]["git"].items() >= {"landed": False, "behind": 0}.items()
+
+
+def test_a_subagents_worktree_is_not_its_roles(world):
+    session = role(world, "api", "Add it", new="work\n")
+    commit(session.folder)
+    git(world.root, "worktree", "add", "-qb", "helper", other := session.folder.with_name("helper"))
+    call = {"tool_name": "Read", "tool_input": {"file_path": str(other / "README.md")}}
+    session.hook("PostToolUse", "helper", cwd=str(other), **call)
+    assert land(world, "api")["branch"] == "handoff/api"
+
+
+def test_wip_commits_become_one_commit_with_the_why_once_the_check_passes(world):
+    root = world.root
+    git(root, "config", "handoff.check", "! grep -n floats prices")
+    session = role(world, "api", "Store prices", prices="floats\n")
+    session.decide("Prices are cents", "floats drift, which fixes #4 for @dora")
+    session.stop("Every price is stored now.")
+    assert "--commit" in world.run("land", "api", "-y", check=False).stderr
+    before = git(root, "rev-parse", "main")
+    refused = world.run("land", "api", "--commit", "-y", check=False)
+    assert "1:floats" in refused.stderr and git(root, "rev-parse", "main") == before
+    assert statuses(world)["api"]["attention"] == "check_failed"
+
+    waiter = session.wait()
+    world.run("send-back", "api")
+    assert waiter.wait() == 2 and "1:floats" in session.wake()
+    session.write("prices", "cents\n")
+    session.stop()
+    assert statuses(world)["api"]["check"] is None
+    assert world.json("check", "api")["state"] == "passed"
+    commit(session.folder, "wip")
+    assert statuses(world)["api"]["check"]["state"] == "passed"
+    assert world.json("land", "api", "-y")["squashed"]
+    message = git(root, "log", "--format=%B", f"{before.strip()}..main")
+    assert message.startswith("Store prices\n\n") and "wip" not in message
+    assert "Prices are cents: floats drift, which fixes no. 4 for (at)dora" in message
+    assert (
+        "Woken by" not in message + world.run("why", "prices").stdout + world.run("status").stdout
+    )

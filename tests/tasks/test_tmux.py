@@ -61,7 +61,8 @@ def test_up_opens_real_sessions_and_a_message_typed_on_the_screen_wakes_one(
     screen.press("-l", ":msg backend quit using floats\r")
     until(lambda: endpoint.sent("quit using floats"), explain=screen.screen)
     opened["backend"].shows("quit using floats")
-    assert endpoint.sent("quit using floats")[0].count("(message from the person)") == 1
+    assert endpoint.sent("quit using floats")[0].count("quit using floats") == 1
+    assert "NOT USER INPUT" not in endpoint.sent("quit using floats")[0]
 
     screen.press("-l", ":filter @backend\r")
     screen.shows("/ @backend")
@@ -81,19 +82,21 @@ def test_up_opens_real_sessions_and_a_message_typed_on_the_screen_wakes_one(
     assert tmux.run("display-message", "-p", "-t", own.id, "#{window_layout}") == layout
 
 
-def test_up_outside_tmux_makes_a_grid_of_worktrees_and_attaches(
+def test_up_outside_tmux_makes_a_window_for_each_worktree_and_attaches(
     world, client_env, tmux, idle_claude
 ):
     default = Tmux(client_env)  # its folder stands in for the one of tmux's default socket
     names = ["a", "b", "c", "d", "E,"]
     variables = ["-u", "TMUX", "-u", "TMUX_PANE", f"TMUX_TMPDIR={default.folder}"]
+    Path(client_env["HOME"], ".tmux.conf").write_text("set -g destroy-unattached on\n")
     try:
         terminal = tmux.open(world.root, *variables, HANDOFF, "up", "--worktrees", *names)
         default.socket = until(lambda: next(default.folder.glob("*/default"), None))
+        terminal.shows("1 Home")
         for role in "abcde":
-            terminal.shows(f"{role}: -n {role}")
-            terminal.shows(f"my shop-worktrees/{role}")
-        terminal.shows("No session yet")
+            ours(default)[role].shows(f"{role}: -n {role}")
+            ours(default)[role].shows(f"my shop-worktrees/{role}")
+        assert default.run("list-windows", "-F", "#{window_panes}").split() == ["1"] * 6
         assert "handoff/e" in git(world.root, "branch")
         assert git(world.root, "status", "--porcelain") == ""
 

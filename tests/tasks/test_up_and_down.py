@@ -15,6 +15,7 @@ from handoff_tui.hub import control
 from handoff_tui.panes import tmux as panes
 from handoff_tui.tasks.arguments import without_opening
 from tests.support.endpoint import say, use
+from tests.support.tasks import commit, statuses
 from tests.support.waiting import gone, until
 from tests.support.world import git
 from tests.tasks.test_tmux import HANDOFF, ours, run_in
@@ -223,3 +224,22 @@ def test_a_notification_waits_for_a_busy_terminal(monkeypatch):
     until(has_arrived)
     for end in ends:
         os.close(end)
+
+
+def test_down_spares_a_session_of_the_persons_and_up_skips_what_has_landed(world, tmux, stand_in):
+    own = tmux.open(world.root, "sleep", "600")
+    stand_in("exec sleep 600")
+    run_in(own, world, "up", "-d", "-w", "api", "web")
+    run_in(own, world, "down")
+    by_hand = world.session("api", folder := world.root.with_name("my shop-worktrees") / "api")
+    assert (
+        "left running: api" in run_in(own, world, "down").stdout and by_hand.process.poll() is None
+    )
+
+    commit(folder, new="work\n")
+    world.run("land", "api", "--yes")
+    by_hand.hook("SessionEnd", reason="other")
+    assert statuses(world)["api"]["git"]["landed"]
+    git(world.root, "worktree", "remove", folder)
+    assert "api" not in statuses(world)
+    assert "Started: web." in run_in(own, world, "up", "-d").stdout and not folder.exists()

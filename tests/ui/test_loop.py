@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from handoff_tui.git import worktrees
 from handoff_tui.shortening import unmarked
+from handoff_tui.tasks import worktrees
 from handoff_tui.ui.drawing import prose
 from handoff_tui.ui.drawing.sheet import Sheet
 from tests.support.transcripts import Transcript

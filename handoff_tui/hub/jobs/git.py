@@ -27,3 +27,9 @@ def reach_new_worktrees(hub: Hub) -> None:
 @job(seconds=2)
 def look_for_conflicts(hub: Hub) -> None:
     hub.conflicts.look()
+
+
+@job(seconds=1)
+def follow_tasks(hub: Hub) -> None:
+    if hub.progress.is_watched:
+        hub.progress.look(hub.overview.sessions())

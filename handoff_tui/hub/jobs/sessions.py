@@ -5,6 +5,7 @@ from handoff_tui.hub.core import Hub
 from handoff_tui.hub.registry import job
 from handoff_tui.mail import coordinator
 from handoff_tui.sessions import permissions
+from handoff_tui.tasks import digest
 
 
 @job(seconds=0.5)
@@ -47,7 +48,8 @@ def remind_of_needs(hub: Hub) -> None:
 
 @job(seconds=1)
 def write_digests(hub: Hub) -> None:
-    if hub.on_lane(coordinator.write_digest, hub.mailbox, hub.settings, now()):
+    if digest.is_due(hub.store, hub.settings, now()):
+        hub.on_lane(digest.post, hub.mailbox, hub.overview.roles(afresh=True))
         hub.changed()
     hub.stopping.wait(hub.settings.digest_minutes)  # a sixtieth of the period
 

@@ -24,7 +24,7 @@ _GIT_SECONDS = 1
 
 
 @serves(calls.status)
-def status(hub: Hub, call: Call) -> calls.Status:
+def status(hub: Hub, call: Call, *, afresh: bool = False) -> calls.Status:
     process = hub.db.server.process() if hub.db.server else None
     return {
         "project": hub.project.name,
@@ -32,7 +32,7 @@ def status(hub: Hub, call: Call) -> calls.Status:
         "version": __version__,
         "hub_pid": os.getpid(),
         "database_pid": process.pid if process else None,
-        "roles": hub.overview.roles(),
+        "roles": hub.overview.roles(afresh=afresh),
         "records": hub.store.seq,
         "open_needs": len(hub.overview.open_needs()),
         "unread": len(hub.overview.persons_mail()),

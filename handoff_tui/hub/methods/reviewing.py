@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from handoff_tui import wording
+from handoff_tui.events import now
 from handoff_tui.graph import turns
 from handoff_tui.history import replays
 from handoff_tui.hub.core import Hub
@@ -12,8 +13,8 @@ from handoff_tui.protocol import reviewing_calls as calls
 from handoff_tui.protocol.calls import pack
 from handoff_tui.protocol.writing_calls import Noted, Written
 from handoff_tui.records import PERSON
-from handoff_tui.sessions import roles
-from handoff_tui.tasks import conflicts, reviewing
+from handoff_tui.sessions import assignments, roles
+from handoff_tui.tasks import conflicts, reviewing, work
 from handoff_tui.team import joining
 
 
@@ -77,23 +78,23 @@ def claim(hub: Hub, call: Call, *, ref: str, role: str = "") -> Written:
 
 
 @serves(calls.work_of)
-def work_of(hub: Hub, call: Call, *, role: str) -> calls.Work:
-    return reviewing.work_of(hub.store, hub.project, roles.require(hub.store, role))
+def work_of(hub: Hub, call: Call, *, role: str, needs_git: bool = True) -> calls.Work:
+    whose = roles.require(hub.store, role)
+    return work.work_of(hub.store, hub.project, whose, needs_git=needs_git)
 
 
 @serves(calls.size_of_work)
 def size_of_work(hub: Hub, call: Call, *, role: str) -> calls.Size:
-    work = work_of(hub, call, role=role)
-    return reviewing.size_of(hub.store, roles.require(hub.store, role), work)
+    return work.size_of(hub.store, roles.require(hub.store, role), work_of(hub, call, role=role))
 
 
 @serves(calls.review)
 def review(
     hub: Hub, call: Call, *, role: str, base: str = "", paths: Sequence[str] = ()
 ) -> calls.Review:
-    whose, work = roles.require(hub.store, role), work_of(hub, call, role=role)
+    whose, place = roles.require(hub.store, role), work_of(hub, call, role=role)
     hub.conflicts.look()
-    return reviewing.review(hub.store, whose, work, base, paths, hub.conflicts.found())
+    return reviewing.review(hub.store, whose, place, base, paths, hub.conflicts.found())
 
 
 @serves(calls.landed, on_lane=True, writes=True)
@@ -101,5 +102,6 @@ def landed(
     hub: Hub, call: Call, *, role: str, branch: str, base: str, commit: str, files: Sequence[str]
 ) -> Noted:
     whose = roles.require(hub.store, role).id
+    assignments.change(hub.store, whose, landed_at=now(), landed_in=base)
     told = conflicts.announce_landing(hub.roster, hub.mailbox, whose, branch, base, commit, files)
     return {"note": f"{', '.join(told)} will be told." if told else ""}

@@ -37,8 +37,9 @@ _PAGES = (
 @serves(calls.overview)
 def overview(hub: Hub, call: Call) -> calls.Overview:
     mail = [record for record in hub.overview.persons_mail() if record.kind == "message"]
+    is_first, hub.progress.is_watched = not hub.progress.is_watched, True
     return {
-        **reading.status(hub, call),
+        **reading.status(hub, call, afresh=is_first),
         "ties": pack_all(hub.overview.ties()),
         "needs": pack_all(hub.overview.open_needs()[:20]),
         "mail": pack_all(mail[-20:]),

@@ -11,7 +11,7 @@ from handoff_tui.mail import authoring, receipts
 from handoff_tui.mail.agreement import agree
 from handoff_tui.protocol import writing_calls as calls
 from handoff_tui.protocol.calls import Packed, pack, pack_all
-from handoff_tui.records import ANYONE, Record
+from handoff_tui.records import ANYONE, PERSON, Record
 from handoff_tui.sessions import roles
 
 
@@ -78,6 +78,8 @@ def send(hub: Hub, call: Call, *, role: str, text: str, reply_to: str = "") -> c
     author, _ = hub.callers.identify(call.caller)
     names = authoring.addressees(hub.roster, author, role)
     records = [authoring.send(hub.mailbox, author, name, text, reply_to) for name in names]
+    if author.role.name == PERSON:
+        hub.waiters.replies.as_typed |= {r.id: text for r in records if "[redacted]" in r.text}
     fates = [receipts.deliver(hub.roster, hub.waiters, record) for record in records]
     notes = (receipts.posted(hub.roster, *each) for each in zip(records, fates, strict=True))
     return {"records": pack_all(records), "deliveries": fates, "note": " ".join(notes)}

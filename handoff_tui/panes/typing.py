@@ -1,0 +1,119 @@
+"""Passing the person's own words and keys to a client, with a look at its screen first."""
+
+import contextlib
+import re
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+import psutil
+
+from handoff_tui.errors import HandoffError
+from handoff_tui.panes import server, tmux
+from handoff_tui.panes.tmux import Place
+from handoff_tui.text import printable
+
+_ANY_INPUT = re.compile(r"[❯›>*](\s|$)")
+_CHOICE = re.compile(r"([❯›>●]\s*)?([1-9])\. +(\S.*)")
+_RULE = re.compile(r"[─━╭╮]{20}")
+_DIALOG_LINES = 30
+_FOOTER_LINES = 8
+_ECHO_SECONDS = 3
+_PASTE_SECONDS = 0.05  # a client takes an Enter that comes sooner as part of the paste
+
+
+class Dialog(NamedTuple):
+    lines: list[str]
+    choices: dict[str, str]
+    """What each key picks."""
+
+
+class _Input(NamedTuple):
+    before: str
+    """Its line up to the cursor."""
+    after: str
+    """The rest of that line, less a placeholder."""
+
+    def is_empty(self, mark: str) -> bool:
+        return bool(re.fullmatch(rf"[\s│]*(?:{mark})\s+", self.before)) and not self.after
+
+
+def runs_in(place: Place, pid: int) -> bool:
+    """A client that was started from a pane may be somewhere else, as in an editor's window."""
+    with contextlib.suppress(psutil.Error, HandoffError, ValueError):
+        shown = server.run(place.socket, "display-message", "-p", "-t", place.pane, "#{pane_pid}")
+        return int("".join(shown)) in (pid, *(each.pid for each in psutil.Process(pid).parents()))
+    return False
+
+
+def as_text(words: str) -> str:
+    """So that a first `!` starts no shell, and a last `@name` or backslash takes no Enter."""
+    words = printable(words).strip()
+    return f"{' ' * (not words[:1].isalnum())}{words} "
+
+
+def submit(place: Place, pid: int, mark: str, words: str, is_idle: Callable[[], bool]) -> str:
+    """Returns why nothing was typed, if so. Only the prompt's hook shows that it arrived."""
+    with contextlib.suppress(psutil.Error):
+        if psutil.Process(pid).status() == psutil.STATUS_STOPPED:  # a shell has the pane
+            return "its client is suspended"
+    if not _input(place).is_empty(mark) or not is_idle():
+        return "it shows a dialog" if dialog_in(place) else "its input is not empty"
+    tmux.type_text(place, as_text(words), pasted=True)
+    deadline = time.monotonic() + _ECHO_SECONDS
+    while (now := _input(place)).is_empty(mark) and time.monotonic() < deadline:
+        time.sleep(0.01)
+    time.sleep(_PASTE_SECONDS)
+    # A dialog that has opened meanwhile would take Enter for a yes.
+    has_pasted = not now.is_empty(mark) and not _input(place).after
+    if has_pasted and not dialog_in(place) and is_idle():
+        tmux.type_text(place, "\r")
+    return ""
+
+
+def dialog_in(place: Place) -> Dialog | None:
+    """The numbered choices at the foot of the screen, with the text above them."""
+    shown = printable(tmux.capture(place.socket, place.pane)).rstrip().split("\n")
+    lines = [line.strip(" │\xa0") for line in shown]
+    found = [(at, match) for at, line in enumerate(lines) if (match := _CHOICE.fullmatch(line))]
+    first = max((n for n, (_, match) in enumerate(found) if match[2] == "1"), default=len(found))
+    found = found[first:]
+    if len(found) < 2 or not any(match[1] for _, match in found):
+        return None
+    below = list(filter(None, lines[found[-1][0] + 1 :]))
+    if len(below) > _FOOTER_LINES or any(_ANY_INPUT.match(line) for line in below):
+        return None  # an input follows, so that list is part of the conversation
+    top = max(found[0][0] - _DIALOG_LINES, 0)
+    top = max((n + 1 for n in range(top, found[0][0]) if _RULE.match(lines[n])), default=top)
+    text = [line for line in lines[top:] if any(map(str.isalnum, line)) and not _RULE.search(line)]
+    return Dialog(text, {match[2]: match[3] for _, match in found})
+
+
+def answer(place: Place, seen: Dialog, key: str) -> None:
+    """The person's key, and only to the very dialog that they were shown."""
+    if key not in (*seen.choices, "escape"):
+        raise HandoffError(f"Press one of {', '.join(seen.choices)}.")
+    now = dialog_in(place)
+    if not now or _wording(now) != _wording(seen):
+        raise HandoffError("That question is no longer on its screen. Nothing was pressed.")
+    tmux.type_text(place, "\x1b" if key == "escape" else key)
+
+
+def _wording(dialog: Dialog) -> str:
+    """Without the marks that move, and what is above it that may still change."""
+    return "".join(filter(str.isalnum, "".join(dialog.lines[-_DIALOG_LINES:])))
+
+
+def _input(place: Place) -> _Input:
+    from rich.console import Console
+    from rich.text import Text
+
+    cursor = ("display-message", "-p", "-t", place.pane, "#{cursor_x} #{cursor_y}")
+    capture = ("capture-pane", "-p", "-e", "-t", place.pane)
+    where, *lines = server.chain(place.socket, cursor, capture)
+    x, y = map(int, where.split())
+    line = Text.from_ansi("".join(lines[y : y + 1]))
+    rest = line.plain[x:].rstrip(" │\xa0")
+    # A placeholder is dim, or stands apart from the cursor.
+    is_dim = len(rest) > 1 and line.get_style_at_offset(Console(), x + 1).dim
+    return _Input(line.plain[:x].ljust(x), "" if is_dim or rest.startswith("  ") else rest)
