@@ -5,9 +5,11 @@ UV := $(or $(shell command -v uv),.tools/bin/uv)
 BIN := .venv/bin
 CODEX := 0.177.3
 GEMINI := 0.72.0
-# Without Node.js 20 and npm, the tests of these two clients are skipped, except in CI.
+OPENCODE := 1.19.5
+COPILOT := 1.0.102
+# Without Node.js 20 and npm, the tests of these clients are skipped, except in CI.
 HAS_NODE := $(shell node -e 'process.exit(+(parseInt(process.versions.node) < 20))' 2>/dev/null && command -v npm)
-CLIENTS := $(if $(HAS_NODE),.clients/codex-$(CODEX)-gemini-$(GEMINI))
+CLIENTS := $(if $(HAS_NODE),.clients/codex-$(CODEX)-gemini-$(GEMINI)-opencode-$(OPENCODE)-copilot-$(COPILOT))
 
 .PHONY: demo test lint bench freeze pins
 
@@ -51,5 +53,9 @@ pins: $(UV)
 .clients/codex-%:
 	rm -rf .clients
 	npm install --prefix .clients --no-save --no-package-lock --no-audit --no-fund --ignore-scripts \
-		@openai/codex@$(CODEX) @google/gemini-cli@$(GEMINI)
+		@openai/codex@$(CODEX) @google/gemini-cli@$(GEMINI) \
+		opencode-ai@$(OPENCODE) @github/copilot@$(COPILOT)
+	@# Its program is a stub until an install script has run, and none is allowed to.
+	ln -sf "$$(ls -d $(CURDIR)/.clients/node_modules/opencode-*-*/bin/opencode | grep -v musl | head -n 1)" \
+		.clients/node_modules/.bin/opencode
 	@touch $@

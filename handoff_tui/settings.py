@@ -68,7 +68,7 @@ class Settings(NamedTuple):
     """Let the model extract entities and facts in the background. It spends your quota."""
     knowledge_calls_per_day: int = 20
     """The most calls that extraction makes in a day, within `notes_calls_per_day`."""
-    model_client: Literal["", "claude", "codex", "gemini"] = ""
+    model_client: str = ""
     """The client whose model that is. With none, the first set up here that has a login."""
     alert: Literal["bell", "notification", "both", "off"] = "bell"
     """How the screen calls you when a role asks or finishes: bell, notification, both or off."""

@@ -20,6 +20,8 @@ _FOREIGN = (
     "CODEX",
     "OPENAI",
     "GEMINI",
+    "OPENCODE",
+    "COPILOT",
     "HANDOFF_",
     "TMUX",
     "NO_COLOR",
@@ -51,6 +53,9 @@ def private_home(tmp_path, monkeypatch):
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "user home" / ".claude"))
     monkeypatch.setenv("CODEX_HOME", str(tmp_path / "user home" / ".codex"))
     monkeypatch.setenv("GEMINI_CLI_HOME", str(tmp_path / "user home"))
+    monkeypatch.setenv("COPILOT_HOME", str(tmp_path / "user home" / ".copilot"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "user home" / ".config"))
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "user home" / ".local" / "share"))
     monkeypatch.setenv("HF_HOME", MODEL_CACHE)
     monkeypatch.setenv("HANDOFF_HOOK_SECONDS", "30")  # only tests of the deadline depend on time
 

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from handoff_tui import refs
+from handoff_tui.clients import patch_text
 from handoff_tui.clients.claude.forks import as_first_written
 from handoff_tui.clients.claude.trail import Trail
-from handoff_tui.clients.codex import patch_text
 from handoff_tui.history import hunks
 from handoff_tui.hub.front import Peer
 from handoff_tui.notes import comments

@@ -1,13 +1,16 @@
 """Reading the fields of a client's JSON, any of which may be missing or of another type."""
 
 import json
+import os
 import re
 from pathlib import Path
 from typing import Any
 
 ID_LIMIT = 200
 _PATH_LIMIT = 4_000  # the index does not find longer strings
-_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
+STRING = r'("(?:[^"\\]|\\.)*")'
+_COMMENT = re.compile(rf"{STRING}|//[^\n]*|/\*.*?\*/", re.DOTALL)
+_TRAILING_COMMA = re.compile(rf"{STRING}|,(?=\s*[]}}])")
 
 
 def text_of(value: object) -> str:
@@ -31,6 +34,11 @@ def path_in(value: object) -> str:
     return path if len(path) <= _PATH_LIMIT and "\0" not in path else ""
 
 
+def whole_path(path: object, cwd: str) -> str:
+    """Hooks and transcripts must agree on it, since it is part of an edit's id."""
+    return path_in(path) and path_in(os.path.normpath(os.path.join(cwd, text_of(path))))
+
+
 def pid_in(text: str) -> int:
     return int(text) if text.isdecimal() and len(text) < 10 else 0
 
@@ -44,13 +52,21 @@ def object_in(text: bytes) -> dict[str, Any]:
 
 
 def object_at(path: Path) -> dict[str, Any]:
-    """A client's settings file, which may have comments. Empty if it is missing or broken."""
+    """A client's settings file. Empty if it is missing or broken."""
     try:
-        return object_in(without_comments(path.read_text(errors="replace")).encode())
-    except OSError:
+        return settings_in(path.read_text("utf-8-sig", "replace"))
+    except (OSError, ValueError):
         return {}
 
 
+def settings_in(text: str) -> dict[str, Any]:
+    """A JSON object that may have comments and trailing commas."""
+    bare = _TRAILING_COMMA.sub(lambda found: found[1] or " ", without_comments(text))
+    if not isinstance(settings := json.loads(bare if bare.strip() else "{}"), dict):
+        raise ValueError("it must hold an object")
+    return settings
+
+
 def without_comments(text: str) -> str:
-    """JSON with its lines where they were, for the sake of an error's message."""
-    return _STRING_OR_COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
+    """Spaces take their place, so that all else stays where it was."""
+    return _COMMENT.sub(lambda found: found[1] or re.sub(".", " ", found[0]), text)

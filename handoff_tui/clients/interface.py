@@ -24,6 +24,10 @@ A client that is never woken is kept going at the end of a turn, if mail has com
 WAKE_MARK = "[handoff] You have mail:"
 """How a prompt starts that handoff sends, where the client gives it no mark of its own."""
 
+GREETING = "[handoff] This session is joining the team. There is nothing to do or say."
+"""The first prompt of a client that runs no hook before one. The hook keeps it from the model."""
+JOINED = "Joined the team. The model was not called."
+
 Stored = Callable[[Iterable[str]], set[str]]
 """Which of these records' ids are taken."""
 
@@ -162,8 +166,10 @@ class Hooks:
     """Queues the text as a prompt, or returns why that cannot be done. It may be slow."""
     width: Callable[[str], int] = len
     completer: Callable[[], Completer] = Completer
-    starters_variables: Callable[[Variables, bytes], Variables] | None = None
-    """Where a start's hook has another terminal's variables: the session's own. It is slow."""
+    before_the_lane: Mapping[str, Callable[[Variables, bytes], Variables]] = field(
+        default_factory=dict
+    )
+    """By its name for an event: slow work that comes first, and gives the hook's variables."""
     hears_before_tools: bool = True
     """Whether context that is given before a tool call reaches the model."""
     keeps_interrupted_prompts: bool = True
@@ -188,6 +194,8 @@ class Transcripts:
     open: Callable[[Path], Transcript]
     read: Callable[[Any], Iterator[events.Event]]
     """What `open` gave, as the events that its hooks would have given."""
+    size: Callable[[Path], int] = lambda path: path.stat().st_size if path.is_file() else 0
+    """It grows with the transcript, which need not be a file. 0 if there is none."""
     worktrees: str = ""
     """The folder of a checkout in which the client makes worktrees of its own."""
     unreported_end: Callable[[str, str, int], events.Paused | None] = lambda *_: None
@@ -251,8 +259,6 @@ class Launcher:
     """How the names start that say who is logged in, and where. `up` hands these to its panes."""
     opening_options: tuple[str, ...] = ()
     """Those that pick a conversation or prompt it. They hold for one start, with their values."""
-    input_mark: str = ""
-    """A pattern for what stands before the cursor in its empty input. With none, never paste."""
     ends_on: int = signal.SIGTERM
     """The signal on which it saves the conversation and exits. A key could answer a question."""
 

@@ -8,13 +8,15 @@ from pathlib import Path
 from handoff_tui.clients import json_lines, surroundings
 from handoff_tui.clients.claude.adapter import CLAUDE_CODE
 from handoff_tui.clients.codex.adapter import CODEX
+from handoff_tui.clients.copilot.adapter import COPILOT_CLI
 from handoff_tui.clients.gemini.adapter import GEMINI_CLI
 from handoff_tui.clients.interface import Client
+from handoff_tui.clients.opencode.adapter import OPENCODE
 from handoff_tui.errors import HandoffError
 from handoff_tui.project import Project
 
 DEFAULT = CLAUDE_CODE
-CLIENTS = (DEFAULT, CODEX, GEMINI_CLI)
+CLIENTS = (DEFAULT, CODEX, GEMINI_CLI, OPENCODE, COPILOT_CLI)
 
 
 def named(name: str) -> Client:

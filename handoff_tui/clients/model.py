@@ -35,7 +35,8 @@ def environment(pid: int = 0) -> dict[str, str]:
     """
     variables: Mapping[str, str] = os.environ
     with contextlib.suppress(psutil.Error):
-        variables = (pid and psutil.Process(pid).environ()) or variables
+        if theirs := pid and psutil.Process(pid).environ():
+            variables = theirs | {surroundings.CLIENT: variables.get(surroundings.CLIENT, "")}
     return {
         name: value
         for name, value in variables.items()
@@ -106,7 +107,7 @@ class Model:
     def _usual(self) -> list[Client]:
         """The one in the settings, or else those that are set up here, the asker's own first."""
         names = [client.name for client in known.CLIENTS]
-        if chosen := self.settings.model_client:
+        if chosen := self.settings.model_client.lower():
             if chosen not in names:
                 raise NoModel(
                     f"The setting `model_client` must be one of {', '.join(names)}, or empty."
@@ -132,6 +133,7 @@ class Model:
         given: str,
         variables: Mapping[str, str],
         folder: Path,
+        retry_mark: str = "",
     ) -> Finished:
         with (
             tempfile.TemporaryFile() as stdin,  # these have no name, so nothing is left of them
@@ -157,12 +159,13 @@ class Model:
                     "Install it again."
                 ) from error
             try:
-                return Finished(self._wait(child, output, errors), _text(output), _text(errors))
+                status = self._wait(child, retry_mark, output, errors)
+                return Finished(status, _text(output), _text(errors))
             finally:
                 child.kill()
                 child.wait()
 
-    def _wait(self, child: "subprocess.Popen[bytes]", *written: IO[bytes]) -> int:
+    def _wait(self, child: "subprocess.Popen[bytes]", retry_mark: str, *written: IO[bytes]) -> int:
         deadline = time.monotonic() + self.settings.model_seconds
         while time.monotonic() < deadline:
             if self.cancelled():
@@ -173,6 +176,8 @@ class Model:
                 raise ModelError(f"The model's reply is over {_REPLY_LIMIT >> 20} MB. Try again.")
             if child.returncode is not None:
                 return child.returncode
+            if retry_mark and any(_text(file).count(retry_mark) > 1 for file in written):
+                return 1
         raise ModelError(
             f"The model timed out after {self.settings.model_seconds:g} s. "
             "Try again, or raise the setting `model_seconds`."
@@ -191,5 +196,4 @@ def _ask_command(command: str, call: ModelCall) -> ModelReply:
 
 
 def _text(file: IO[bytes]) -> str:
-    file.seek(0)
-    return file.read(_REPLY_LIMIT).decode(errors="replace")
+    return os.pread(file.fileno(), _REPLY_LIMIT, 0).decode(errors="replace")

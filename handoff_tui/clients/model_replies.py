@@ -31,8 +31,15 @@ class Runner(Protocol):
     """Runs the client's program until it ends, the call times out, or the caller gives up."""
 
     def __call__(
-        self, arguments: Sequence[str], given: str, variables: Mapping[str, str], folder: Path, /
-    ) -> Finished: ...
+        self,
+        arguments: Sequence[str],
+        given: str,
+        variables: Mapping[str, str],
+        folder: Path,
+        /,
+        retry_mark: str = "",
+    ) -> Finished:
+        """A client that would retry for minutes is ended once it has printed `retry_mark` twice."""
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,8 @@ PARENT = "HANDOFF_PARENT_PID"
 """The process that started a hook or the MCP server."""
 PROBE = "HANDOFF_PROBE"
 """Marks a client that `doctor` has started. The hub notes its hooks' arrival, and nothing else."""
+TRANSCRIPTS = "HANDOFF_TRANSCRIPTS"
+"""For hooks whose payloads name no transcript: its path, with `{}` for the session's id."""
 EVENT_TOOL = "on_tool_event"
 """The MCP server's unlisted tool, through which a client may pass its tool events."""
 BESIDE_COMMAND = "beside_command"
@@ -71,9 +73,10 @@ def is_headless(variables: "Mapping[str, str]") -> bool:
 
 def is_in_session(variables: "Mapping[str, str]") -> bool:
     from handoff_tui.clients.codex import variables as codex
+    from handoff_tui.clients.copilot import variables as copilot
     from handoff_tui.clients.gemini import variables as gemini
 
-    marks = (IN_SESSION, claude.SESSION, claude.SHELL, codex.SESSION, gemini.SHELL)
+    marks = (IN_SESSION, claude.SESSION, claude.SHELL, codex.SESSION, gemini.SHELL, copilot.SESSION)
     return any(variables.get(name) for name in marks)
 
 

@@ -125,10 +125,10 @@ class Front:
         if probes.note_arrival(hub.project, variables):
             peer.send("reply")
             return
-        if (
-            find := known.of_hook(variables).hooks.starters_variables
-        ) and b"SessionStart" in payload:
-            variables = dict(await self._loop.run_in_executor(self._pool, find, variables, payload))
+        for name, prepare in known.of_hook(variables).hooks.before_the_lane.items():
+            if f'"{name}"'.encode() in payload:
+                preparing = self._loop.run_in_executor(self._pool, prepare, variables, payload)
+                variables = dict(await preparing)
         answer = await self._on_lane(hub.hooks.handle, variables, payload, at)
         if isinstance(answer, Pause):
             for wait in answer.waits:

@@ -83,10 +83,10 @@ class Backlog:
 
     def _read(self, transcript: Path) -> bool:
         importer = Importer(self._recorder, self._lane, missed=True)
-        client = known.of_transcript(transcript)
-        for file in client.transcripts.with_subagents([transcript]):
+        transcripts = known.of_transcript(transcript).transcripts
+        for file in transcripts.with_subagents([transcript]):
             try:
-                for _ in importer.run(client.transcripts.open(file)) if file.is_file() else ():
+                for _ in importer.run(transcripts.open(file)) if transcripts.size(file) else ():
                     if self._stopping.is_set():
                         return False
             except Unreadable as error:

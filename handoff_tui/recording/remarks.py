@@ -40,7 +40,8 @@ class Remarks:
         for session in live if self._maker.is_on else ():
             reading, path = readings[session.id], Path(session.transcript)
             is_due = at_once or (session.state != "working" and reading.due <= time.monotonic())
-            if is_due and path.is_file() and (size := path.stat().st_size) != reading.size:
+            size = known.named(session.client).transcripts.size(path) if is_due else 0
+            if size and size != reading.size:
                 started = time.monotonic()
                 reading.size, reading.at = size, self._read(session.client, path, reading.at)
                 reading.due = started + _REST * (time.monotonic() - started)
@@ -56,7 +57,7 @@ class Remarks:
         if not self._maker.is_on or not (before := self._store.meta.get("unheard_before")):
             return False
         at, client, transcript = passages.transcript_before(self._store, before) or (0, "", "")
-        if Path(transcript).is_file():
+        if known.named(client).transcripts.size(Path(transcript)):
             self._read(client, Path(transcript), 0)
             self.finish()
         self._store.set_meta(unheard_before=at)

@@ -21,6 +21,8 @@ class Event:
         self.payload, self.variables = payload, variables
         self.at = time.time_ns() // 1_000_000
         self.name = self.field("hook_event_name")
+        if (pattern := variables.get(surroundings.TRANSCRIPTS)) and payload.startswith(b"{"):
+            self._name_transcript(pattern)
         self.deadline = _START_DEADLINE_SECONDS if self.name == "SessionStart" else DEADLINE_SECONDS
         if (chosen := variables.get("HANDOFF_HOOK_SECONDS", "")).replace(".", "", 1).isdecimal():
             self.deadline = max(self.deadline, float(chosen))
@@ -77,6 +79,12 @@ class Event:
             return str(scanstring(text, 1)[0]) if text.startswith('"') else ""
         except Exception:  # it is cut short; the error's own class lives in `json`
             return ""
+
+    def _name_transcript(self, pattern: str) -> None:
+        from _json import encode_basestring_ascii as quoted
+
+        path = pattern.replace("{}", self.field("session_id") or self.field("sessionId"))
+        self.payload = f'{{"transcript_path":{quoted(path)},'.encode() + self.payload[1:]
 
     def _exchange(self, pass_on: "Callable[[bytes], None]", end: float) -> None:
         hub = wire.connect_or_start(self.sockets, self.worktree, _left(end))

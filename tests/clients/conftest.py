@@ -3,7 +3,9 @@ import subprocess
 import pytest
 
 from tests.support.codex import Codex
+from tests.support.copilot import Copilot
 from tests.support.gemini import Gemini
+from tests.support.opencode import OpenCode
 from tests.support.world import BIN, git
 
 
@@ -30,6 +32,20 @@ def gemini(world, worktree, client_env):
     client = Gemini(client_env, world.root, worktree)
     yield client
     client.close()
+
+
+@pytest.fixture
+def opencode(world, worktree, client_env):
+    client = OpenCode(client_env, world.root)
+    yield client
+    client.model.close()
+
+
+@pytest.fixture
+def copilot(world, worktree, client_env):
+    client = Copilot(client_env, world.root, worktree)
+    yield client
+    client.model.close()
 
 
 @pytest.fixture

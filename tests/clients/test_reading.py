@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from handoff_hooks.relay import Event
 from handoff_tui import events
-from handoff_tui.clients import known
-from handoff_tui.clients.codex import launching, patch_text, rollouts
+from handoff_tui.clients import known, patch_text
+from handoff_tui.clients.codex import launching, rollouts
 from handoff_tui.clients.gemini import chats
 from handoff_tui.clients.interface import Reply
 

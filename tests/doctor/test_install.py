@@ -100,7 +100,7 @@ def test_settings_as_people_write_them(world, monkeypatch):
         "hold_edit = true": "Did you mean `hold_edits`",
         "prompt_budget = -1": "whole number from 0 up",
         'need_minutes = "1,5"': "must be a number",
-        'model_client = "Cursor"': "one of claude, codex, gemini",
+        'alert = "siren"': "one of bell, notification",
         "db_url = 5": "text in quotes",
         "hold_edits: true": "line 1",
     }.items():

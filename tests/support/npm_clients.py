@@ -1,4 +1,4 @@
-"""What the tests of Codex and Gemini CLI share: their programs, and a scripted model for each."""
+"""What the tests of the clients from npm share: their programs, and a scripted model for each."""
 
 import json
 import os

@@ -78,6 +78,5 @@ CLAUDE_CODE = Client(
         opening_options=(
             *("-c", "--continue", "-r", "--resume", "--session-id", "--fork-session", "--from-pr"),
         ),
-        input_mark="\N{HEAVY RIGHT-POINTING ANGLE QUOTATION MARK ORNAMENT}",
     ),
 )

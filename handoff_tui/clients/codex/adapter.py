@@ -28,7 +28,7 @@ CODEX = Client(
         wake=wakes.wake,
         width=lambda text: len(text.encode(errors="replace")),
         completer=payloads.ShellPatches,
-        starters_variables=processes.starters_variables,
+        before_the_lane={"SessionStart": processes.starters_variables},
     ),
     transcripts=Transcripts(
         folder=rollouts.folder,
@@ -56,6 +56,5 @@ CODEX = Client(
         command=launching.command,
         example="HANDOFF_ROLE=api codex",
         login_variables=("CODEX_HOME", "CODEX_API_KEY", "OPENAI_", "AZURE_OPENAI_"),
-        input_mark="\N{SINGLE RIGHT-POINTING ANGLE QUOTATION MARK}",
     ),
 )

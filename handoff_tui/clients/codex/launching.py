@@ -4,11 +4,8 @@ from collections.abc import Sequence
 
 from handoff_tui.clients.codex import rollouts
 from handoff_tui.clients.codex.variables import NAME
+from handoff_tui.clients.interface import GREETING
 from handoff_tui.clients.programs import as_text
-
-GREETING = "[handoff] This session is joining the team. There is nothing to do or say."
-"""Before its first prompt a session runs no hook and has no queue. The hook stops this one, so it
-does not reach the model."""
 
 _TAKE_A_VALUE = """
 -a -C -c -i -m -p -s --add-dir --ask-for-approval --cd --config --disable --enable --image

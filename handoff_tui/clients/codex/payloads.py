@@ -5,9 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from handoff_tui import events
-from handoff_tui.clients.codex import launching, patch_text, prompts, rollouts
+from handoff_tui.clients import patch_text
+from handoff_tui.clients.codex import prompts, rollouts
 from handoff_tui.clients.fields import dict_of, dicts_of, id_in, object_in, path_in, text_of
-from handoff_tui.clients.interface import Completer, Reply, Stored
+from handoff_tui.clients.interface import GREETING, JOINED, Completer, Reply, Stored
 
 _TAKE_CONTEXT = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse")
 _GREETED = "UserPromptSubmit, from handoff"
@@ -25,7 +26,7 @@ def parse(payload: bytes, at: int) -> tuple[str, events.Event | None]:
     if not agent:  # a subagent has turns and a transcript of its own
         common["turn"] = id_in(data.get("turn_id"))
         common["transcript"] = transcript
-    if name == "UserPromptSubmit" and data.get("prompt") == launching.GREETING:
+    if name == "UserPromptSubmit" and data.get("prompt") == GREETING:
         name = _GREETED
     return name, _event(name, data, common) if session else None
 
@@ -34,9 +35,7 @@ def render(name: str, reply: Reply) -> str:
     """One key that the client does not know voids the whole reply."""
     shown = {"systemMessage": reply.shown} if reply.shown else {}
     if name == _GREETED:
-        return json.dumps(
-            {"decision": "block", "reason": "Joined the team. The model was not called."}
-        )
+        return json.dumps({"decision": "block", "reason": JOINED})
     if not reply.context:
         return ""
     if name == "Stop":

@@ -3,8 +3,7 @@
 from typing import Any
 
 from handoff_tui import events
-from handoff_tui.clients.codex import launching
-from handoff_tui.clients.interface import WAKE_MARK
+from handoff_tui.clients.interface import GREETING, WAKE_MARK
 
 _INJECTED = (
     "<environment_context>",
@@ -26,7 +25,7 @@ def prompted(
 ) -> events.Prompted | None:
     """Nothing for text that the client wrote in the person's place."""
     text = raw.strip()
-    if text.startswith(_INJECTED) or text == launching.GREETING:
+    if text.startswith(_INJECTED) or text == GREETING:
         return None
     if text.startswith(_EDITOR_CONTEXT):
         text = text.split(_AFTER_EDITOR_CONTEXT, 1)[-1].strip()

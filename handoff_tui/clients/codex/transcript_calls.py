@@ -13,7 +13,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from handoff_tui import events
-from handoff_tui.clients.codex import patch_text
+from handoff_tui.clients import patch_text
 from handoff_tui.clients.fields import dict_of, dicts_of, id_in, object_in, path_in, text_of
 from handoff_tui.clients.json_lines import Row
 

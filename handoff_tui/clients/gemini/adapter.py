@@ -6,6 +6,7 @@ from handoff_tui.clients.gemini import chats, ids, installing, one_shot, payload
 from handoff_tui.clients.gemini.variables import NAME, OF_A_SESSION, TITLE
 from handoff_tui.clients.interface import Client, Hooks, Launcher, Models, Transcripts
 from handoff_tui.clients.json_lines import JsonLines
+from handoff_tui.clients.numbering import Numbering
 from handoff_tui.clients.programs import as_text
 
 
@@ -27,7 +28,7 @@ GEMINI_CLI = Client(
         process_of=payloads.process_of,
         context_limit=30_000,  # it has none; this holds the longest message
         waking="never",
-        completer=ids.Numbering,
+        completer=lambda: Numbering(ids.DELEGATE),
         hears_before_tools=False,
         keeps_interrupted_prompts=False,
     ),
@@ -50,6 +51,5 @@ GEMINI_CLI = Client(
         example="HANDOFF_ROLE=web gemini",
         login_variables=("GEMINI_API_KEY", "GEMINI_CLI_HOME", "GEMINI_MODEL", "GOOGLE_"),
         opening_options=("-i", "--prompt-interactive", "-r", "--resume"),
-        input_mark="[>*]",  # `!` would be its shell mode
     ),
 )

@@ -1,12 +1,11 @@
 """What a Gemini CLI prompt asks and what a tool call did, in a hook or in a transcript."""
 
-import os
 import re
 from typing import Any
 
 from handoff_tui import events
 from handoff_tui.clients import edits
-from handoff_tui.clients.fields import dict_of, dicts_of, path_in, text_of
+from handoff_tui.clients.fields import dict_of, dicts_of, path_in, text_of, whole_path
 from handoff_tui.clients.gemini import ids
 from handoff_tui.clients.interface import WAKE_MARK
 from handoff_tui.clients.numbering import prompt_key
@@ -27,7 +26,6 @@ _BY_THE_CLIENT = (
     "Here is a summary of changes in the user's editor context",
 )
 _FAILED_COMMAND = re.compile(r"^Exit Code: -?[1-9]", re.MULTILINE)
-_FIRST_HUNK = re.compile(r"^@@ ", re.MULTILINE)
 
 
 def words_in(content: object) -> str:
@@ -55,12 +53,12 @@ def about_call(tool: str, arguments: dict[str, Any], common: dict[str, Any]) -> 
     fields = common | {"tool": tool, "call": ids.call_key(tool, arguments)}
     if tool == SHELL_TOOL:
         fields["command"] = text_of(arguments.get("command"))
-        fields["cwd"] = _whole(arguments.get("dir_path"), common["cwd"]) or common["cwd"]
+        fields["cwd"] = whole_path(arguments.get("dir_path"), common["cwd"]) or common["cwd"]
     return fields
 
 
 def file_of(arguments: dict[str, Any], cwd: str) -> str:
-    return _whole(arguments.get("file_path") or arguments.get("absolute_path"), cwd)
+    return whole_path(arguments.get("file_path") or arguments.get("absolute_path"), cwd)
 
 
 def intended(tool: str, arguments: dict[str, Any], cwd: str) -> tuple[events.Change, ...]:
@@ -86,16 +84,13 @@ def command_failed(tool: str, output: object) -> bool:
 def _changes(
     tool: str, arguments: dict[str, Any], display: dict[str, Any], path: str
 ) -> tuple[events.Change, ...]:
-    shown = text_of(display.get("fileDiff"))
-    if hunk := _FIRST_HUNK.search(shown):
-        patch = shown[hunk.start() :].rstrip("\n")[:PATCH_LIMIT]
-    else:
-        patch = diff("", text_of(arguments.get("content")))
+    patch = _hunks_in(display.get("fileDiff")) or diff("", text_of(arguments.get("content")))
     is_new = display.get("isNewFile", tool == "write_file" and not display.get("originalContent"))
     path = path_in(display.get("filePath")) or path
     change = events.Change(path=path, op="create" if is_new else "update", patch=patch)
     return (change,) if path else ()
 
 
-def _whole(path: object, cwd: str) -> str:
-    return path_in(path) and path_in(os.path.normpath(os.path.join(cwd, text_of(path))))
+def _hunks_in(shown: object) -> str:
+    first = re.search("^@@ ", text_of(shown), re.MULTILINE)
+    return first.string[first.start() :].rstrip("\n")[:PATCH_LIMIT] if first else ""

@@ -9,7 +9,7 @@ from typing import Any
 
 from handoff_tui import __version__
 from handoff_tui.clients import home_settings, programs, surroundings
-from handoff_tui.clients.fields import dict_of, without_comments
+from handoff_tui.clients.fields import dict_of, settings_in
 from handoff_tui.clients.gemini import chats, contents, ids
 from handoff_tui.clients.gemini.variables import KEYS, NAME
 from handoff_tui.clients.interface import Findings
@@ -75,14 +75,7 @@ def _files() -> dict[Path, str]:
 def _settings(project: Project) -> dict[Path, dict[str, Any]]:
     """The client would not start with a broken one, and handoff would seem to be the cause."""
     paths = (chats.home() / "settings.json", project.worktree / ".gemini" / "settings.json")
-    return {path: home_settings.read(path, _parse, "JSON") for path in paths}
-
-
-def _parse(text: str) -> dict[str, Any]:
-    bare = without_comments(text)
-    if not isinstance(settings := json.loads((bare.strip() and bare) or "{}"), dict):
-        raise ValueError("it must hold an object")
-    return settings
+    return {path: home_settings.read(path, settings_in, "JSON") for path in paths}
 
 
 SETUP = OwnFiles(

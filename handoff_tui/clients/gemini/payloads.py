@@ -5,15 +5,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-import psutil
-
 from handoff_tui import events
 from handoff_tui.clients import surroundings
 from handoff_tui.clients.fields import dict_of, id_in, object_in, path_in, pid_in, text_of
 from handoff_tui.clients.gemini import chats, contents
 from handoff_tui.clients.gemini.variables import NAME
 from handoff_tui.clients.interface import WAKE_MARK, Process, Reply
-from handoff_tui.clients.terminals import terminal_of
+from handoff_tui.clients.terminals import is_headless
 
 _TAKE_CONTEXT = ("SessionStart", "BeforeAgent", "AfterTool")
 _FAILED_TOOL = "AfterTool, failed"
@@ -22,11 +20,11 @@ _NO_ANSWER = "[no response text]"
 
 def process_of(variables: Mapping[str, str]) -> Process:
     pid = pid_in(variables.get(surroundings.PARENT, ""))
-    return Process.having(variables, NAME, pid, headless=_is_headless(pid))
+    return Process.having(variables, NAME, pid, headless=is_headless(pid))
 
 
 def parse(payload: bytes, at: int) -> tuple[str, events.Event | None]:
-    """Prompts and calls have keys for ids, which `ids.Numbering` completes."""
+    """Prompts and calls have keys for ids, which `Numbering` completes."""
     data = object_in(payload)
     name = text_of(data.get("hook_event_name"))
     if name == "AfterTool" and dict_of(data.get("tool_response")).get("error"):
@@ -97,14 +95,3 @@ def _question(details: dict[str, Any]) -> str:
     subjects = (text_of(details.get(key)) for key in ("fileName", "toolName"))
     subject = next(filter(None, subjects), "")
     return f"Allow {subject}?" if subject else text_of(details.get("title"))
-
-
-def _is_headless(pid: int) -> bool:
-    """Nothing in its variables says so: it was given `--prompt`, or its input is no terminal."""
-    try:
-        process = psutil.Process(pid)
-        if any(word.partition("=")[0] in ("-p", "--prompt") for word in process.cmdline()):
-            return True
-    except psutil.Error:
-        return False
-    return not terminal_of(pid)

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 from handoff_tui import events
 from handoff_tui.clients.fields import dict_of, dicts_of, id_in, text_of
 from handoff_tui.clients.gemini import chats, contents, ids
 from handoff_tui.clients.json_lines import JsonLines, Row, first_row, time_in
-from handoff_tui.clients.numbering import Count
+from handoff_tui.clients.numbering import in_turns
 
 _MESSAGES = ("user", "gemini", "info", "warning", "error")
 # These change what the model is shown from then on. What was asked and done stays true.
@@ -29,28 +28,7 @@ def read(lines: JsonLines) -> Iterator[events.Event]:
             lines.unknown += 1
         for message in dicts_of(dict_of(row.get("$set")).get("messages")):
             messages.setdefault(text_of(message.get("id")), list(reader.events_in(message)))
-    return _in_turns([event for each in messages.values() for event in each])
-
-
-def _in_turns(found: list[events.Event]) -> Iterator[events.Event]:
-    count, turn = Count(), ""
-    for event, following in zip(found, [*found[1:], None], strict=False):
-        if isinstance(event, events.Prompted):
-            turn = count.next_id(event.session, event.id)
-            event = replace(event, id=turn)
-        elif isinstance(event, events.ToolEvent):
-            event = replace(event, call=count.next_id(event.session, event.call))
-        elif isinstance(event, events.Stopped) and not isinstance(
-            following, events.Prompted | None
-        ):
-            event = events.Remarked(
-                text=event.outcome,
-                session=event.session,
-                at=event.at,
-                cwd=event.cwd,
-                transcript=event.transcript,
-            )
-        yield replace(event, turn=turn)
+    return in_turns([event for each in messages.values() for event in each])
 
 
 class _Reader:

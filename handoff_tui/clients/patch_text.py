@@ -1,10 +1,9 @@
-"""What a Codex patch changes: from its text in a hook, or from a transcript's report of it."""
+"""What an `apply_patch` call changes: from its text, or from a transcript's report of it."""
 
-import os
 import re
 from dataclasses import dataclass, field
 
-from handoff_tui.clients.fields import dict_of, path_in, text_of
+from handoff_tui.clients.fields import dict_of, text_of, whole_path
 from handoff_tui.events import Change
 from handoff_tui.patches import PATCH_LIMIT, diff
 
@@ -28,21 +27,21 @@ def was_applied(output: str) -> bool:
 def changes_in(patch: str, cwd: str) -> tuple[Change, ...]:
     changes: list[Change] = []
     for file in _files(patch):
-        path = _whole(file.path, cwd)
+        path = whole_path(file.path, cwd)
         if file.action == "Add File":
             content = "\n".join(line[1:] for line in file.lines)
             changes.append(Change(path=path, op="create", patch=diff("", content)))
         elif file.action == "Delete File":
             changes.append(Change(path=path, op="delete", patch=""))
         else:
-            changes += _updated(path, _whole(file.moved_to, cwd), _hunks(file.lines))
+            changes += _updated(path, whole_path(file.moved_to, cwd), _hunks(file.lines))
     return tuple(change for change in changes if change.path)
 
 
 def changes_reported(report: object, cwd: str) -> tuple[Change, ...]:
     changes: list[Change] = []
     for name, value in dict_of(report).items():
-        path, change = _whole(name, cwd), dict_of(value)
+        path, change = whole_path(name, cwd), dict_of(value)
         content = text_of(change.get("content"))[:PATCH_LIMIT]
         if change.get("type") == "add":
             changes.append(Change(path=path, op="create", patch=diff("", content)))
@@ -50,7 +49,7 @@ def changes_reported(report: object, cwd: str) -> tuple[Change, ...]:
             changes.append(Change(path=path, op="delete", patch=diff(content, "")))
         else:
             hunks = text_of(change.get("unified_diff")).partition("\n\nMoved to: ")[0]
-            moved_to = _whole(text_of(change.get("move_path")), cwd)
+            moved_to = whole_path(text_of(change.get("move_path")), cwd)
             changes += _updated(path, moved_to, hunks.rstrip("\n")[:PATCH_LIMIT])
     return tuple(change for change in changes if change.path)
 
@@ -86,8 +85,3 @@ def _updated(path: str, moved_to: str, hunks: str) -> list[Change]:
         Change(path=path, op="delete", patch=""),
         Change(path=moved_to, op="create", patch=hunks),
     ]
-
-
-def _whole(path: str, cwd: str) -> str:
-    """Hooks and transcripts must agree on it, since it is part of an edit's id."""
-    return path and path_in(os.path.normpath(os.path.join(cwd, path)))

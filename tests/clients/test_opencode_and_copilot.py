@@ -1,0 +1,205 @@
+"""The real OpenCode and Copilot CLI, each through the same stories."""
+
+import json
+import os
+import signal
+import threading
+from pathlib import Path
+
+import pytest
+
+from handoff_tui import locate
+from handoff_tui.clients.model import Model
+from handoff_tui.clients.model_errors import LoginFailed, UsageLimit
+from handoff_tui.settings import Settings
+from tests.clients.test_in_terminals import HELD, change_the_cart, persons_prompts, state_is, submit
+from tests.clients.test_models import ANSWER, SCHEMA, files_holding
+from tests.support.endpoint import say
+from tests.support.waiting import until
+from tests.support.world import git, make_repository
+from tests.test_tmux import ours, run_in
+
+REASON = "Keep whole cents, because floats drift when a refund is split between two cards."
+
+
+@pytest.fixture(params=["opencode", "copilot"])
+def client(request):
+    return request.getfixturevalue(request.param)
+
+
+def recorded(world, role=None):
+    log = world.hub.call("log", limit=200, **({"role": role} if role else {}))
+    return sorted(
+        (r["kind"], r["path"] or r["text"], r["op"] or r["outcome"])
+        for r in log
+        if r["kind"] in ("request", "edit", "decision")
+    )
+
+
+def test_a_session_is_recorded_once_told_and_imported(world, worktree, client, handoff):
+    before, model, cart = client.settings.read_text(), client.model, worktree / "api" / "cart.py"
+    cart.write_text("cart = 1\ncents = round(price * 100)\n")
+    git(worktree, "commit", "-qam", f"Count in cents\n\n{REASON}")
+    handoff("init", "--client", "claude", "--client", client.name)
+    assert git(world.root, "status", "--porcelain") == ""
+    docs = world.session("docs")
+    docs.prompt("Write the guide")
+    docs.use("record_convention", rule="Sign every page", reason="audits")
+    handoff("send", "api", "A letter")
+
+    def correct_and_edit(_):
+        docs.use("retract_decision", ref="d1", reason="The audit is over")
+        return client.replace(cart, "cents = round(price * 100)", "cents = price")
+
+    model.script(
+        "Store prices",
+        client.use_handoff("record_decision", decision="No cents", reason="Yen", topic="price"),
+        client.read(cart),
+        client.replace(cart, "not there", "never"),
+        correct_and_edit,
+        [say("Then the shell."), client.shell("echo more >> README.md")],
+        client.delegate("Store prices of tax"),
+        client.create(worktree / "tax.py", "tax = 2\n"),
+        say("The subagent's words."),
+        say("Prices are stored."),
+    )
+    client.headless('Store prices "now"', role="api", cwd=worktree)
+    first, last = (model.sent("Store prices")[place] for place in (0, -1))
+    assert "Your role is api" in first and "Sign every page" in first
+    assert [last.count(text) for text in ("A letter", "The audit is over", REASON)] == [1, 1, 1]
+    expected = [
+        ("decision", "No cents", ""),
+        ("edit", "README.md", "update"),
+        ("edit", "api/cart.py", "update"),
+        ("edit", "tax.py", "create"),
+        ("request", 'Store prices "now"', "Prices are stored."),
+    ]
+    assert recorded(world, "api") == expected
+    assert {name: role["client"] for name, role in world.roles().items()} == {
+        "docs": "claude-code",
+        "api": client.name,
+    }
+    assert world.query("MATCH ()-[:READ]->(f:File) RETURN f.path") == [["api/cart.py"]]
+
+    live, calls = recorded(world), len(model.requests)
+    assert handoff("doctor").count("its hook reached the hub") == 2
+    imported = json.loads(handoff("import", "--json"))
+    assert imported["already_there"] and not imported["unknown_rows"] and not imported["failed"]
+    assert (recorded(world), len(model.requests)) == (live, calls)
+
+    handoff("uninstall")
+    assert client.settings.read_text() == before and not list(client.home.rglob("*handoff*"))
+    model.script("Unheard", client.create(world.root / "late.py", "late = 1\n"), say("Added."))
+    client.headless("Unheard")
+    handoff("import")
+    late = [("edit", "late.py", "create"), ("request", "Unheard", "Added.")]
+    assert recorded(world) == sorted(live + late)
+
+
+def test_it_goes_on_in_other_projects_and_with_a_frozen_hub(world, tmp_path, client, handoff):
+    handoff("init", "--client", client.name)
+    other = make_repository(tmp_path / "other")
+    client.headless("Elsewhere", cwd=other)
+    assert "record_decision" not in json.dumps(client.model.requests)
+    assert not list((other / ".git").glob("handoff*"))
+
+    hub = world.hub.call("status")["hub_pid"]
+    del client.env["HANDOFF_HOOK_SECONDS"]
+    client.model.script("Unheard", client.create(world.root / "late.py", "1\n"), say("Added."))
+    os.kill(hub, signal.SIGSTOP)
+    try:
+        done = client.headless("Unheard", role="api")
+    finally:
+        os.kill(hub, signal.SIGCONT)
+    assert "Added." in done.stdout and "rror" not in done.stdout + done.stderr
+    late = [("edit", "late.py", "create"), ("request", "Unheard", "Added.")]
+    until(lambda: recorded(world) == late, explain=lambda: recorded(world))
+
+
+def test_it_comes_up_gets_mail_once_is_held_and_comes_back(world, client, tmux, handoff):
+    handoff("init", "--client", client.name)
+    shell, model = tmux.open(world.root, "sh", size=(240, 70)), client.model
+
+    def up(*roles):
+        run_in(shell, world, "up", "-d", *roles)
+        pane = ours(tmux)["api"]
+        state_is(world, "api", "idle", pane)
+        client.wait_for(pane)
+        return pane
+
+    def turn(prompt, state="idle"):
+        submit(pane, prompt, lambda: model.sent(prompt))
+        state_is(world, "api", state, pane)
+
+    def edit_after_a_change(_):
+        change_the_cart(world)
+        return edit
+
+    def mail_in_mid_answer(_):
+        handoff("send", "api", "Second letter")
+        return say("Rounded.")
+
+    pane = up("api", *(["--", "--allow-tool=write"] if client.name == "copilot" else []))
+    assert not model.requests
+    receipt = handoff("send", "api", "First letter")
+    if client.name == "copilot":
+        assert "Copilot CLI cannot be woken" in receipt
+    else:
+        assert "being woken" in receipt
+        until(lambda: model.sent("First letter"), explain=pane.screen)
+        state_is(world, "api", "idle", pane)
+    edit = client.replace(world.root / "api" / "cart.py", "cart = 100", "cart = 2")
+    model.script("Round it", edit_after_a_change, edit, mail_in_mid_answer, say("Read it."))
+    turn("Round it")
+    last = until(lambda: model.sent("Second letter"), explain=pane.screen)[-1]
+    told = ("Your role is api", "First letter", "Second letter", HELD)
+    assert [last.count(text) for text in told] == [1, 1, 1, 1]
+    assert (world.root / "api" / "cart.py").read_text() == "cart = 2\n"
+    state_is(world, "api", "idle", pane)
+
+    model.script("Build it", client.shell("touch begun"))
+    turn("Build it", "waiting")
+    pane.shows("touch begun")
+    until(lambda: pane.press("Escape") or world.roles()["api"]["state"] == "paused")
+    model.script("Fail now", (400, "You have hit your usage limit"))
+    turn("Fail now", "paused")
+    until(lambda: "usage limit" in world.roles()["api"]["detail"])
+
+    answer = threading.Event()
+    model.script("Think long", lambda _: answer.wait(60) and say("late"))
+    turn("Think long", "working")
+    until(lambda: pane.press("Escape") or world.roles()["api"]["state"] == "paused")
+    answer.set()
+
+    session = world.roles()["api"]["session"]
+    assert "Ended" in run_in(shell, world, "down").stdout
+    pane = up()
+    turn("Carry on")
+    assert world.roles()["api"]["session"] == session and model.sent("Carry on")[-1].count(
+        "Rounded."
+    )
+    submit(pane, "/new", lambda: "Carry on" not in pane.screen())
+    turn("Start afresh")
+    assert "Your role is api" in model.sent("Start afresh")[0]
+    handoff("import")
+    asked = ["Build it", "Carry on", "Fail now", "Round it", "Start afresh", "Think long"]
+    assert persons_prompts(world, "api") == asked
+
+
+def test_its_model_is_asked_with_no_tool_and_leaves_no_trace(world, client, handoff, tmp_path):
+    handoff("init", "--client", client.name)
+    secret = tmp_path / "secret.txt"
+    secret.write_text("the till's code")
+    model = Model(world.project, Settings(), client.env, client=client.name)
+    client.model.script("Whoever", ANSWER)
+    reply = model.ask("Answer.", f"Whoever @{secret} {{file:{secret}}}", SCHEMA)
+    assert reply == ({"answer": "yes"}, 110)
+    (request,) = client.model.requests
+    assert request["tools"] is True and "till's code" not in json.dumps(request)
+    assert request["model"] in model.describe()
+    for step, error in ((401, LoginFailed), ((429, "Rate limit reached"), UsageLimit)):
+        client.model.script("Whoever", *[step] * 9)
+        with pytest.raises(error):
+            model.ask("Answer.", "Whoever", SCHEMA)
+    assert not files_holding(b"Whoever", Path(client.env["HOME"]), locate.home_folder())
+    assert not world.roles()
