@@ -34,7 +34,7 @@ def find(client: Client, folder: Path, project: Project, store: Store) -> Found:
     for event in _events(client, filter(_made_a_worktree, found), None) if gone else ():
         former.learn_worktrees(event)
     for began, files in sorted(gone.items()):
-        largest = sorted(files, key=os.path.getsize)[-_SESSIONS_COMPARED:]
+        largest = sorted(files, key=client.transcripts.size)[-_SESSIONS_COMPARED:]
         traces = [] if former.holds(began) else [_traces(client, file) for file in largest]
         if not traces or any(map(former.provenance.is_proven, traces)):
             former.roots.add(began)

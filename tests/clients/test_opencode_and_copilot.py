@@ -17,7 +17,7 @@ from tests.clients.test_models import ANSWER, SCHEMA, files_holding
 from tests.support.endpoint import say
 from tests.support.waiting import until
 from tests.support.world import git, make_repository
-from tests.test_tmux import ours, run_in
+from tests.tasks.test_tmux import ours, run_in
 
 REASON = "Keep whole cents, because floats drift when a refund is split between two cards."
 
