@@ -1,8 +1,8 @@
 """Kill and freeze the hub and the database under writers: `python -m benchmarks.faults [ROUNDS]`.
 
-Half the writers call the hub as the tools do, and a record is acknowledged when the call returns.
-The others send prompts through the real hook, and one is acknowledged unless the hook left a note
-that it had missed the hub.
+Each writer is a scripted session with the hooks, MCP server and deadline that `init` installs. Half
+call a tool, and a record is acknowledged when the call returns. The others send prompts and keep a
+transcript as a client does, so each prompt must be stored, by its hook or by catching up.
 
 Then the disk fails in each way of `DISK_FAULTS`, on a small tmpfs. Mounting that needs root.
 """
@@ -19,15 +19,16 @@ import threading
 import time
 from collections import Counter
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from unittest import mock
 
 import psutil
 
 from benchmarks.scratch import scratch_world
-from handoff_hooks.relay import Event
 from handoff_tui.errors import HandoffError
 from handoff_tui.hub import control
+from tests.support.transcripts import Transcript
 from tests.support.waiting import gone, until
 from tests.support.world import World, make_repository
 
@@ -45,30 +46,34 @@ class Result:
 def storm(world, rounds, writers, seed=0):
     chance, over = random.Random(seed), threading.Event()
     acknowledged, hook_seconds = [], [0.0]
-    world.hub.call("status")
+    folder = world.root.with_name("transcripts")
+    sessions = [world.session(f"writer-{n}", HANDOFF_HOOK_SECONDS="") for n in range(writers)]
 
     def call(number):
         for step in itertools.count():
             with contextlib.suppress(HandoffError):
-                world.hub.call("send", role="inbox", text=f"call {number} {step}")
+                sessions[number].use("send_message", role="you", text=f"call {number} {step}")
                 acknowledged.append(f"call {number} {step}")
             if over.wait(0.2):
                 return
 
     def prompt(number):
-        variables = {"CLAUDE_PROJECT_DIR": str(world.root)}
+        session = sessions[number]
+        story = Transcript(world.root, session.id)
         for step in itertools.count():
-            text = f"prompt {number} {step}"
-            payload = (
-                f'{{"hook_event_name": "UserPromptSubmit", "session_id": "s{number}", '
-                f'"prompt_id": "{text}", "prompt": "{text}"}}'
-            )
-            started = time.perf_counter()
-            if Event(payload.encode(), variables).relay(lambda output: None):
-                acknowledged.append(text)
+            story.clock = datetime.now(UTC) - timedelta(seconds=1)
+            known = {
+                "transcript_path": str(story.prompt(text := f"prompt {number} {step}").save(folder))
+            }
+            session.turn, started = story.turn, time.perf_counter()
+            session.hook("UserPromptSubmit", prompt=text, **known)
             hook_seconds.append(time.perf_counter() - started)
+            acknowledged.append(text)
             if over.wait(0.2):
                 return
+
+    def stored():
+        return Counter(record["text"] for record in world.hub.call("log", limit=1_000_000))
 
     threads = [threading.Thread(target=(call, prompt)[n % 2], args=(n,)) for n in range(writers)]
     for thread in threads:
@@ -85,9 +90,10 @@ def storm(world, rounds, writers, seed=0):
         over.set()
         for thread in threads:
             thread.join()
-    stored = Counter(record["text"] for record in world.hub.call("log", limit=1_000_000))
-    lost = sum(not stored[text] for text in acknowledged)
-    doubled = sum(copies > 1 for copies in stored.values())
+    with contextlib.suppress(AssertionError):  # what has not arrived by then is lost
+        until(lambda: stored().keys() >= set(acknowledged))
+    lost = len(set(acknowledged) - (copies := stored()).keys())
+    doubled = sum(copies[text] > 1 for text in copies if text.startswith(("call ", "prompt ")))
     return Result(len(acknowledged), lost, doubled, max(hook_seconds))
 
 

@@ -11,17 +11,14 @@ import subprocess
 import sys
 import time
 import uuid
-from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 
 from benchmarks import big_graph
 from benchmarks.scratch import scratch_world
 from benchmarks.table import Row, median_ms, p99_ms
-from handoff_hooks import prompt_route
 from handoff_hooks.relay import Event
 from handoff_mcp import workers
-from handoff_tui.clients.claude import plugin, versions
 from handoff_tui.clients.programs import hook_command
 from handoff_tui.database.connection import Database
 from handoff_tui.graph import schema
@@ -131,20 +128,15 @@ def edit_times(world):
 @contextlib.contextmanager
 def as_installed(world):
     """Both hooks that Claude Code waits for at a prompt, side by side as it runs them."""
-    plugin.note_version(versions.AWAITS_SERVER)
-    client = world.session("client", start=False, CLAUDE_PID=str(os.getpid()))
+    client = world.session("client", start=False)
     (group,) = client._installed["UserPromptSubmit"]
-    awaited = [hook for hook in group["hooks"] if not hook.get("asyncRewake")]
 
     def run(sent):
         started = time.perf_counter()
-        replies = list(pool.map(lambda hook: client._run(hook, sent.decode()), awaited))
-        assert not all(replies)
+        client._run(group["hooks"], sent.decode())
         return time.perf_counter() - started
 
-    with ThreadPoolExecutor() as pool:
-        yield run
-    prompt_route.close(os.getpid())
+    yield run
 
 
 def prompt():
@@ -152,13 +144,13 @@ def prompt():
         big_graph.fill(world, 10_000)
         settle(world)
         with as_installed(world) as in_claude:
-            commands = [BARE, in_claude, [BIN / "handoff-hook"]]
-            bare, installed, script = map(median_ms, prompt_times(world, commands, 150))
+            bare, taken = map(median_ms, prompt_times(world, [BARE, in_claude], 150))
         recorded = "MATCH (s:Session)-[:RECEIVED]->(r) WHERE s.id STARTS WITH 'timed' RETURN r"
-        assert len(world.query(recorded)) == 300
-    for measure, taken in (("as installed in Claude Code", installed), ("as a process", script)):
-        figures = f"{taken:.1f} ms against {bare:.1f} ms"
-        yield Row(f"Prompt hook {measure}, against bare Python", figures, taken / bare, 2)
+        assert len(world.query(recorded)) == 150
+    figures = f"{taken:.1f} ms against {bare:.1f} ms"
+    yield Row(
+        "Prompt hook as installed in Claude Code, against bare Python", figures, taken / bare, 2
+    )
 
 
 def against_small(world, edges):

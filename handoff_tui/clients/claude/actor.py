@@ -12,7 +12,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from handoff_tui.clients.claude import plugin
+from handoff_tui.clients.claude import plugin, versions
+from handoff_tui.clients.claude.actor_process import ActorProcess
 from handoff_tui.clients.claude.plugin import TOOL_RULE
 from handoff_tui.clients.claude.prompts import WAKE_SUMMARY
 from handoff_tui.clients.fields import dict_of
@@ -28,8 +29,8 @@ class Actor:
         self.id, self.turn = str(uuid.uuid4()), ""
         self.reply: dict[str, Any] = {}
         """The last hook's whole reply."""
-        # It stands for the client's process, whose end the hub watches for.
-        self.process = subprocess.Popen(["cat"], stdin=subprocess.PIPE, text=True)
+        self._client = ActorProcess()
+        self.process = self._client.shell
         self.variables = {
             "CLAUDE_PID": str(self.process.pid),
             "CLAUDE_PROJECT_DIR": str(folder),
@@ -40,16 +41,16 @@ class Actor:
         self._server: subprocess.Popen[str] | None = None
         self._waiters: list[subprocess.Popen[str]] = []
         self._numbers = itertools.count(1)
-        self._installed = plugin.files()[f"{plugin.NAME}/hooks/hooks.json"]["hooks"]
+        self._installed = plugin.hooks_for(versions.AWAITS_SERVER)
         self._asking = threading.RLock()
 
     def hook(self, event: str, agent: str = "", **fields: Any) -> str:
-        """Send the event as the installed plugin has the client send it, if it does."""
+        """Send the event as the installed plugin has today's client send it, if it does."""
         payload, printed = self._payload(event, agent, **fields), ""
         for group in self._installed.get(event, ()):
             subject = fields.get("tool_name") or fields.get("notification_type") or ""
             if re.fullmatch(group.get("matcher", ".*"), str(subject)):
-                printed = self._run(group["hooks"][0], payload)
+                printed = self._run(group["hooks"], payload)
         self.reply = json.loads(printed or "{}")
         output = self.reply.get("hookSpecificOutput", {})
         return str(output.get("additionalContext") or output.get("permissionDecisionReason", ""))
@@ -139,7 +140,10 @@ class Actor:
 
     def connect(self) -> "subprocess.Popen[str]":
         if not self._server:
-            self._server = self._spawn(lasting_server_command())
+            client = str(self.process.pid)  # which would be its parent
+            self._server = self._spawn(
+                [w.replace("$PPID", client) for w in lasting_server_command()]
+            )
         return self._server
 
     def wait(self) -> "subprocess.Popen[str]":
@@ -153,24 +157,28 @@ class Actor:
 
     def close(self) -> None:
         """End its processes without a word to handoff, as a killed client would."""
-        for process in (self.process, *self._waiters, *([self._server] if self._server else [])):
+        self._client.close()
+        for process in (*self._waiters, *([self._server] if self._server else [])):
             with process:
                 process.kill()
 
-    def _run(self, hook: dict[str, Any], payload: str) -> str:
-        if hook["type"] == "mcp_tool":
-            sent = json.loads(payload)
-            given = {name: _filled(blank, sent) for name, blank in hook["input"].items()}
-            result = self.request("tools/call", name=hook["tool"], arguments=given)
-            return str(result["content"][0]["text"])
-        return subprocess.run(
-            [hook["command"], *hook["args"]],
-            input=payload,
-            env=self._environment(),
-            capture_output=True,
-            text=True,
-            check=True,
-        ).stdout
+    def _run(self, hooks: list[dict[str, Any]], payload: str) -> str:
+        """Side by side, as the client does. Waiters are left to `wait`."""
+        tools = [hook for hook in hooks if hook["type"] == "mcp_tool"]
+        awaited = [hook for hook in hooks if hook not in tools and not hook.get("asyncRewake")]
+        if not awaited:
+            return "".join(self._call(hook, payload) for hook in tools)
+        if tools and not self._server:  # the client connects it before the first prompt
+            self.request("ping")
+        (command,) = ([hook["command"], *hook["args"]] for hook in awaited)
+        with self._client.running(command, payload, self._environment()) as printed:
+            return "".join(self._call(hook, payload) for hook in tools) + printed()
+
+    def _call(self, hook: dict[str, Any], payload: str) -> str:
+        sent = json.loads(payload)
+        given = {name: _filled(blank, sent) for name, blank in hook["input"].items()}
+        result = self.request("tools/call", name=hook["tool"], arguments=given)
+        return str(result["content"][0]["text"])
 
     def _spawn(self, command: list[str]) -> "subprocess.Popen[str]":
         pipe, quiet = subprocess.PIPE, subprocess.DEVNULL
@@ -195,6 +203,8 @@ class Actor:
 
 def _filled(blank: str, payload: dict[str, Any]) -> str:
     """What the client puts for `${tool_input.file_path}`."""
+    if not blank.startswith("${"):
+        return blank
     outer, _, inner = blank[2:-1].partition(".")
     value = dict_of(payload.get(outer)).get(inner, "") if inner else payload.get(outer, "")
     return value if isinstance(value, str) else json.dumps(value)

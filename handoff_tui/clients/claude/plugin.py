@@ -122,7 +122,7 @@ def files() -> dict[str, Any]:
         },
         f"{NAME}/.claude-plugin/plugin.json": about | {"version": __version__},
         f"{NAME}/.mcp.json": {"mcpServers": {NAME: server}},
-        f"{NAME}/hooks/hooks.json": {"hooks": _hooks()},
+        f"{NAME}/hooks/hooks.json": {"hooks": hooks_for(_version())},
     }
 
 
@@ -130,7 +130,7 @@ def _version() -> versions.Version | None:
     return versions.parse(locate.read(str(folder() / _VERSION_FILE)))
 
 
-def _hooks() -> dict[str, Any]:
+def hooks_for(version: versions.Version | None) -> dict[str, Any]:
     program, *arguments = hook_command()
     command = {"type": "command", "command": program, "args": arguments, "timeout": 10}
     waiter = command | {"args": [*arguments, "wait"], "asyncRewake": True, "timeout": 2_000_000}
@@ -139,7 +139,7 @@ def _hooks() -> dict[str, Any]:
         event: [{"hooks": [command, waiter] if event in _WAITER_EVENTS else [command]}]
         for event in _COMMAND_EVENTS
     }
-    version, at_prompt = _version(), hooks["UserPromptSubmit"][0]["hooks"]
+    at_prompt = hooks["UserPromptSubmit"][0]["hooks"]
     at_prompt[1] = _guarded(waiter, _UNLESS_ARMED, locate.home_folder())
     if version and version < versions.KNOWS_INTERRUPT:
         del hooks["Interrupt"]
