@@ -9,10 +9,12 @@ import os
 import tomllib
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
 from handoff_tui import locate
 from handoff_tui.clients.fields import dict_of, text_of
+from handoff_tui.clients.opencode.places import denied_paths
 
 _MANAGED = ("/etc/claude-code", "/Library/Application Support/ClaudeCode")
 
@@ -34,6 +36,7 @@ def rules(folders: Iterable[str], transcript: str = "") -> Iterator[Rules]:
     everywhere += _of_codex(locate.read(f"{codex_home}/config.toml"))
     for folder in folders:
         paths = [*everywhere, *_of_codex(locate.read(f"{folder}/.codex/config.toml"))]
+        paths += denied_paths(Path(folder))
         for name in ("settings.json", "settings.local.json"):
             paths += _of_claude(locate.read(f"{folder}/.claude/{name}"))
         yield from (_rule(path, folder) for path in paths)

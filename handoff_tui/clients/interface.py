@@ -143,6 +143,21 @@ class Trail(Protocol):
     def may_be_rewinding(self) -> bool: ...
 
 
+class Recollection(NamedTuple):
+    """One thing that a client has written down for its own later sessions."""
+
+    text: str
+    detail: str = ""
+    when: tuple[str, ...] = ()
+    is_rule: bool = False
+
+
+class Memories(NamedTuple):
+    folders: Callable[[Path, Project], list[Path]]
+    """From its folder of transcripts: those that hold the project's Markdown files."""
+    read: Callable[[str], Iterable[Recollection]]
+
+
 class Command(Protocol):
     def __call__(
         self, role: str, arguments: Sequence[str] = (), resume: str = "", prompt: str = ""
@@ -204,6 +219,7 @@ class Transcripts:
     """For a client whose model can lose turns with no hook to say so."""
     is_answered: Callable[[int, str, int], bool | None] = lambda pid, transcript, asked_at: None
     """Whether the person has answered its question. None if it does not say."""
+    memories: Memories | None = None
 
     def inside_checkout(self, path: str) -> str:
         """A path from a checkout's root, less the folder of a worktree that the client made."""

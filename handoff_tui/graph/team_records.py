@@ -16,11 +16,13 @@ from handoff_tui.records import Record
 Owed = Literal["claim", "taking", "receipt", "outcome", "confirmation"]
 
 _EACH = "UNWIND $rows AS row MATCH (n:Record {id: row[0]})"
+# A note from a client's own memory was never meant for others, so it waits to be confirmed.
+_MAY_LEAVE = "(n.drawn IS NULL OR ($all AND n.origin IS NULL) OR n.person IS NOT NULL)"
 _SHARED = (
     "MATCH (n:Record) WHERE n.seq > $after AND n.seq <= $through WITH n "
     "WHERE (n.person IS NULL OR (n.seq <= $refill AND n.team = $team)) AND n.undone IS NULL "
     "AND CASE labels(n)[0] WHEN 'Request' THEN n.text <> '' AND ($all OR n.person IS NOT NULL) "
-    "WHEN 'Decision' THEN n.drawn IS NULL OR $all OR n.person IS NOT NULL "
+    f"WHEN 'Decision' THEN {_MAY_LEAVE} "
     "WHEN 'Message' THEN n.person IS NOT NULL OR n.recipient IN $teammates ELSE true END"
 )
 _DUE = "WITH n WHERE n.seq <= $sent AND coalesce(n.team, $team) = $team AND"
@@ -93,7 +95,7 @@ def own_serials(store: Store, ids: Sequence[str]) -> list[str]:
 
 def unsent_closings(store: Store, **due: object) -> list[Record]:
     closed = "coalesce(n.valid_to, n.closed_at) IS NOT NULL AND coalesce(n.round, 0) <> $round"
-    closed += " AND (n.drawn IS NULL OR $all OR n.person IS NOT NULL)"
+    closed += f" AND {_MAY_LEAVE}"
     silenced = store.records(
         "MATCH (n:Passage) WHERE n.valid_to > 0 WITH n "
         "WHERE coalesce(n.round, 0) <> $round AND ($all OR n.person IS NOT NULL)",

@@ -182,7 +182,7 @@ def test_a_briefing_for_codex_is_measured_in_bytes(world):
 _WORDS = """
 type payload id call_id name input output content text message item changes status session_id cwd
 tool_name tool_input tool_response command prompt toolCalls args result file_path source turn_id
-returnDisplay fileDiff details $set messages arguments transcript_path timestamp
+returnDisplay fileDiff details $set messages arguments transcript_path timestamp input parts
 """
 _KINDS = """
 event_msg response_item session_meta item_completed user_message FileChange patch_apply_end user
@@ -203,7 +203,7 @@ _JSON = st.recursive(
 _ROWS = st.dictionaries(st.sampled_from(_WORDS.split()), _JSON, max_size=8)
 _HOOKS = """
 SessionStart UserPromptSubmit PreToolUse PostToolUse PermissionRequest Stop BeforeAgent BeforeTool
-AfterTool AfterAgent Notification
+AfterTool AfterAgent Notification StopFailure Asked
 """
 
 
@@ -216,11 +216,15 @@ def test_no_payload_or_row_breaks_a_reader(tmp_path_factory, data, kind):
         data | {"type": kind, "id": "1"},
         {"type": "event_msg", "payload": data | {"type": kind}},
     ]
-    for client in (CODEX, GEMINI):
+    for client in known.CLIENTS[1:]:
         for name in _HOOKS.split():
             payload = data | {"hook_event_name": name, "session_id": "s", "tool_name": kind}
             event = client.hooks.parse(json.dumps(payload).encode(), 1)[1]
             assert event is None or event.session == "s"
+        if client.name == "opencode":
+            part = data | {"type": "tool", "tool": kind, "state": data | {"status": "completed"}}
+            messages = [data, {"info": {"role": "assistant"}, "parts": [part]}]
+            rows = [{"info": data | {"id": "ses_1"}, "messages": messages}]
         assert all(
             isinstance(e.at, int)
             for e in client.transcripts.read(client.transcripts.open(save(file, *rows)))

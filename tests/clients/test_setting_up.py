@@ -1,6 +1,7 @@
 """The person's own settings, old clients, and lost files."""
 
 import json
+import re
 import shutil
 import tomllib
 
@@ -23,7 +24,7 @@ THEIR_HOOK = {"hooks": [{"type": "command", "command": "say fertig"}]}
 def home(tmp_path, monkeypatch):
     """With no client on PATH."""
     monkeypatch.setenv("PATH", "/usr/bin:/bin")
-    for name in (".codex", ".gemini"):
+    for name in (".codex", ".gemini", ".copilot"):
         (tmp_path / "user home" / name).mkdir(parents=True)
     return tmp_path / "user home"
 
@@ -103,6 +104,7 @@ def test_the_trust_of_their_later_hook_moves_with_it(world, home):
         (CODEX, ".codex/config.toml", "model = "),
         (CODEX, ".codex/config.toml", "mcp_servers = 3"),
         (CODEX, ".codex/hooks.json", '{"hooks": {"Stop": {}}}'),
+        (known.named("copilot"), ".copilot/mcp-config.json", '{"mcpServers": []}'),
         (GEMINI, ".gemini/settings.json", '// mine\n{"ui": '),
     ],
 )
@@ -153,3 +155,27 @@ def test_status_says_when_installed_files_were_deleted(world, home):
     assert "`handoff init --client gemini`" in said
     world.run("import")
     assert len(world.json("status")["warnings"]) == 1
+
+
+@pytest.mark.parametrize(
+    "theirs",
+    [
+        '{"mcpServers":{"other":{"command":"o","env":{"handoff":"}"}}}}',
+        '// {Mine}\r\n{\r\n  "mcpServers": { /* few */\r\n    "o": {"url": "http://o"},\r\n  }\r\n}',
+        '{"inputs": {"mcpServers": {}}, "mcpServers": {}}\n',
+        '// Later.\n{"inputs": []}\n',
+        "// Later.\n{}\n",
+        None,
+    ],
+)
+def test_copilots_servers_and_comments_survive(world, home, theirs):
+    copilot, servers = known.named("copilot").setup, home / ".copilot" / "mcp-config.json"
+    if theirs:
+        servers.write_bytes(theirs.encode())
+    for _ in range(2):
+        copilot.install(world.project)
+    assert [finding[0] for finding in copilot.examine(world.project)] == ["ok"]
+    assert servers.read_text().count("handoff_mcp") == 1
+    copilot.uninstall(world.project)
+    left = servers.read_bytes().decode() if servers.exists() else None
+    assert left == theirs or re.sub(r'\s*"mcpServers": {},?', "", left) == theirs

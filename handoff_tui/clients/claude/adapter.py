@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from handoff_tui.clients.claude import (
     installing,
+    memories,
     one_shot,
     payloads,
     plugin,
@@ -13,7 +14,15 @@ from handoff_tui.clients.claude import (
     versions,
 )
 from handoff_tui.clients.claude.trail import Trail
-from handoff_tui.clients.interface import Client, Hooks, Launcher, Models, Setup, Transcripts
+from handoff_tui.clients.interface import (
+    Client,
+    Hooks,
+    Launcher,
+    Memories,
+    Models,
+    Setup,
+    Transcripts,
+)
 from handoff_tui.clients.programs import as_text
 
 _NAME = "claude"
@@ -51,6 +60,7 @@ CLAUDE_CODE = Client(
         worktrees=".claude/worktrees",
         trail=Trail,
         is_answered=status_file.is_answered,
+        memories=Memories(memories.folders, memories.read),
     ),
     setup=Setup(
         instruction_files=("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"),

@@ -108,6 +108,8 @@ def _event(name: str, data: dict[str, Any], common: dict[str, Any]) -> events.Ev
             return events.Paused(interrupted=True, why="interrupted", **common)
         case "StopFailure":
             why = text_of(data.get("last_assistant_message")) or "the model failed"
+            if data.get("error") in ("rate_limit", "billing_error"):
+                why = f"{why} (usage limit)" if "limit" not in why else why
             return events.Paused(interrupted=False, why=why, **common)
         case "PermissionRequest":
             return events.Waiting(question=_question(data), **common)

@@ -71,11 +71,7 @@ def _set_server(server: dict[str, Any] | None) -> None:
         return
     text = _without_ours(home_settings.read(path, str, "JSON"))
     if server:
-        text = _with_ours(
-            text if settings_in(text) else text.partition("{")[0] + _NO_SERVERS,
-            server,
-            bool(others),
-        )
+        text = _with_ours(text, server, has_others=bool(others))
     wanted = before | {_SERVERS: others | ({_SERVER: server} if server else {})}
     if home_settings.read(path, lambda _: settings_in(text), "JSON") != wanted:
         raise HandoffError(
@@ -88,7 +84,12 @@ def _set_server(server: dict[str, Any] | None) -> None:
         home_settings.write(path, text)
 
 
-def _with_ours(text: str, server: dict[str, Any], has_others: bool) -> str:
+def _with_ours(text: str, server: dict[str, Any], *, has_others: bool) -> str:
+    if "{" not in without_comments(text):
+        text += _NO_SERVERS
+    if _SERVERS not in (settings := settings_in(text)):
+        head, rest = text[: (start := without_comments(text).index("{") + 1)], text[start:]
+        text = f'{head}\n  "{_SERVERS}": {{}}{"," * bool(settings)}{rest}'
     if not (span := _span(text, _SERVERS)):
         return text
     place = without_comments(text).index("{", span[0]) + 1

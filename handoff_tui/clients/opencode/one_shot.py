@@ -3,9 +3,8 @@
 import contextlib
 import json
 from pathlib import Path
-from typing import Any
 
-from handoff_tui.clients.fields import dict_of, object_at, object_in, text_of
+from handoff_tui.clients.fields import dict_of, object_in, text_of
 from handoff_tui.clients.interface import Unreadable, Variables
 from handoff_tui.clients.model_errors import NotLoggedIn, failure
 from handoff_tui.clients.model_replies import ModelCall, ModelReply, from_prose, total
@@ -36,7 +35,7 @@ def ask(call: ModelCall) -> ModelReply:
     # Given no model, the client would fall back on a free one of its own vendor's.
     if not (model := call.model or _usual_model(call.variables, call.checkout)):
         raise NotLoggedIn(TITLE, _LOG_IN)
-    found = _settings(call.variables, call.checkout)
+    found = places.settings(call.variables, call.checkout)
     servers = {name: {"enabled": False} for each in found for name in dict_of(each.get("mcp"))}
     agent = {
         "prompt": "Follow the instructions that open the message.",
@@ -74,14 +73,5 @@ def _usual_model(variables: Variables, checkout: Path) -> str:
 
 
 def _setting(name: str, variables: Variables, checkout: Path) -> str:
-    values = (text_of(each.get(name)) for each in reversed(_settings(variables, checkout)))
+    values = (text_of(each.get(name)) for each in reversed(places.settings(variables, checkout)))
     return next(filter(None, values), "")
-
-
-def _settings(variables: Variables, checkout: Path) -> list[dict[str, Any]]:
-    """Each overrides those before it."""
-    folders = (places.home(variables), checkout, checkout / ".opencode")
-    files = [folder / f"opencode.{ending}" for folder in folders for ending in ("json", "jsonc")]
-    files.insert(2, Path(variables.get("OPENCODE_CONFIG", "")))
-    inline = object_in(variables.get("OPENCODE_CONFIG_CONTENT", "").encode())
-    return [*map(object_at, files), inline]

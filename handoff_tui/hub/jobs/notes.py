@@ -1,10 +1,12 @@
-"""The slow loop in the background, and finding the notes whose identifiers are gone."""
+"""The slow loop in the background, clients' own memories, and finding the notes whose identifiers are gone."""
 
 import os
 import time
 from collections.abc import Mapping
+from pathlib import Path
 
 from handoff_tui import locate
+from handoff_tui.clients import known
 from handoff_tui.clients.model import Model, environment
 from handoff_tui.events import now
 from handoff_tui.git import refs
@@ -12,6 +14,7 @@ from handoff_tui.graph import notes
 from handoff_tui.hub.core import Hub
 from handoff_tui.hub.registry import job
 from handoff_tui.notes import consent, identifiers
+from handoff_tui.notes.client_memory import ClientMemory
 from handoff_tui.notes.slow_loop import IDLE, Reader
 from handoff_tui.protocol import topics
 
@@ -86,3 +89,21 @@ def find_aged_notes(hub: Hub) -> None:
             roots = dict.fromkeys([checkout.root, *hub.follower.standing.views])
             hub.memory.gone_names = frozenset(names) - identifiers.present(roots, names)
             hub.stopping.wait(20 * (time.monotonic() - started))  # a large tree is searched seldom
+
+
+@job(seconds=_TICK_SECONDS)
+def follow_memories(hub: Hub) -> None:
+    """A live session's transcript shows its client's home, which the hub's variables may not."""
+    followed = [
+        (client, memories, ClientMemory(hub.store, hub.on_lane, client, memories))
+        for client in known.CLIENTS
+        if (memories := client.transcripts.memories)
+    ]
+    while not hub.stopping.is_set():
+        for client, memories, memory in followed:
+            live = (m.session for m in list(hub.roster.members.values()) if m.client is client)
+            homes = {Path(each.transcript).parent.parent for each in live if each.transcript}
+            homes.add(client.transcripts.folder())
+            if memory.follow(f for home in homes for f in memories.folders(home, hub.project)):
+                hub.changed()
+        hub.stopping.wait(_TICK_SECONDS)
