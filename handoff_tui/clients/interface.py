@@ -275,6 +275,8 @@ class Launcher:
     """How the names start that say who is logged in, and where. `up` hands these to its panes."""
     opening_options: tuple[str, ...] = ()
     """Those that pick a conversation or prompt it. They hold for one start, with their values."""
+    input_mark: str = ""
+    """A pattern for what stands before the cursor in its empty input. With none, never paste."""
     ends_on: int = signal.SIGTERM
     """The signal on which it saves the conversation and exits. A key could answer a question."""
 

@@ -118,6 +118,7 @@ def test_it_goes_on_in_other_projects_and_with_a_frozen_hub(world, tmp_path, cli
 
 def test_it_comes_up_gets_mail_once_is_held_and_comes_back(world, client, tmux, handoff):
     handoff("init", "--client", client.name)
+    colleague = world.session("docs")
     shell, model = tmux.open(world.root, "sh", size=(240, 70)), client.model
 
     def up(*roles):
@@ -131,17 +132,20 @@ def test_it_comes_up_gets_mail_once_is_held_and_comes_back(world, client, tmux, 
         submit(pane, prompt, lambda: model.sent(prompt))
         state_is(world, "api", state, pane)
 
+    def letter(text):
+        return colleague.use("send_message", role="api", text=text)
+
     def edit_after_a_change(_):
         change_the_cart(world)
         return edit
 
     def mail_in_mid_answer(_):
-        handoff("send", "api", "Second letter")
+        letter("Second letter")
         return say("Rounded.")
 
     pane = up("api", *(["--", "--allow-tool=write"] if client.name == "copilot" else []))
     assert not model.requests
-    receipt = handoff("send", "api", "First letter")
+    receipt = letter("First letter")
     if client.name == "copilot":
         assert "Copilot CLI cannot be woken" in receipt
     else:

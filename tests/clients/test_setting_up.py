@@ -161,7 +161,7 @@ def test_status_says_when_installed_files_were_deleted(world, home):
     "theirs",
     [
         '{"mcpServers":{"other":{"command":"o","env":{"handoff":"}"}}}}',
-        '// {Mine}\r\n{\r\n  "mcpServers": { /* few */\r\n    "o": {"url": "http://o"},\r\n  }\r\n}',
+        '// {Mine}\r\n{\r\n  "mcpServers": { /* few */\r\n    "o": {"url": "//o"},\r\n  }\r\n}',
         '{"inputs": {"mcpServers": {}}, "mcpServers": {}}\n',
         '// Later.\n{"inputs": []}\n',
         "// Later.\n{}\n",

@@ -88,5 +88,6 @@ CLAUDE_CODE = Client(
         opening_options=(
             *("-c", "--continue", "-r", "--resume", "--session-id", "--fork-session", "--from-pr"),
         ),
+        input_mark="❯",
     ),
 )

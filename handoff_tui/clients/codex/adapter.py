@@ -56,5 +56,6 @@ CODEX = Client(
         command=launching.command,
         example="HANDOFF_ROLE=api codex",
         login_variables=("CODEX_HOME", "CODEX_API_KEY", "OPENAI_", "AZURE_OPENAI_"),
+        input_mark="›",
     ),
 )

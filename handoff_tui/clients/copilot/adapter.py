@@ -54,5 +54,6 @@ COPILOT_CLI = Client(
             *("COPILOT_GITHUB_TOKEN", "COPILOT_GH_HOST", "GH_TOKEN", "GH_HOST", "GITHUB_TOKEN"),
         ),
         opening_options=(*_PROMPTING, "-r", "--resume", "--continue", "--session-id"),
+        input_mark="❯",
     ),
 )

@@ -51,5 +51,6 @@ GEMINI_CLI = Client(
         example="HANDOFF_ROLE=web gemini",
         login_variables=("GEMINI_API_KEY", "GEMINI_CLI_HOME", "GEMINI_MODEL", "GOOGLE_"),
         opening_options=("-i", "--prompt-interactive", "-r", "--resume"),
+        input_mark="[>*]",  # `!` would be its shell mode
     ),
 )

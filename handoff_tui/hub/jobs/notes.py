@@ -1,4 +1,4 @@
-"""The slow loop in the background, clients' own memories, and finding the notes whose identifiers are gone."""
+"""The slow loop, clients' own memories, and finding the notes whose identifiers are gone."""
 
 import os
 import time
@@ -95,7 +95,7 @@ def find_aged_notes(hub: Hub) -> None:
 def follow_memories(hub: Hub) -> None:
     """A live session's transcript shows its client's home, which the hub's variables may not."""
     followed = [
-        (client, memories, ClientMemory(hub.store, hub.on_lane, client, memories))
+        (client, memories, ClientMemory(hub.store, hub.lane_work, client, memories))
         for client in known.CLIENTS
         if (memories := client.transcripts.memories)
     ]
