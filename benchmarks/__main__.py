@@ -35,7 +35,6 @@ PARTS = {
     "clients": other_clients.compare,
     "prompt": hooks.prompt,
     "passages": many_passages.measure,
-    "briefing": hooks.briefing_size,
     "memory": hooks.memory,
     "shell": hooks.shell_command,
     "why": why_speed.line,

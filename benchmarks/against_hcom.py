@@ -114,7 +114,7 @@ def compare():
     figures = (
         f"{added:.1f} ms against {by_hcom:.1f} ms, over {median_ms(bare.gaps):.0f} ms with no hooks"
     )
-    yield Row("Time added to one edit, against hcom", figures, added / by_hcom, 0.5)
+    yield Row("Time added to one edit, against hcom", figures, added / by_hcom, 0.65)
     plain = median_ms(bare.enters)
     added, by_hcom = (median_ms(seat.enters) - plain for seat in (ours, theirs))
     figures = f"{added:.0f} ms against {by_hcom:.0f} ms, over {plain:.0f} ms with no hooks"

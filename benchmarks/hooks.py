@@ -6,7 +6,6 @@ import multiprocessing
 import os
 import random
 import socket
-import statistics
 import subprocess
 import sys
 import time
@@ -27,7 +26,6 @@ from tests.support.waiting import until
 from tests.support.world import BIN, git
 
 BARE = [sys.executable, "-I", "-S", "-c", ""]
-_TURNS_PER_SESSION = 40
 _WRITES_PER_SECOND = 20  # one tool call a second in each of 20 sessions
 
 
@@ -219,34 +217,6 @@ def _session_memory(world):
 
 def _megabytes(process):
     return process.memory_info().rss / 1e6
-
-
-def briefing_size():
-    early, late, history = _briefings()
-    figures = f"{late:.0f} characters against {early:.0f}; the whole history is {history:,}"
-    yield Row("Briefing size over 1,000 turns, late against early", figures, late / early, 1.25)
-
-
-def _briefings():
-    """The mean size in turns 120 to 360 and in the last 240, and the size of all that was said."""
-    chance, sizes, history = random.Random(4), [], 0
-    with scratch_world() as world:
-        world.configure(overlap_minutes=0.05)  # an hour's turns pass in seconds here
-        for number in range(1000):
-            clears, turns = divmod(number // 3, _TURNS_PER_SESSION)
-            session, turn = f"role-{number % 3}#{clears}", f"t{number}"
-            text, outcome = big_graph.sentence(chance, 12), big_graph.sentence(chance, 25)
-            told = "" if turns else relay(world, session, "SessionStart", source="clear")
-            told += relay(world, session, "UserPromptSubmit", prompt=text, prompt_id=turn)
-            sizes.append(len(told))
-            edit(world, session, turn, path := big_graph.path(chance.randrange(300)))
-            relay(world, session, "Stop", last_assistant_message=outcome, prompt_id=turn)
-            history += len(text + path + outcome)
-            if number % 5 == 0:
-                text, reason = big_graph.sentence(chance, 10), big_graph.sentence(chance, 12)
-                world.hub.call("decide", text=text, reason=reason)
-                history += len(text + reason)
-    return statistics.mean(sizes[120:360]), statistics.mean(sizes[760:]), history
 
 
 def shell_command():

@@ -1,7 +1,6 @@
-"""The prompt hook, memory and a restart with 100,000 passages."""
+"""The prompt hook and memory with 100,000 passages."""
 
 import random
-import time
 
 import numpy as np
 
@@ -9,12 +8,10 @@ from benchmarks import big_graph, hooks
 from benchmarks.scratch import scratch_world
 from benchmarks.table import Row, median_ms
 from handoff_tui.graph import passages
-from handoff_tui.hub import control
 from handoff_tui.prose.sources import SOURCES
 from handoff_tui.recall import embeddings, packing
 from handoff_tui.records import Record
 from tests.support.graph import opened_store
-from tests.support.world import BIN
 
 _PASSAGES = 100_000
 _EDGES = 10_000
@@ -67,24 +64,14 @@ def measure():
         big_graph.fill(world, _EDGES)
         fill(world)
         processes = hooks.settle(world)
-        off = ["env", "HANDOFF_PASSAGES=0", BIN / "handoff-hook"]
-        times = hooks.prompt_times(world, [hooks.BARE, [BIN / "handoff-hook"], off], 100)
-        bare, hook, without = map(median_ms, times)
+        with hooks.as_installed(world) as in_claude:
+            bare, hook = map(median_ms, hooks.prompt_times(world, [hooks.BARE, in_claude], 100))
         told = world.query("MATCH (:Session)-[:LEARNED]->(p:Passage) RETURN count(p)")[0][0]
         assert told > 100, "the prompts were told too few passages to measure anything"
-        figures = f"`handoff-hook` {hook:.1f} ms, with them off {without:.1f}; bare {bare:.1f}"
-        yield Row(f"Prompt hook with {_PASSAGES:,} passages, median", figures, hook / bare, 3)
+        figures = f"{hook:.1f} ms against {bare:.1f} ms"
+        yield Row(
+            f"Prompt hook with {_PASSAGES:,} passages, against bare Python", figures, hook / bare, 3
+        )
         hub, database = (process.memory_info().rss / 1e6 for process in processes)
         figures = f"hub {hub:.0f} MB, database {database:.0f} MB"
         yield Row(f"Memory with {_PASSAGES:,} passages", figures, hub + database, 550, "MB")
-        loaded, empty = (_first_answer(world, passages=switch) for switch in (True, False))
-        figures = f"{loaded:.1f} s against {empty:.1f} s"
-        yield Row("A new hub's first answer, against passages off", figures, loaded / empty, 1.5)
-
-
-def _first_answer(world, **settings):
-    control.stop(world.project)
-    world.configure(**settings)
-    started = time.perf_counter()
-    hooks.relay(world, f"restarted-{started}", "SessionStart", source="startup")
-    return time.perf_counter() - started

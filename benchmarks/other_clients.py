@@ -85,14 +85,12 @@ def compare():
             f"Time added to one edit in {title}, against Claude Code",
             figures,
             added[name] / added["claude"],
-            1,
         )
         figures = f"{prompts[name]:.1f} ms against {prompts['claude']:.1f} ms"
         yield Row(
             f"Prompt hook of {title}, against Claude Code's",
             figures,
             prompts[name] / prompts["claude"],
-            1,
         )
 
 

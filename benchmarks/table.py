@@ -9,14 +9,17 @@ class Row:
     measure: str
     figures: str
     value: float
-    target: float
+    target: float | None = None
+    """None for a figure that only informs a choice."""
     unit: str = "x"
 
     def __str__(self):
-        verdict = "met" if self.value <= self.target else "MISSED"
         result = f"{self.value:.2f}x" if self.unit == "x" else f"{self.value:.0f} {self.unit}"
+        row = f"| {self.measure} | {self.figures} | {result} |"
+        if self.target is None:
+            return f"{row} | |"
         target = f"{self.target:g}{'' if self.unit == 'x' else ' '}{self.unit}"
-        return f"| {self.measure} | {self.figures} | {result} | {target} | {verdict} |"
+        return f"{row} {target} | {'met' if self.value <= self.target else 'MISSED'} |"
 
 
 HEADER = "| Measure | Figures | Result | At most | |\n|---|---|---|---|---|"

@@ -17,7 +17,8 @@ _WINDOW = 2_000  # a long read would hold up the next write, and with it a hook
 _SIDE = "string.replaceRegEx(string.replaceRegEx(n.patch, ${}, ''), $marks, '')".format
 # A replaced decision's `closed_why` is only a copy of its successor's reason, which is swept.
 _TEXTS = (
-    f"CASE WHEN $has_lines AND n.patch IS NOT NULL THEN [{_SIDE('added')}, {_SIDE('removed')}] "
+    "CASE WHEN $has_lines AND toLower(n.patch) CONTAINS toLower($word) "
+    f"THEN [{_SIDE('added')}, {_SIDE('removed')}] "
     "ELSE [] END + [n.text, n.outcome, n.patch, n.reason, n.topic, n.resolution, n.branch, "
     "CASE n.closed_how WHEN 'retracted' THEN n.closed_why END] + coalesce(n.files, []) "
     "+ coalesce(n.`when`, [])"

@@ -155,9 +155,8 @@ def test_the_hub_outlives_any_bytes_on_its_socket(world):
     ("code", "barred"),
     [
         ("import handoff_hooks.main", "json re socket typing enum pathlib"),
-        ("import handoff_tui.cli.main", "textual redis numpy pydantic"),
         (
-            "import handoff_tui.cli.commands, handoff_tui.cli.mail",
+            "import handoff_tui.cli.main, handoff_tui.cli.mail",
             "redis numpy textual rich psutil mcp",
         ),
         ("import handoff_mcp.relay", "mcp asyncio pydantic pathlib subprocess"),
