@@ -56,6 +56,7 @@ def private_home(tmp_path, monkeypatch):
     monkeypatch.setenv("COPILOT_HOME", str(tmp_path / "user home" / ".copilot"))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "user home" / ".config"))
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "user home" / ".local" / "share"))
+    monkeypatch.setenv("TMUX_TMPDIR", str(tmp_path))
     monkeypatch.setenv("HF_HOME", MODEL_CACHE)
     monkeypatch.setenv("HANDOFF_HOOK_SECONDS", "30")  # only tests of the deadline depend on time
 

@@ -1,4 +1,4 @@
-"""The files and the answer that the demo's roles write."""
+"""The files and the answers that the demo's roles write, and the note that its model draws."""
 
 PRICES = (
     'PRODUCTS = [\n    {"name": "Teapot", "price": 2450},\n    {"name": "Mug", "price": 899},\n]\n'
@@ -36,4 +36,20 @@ READY = """Discount codes are **ready to land**, and the README says how to add 
 | `WELCOME` | 15% | 20.82 |
 | `TEATIME` | 5% | 23.27 |
 
-Should codes expire? They do not yet."""
+Codes do not expire yet."""
+_DEAD_END = (
+    "Rounding the tax for each line of the cart was dropped, because the payment provider "
+    "rejects a total that differs from its own by a cent."
+)
+FOUND_OUT = f"Every price now has a currency.\n\n{_DEAD_END}"
+NOTE = {
+    "kind": "dead_end",
+    "text": _DEAD_END,
+    "quote": "the payment provider rejects a total that differs from its own by a cent",
+    "when": ["Round the tax for each cart line", "The cart's lines do not add up to its total"],
+    "files": ["api/cart.py"],
+}
+QUESTION = (
+    "I left the rounding as it is, since the payment provider would reject the total.\n\n"
+    "Should the product page show the tax too?"
+)

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shlex
 import shutil
 import signal
 import sys
@@ -19,6 +20,14 @@ FILES = {
     "api/products.py": 'PRODUCTS = [\n    {"name": "Teapot"},\n    {"name": "Mug"},\n]\n',
     "api/settings.py": 'HOST = "localhost"\nPORT = 8000\n',
     "web/index.html": '<h1>shoplite</h1>\n<ul id="products"></ul>\n',
+}
+_CONFIG = {
+    "user.name": "demo",
+    "user.email": "demo@example.com",
+    "commit.gpgSign": "false",
+    "merge.verifySignatures": "false",
+    "core.hooksPath": os.devnull,
+    "handoff.check": f"{shlex.quote(sys.executable)} -m compileall -q api",
 }
 
 
@@ -52,19 +61,24 @@ def _repository(root: Path) -> Path:
     for path, content in FILES.items():
         (root / path).parent.mkdir(parents=True, exist_ok=True)
         (root / path).write_text(content)
-    _git(root, "init", "-b", "main")
+    git(root, "init", "-b", "main")
+    configure(root)
     commit(root, "Start")
     return root
 
 
+def configure(root: Path) -> None:
+    """Its check, and settings that keep the person's own signing and hooks out of it."""
+    for name, value in _CONFIG.items():
+        git(root, "config", name, value)
+
+
 def commit(folder: Path, subject: str) -> None:
-    _git(folder, "add", ".")
-    _git(
-        folder, "-c", "user.name=demo", "-c", "user.email=demo@example.com", "commit", "-m", subject
-    )
+    git(folder, "add", ".")
+    git(folder, "commit", "-m", subject)
 
 
-def _git(folder: Path, *command: str) -> None:
+def git(folder: Path, *command: str) -> None:
     no_settings = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
     if not (done := running.run(folder, *command, more=no_settings)).ok:
         raise HandoffError(f"git failed in the demo's repository: {done.errors.strip()}")

@@ -9,16 +9,18 @@ from typing import Any
 from handoff_tui import settings
 from handoff_tui.clients import known
 from handoff_tui.demo import shop
-from handoff_tui.demo.story import ROUNDING, Stopped, Story
+from handoff_tui.demo.stage import Stopped
+from handoff_tui.demo.story import PORT, ROUNDING, YEN, Story
 from handoff_tui.errors import HandoffError
+from handoff_tui.git import running
 from handoff_tui.project import Project
 from handoff_tui.protocol import reading_calls, reviewing_calls, searching_calls, showing_calls
 from handoff_tui.protocol.client import HubClient
-from handoff_tui.tasks import crew, landing
+from handoff_tui.tasks import crew
 
 Say = Callable[[str], object]
 
-ENDING = "Your turn: u goes to whoever needs you. On backend, R reviews and L lands. q quits."
+ENDING = "Your turn: on discounts, R reviews, L lands and F finishes. q quits."
 _PACE = 1.2
 _TASKS = {
     "backend": "You own api/. Give every product a price and add a cart total with tax. "
@@ -41,6 +43,8 @@ def on_screen() -> None:
         def play() -> None:
             try:
                 story.play()
+                story.land_everything()
+                story.leave_a_task()
                 app.narrate(ENDING)
                 story.answer_the_person()
             except HandoffError as error:
@@ -62,8 +66,15 @@ def on_screen() -> None:
 def headless(say: Say) -> None:
     with shop.temporary() as project, contextlib.closing(Story(project, say, 0)) as story:
         story.play()
+        claims = _while_working(story.hub)
+        story.land_everything()
+        claims |= _afterwards(story.hub)
+        story.leave_a_task()
+        review = story.hub.run(reviewing_calls.review(role="discounts"))
+        reasons = [d["reason"] for each in review["reasons"] for d in each["decisions"]]
+        claims["the last task's review has its reason"] = ROUNDING in reasons
         say("")
-        for claim, holds in _checks(story.hub).items():
+        for claim, holds in claims.items():
             say(f"{'ok' if holds else 'FAILED':<6} {claim}")
             if not holds:
                 raise HandoffError("The demo's graph is wrong. `handoff doctor` may say why.")
@@ -107,31 +118,38 @@ def _wait_for(pids: list[int]) -> None:
     psutil.wait_procs([p for p in psutil.process_iter() if p.pid in pids], timeout=10)
 
 
-def _checks(hub: HubClient) -> dict[str, bool]:
+def _while_working(hub: HubClient) -> dict[str, bool]:
     def handoffs(view: str) -> list[Any]:
         return hub.run(showing_calls.handoffs(view=view))
 
-    learned = {
-        (lesson["learner"], lesson["record"]["ref"], lesson["via"])
-        for lesson in handoffs("learned")
-    }
+    heard = [each for each in handoffs("learned") if each["learner"] == "frontend"]
     needs = {need["ref"]: need["status"] for need in handoffs("needs")}
-    noticed = {m["to"] for m in handoffs("messages") if m["subkind"] == "overlap"}
-    states = {role["name"]: role["state"] for role in hub.run(reading_calls.status())["roles"]}
-    why = hub.run(searching_calls.why(path="api/products.py"))["edits"]
-    calling = {role["name"] for role in hub.run(reading_calls.status())["roles"] if role["unseen"]}
-    review = hub.run(reviewing_calls.review(role="backend"))
-    reasons = [decision["reason"] for each in review["reasons"] for decision in each["decisions"]]
-    landing.land(hub, landing.prepare(hub, "backend"))
+    roles = {role["name"]: role for role in hub.run(reading_calls.status(afresh=True))["roles"]}
+    check, of_d1 = (
+        roles["backend"]["check"],
+        {e["via"] for e in heard if e["record"]["ref"] == "d1"},
+    )
     return {
-        "frontend learned backend's decision": ("frontend", "d1", "prompt") in learned,
+        "frontend learned backend's decision": bool(of_d1 - {"correction"}),
         "one need is resolved and one is open": needs == {"n1": "resolved", "n2": "open"},
-        "deploy's edit was held": any((who, via) == ("deploy", "hold") for who, _, via in learned),
-        "the coordinator told both roles": noticed == {"backend", "deploy"},
-        "frontend was corrected": ("frontend", "d1", "correction") in learned,
-        "each edit has its reason": [e["decisions"][0]["ref"] for e in why] == ["d3", "d1"],
-        "deploy waits for the person": states["deploy"] == "waiting",
-        "backend has an answer that nobody has seen": "backend" in calling,
-        "its review has the reason": ROUNDING in reasons,
-        "its branch lands": (hub.project.root / "api/discounts.py").exists(),
+        "frontend was corrected": "correction" in of_d1,
+        "a note reached frontend": any(each["record"]["drawn"] for each in heard),
+        "frontend's question is flagged": roles["frontend"]["attention"] == "asks",
+        "backend's check has passed": bool(check and check["state"] == "passed"),
+    }
+
+
+def _afterwards(hub: HubClient) -> dict[str, bool]:
+    def git(*arguments: str) -> str:
+        return running.output(hub.project.root, *arguments)
+
+    messages = " ".join(git("log", "--format=%B").split())
+    why = hub.run(searching_calls.why(path="api/products.py"))["edits"]
+    left = git("branch") + git("worktree", "list") + git("status", "--porcelain")
+    return {
+        "three tasks are three commits": git("rev-list", "--count", "main") == "4\n",
+        "those commits have the why": YEN in messages and PORT in messages,
+        "only main and its checkout are left": len(left.splitlines()) == 2,
+        "no card is left": not hub.run(reading_calls.status())["roles"],
+        "each edit still has its reason": [e["decisions"][0]["ref"] for e in why] == ["d3", "d1"],
     }

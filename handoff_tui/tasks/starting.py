@@ -3,8 +3,9 @@
 import contextlib
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
+from handoff_tui.clients.interface import Client
 from handoff_tui.errors import HandoffError
 from handoff_tui.events import STORED_TEXT_LIMIT
 from handoff_tui.git import bases
@@ -13,8 +14,9 @@ from handoff_tui.prose import pastes
 from handoff_tui.protocol import task_calls
 from handoff_tui.protocol.client import HubClient
 from handoff_tui.protocol.writing_calls import Noted
-from handoff_tui.tasks import checks, crew, worktrees
+from handoff_tui.tasks import checks, crew, lineup, worktrees
 from handoff_tui.tasks.lineup import Seat
+from handoff_tui.tasks.worktrees import Worktree
 from handoff_tui.text import printable
 
 _NAME_LENGTH = 24
@@ -47,6 +49,31 @@ def new(
     chosen = crew.client_named(client, project)
     tmux.check()
     crew.check_ready(project, chosen)
+    with workplace(hub, task, role, chosen, base, say) as (role, made):
+        seat = Seat(role, chosen.name, str(made.folder), list(arguments), own_worktree=True)
+        try:
+            crew.start(hub, [seat], prompts={role: task}, with_screen=with_screen, joins=True)
+        except BaseException:
+            tmux.close_role(project, role)
+            lineup.drop(project, [role])
+            raise
+    origin = made.base or "a detached HEAD"
+    return Begun(
+        role=role,
+        client=chosen.name,
+        branch=made.branch,
+        base=made.base,
+        worktree=str(made.folder),
+        note=f"Started {role} on {made.branch}, from {origin}, in {made.folder}.",
+    )
+
+
+@contextlib.contextmanager
+def workplace(
+    hub: HubClient, task: str, role: str, client: Client, base: str, say: Callable[[str], object]
+) -> Iterator[tuple[str, Worktree]]:
+    """The role's name and its ready worktree, for a block that starts its session or raises."""
+    project = hub.project
     with contextlib.ExitStack() as undo:
         with checks.locked(project, "naming"):
             role = _free(hub, tmux.role_name(role)) if role else _name_for(hub, task)
@@ -55,24 +82,13 @@ def new(
             made = worktrees.prepare(project, role, base)
         role_id = hub.run(
             task_calls.begin_task(
-                role=role, folder=str(folder), client=chosen.stored_as, title=task, pid=os.getpid()
+                role=role, folder=str(folder), client=client.stored_as, title=task, pid=os.getpid()
             )
         )
         undo.callback(hub.run, task_calls.end_task(role=role, happened=False))
         crew.make_ready(hub, role_id, role, folder, say)
-        seat = Seat(role, chosen.name, str(folder), list(arguments), own_worktree=True)
-        undo.callback(tmux.close_role, project, role)
-        crew.start(hub, [seat], prompts={role: task}, with_screen=with_screen, joins=True)
+        yield role, made
         undo.pop_all()
-    note = f"Started {role} on {branch}, from {made.base or 'a detached HEAD'}, in {folder}."
-    return Begun(
-        role=role,
-        client=chosen.name,
-        branch=branch,
-        base=made.base,
-        worktree=str(folder),
-        note=note,
-    )
 
 
 def name_from(task: str) -> str:

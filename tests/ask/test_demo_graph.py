@@ -5,7 +5,7 @@ NO_MODEL = {"PATH": "/usr/bin:/bin"}
 
 def test_the_demos_graph_is_answered_without_a_model(world):
     story = Story(world.project, lambda caption: None, pace=0)
-    world.sessions += story.actors
+    story.actors = world.sessions
     story.play()
 
     def ask(question):

@@ -18,6 +18,6 @@ async def test_the_screen_shows_lines_commits_and_the_description(world):
         await screen.shows(old[:7], "lines 1-2", "Cap the cart [bold]", "The gateway refuses")
         await screen.press("escape")
         await screen.command("pr")
-        await screen.shows("totals → main", "What was asked", "Why: Floats lost a cent")
+        await screen.shows("totals → main", "What changed", "cents: Floats lost a cent")
         await screen.press("y")
         assert screen.app.clipboard.strip() == world.run("pr").stdout.strip()
