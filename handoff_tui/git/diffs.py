@@ -1,13 +1,16 @@
 """What a checkout has changed since a commit, with its uncommitted and untracked files."""
 
+import contextlib
 import os
 import re
+import shutil
+import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 
-from handoff_tui import patches
+from handoff_tui import locate, patches
 from handoff_tui.errors import HandoffError
 from handoff_tui.git import running
 from handoff_tui.patches import Hunk as Hunk
@@ -84,7 +87,13 @@ def add_hunks(root: str, commit: str, files: Sequence[Changed], until: str = "")
 
 
 def _diff(root: str, *arguments: str) -> str:
-    done = running.run(root, "diff", *_PLAIN, *arguments)
+    with tempfile.TemporaryDirectory(prefix="handoff-diff-") as aside:
+        # Even without optional locks `git diff` refreshes the index, and can fail a session's git.
+        own_index = {}
+        if checkout := locate.find_repository(root):
+            with contextlib.suppress(OSError):  # there is none yet
+                own_index["GIT_INDEX_FILE"] = shutil.copy2(f"{checkout.git_dir}/index", aside)
+        done = running.run(root, "diff", *_PLAIN, *arguments, more=own_index)
     if not done.ok:
         raise HandoffError(f"git could not compare {root}: {one_line(done.errors, 300)}")
     return done.output

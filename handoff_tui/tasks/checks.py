@@ -51,7 +51,7 @@ def on_merge(
     role, root = work["role"], hub.project.root
     commands = list(filter(None, (runs.command_for(root, kind) for kind in ("setup", "check"))))
     tested = derive_id(merging.rehearse(plan, scratch, commit), *commands)
-    with locked(hub.project, f"check-{work['id']}"):
+    with locked(hub.project, f"{work['id']}-check"):
         last = hub.run(task_calls.state_of_task(role=role))["check"]
         outcome: runs.Outcome = "passed"
         if again or not last or (last["state"], last["tested"]) != ("passed", tested):
@@ -114,7 +114,7 @@ def last_lines(output: str) -> str:
 @contextlib.contextmanager
 def locked(project: Project, name: str) -> Iterator[None]:
     """Waits for any other process that holds the name."""
-    with open(project.data / f"{name}.lock", "w") as file:
+    with open(runs.folder_of(project) / f"{name}.lock", "w") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
         yield
 

@@ -141,6 +141,8 @@ class Progress:
 
     def conflict(self, role: str) -> str:
         facts, name = self.facts(role), self._store.name_of(role)
+        if facts.git and facts.git["landed"]:
+            return ""
         if facts.git and facts.conflicts:
             return f"It conflicts with {facts.git['base']} in {listed_paths(facts.conflicts)}"
         for each in self._conflicts.found():

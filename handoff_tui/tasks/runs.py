@@ -69,7 +69,7 @@ def output(project: Project, role: str, kind: Kind) -> str:
 
 
 def forget(project: Project, role: str = "") -> None:
-    for path in project.data.glob(f"runs/{role}*.log"):
+    for path in project.data.glob(f"runs/{role}-*" if role else "runs/*.log"):
         path.unlink(missing_ok=True)
 
 
@@ -140,5 +140,9 @@ class _Log:
             self._saved, self._due = self._tail, time.monotonic() + _SAVED_EVERY_SECONDS
 
 
+def folder_of(project: Project) -> Path:
+    return Path(locate.private_folder(str(project.data / "runs")))
+
+
 def _path(project: Project, role: str, kind: Kind) -> Path:
-    return Path(locate.private_folder(str(project.data / "runs")), f"{role}-{kind}.log")
+    return folder_of(project) / f"{role}-{kind}.log"

@@ -41,7 +41,7 @@ def switch(hub: HubClient, role: str, client: str, arguments: Sequence[str] = ()
     if not os.path.isdir(seat.folder) and not own:
         raise HandoffError(f"{role}'s worktree is gone. `handoff new` starts a task afresh.")
     seat = replace(seat, folder=crew.folder_of(hub, seat))
-    with checks.locked(project, f"switch-{work['id']}"):
+    with checks.locked(project, f"{work['id']}-switch"):
         old = [each for each in ending.running(hub) if each.role == role]
         try:
             prompt = hub.run(task_calls.hand_over(role=role))["prompt"]

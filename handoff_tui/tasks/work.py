@@ -47,8 +47,10 @@ def session_of(store: Store, role: Role) -> Session:
 def place_of(store: Store, project: Project, session: Session) -> tuple[str, str]:
     """Its checkout and branch. One that was made for it holds, wherever its session has gone."""
     folder, branch = session.worktree, session.branch
-    if (made := assignments.of(store, session.role).folder) and os.path.isdir(made):
-        folder = made
+    task = assignments.of(store, session.role)
+    # A name that `up` once gave a worktree may since have been used in the main checkout.
+    if os.path.isdir(task.folder) and (task.titled or folder != str(project.root)):
+        folder = task.folder
     # Once a session has ended, the main checkout may move on without it.
     is_there = session.state != "ended" or folder != str(project.root)
     if is_there and os.path.isdir(folder) and (checkout := project.checkout_at(folder)):

@@ -192,17 +192,30 @@ def test_pr_describes_this_branch_alone(world, worktree):
     text = world.run("pr", cwd=folder).stdout
     sections = dict(part.split("\n", 1) for part in f"\n{text}".split("\n## ")[1:])
     for title, parts in {
-        "What was asked": ["Build the tax", "`tax.py`", "Look up rates with [redacted]"],
-        "What was decided, and why": ["Lines round the tax", "The service was down for a day"],
-        "Tried and dropped": ["Fetch rates live", "Try a cache"],
+        "What changed": ["`tax.py`", "Add rates"],
+        "Why": [
+            "Lines round the tax",
+            "service was down for a day",
+            "crashed at 2, with [redacted]",
+        ],
+        "Tried and dropped": ["Fetch rates live", "cache.py"],
         "Still open": ["Set the default country"],
-        "Commits": ["Add rates", "It crashed at 2"],
     }.items():
         assert all(part in sections[title] for part in parts), text
-    for absent in (secret, "fee", "tip", "What time", " @octocat", "\n# ", " <b>", str(folder)):
+    for absent in (
+        secret,
+        "fee",
+        "tip",
+        "What time",
+        "Look up",
+        "octocat",
+        "\n# ",
+        " <b>",
+        str(folder),
+    ):
         assert absent not in text
     assert session.use("pr").strip() == text.strip()
-    assert "Build the tax" not in world.run("pr", "HEAD~2", cwd=folder).stdout
+    assert "tax.py" not in world.run("pr", "HEAD~2", cwd=folder).stdout
     assert "git knows no 'nope'" in world.run("pr", "nope", cwd=folder, check=False).stderr
     assert "the base itself" in world.run("pr", check=False).stderr
 

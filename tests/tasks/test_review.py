@@ -1,5 +1,7 @@
 """Review, conflict warnings and land, on real worktrees."""
 
+import os
+
 import pytest
 
 from handoff_tui.errors import HandoffError
@@ -116,11 +118,16 @@ def test_new_files_clash_and_a_branch_is_reviewed_without_its_checkout(world):
 
 
 def test_a_review_of_very_many_files_names_its_limit_and_begins_with_reasons(world):
+    commit(world.root, untouched="x\n")
     session = role(world, "api", "Add the last file", zz="with a reason\n")
     for number in range(1_099):
         (session.folder / f"file{number}").write_text("x\n")
     (session.folder / "README.md").chmod(0o755)
+    index = world.root / ".git/worktrees/api/index"
+    os.utime(session.folder / "untouched", (0, 0))
+    before = index.stat().st_ino
     printed = world.run("review", "api").stdout
+    assert index.stat().st_ino == before
     assert printed.index("+with a reason") < printed.index("file0")
     assert printed.count("at most 1,000 files") == 101 and "Too large" not in printed
     assert "README.md  mode 100644 to 100755" in printed
