@@ -81,7 +81,7 @@ class Hooks:
             self.waiters.arm_queue(member)
             self.changed()
         render = partial(client.hooks.render, name)
-        waits = self._waits(member, cue, unhurried="HANDOFF_HOOK_SECONDS" in variables)
+        waits = self._waits(member, cue, unhurried=bool(variables.get("HANDOFF_HOOK_SECONDS")))
         if not cue:
             return Answer(render(Reply(words)))
         answer = partial(self._brief, member, chosen, cue, render)
