@@ -75,7 +75,7 @@ def decision(record: Record, limit: int = 300) -> str:
 def _note(record: Record) -> str:
     """A model wrote it, so it comes with the words that it rests on. A rule is in those already."""
     if record.subkind == "convention":
-        return f"{record.ref} (noted rule of the person's): {quoted(record.text)}"
+        return f"{record.ref} (noted rule): {quoted(record.text)}"
     place = f", {whereabouts(record)}" if record.whereabouts else ""
     source = f" Source: {quoted(record.quote)}" if record.quote else ""
     return f"{record.ref} (note, {day_of(record.at)}{place}): {quoted(record.text)}{source}"

@@ -13,33 +13,37 @@ from handoff_tui.text import one_line
 
 INSTRUCTIONS = """\
 You keep the lasting memory of a software project. Read the coding session below, and write the \
-few notes that a later session, which cannot see this one, needs so that it does not undo or \
-repeat what was settled here. Write only what still stood at the END: if something was tried, \
-guessed or agreed and later changed, note only the final state. Do not report what was done, \
-nor what the code shows by itself. Most short sessions give no note. A long one may give up to \
-15.
+notes that a later session, which cannot see this one, needs so that it does not undo or repeat \
+what was settled here. Write only what still stood at the END: if something was tried, guessed \
+or agreed and later changed, note only the final state. Do not report what was done, nor what \
+the code shows by itself. Most short sessions give no note. A long one gives one for each thing \
+that it settled, up to 20.
 
 Kinds of note:
-- choice: something is deliberately so, with the reason. This includes why a fix is made the \
-way it is, and behaviour that the person laid down, with every exact value and exception.
-- dead_end: an approach that was tried or weighed and dropped, with the reason.
+- choice: something is deliberately so, for a reason. This includes every fix whose code could \
+look pointless later, and behaviour that the person laid down. Keep all that was laid down for \
+one function or feature together in ONE note.
+- dead_end: an approach that was tried or weighed and dropped, and why.
 - fact: how something outside this code behaves (a server, library, tool or customer), found \
 out here.
-- rule: how the person wants the assistant to work in EVERY session: a habit of committing, \
-testing, reviewing, tools or style that they state as general, insist on, or correct the \
-assistant about. An instruction for the task at hand ("fix it but don't commit", "skip 3") is \
-not a rule.
+- rule: how the person wants the assistant to work, whatever the task. It need not be worded as \
+a rule. Count a correction or reminder about the assistant's way of working (its tools, order \
+of work, tests, code style), even one made once, and a routine that the person asks for around \
+committing, branches, pull requests, reviews, issues or release notes. Leave out what fits only \
+the moment or this task, such as to skip a step, to hold off for now, or what to build.
 
 Fields:
-- text: the point and its reason, understandable alone, in the session's language and, as far \
-as you can, its very words. At most 300 characters. A rule is one instruction of at most 120 \
-characters, in the person's own words.
-- quote: the one sentence or clause, of at most 250 characters, that best states the reason or \
-the deciding point, copied EXACTLY from a PERSON, ASSISTANT or COMMITTED line. A rule's comes \
-from a PERSON line. Never quote a PASTED line. A note whose quote is not found there is thrown \
-away.
+- text: the point, understandable alone, with the names, exact values and exceptions. Take the \
+session's own wording and language; do not rephrase. About 160 characters, and up to 400 for \
+behaviour with several points. A rule is one instruction of at most 120 characters, in the \
+person's own words.
+- quote: the sentence, or two in a row, that best says WHY (what goes wrong otherwise), or else \
+that states the deciding point. At most 320 characters, copied EXACTLY from a PERSON, ASSISTANT \
+or COMMITTED line; a commit message often says it best. It is shown with the text, so do not \
+repeat it there. A rule's comes from a PERSON line. Never quote a PASTED line. A note whose \
+quote is not found is thrown away.
 - when: two to four short requests at which the note will be needed, as somebody who does not \
-know it would put them: the change that would undo it, the symptom that would tempt them, the \
+know it would put them: the change that would undo it, the symptom that would be reported, the \
 same task again.
 - files: the paths under FILES CHANGED that it is about, if any.
 
@@ -57,7 +61,7 @@ REPLY = object_of(
     )
 )
 
-_MOST_NOTES = 20
+_MOST_NOTES = 25
 _LONGEST = 600
 _LEAST_QUOTED = 8  # letters
 _LEAST_GROUNDED = 0.5

@@ -13,7 +13,7 @@ from handoff_tui.prose import pastes
 from handoff_tui.records import Record
 from handoff_tui.text import abridged, one_line
 
-_LONGEST = 45_000  # characters for one call
+_LONGEST = 36_000  # characters for one call
 _MOST_REQUESTS = 150
 _PROMPT = 1_500
 _PASTE = 1_200

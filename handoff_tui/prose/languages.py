@@ -9,6 +9,15 @@ from handoff_tui.prose.terms import STOP_WORDS, is_unspaced, stem, words
 
 _LOOKED_AT = 1_000
 _SHORTEST = 4  # letters of a foreign word that says something
+# The lists are of written language, and lack what is said in a chat.
+_SPOKEN = {
+    "german": "bitte danke gut mach passt prima genau sieht",
+    "spanish": "gracias favor sigue continúa adelante vale perfecto genial bien",
+    "french": "merci plaît parfait vas continuez",
+    "portuguese": "obrigado obrigada favor continua perfeito ótimo",
+    "italian": "grazie favore continua perfetto avanti",
+    "dutch": "bedankt alsjeblieft graag verder goed",
+}
 
 
 def is_foreign(text: str) -> bool:
@@ -43,7 +52,7 @@ def _is_common(word: str) -> bool:
 def _languages() -> dict[str, tuple[str, ...]]:
     found: dict[str, tuple[str, ...]] = {}
     for language in AVAILABLE_LANGUAGES:
-        listed = get_stop_words(language, cache=False)
+        listed = get_stop_words(language, cache=False) + _SPOKEN.get(language, "").split()
         for word in {split[-1] for each in listed if (split := words(each))}:
             found[word] = (*found.get(word, ()), language)
     return found

@@ -23,9 +23,10 @@ from handoff_tui.records import Record
 _WORDED_CHARACTERS = 3_000
 _LOADED_BY_A_HOOK = 4
 _LOADED_AT_ONCE = 50
+_ENOUGH_SUBJECTS = 3
 _NAMED_FILE = 0.3
 _THROUGH_A_FACT = 0.7  # of the best score
-_LEAST_RESEMBLANCE = 0.55
+_LEAST_RESEMBLANCE = 0.45
 
 
 @dataclass(frozen=True)
@@ -36,11 +37,13 @@ class Bar:
     share_of_best: float
     most: int
     heeds_doubt: bool = True
+    per_missing_subject: float = 0.0
+    """A word or two come close to something by chance."""
 
 
 FROM_THE_PAST = Bar(0.43, 0.82, 2)
 ON_THE_FILE_READ = Bar(0.32, 0.82, 2)
-FROM_A_PEER = Bar(0.12, 0.5, 3, heeds_doubt=False)
+FROM_A_PEER = Bar(0.18, 0.55, 3, heeds_doubt=False, per_missing_subject=0.06)
 """What a colleague has just decided is worth hearing even if it may not bear."""
 
 
@@ -57,11 +60,13 @@ class Decisions:
     def __init__(self, indexer: Indexer) -> None:
         self._store, self._indexer = indexer.store, indexer
         self._adding = threading.Lock()
-        self.reload()
+        self._loaded = _Loaded(indexer.embedder)
+        self._next: _Loaded | None = None
+        """After a reload or with a new model. The old set goes on answering until this is whole."""
 
     def reload(self) -> None:
         """After the graph was changed wholesale."""
-        self._loaded, self._next = _Loaded(self._indexer.embedder), _Loaded()
+        self._next = _Loaded(self._indexer.embedder)
 
     def bearing_on(
         self,
@@ -90,7 +95,8 @@ class Decisions:
             for row in np.flatnonzero(one_of(reached)(index)).tolist() if reached else ():
                 by_row[row] = max(by_row.get(row, 0), through_facts)
             by_row = {row: score for row, score in by_row.items() if wanted[row]}
-        return self._best(index, by_row, bar, may_tell)
+        more = bar.per_missing_subject * max(_ENOUGH_SUBJECTS - query.subjects, 0)
+        return self._best(index, by_row, replace(bar, least=bar.least + more), may_tell)
 
     def resembling(
         self, decision: Record, most: int = 3, least: float = _LEAST_RESEMBLANCE
@@ -108,14 +114,12 @@ class Decisions:
 
     def catch_up(self) -> bool:
         """Take in a few more decisions; False once there are none."""
-        embedder = self._indexer.embedder
-        if embedder is self._loaded.embedder:
+        if (self._next or self._loaded).embedder is not self._indexer.embedder:
+            self.reload()
+        if not (coming := self._next):
             return self._load(self._loaded, _LOADED_AT_ONCE)
-        # The old set goes on answering until the new model's is whole.
-        if self._next.embedder is not embedder:
-            self._next = _Loaded(embedder)
-        if not self._load(coming := self._next, _LOADED_AT_ONCE):
-            self._loaded, self._next = coming, _Loaded()
+        if not self._load(coming, _LOADED_AT_ONCE) and coming is self._next:
+            self._loaded, self._next = coming, None
         return True
 
     def _current(self) -> _Loaded:

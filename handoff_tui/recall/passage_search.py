@@ -23,6 +23,7 @@ _SHARE_OF_BEST = 0.6
 _FIRST = 0.99  # of the best record's score, so that a decision on the point stays ahead
 _DOUBTFUL = 0.6
 _STEP = 0.97
+_EVERY_WORD = 0.2
 
 
 def with_passages(
@@ -68,6 +69,7 @@ def _matching(
         best = matches.scores.max(initial=0) - matches.doubt
         is_sure = best >= _SURE or bool(index.have_all(query.hashes, matches.rows).any())
         rows, scores, _ = with_worth(index, matches)
+        scores += _EVERY_WORD * index.have_all(query.hashes, rows)
         near_best = int((scores >= _SHARE_OF_BEST * scores.max(initial=0)).sum())
         rows = rows[np.argsort(-scores, kind="stable")[:near_best]]
         numbers = distinct(index, rows)[: limit * _PER_HIT] if is_sure or best >= _LEAST else []

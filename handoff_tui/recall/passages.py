@@ -27,6 +27,7 @@ _LIKENESS = 0.45
 _PER_MISSING_SUBJECT = 0.035
 
 _ENOUGH_SUBJECTS = 5
+_SHARE_OF_BEST = 0.45  # no worth makes up for a weaker match
 _LEADERS = 8
 _SAME_POINT = 0.55
 _SAME_WORDS = 0.75
@@ -84,7 +85,8 @@ def with_worth(index: Index, scored: Scored) -> Scored:
     np.maximum.at(best_of_turn, index.turn[rows], scores)
     # The why often stands beside a what that matches better.
     worth += _BESIDE_A_MATCH * (best_of_turn[index.turn[rows]] - scores)
-    scores = scores + worth + _OPEN * index.open[rows] + _LIKENESS * _likeness(index, rows, scores)
+    worth += _OPEN * index.open[rows] + _LIKENESS * _likeness(index, rows, scores)
+    scores = (scores + worth) * (scores >= _SHARE_OF_BEST * scores.max(initial=0))
     return Scored(rows, np.asarray(scores, np.float32), doubt)
 
 

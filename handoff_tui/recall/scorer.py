@@ -21,6 +21,7 @@ _SEVERAL_WORDS = 0.5  # one shared word is often chance
 _FOREIGN_WORDS = 0.8
 _WORDS_ALONE = 1.8
 _CENTRALITY = 0.5
+_LEAST_CENTRALITY = -0.05
 _UNKNOWN_WORDS = 0.33
 _MOST_FOR_UNKNOWN_WORDS = 0.9
 _MOSTLY_PASTED = 0.08
@@ -50,7 +51,8 @@ def score(index: Index, query: Query, among: Mask) -> Scored:
         rows = np.union1d(rows, index.nearest(vector, among, _CANDIDATES))
         vectors, centre = index.vectors(rows)[:, : len(vector)], index.centre[: len(vector)]
         # What is close to all the rest is close to any request.
-        closeness = vectors @ vector - _CENTRALITY * (vectors @ centre - centre @ centre)
+        centrality = np.maximum(vectors @ centre - centre @ centre, _LEAST_CENTRALITY)
+        closeness = vectors @ vector - _CENTRALITY * centrality
         # To the model all text in a language that it does not know is alike.
         scores = np.where(
             index.foreign[rows] | query.is_foreign,

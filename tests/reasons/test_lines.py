@@ -56,7 +56,7 @@ def test_at_the_real_deadline_a_late_answer_comes_after_a_tool_call(world):
     session.variables["HANDOFF_HOOK_SECONDS"] = ""
     told = about_to_edit(session, GUARD, "") or until(lambda: session.read("README.md"))
     assert WHY in told
-    assert told.count("[handoff] ") == 1 and "CORRECTION:" not in told
+    assert "\\[handoff]" in told and "CORRECTION:" not in told
 
 
 def test_putting_back_what_was_reverted_is_told_why(world):

@@ -108,3 +108,12 @@ def test_when_brings_an_old_decision_that_its_own_words_would_not(world):
     assert "(decision" not in session.briefing
     assert session.prompt("Add a Dockerfile for the server") == ""
     assert "stops the world" in session.prompt("Sample the memory every 5 ms")
+
+
+def test_every_decision_is_still_brought_right_after_something_is_forgotten(world, architect):
+    for number in range(12):
+        architect.call("decide", text=f"Queue {number} has its own worker", reason="Isolation")
+    settle(world, architect)
+    world.session("passer").prompt("Rename the footer")
+    world.run("forget", "--yes", "--role", "passer")
+    assert IMAGES in world.session("late").prompt("add resizing of the avatar image")
