@@ -79,6 +79,7 @@ def test_each_clients_rules_count_in_every_worktree(tmp_path, monkeypatch):
     for name, folder in {
         "HANDOFF_HOME": "state",
         "CODEX_HOME": "",
+        "XDG_CONFIG_HOME": "",
         "CLAUDE_CONFIG_DIR": "",
     }.items():
         monkeypatch.setenv(name, str(home / folder))
@@ -88,12 +89,14 @@ def test_each_clients_rules_count_in_every_worktree(tmp_path, monkeypatch):
 
     codex = '[permissions.p.filesystem.":project_roots"]\n"**/*.codex" = "none"\n"src" = "write"\n'
     put(home, {"settings.json": deny("Read(*.pem)", f"Read(/{root}/whole)"), "config.toml": codex})
+    reading = {"permission": {"read": {"*.oc": "deny", "*.py": "allow"}}}
+    put(home, {"opencode/opencode.json": json.dumps(reading)})
     local = deny("Read(./secrets/**)", "Read(/pay)", "Edit(src/**)", "Bash(cat:*)", 3)
     put(root, {".claude/settings.local.json": local, ".geminiignore": "*.gemini\n"})
     put(root, {"api/.claude/settings.json": deny("Read(./own)"), ".claude/settings.json": "{"})
     (root / "link").symlink_to(home / "config.toml")
     project = Project.find(root)
-    denied = ["secrets/a/b.yml", "pay/roll", "a/b.pem", "a/b.codex", "a.gemini"]
+    denied = ["secrets/a/b.yml", "pay/roll", "a/b.pem", "a/b.codex", "a.gemini", "a/b.oc"]
     for folder, paths in (
         (root, [*denied, "whole", "api/own", "link", ".git/config"]),
         (other, denied),
