@@ -6,7 +6,7 @@ import numpy as np
 
 from handoff_tui.events import now
 from handoff_tui.graph import search_index, sessions, writes
-from handoff_tui.graph.sessions import Session
+from handoff_tui.graph.session import Session
 from handoff_tui.recall import embeddings
 from handoff_tui.recall.indexing import Indexer
 from handoff_tui.records import Record

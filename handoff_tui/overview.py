@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from handoff_tui.clients import known
 from handoff_tui.graph import log_reads, reads, sessions
-from handoff_tui.graph.sessions import Session
+from handoff_tui.graph.session import Session
 from handoff_tui.graph.store import Store
 from handoff_tui.history.log_pages import passed_on
 from handoff_tui.lane import Lane
@@ -108,9 +108,8 @@ class Overview:
     def _teammates(self) -> Iterator[Session]:
         for key, mate in self._store.teammates.items():
             if role := self._store.roles.get(key):
-                yield Session(
-                    "", key, 0, last_at=mate.state_at, person=role.person, **mate._asdict()
-                )
+                own = {"id": "", "role": key, "started_at": 0, "last_at": mate.state_at}
+                yield Session.of(own | mate._asdict() | {"person": role.person})
 
     def _state(self, session: Session, task: TaskState) -> RoleState:
         member = self._roster.members.get(session.id)
@@ -123,22 +122,22 @@ class Overview:
             "state": session.state,
             "state_at": session.state_at,
             "detail": session.detail,
-            "doing": session.doing,
+            "doing": session.work.doing,
             "last_at": session.last_at,
             "branch": session.branch,
             "worktree": session.worktree,
-            "pane": session.pane,
-            "tmux_socket": session.tmux_socket,
-            "headless": session.headless,
-            "scripted": session.scripted,
-            "pid": session.pid,
+            "pane": session.process.pane,
+            "tmux_socket": session.process.tmux_socket,
+            "headless": session.process.headless,
+            "scripted": session.process.scripted,
+            "pid": session.process.pid,
             "queued": len(self._mailbox.waiting_for(session.role)),
             "wakeable": session.id in self._waiters,
             "not_woken": self._waiters.replies.obstacle(member) or member.not_woken
             if member
             else "",
-            "request": session.request,
-            "unseen": session.state == "idle" and session.request not in ("", session.seen),
+            "request": session.work.request,
+            "unseen": session.state == "idle" and session.work.request not in ("", session.seen),
             "answer": "",
             "waking": known.named(session.client).hooks.waking,
             "person": session.person or "",

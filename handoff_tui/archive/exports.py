@@ -10,16 +10,17 @@ from typing import Any, TypeGuard
 from handoff_tui import refs
 from handoff_tui.errors import HandoffError
 from handoff_tui.graph.export_lines import KEYS, RECORD_LABELS, Line
-from handoff_tui.graph.sessions import Session
+from handoff_tui.graph.session import Session
 from handoff_tui.records import Record
 
 FORMAT = 2
 MARK = "handoff_export"
 _LINE_LIMIT = 4 << 20
 _WITH_REFS = (*RECORD_LABELS, "Passage")
+_USUAL = {label: {f.name: f.default for f in fields(Record)} for label in _WITH_REFS}
 _TYPES = {
-    label: {f.name: type(f.default) for f in fields(kind) if isinstance(f.default, str | int)}
-    for label, kind in (dict.fromkeys(_WITH_REFS, Record) | {"Session": Session}).items()
+    label: {name: type(value) for name, value in usual.items() if isinstance(value, str | int)}
+    for label, usual in (_USUAL | {"Session": Session("", "", 0).values()}).items()
 }
 _RECORD_NEEDS: dict[str, type] = {"ref": str, "seq": int, "at": int, "text": str}
 _NEEDS: dict[str, dict[str, type]] = dict.fromkeys(RECORD_LABELS, _RECORD_NEEDS) | {

@@ -36,8 +36,8 @@ def _is_needed(telling: Telling, found: Account) -> bool:
     """Not for a session that has it in its context, nor for a fresh one after work that is done."""
     session = telling.member.session
     task = assignments.of(telling.store, session.role)
-    is_open = bool(task.folder) and not (task.landed_at or task.finished_at or session.intent)
-    return is_open or not found.last.outcome or bool(session.epoch)
+    is_open = bool(task.folder) and not (task.landed_at or task.finished_at or session.work.intent)
+    return is_open or not found.last.outcome or bool(session.context.epoch)
 
 
 def _add_account(telling: Telling, found: Account, changed: list[str] | None) -> None:

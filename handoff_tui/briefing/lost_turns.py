@@ -4,7 +4,7 @@ No hook says so, and the transcript does only after the prompt's hook has return
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from handoff_tui import events
@@ -12,7 +12,7 @@ from handoff_tui.briefing.telling import withdraw
 from handoff_tui.clients import known
 from handoff_tui.clients.interface import Blocked, Rewound, Trail
 from handoff_tui.graph import losses, reads
-from handoff_tui.graph.sessions import Session
+from handoff_tui.graph.session import Session
 from handoff_tui.graph.store import Store
 from handoff_tui.mail.mailbox import Mailbox
 from handoff_tui.records import Record
@@ -42,10 +42,13 @@ class LostTurns:
         if not (watch := self._watch(member)):
             return
         is_prompt = isinstance(event, events.Prompted)
-        if is_prompt or (watch.unanswered and not watch.trail.has(member.session.turn)):
+        if is_prompt or (watch.unanswered and not watch.trail.has(member.session.work.turn)):
             self._advance(watch)
         if isinstance(event, events.Prompted):
-            watch.unanswered = [*watch.unanswered[-9:], (event, replace(member.session))]
+            watch.unanswered = [
+                *watch.unanswered[-9:],
+                (event, Session.of(member.session.values())),
+            ]
         elif isinstance(event, events.Stopped | events.Paused) and not event.agent:
             watch.unanswered.clear()
 
@@ -62,10 +65,12 @@ class LostTurns:
 
     def _watch(self, member: Member) -> _Watch | None:
         session = member.session
-        if session.id not in self._watches and session.transcript:
+        if session.id not in self._watches and session.process.transcript:
             client = known.named(session.client)
             if client.transcripts.trail:
-                trail = client.transcripts.trail(Path(session.transcript), session.pid)
+                trail = client.transcripts.trail(
+                    Path(session.process.transcript), session.process.pid
+                )
                 self._watches[session.id] = _Watch(member, trail)
         if watch := self._watches.get(session.id):
             watch.member = member
@@ -94,9 +99,9 @@ class LostTurns:
         told = losses.briefings_between(self._store, before.id, prompt.at, events.FAR_FUTURE)
         withdraw(member, self._mailbox, [key for key, via in told[:1] if via == "prompt"])
         losses.drop_request(self._store, prompt.id)
-        if prompt.turn == member.session.turn:
+        if prompt.turn == member.session.work.turn:
             for name in ("turn", "request", "intent", "doing", "in_turn"):
-                setattr(member.session, name, getattr(before, name))
+                setattr(member.session.work, name, getattr(before.work, name))
             if member.session.state == "working" and before.state != "working":
                 member.set_state(before.state, prompt.at, before.detail)
         member.save()
@@ -105,13 +110,13 @@ class LostTurns:
     def _rewound(self, member: Member, loss: Rewound) -> None:
         store, session = self._store, member.session
         lost = [r.id for t in loss.turns for r in reads.requests_in_turn(store, session.id, t)]
-        if lost := [request for request in lost if request not in session.rewound]:
-            session.rewound = [*session.rewound, *lost][-_REQUESTS_KEPT:]
+        if lost := [request for request in lost if request not in session.work.rewound]:
+            session.work.rewound = [*session.work.rewound, *lost][-_REQUESTS_KEPT:]
             losses.drop_lookups(store, session.id, loss.since, loss.until)
             told = losses.briefings_between(store, session.id, loss.since, loss.until)
             withdraw(member, self._mailbox, [key for key, _ in told])
             member.forget_cached()
-            member.is_owed_a_briefing = session.in_turn
+            member.is_owed_a_briefing = session.work.in_turn
             edits = losses.edits_for(store, lost)
             losses.mark_undone(store, [edit.id for edit in edits if _is_undone(store, edit)])
             member.save()

@@ -84,7 +84,7 @@ def _add_passages(telling: Telling, most: int, path: str = "") -> None:
         return
     query, task = _query(telling), member.task
     told = member.known_to(telling.agent) | telling.lessons.keys()
-    reader = Reader(session.id, session.compacted_at or 0, told, task.decisions)
+    reader = Reader(session.id, session.context.compacted_at or 0, told, task.decisions)
     most = min(most, _PASSAGES_FOR_A_REQUEST - task.passages_told)
     found, earlier = (
         telling.at_hand.memory.passages.bearing_on(query, reader, most, path),
@@ -99,7 +99,7 @@ def _query(telling: Telling) -> Query:
     """A new hub has to look the request up."""
     member = telling.member
     if not member.task.query:
-        request = reads.by_id(telling.store, member.session.intent)
+        request = reads.by_id(telling.store, member.session.work.intent)
         member.task.query = telling.at_hand.memory.query(request.text if request else "").result()
     return member.task.query
 

@@ -43,7 +43,10 @@ def who_is_here(telling: Telling) -> None:
 
 def newcomers(telling: Telling) -> None:
     """Those who have joined its checkout since it last heard."""
-    beside, known = telling.at_hand.roster.beside(telling.member), telling.member.session.company
+    beside, known = (
+        telling.at_hand.roster.beside(telling.member),
+        telling.member.session.context.company,
+    )
     names = [wording.who(other.name) for other in beside if other.session.role not in known]
     line = (
         f"New in your checkout: {one_line(', '.join(names), 400)}. "
@@ -77,8 +80,8 @@ def recent_decisions(telling: Telling) -> None:
 def new_decisions(telling: Telling) -> None:
     """Since its last prompt: those on its files, and all the rest if they are few."""
     store, member = telling.store, telling.member
-    if member.session.cursor < store.seq:
-        fresh = learned.new_decisions(store, member.session.role, member.session.cursor)
+    if member.session.context.cursor < store.seq:
+        fresh = learned.new_decisions(store, member.session.role, member.session.context.cursor)
         fresh = [decision for decision in fresh if items.may_tell(telling, decision)]
         items.add_decisions(telling, [d for d in fresh if member.files.intersection(d.files)])
         if len(unasked := [d for d in fresh if not telling.knows(d)]) <= _UNASKED_DECISIONS:
@@ -91,11 +94,13 @@ def changes_while_away(telling: Telling) -> None:
     if telling.member.files:  # it was resumed or compacted
         changes_to_its_files(telling)
     else:
-        telling.left_out["edit"] += learned.count_edits(telling.store, session.role, session.cursor)
+        telling.left_out["edit"] += learned.count_edits(
+            telling.store, session.role, session.context.cursor
+        )
 
 
 def changes_to_its_files(telling: Telling) -> None:
-    if (cursor := telling.member.session.cursor) < telling.store.seq:
+    if (cursor := telling.member.session.context.cursor) < telling.store.seq:
         add_changes(telling, cursor, only=telling.member.files)
 
 

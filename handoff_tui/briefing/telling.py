@@ -102,7 +102,7 @@ class Telling:
 
     @property
     def may_hold(self) -> bool:
-        is_attended = not self.member.session.headless
+        is_attended = not self.member.session.process.headless
         return self.cue.occasion == "edit" and self.settings.hold_edits and is_attended
 
     def hold_if_allowed(self) -> None:
@@ -116,7 +116,7 @@ class Telling:
         session = self.member.session
         # A session knows its own words, until compaction takes them, but not its subagents'.
         is_own = record.session == session.id and record.agent == self.agent
-        return is_own and not session.epoch and record.request not in session.rewound
+        return is_own and not session.context.epoch and record.request not in session.work.rewound
 
     def add(self, line: str, *records: Record, via: str = "") -> bool:
         """Add the line if it fits, and note the records as told."""
@@ -181,12 +181,12 @@ class Telling:
     def commit(self, mailbox: Mailbox) -> None:
         member, session = self.member, self.member.session
         member.taking.difference_update(self.lessons)
-        before = session.cursor
-        session.cursor = max(before, self.cursor or 0)
+        before = session.context.cursor
+        session.context.cursor = max(before, self.cursor or 0)
         if self.decided_stamp is not None:
             member.decided_stamp = self.decided_stamp
         if self.company is not None:
-            session.company = self.company
+            session.context.company = self.company
         if self._part:
             member.told_of[self._part[0]] = self._part[1]
         if self.agent or not self.lines:
@@ -194,8 +194,8 @@ class Telling:
         at, delivered = now(), [record.id for record in self.mail]
         briefing_id = derive_id("briefing", session.id, str(at), self.text)
         if self.via == "prompt":
-            session.unconfirmed = [*session.unconfirmed, briefing_id]
-        briefing = {"id": briefing_id, "at": at, "via": self.via, "epoch": session.epoch}
+            session.context.unconfirmed = [*session.context.unconfirmed, briefing_id]
+        briefing = {"id": briefing_id, "at": at, "via": self.via, "epoch": session.context.epoch}
         briefing |= {"text": self.text, "size": len(self.text), "cursor": before, "mail": delivered}
         briefing |= {"commits": self.commits} if self.commits else {}
         lessons = [{"id": record_id, "via": via} for record_id, via in self.lessons.items()]
@@ -217,13 +217,13 @@ class Telling:
 
 def withdraw_unconfirmed(member: Member, mailbox: Mailbox) -> None:
     """Esc before the model's first output drops the prompt, and our briefing with it."""
-    withdraw(member, mailbox, member.session.unconfirmed)
+    withdraw(member, mailbox, member.session.context.unconfirmed)
 
 
 def withdraw(member: Member, mailbox: Mailbox, briefings: list[str]) -> None:
     session = member.session
     if briefings:
-        session.cursor = learned.withdraw(member.store, session, briefings)
-        session.unconfirmed, member.decided_stamp = [], -1
+        session.context.cursor = learned.withdraw(member.store, session, briefings)
+        session.context.unconfirmed, member.decided_stamp = [], -1
         member.forget_cached()
         mailbox.reload()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from handoff_tui.graph import reads
-from handoff_tui.graph.sessions import Session
+from handoff_tui.graph.session import Session
 from handoff_tui.graph.store import Store
 from handoff_tui.protocol import topics
 from handoff_tui.records import Record
@@ -35,8 +35,8 @@ def save(
         # Not a WHERE on `lesson`: FalkorDB would move that filter ahead of the CREATE.
         f"WITH DISTINCT b UNWIND b.mail AS id MATCH (n:Record {{id: id}}) {_set_queued(False)}",
         session=session.id,
-        cursor=session.cursor,
-        unconfirmed=session.unconfirmed,
+        cursor=session.context.cursor,
+        unconfirmed=session.context.unconfirmed,
         briefing=briefing,
         lessons=list(lessons),
     )
@@ -53,7 +53,7 @@ def withdraw(store: Store, session: Session, briefings: Sequence[str] = ()) -> i
         "WITH DISTINCT mail UNWIND mail AS ids UNWIND ids AS id MATCH (n:Record {id: id}) "
         f"WHERE n.closed_at IS NULL {_set_queued(True)}",
         session=session.id,
-        ids=list(briefings) or session.unconfirmed,
+        ids=list(briefings) or session.context.unconfirmed,
     )
     store.touch(topics.EVERYTHING)
     return int(store.db.read("MATCH (s:Session {id: $id}) RETURN s.cursor", id=session.id)[0][0])
@@ -89,7 +89,7 @@ def told(store: Store, session: Session) -> set[str]:
         "UNION ALL MATCH (:Session {id: $id})-[:TOLD]->(b) WHERE b.epoch = $epoch "
         "AND b.withdrawn IS NULL UNWIND b.commits AS id RETURN id",
         id=session.id,
-        epoch=session.epoch,
+        epoch=session.context.epoch,
     )
     return {row[0] for row in rows}
 

@@ -1,79 +1,13 @@
 """Storing roles and sessions."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict
 from typing import Any
 
-from handoff_tui.events import State
 from handoff_tui.graph import deleting
+from handoff_tui.graph.session import Session
 from handoff_tui.graph.store import Role, Store
 from handoff_tui.protocol import topics
-
-
-@dataclass
-class Session:
-    """Lists here are replaced, never changed, so that a shallow copy shows what to save."""
-
-    id: str
-    role: str
-    """The role's id."""
-    started_at: int
-    client: str = "claude-code"
-    state: State = "idle"
-    state_at: int = 0
-    detail: str = ""
-    """What it waits for, or why it paused or ended."""
-    last_at: int = 0
-    ended_at: int | None = None
-    title: str = ""
-    worktree: str = ""
-    branch: str = ""
-    pane: str = ""
-    tmux_socket: str = ""
-    transcript: str = ""
-    pid: int = 0
-    pid_started: float = 0.0
-    """Tells the client from a later process with its pid; 0 if the process was never seen."""
-    headless: bool = False
-    scripted: bool = False
-    imported: bool = False
-    in_turn: bool = False
-    turn: str = ""
-    request: str = ""
-    """The request that it is working on."""
-    intent: str = ""
-    """The last request that a machine did not make."""
-    doing: str = ""
-    agents: list[list[str]] = field(default_factory=list)
-    """Pairs of a recent subagent and the request that started it."""
-    epoch: int = 0
-    cursor: int = 0
-    """The `seq` up to which news has been told or counted."""
-    unconfirmed: list[str] = field(default_factory=list)
-    """Briefings that an interrupt would still withdraw from its context."""
-    wakes: int = 0
-    reminded_at: int = 0
-    reminded_turn: str = ""
-    unheard_turns: list[str] = field(default_factory=list)
-    """Recent turns whose prompt no hook reported in time."""
-    rewound: list[str] = field(default_factory=list)
-    """Recent requests that have left its context, with all that it wrote for them."""
-    company: list[str] = field(default_factory=list)
-    """The roles that it knows to be in its checkout."""
-    seen: str = ""
-    """The last request whose answer the person has looked at."""
-    summary: str | None = None
-    """The title that its client gave it."""
-    person: str | None = None
-    """Whose it is, if it ran on another machine."""
-    unquoted: bool | None = None
-    """It ran with passages turned off for itself, so none is ever cut from its words."""
-    unnoted: bool | None = None
-    """It ran with notes turned off for itself, so no model ever reads it."""
-    compacted_at: int | None = None
-
-
-_FIELDS = [f.name for f in fields(Session)]
 
 
 def save_role(store: Store, role: Role) -> None:
@@ -104,7 +38,7 @@ def create(store: Store, session: Session, continues: str = "") -> None:
         "MERGE (r)-[:RAN]->(s) WITH r, s OPTIONAL MATCH (other:Role)-[ran:RAN]->(s) "
         "WHERE other <> r DELETE ran WITH DISTINCT s "
         "MATCH (before:Session {id: $continues}) MERGE (s)-[:CONTINUES]->(before)",
-        values=values_of(session),
+        values=session.values(),
         continues=continues,
     )
     store.touch(topics.ROLES)
@@ -114,10 +48,6 @@ def update(store: Store, session: str, changes: dict[str, Any]) -> None:
     store.db.write("MATCH (s:Session {id: $id}) SET s += $changes", id=session, changes=changes)
     if "ended_at" in changes:
         store.touch(topics.ROLES)
-
-
-def values_of(session: Session) -> dict[str, Any]:
-    return {name: getattr(session, name) for name in _FIELDS}
 
 
 def find(store: Store, session: str) -> Session | None:
@@ -185,4 +115,4 @@ def files_seen(store: Store, session: str) -> set[str]:
 
 def _sessions(store: Store, match: str, /, **parameters: object) -> list[Session]:
     rows = store.db.read(f"{match} RETURN properties(s)", **parameters)
-    return [Session(**{k: v for k, v in row[0].items() if k in _FIELDS}) for row in rows]
+    return [Session.of(row[0]) for row in rows]

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from handoff_tui.errors import HandoffError
 from handoff_tui.graph import sessions, turns
-from handoff_tui.graph.sessions import Session
+from handoff_tui.graph.session import Session
 from handoff_tui.graph.store import Store
 from handoff_tui.prose.pastes import gist
 from handoff_tui.protocol.calls import pack, pack_all
@@ -104,5 +104,5 @@ def _listed(store: Store, session: Session, requests: int, first: list[str]) -> 
         "worktree": session.worktree,
         "requests": requests,
         "imported": session.imported,
-        "resumable": bool(requests or not session.transcript),
+        "resumable": bool(requests or not session.process.transcript),
     }

@@ -90,7 +90,7 @@ class Hooks:
     def end_session(self, member: Member, at: int, why: str) -> None:
         if why == "killed":
             withdraw_unconfirmed(member, self.at_hand.mailbox)
-        self.backlog.add(member.session.transcript)
+        self.backlog.add(member.session.process.transcript)
         self.at_hand.roster.end(member, at, why)
         self.waiters.dismiss(member.session.id)
         self.changed()
@@ -114,7 +114,7 @@ class Hooks:
         """What no hook reports: a client that was killed, or a branch switched from outside."""
         roster = self.at_hand.roster
         for member in roster.dead(at):
-            if member.session.pid_started or not self.waiters.is_held(member):
+            if member.session.process.pid_started or not self.waiters.is_held(member):
                 self.end_session(member, at, "killed")
         for member in roster.members.values():
             if member.session.state != "working":  # else its own command may be the one switching
@@ -143,7 +143,7 @@ class Hooks:
             case events.ToolStarting() if event.intended:
                 return cue("edit", edits=self.recording.intents(member, event))
             case events.ToolFinished() if member.is_owed_a_briefing and not event.agent:
-                request = reads.by_id(member.store, member.session.intent)
+                request = reads.by_id(member.store, member.session.work.intent)
                 return cue(
                     "prompt", query=self.at_hand.memory.query(request.text if request else "")
                 )
@@ -156,8 +156,8 @@ class Hooks:
     def _prompted(
         self, member: Member, event: events.Prompted
     ) -> tuple[events.Event, Future[Query]]:
-        if event.turn != member.session.turn:
-            member.session.unconfirmed = []
+        if event.turn != member.session.work.turn:
+            member.session.context.unconfirmed = []
         event = wakes.as_request(member, self.at_hand.mailbox, event)
         asks = event.origin != "system" or event.wake
         return event, self.at_hand.memory.query(event.text if asks else "")

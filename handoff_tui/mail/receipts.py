@@ -36,7 +36,7 @@ def deliver(roster: Roster, waiters: Waiters, mail: Record) -> Delivery:
     if not holder:
         return "ended" if role.seen else "unknown"
     if mail.role == PERSON:
-        holder.session.wakes = 0
+        holder.session.context.wakes = 0
         holder.save()
     if is_reply(holder, mail):
         waiters.replies.follow(holder)

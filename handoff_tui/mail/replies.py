@@ -35,10 +35,14 @@ def is_reply(member: Member, mail: Record) -> bool:
     return (
         (mail.role, mail.kind, mail.subkind) == (PERSON, "message", "message")
         and (
-            bool(session.pane and member.client.launcher.input_mark)
+            bool(session.process.pane and member.client.launcher.input_mark)
             or member.client.hooks.waking == "queue"
         )
-        and not (session.headless or session.scripted or member.store.meta.get("wakes_paused"))
+        and not (
+            session.process.headless
+            or session.process.scripted
+            or member.store.meta.get("wakes_paused")
+        )
         and mail.id not in member.not_promptable
     )
 
@@ -62,7 +66,7 @@ class Replies:
         """Note that replies have arrived, or pass on those that wait."""
         session = member.session
         if passing := self._passing.get(session.id):
-            if not passing.obstacle and session.intent != passing.intent:
+            if not passing.obstacle and session.work.intent != passing.intent:
                 self._arrived(passing)
             elif time.monotonic() < passing.until:
                 return
@@ -72,7 +76,7 @@ class Replies:
         mail = [r for r in self._mailbox.waiting_for(session.role) if is_reply(member, r)]
         if mail and _is_free(member):
             until = time.monotonic() + _ARRIVAL_SECONDS
-            passing = self._passing[session.id] = _Passing(mail, session.intent, until)
+            passing = self._passing[session.id] = _Passing(mail, session.work.intent, until)
             text = "\n\n".join(self.as_typed.get(record.id, record.text) for record in mail)
             threading.Thread(
                 target=self._pass_on, args=(member, passing, text), daemon=True
@@ -89,16 +93,20 @@ class Replies:
         from handoff_tui.panes import tmux, typing  # slow to load
 
         session = member.session
-        sleeper = Sleeper(session.id, session.pid, session.transcript, session.state == "paused")
+        sleeper = Sleeper(
+            session.id, session.process.pid, session.process.transcript, session.state == "paused"
+        )
         if member.client.hooks.waking == "queue" and not member.client.hooks.wake(sleeper, text):
             return
-        place = tmux.Place(session.tmux_socket, session.pane)
+        place = tmux.Place(session.process.tmux_socket, session.process.pane)
         mark = member.client.launcher.input_mark
-        if not (session.pane and mark) or not typing.runs_in(place, session.pid):
+        if not (session.process.pane and mark) or not typing.runs_in(place, session.process.pid):
             passing.until = 0
             return
         try:
-            obstacle = typing.submit(place, session.pid, mark, text, lambda: _is_free(member))
+            obstacle = typing.submit(
+                place, session.process.pid, mark, text, lambda: _is_free(member)
+            )
         except HandoffError:
             passing.until = 0
             return

@@ -43,7 +43,7 @@ class Waiters(dict[str, Ring]):
         self.replies.follow(member)
         if (
             member.client.hooks.waking == "queue"
-            and not session.headless
+            and not session.process.headless
             and session.state != "ended"
         ):
             member.not_woken = ""
@@ -55,7 +55,7 @@ class Waiters(dict[str, Ring]):
 
     def prolong(self, member: Member) -> str:
         """At the end of a turn: the prompt that brings mail to a session that cannot be woken."""
-        if member.client.hooks.waking != "never" or member.session.headless:
+        if member.client.hooks.waking != "never" or member.session.process.headless:
             return ""
         mail = wakes.reason_to_wake(member, self._mailbox, self._settings.of(member.variables))
         return f"{WAKE_MARK} {mail.ref} from {mail.role}. It is attached." if mail else ""
@@ -84,7 +84,9 @@ class Waiters(dict[str, Ring]):
 
     def _queue(self, member: Member, text: str) -> None:
         session = member.session
-        sleeper = Sleeper(session.id, session.pid, session.transcript, session.state == "paused")
+        sleeper = Sleeper(
+            session.id, session.process.pid, session.process.transcript, session.state == "paused"
+        )
 
         def wake() -> None:
             if failure := member.client.hooks.wake(sleeper, f"{WAKE_MARK} {text}"):

@@ -50,7 +50,7 @@ def reason_to_wake(member: Member, mailbox: Mailbox, settings: Settings) -> Reco
             member.not_woken = cap
             _tell_person(member, mailbox, mail[0])
             return None
-        session.wakes += 1
+        session.context.wakes += 1
         member.save()
         store.set_meta(wakes=[*recent, now()])
     member.ringing_until = time.monotonic() + _RING_SECONDS
@@ -62,8 +62,8 @@ def as_request(member: Member, mailbox: Mailbox, event: Prompted) -> Prompted:
     session = member.session
     if event.text.lstrip().startswith(SWITCH_MARK):
         before = sessions.latest_with_work(member.store, session.role)
-        session.intent = before.intent if before else ""
-        session.doing = before.doing if before else ""
+        session.work.intent = before.work.intent if before else ""
+        session.work.doing = before.work.doing if before else ""
         return replace(event, text=SWITCH_MARK, origin="system")
     if not event.wake:
         return event
@@ -77,8 +77,8 @@ def as_request(member: Member, mailbox: Mailbox, event: Prompted) -> Prompted:
 
 
 def _cap(member: Member, this_hour: int, settings: Settings) -> str:
-    if member.session.wakes >= settings.wakes_in_a_row:
-        return f"wake cap reached: {member.session.wakes} in a row without a word from you"
+    if member.session.context.wakes >= settings.wakes_in_a_row:
+        return f"wake cap reached: {member.session.context.wakes} in a row without a word from you"
     if this_hour >= settings.wakes_per_hour:
         return f"wake cap reached: {this_hour} in this project within an hour"
     return ""

@@ -66,7 +66,7 @@ class Backlog:
         """Off the lane."""
         if self._store.db.recording_stopped():  # hooks may have no room for their notes either
             self._unrecorded.update(
-                m.session.transcript for m in [*self._recorder.roster.members.values()]
+                m.session.process.transcript for m in [*self._recorder.roster.members.values()]
             )
             return
         while self._unrecorded:

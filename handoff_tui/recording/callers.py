@@ -48,7 +48,7 @@ class Callers:
                 roles.ensure(self._store, PERSON), call_id, branch=branch, head=head
             ), None
         session = member.session
-        request = session.request
+        request = session.work.request
         if started and (request or started.turn):
             request = self._recorder.request_for(session, started)
         role = self._store.roles[session.role]
@@ -65,7 +65,7 @@ class Callers:
         process = _process_of(clues)
         role = roles.find(self._store, process.role) if process.role else None
         for pid in _ancestors(clues.get("pid")):
-            same = [m for m in team.members.values() if m.session.pid == pid]
+            same = [m for m in team.members.values() if m.session.process.pid == pid]
             if process.role:
                 same = [m for m in same if role and m.name.startswith(role.name)]
             if same:

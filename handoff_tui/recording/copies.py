@@ -37,7 +37,7 @@ class Copies:
         if other not in self._parents and prompt.row:
             session = sessions.find(self._store, other)
             try:
-                with open(session.transcript if session else "", "rb") as rows:
+                with open(session.process.transcript if session else "", "rb") as rows:
                     if not any(prompt.row.encode() in row for row in rows):
                         return False
             except OSError:

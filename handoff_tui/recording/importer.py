@@ -10,7 +10,7 @@ from handoff_tui.clients import known
 from handoff_tui.clients.interface import Transcript
 from handoff_tui.events import derive_id
 from handoff_tui.graph import past, sessions, turns, writes
-from handoff_tui.graph.sessions import Session
+from handoff_tui.graph.session import Running, Session
 from handoff_tui.graph.store import Role
 from handoff_tui.lane import Lane
 from handoff_tui.protocol import topics
@@ -90,7 +90,7 @@ class Importer:
                 client=self._client.stored_as,
                 worktree=self._roots.setdefault(event.session, event.cwd),
                 branch=event.branch,
-                transcript=event.transcript,
+                process=Running(transcript=event.transcript),
             )
         return self._places[event.session]
 
@@ -116,7 +116,7 @@ class Importer:
         session = Session(place.id, role.id, place.started_at, state="ended", imported=True)
         session.state_at = session.last_at = session.ended_at = place.started_at
         session.client, session.branch = place.client, place.branch
-        session.transcript, session.worktree = place.transcript, place.worktree
+        session.process.transcript, session.worktree = place.process.transcript, place.worktree
         session.title = captured(self._title, _TITLE_LIMIT)
         sessions.create(self.store, session)
         self.added["session"] += 1

@@ -26,6 +26,6 @@ class LiveRecorder:
         for edit in edits[:_OVERLAPS_LOOKED_FOR]:
             overlaps.note_overlap(self._mailbox, edit, self._settings.of(member.variables))
         for record in batch.drafts:
-            if record.id == session.intent:
-                session.doing = one_line(gist(record.text), 200)
+            if record.id == session.work.intent:
+                session.work.doing = one_line(gist(record.text), 200)
         return batch

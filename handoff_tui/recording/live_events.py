@@ -39,7 +39,9 @@ class LiveEvents:
             case events.ToolFinished():
                 return self._finished(member, event, since)
             case events.Stopped() if not event.agent:
-                reminded = event.continued and session.reminded_turn == (event.turn or session.turn)
+                reminded = event.continued and session.context.reminded_turn == (
+                    event.turn or session.work.turn
+                )
                 self.live.record(member, replace(event, reminded=reminded))
                 self.shell.turn_over(event)
             case events.Paused() | events.Ended():

@@ -2,7 +2,7 @@
 
 from handoff_tui import events
 from handoff_tui.graph import past
-from handoff_tui.graph.sessions import Session
+from handoff_tui.graph.session import Session
 from handoff_tui.graph.store import Store
 
 
@@ -16,11 +16,11 @@ class QueuedPrompts:
             return
         if isinstance(event, events.Prompted) and event.origin == "command":
             return  # it may have been ahead of them in the queue
-        if event.turn != session.turn:
+        if event.turn != session.work.turn:
             waiting = self._waiting.pop(session.id, None)
             if waiting and isinstance(event, events.ToolEvent | events.Stopped):
                 past.move_to_turn(self._store, waiting, event.turn)
-                session.turn, session.request = event.turn, waiting[-1]
+                session.work.turn, session.work.request = event.turn, waiting[-1]
         elif isinstance(event, events.Prompted) and event.origin == "person":
             self._waiting.setdefault(session.id, []).append(event.id)
         elif isinstance(event, events.ToolFinished):

@@ -15,7 +15,7 @@ from handoff_tui.clients import known
 from handoff_tui.events import derive_id
 from handoff_tui.git.head import branch_of, commit_of
 from handoff_tui.graph import erasing, past, reads, writes
-from handoff_tui.graph.sessions import Session
+from handoff_tui.graph.session import Session
 from handoff_tui.graph.store import Store
 from handoff_tui.notes import sayings
 from handoff_tui.project import Project
@@ -96,7 +96,7 @@ class Recorder:
                 batch.makers |= call.makers(lambda path: self.path_of(session, event, path))
                 batch.closings += call.closings()
             case events.Stopped() if event.outcome and not (event.agent or event.reminded):
-                batch.outcomes[session.id, event.turn or session.turn] = event.outcome
+                batch.outcomes[session.id, event.turn or session.work.turn] = event.outcome
 
     def draft(self, batch: Batch) -> None:
         there = set() if batch.live else writes.known_ids(self.store, list(batch.makers))
@@ -131,18 +131,18 @@ class Recorder:
 
     def request_for(self, session: Session, event: events.Event, *, live: bool = True) -> str:
         """The request that an event belongs to. A subagent keeps the one that started it."""
-        for agent, started_by in session.agents:
+        for agent, started_by in session.work.agents:
             if agent == event.agent:
                 return started_by
-        request = session.request
-        if not request or (event.turn and event.turn != session.turn):
+        request = session.work.request
+        if not request or (event.turn and event.turn != session.work.turn):
             request = self._request_in_turn(session, event, live) or (
                 self._blank_request(session, event)
                 if live
                 else request or past.request_before(self.store, session.id, event.at)
             )
         if event.agent:
-            session.agents = [*session.agents[-_AGENTS_KEPT:], [event.agent, request]]
+            session.work.agents = [*session.work.agents[-_AGENTS_KEPT:], [event.agent, request]]
         return request
 
     def path_of(self, session: Session, event: events.Event, path: str) -> str:
@@ -165,19 +165,19 @@ class Recorder:
 
     def _prompted(self, batch: Batch, session: Session, event: events.Prompted) -> None:
         by_machine = event.origin == "system"
-        behind = session.intent if by_machine and not event.wake else ""
+        behind = session.work.intent if by_machine and not event.wake else ""
         batch.makers[event.id] = lambda: replace(
             drafts.request_record(event, session.role), request=behind
         )
         attached = () if by_machine else files_attached(event.text, event.cwd or session.worktree)
         paths = (self.path_of(session, event, file) for file in attached)
         batch.reads.update((event.id, path) for path in paths if not os.path.isabs(path))
-        was_blank = session.request == writes.unseen_request_id(session.id, event.turn)
-        if was_blank or not by_machine or event.turn != session.turn:
+        was_blank = session.work.request == writes.unseen_request_id(session.id, event.turn)
+        if was_blank or not by_machine or event.turn != session.work.turn:
             # A machine's prompt in mid-turn does not take over the turn's edits.
-            session.request = event.id
-            session.intent = behind or event.id
-        session.turn = event.turn
+            session.work.request = event.id
+            session.work.intent = behind or event.id
+        session.work.turn = event.turn
 
     def _finished(
         self, batch: Batch, session: Session, event: events.ToolFinished, request: str
@@ -201,7 +201,7 @@ class Recorder:
         path = self.path_of(session, event, change.path)
         file = self._local(batch, session, event, change.path)
         now = batch.live or bool(event.command)
-        is_withheld = self.withholding.withholds(file, session.transcript, now=now)
+        is_withheld = self.withholding.withholds(file, session.process.transcript, now=now)
         patch = "" if is_withheld else change.patch
         change = replace(change, patch=captured_patch(patch, file))
         draft = drafts.edit_record(event, change, path=path, author=session.role, request=request)
@@ -261,8 +261,8 @@ class Recorder:
         blank = drafts.blank_request(event, session.role)
         writes.add(self.store, [blank])
         if not event.agent:
-            session.turn, session.request = event.turn, blank.id
-            session.unheard_turns = [*session.unheard_turns[-_AGENTS_KEPT:], event.turn]
+            session.work.turn, session.work.request = event.turn, blank.id
+            session.work.unheard_turns = [*session.work.unheard_turns[-_AGENTS_KEPT:], event.turn]
         return blank.id
 
     def _fill_blanks(self, batch: Batch) -> list[Record]:
@@ -273,13 +273,13 @@ class Recorder:
             requests = {
                 key: draft
                 for key, draft in requests.items()
-                if (member := members[key]) and draft.turn in member.session.unheard_turns
+                if (member := members[key]) and draft.turn in member.session.work.unheard_turns
             }
         filled = writes.fill_unseen_requests(self.store, [*requests.values()]) if requests else []
         for key in filled:
-            if (member := members[key]) and member.session.turn == requests[key].turn:
-                member.session.request = member.session.intent = key
-                member.session.doing = one_line(gist(requests[key].text), 200)
+            if (member := members[key]) and member.session.work.turn == requests[key].turn:
+                member.session.work.request = member.session.work.intent = key
+                member.session.work.doing = one_line(gist(requests[key].text), 200)
                 member.save()
         return [requests[key] for key in filled]
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from handoff_tui.clients import known
 from handoff_tui.clients.interface import Unreadable
 from handoff_tui.graph import passages
-from handoff_tui.graph.sessions import Session
+from handoff_tui.graph.session import Session
 from handoff_tui.notes import sayings
 from handoff_tui.notes.passage_maker import Maker
 from handoff_tui.recording.recorder import Recorder
@@ -38,7 +38,7 @@ class Remarks:
         readings = {each.id: self._readings.get(each.id, _Reading()) for each in live}
         self._readings = readings
         for session in live if self._maker.is_on else ():
-            reading, path = readings[session.id], Path(session.transcript)
+            reading, path = readings[session.id], Path(session.process.transcript)
             is_due = at_once or (session.state != "working" and reading.due <= time.monotonic())
             size = known.named(session.client).transcripts.size(path) if is_due else 0
             if size and size != reading.size:

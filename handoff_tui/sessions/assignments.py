@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from handoff_tui.events import now
-from handoff_tui.graph.sessions import Session
+from handoff_tui.graph.session import Session
 from handoff_tui.graph.store import Store
 from handoff_tui.processes import is_alive
 from handoff_tui.protocol import topics
@@ -70,12 +70,12 @@ def unstarted(store: Store, role: str, last: Session | None) -> Session | None:
         return None
     session = Session("", role, task.since, task.client, "working", task.since, "Setting up")
     session.worktree, session.last_at = task.folder, task.since
-    session.pane, session.tmux_socket = task.pane, task.tmux_socket
+    session.process.pane, session.process.tmux_socket = task.pane, task.tmux_socket
     if not is_alive(task.pid):
         session.state, session.detail = "ended", "It never started"
     elif task.started_at and now() - task.started_at > _SILENT_START:
         session.state, session.detail = "waiting", "Its client is not ready. Look at its pane"
     elif task.started_at:
         session.detail = "Starting"
-    session.doing = session.detail
+    session.work.doing = session.detail
     return session

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from handoff_tui.graph.sessions import Session
+from handoff_tui.graph.session import Session
 from handoff_tui.protocol.task_calls import Attention
 from handoff_tui.records import Record
 from handoff_tui.shortening import unmarked
@@ -36,7 +36,7 @@ def of_session(session: Session, latest: Sequence[Record]) -> Flag | None:
         return Flag("asks", session.detail, f"{cause} {session.last_at}")
     if session.state == "paused" and session.detail != "interrupted":
         return Flag("limit" if is_at_limit(session) else "failed", session.detail, cause)
-    if session.state == "ended" and session.detail == "killed" and session.pid_started:
+    if session.state == "ended" and session.detail == "killed" and session.process.pid_started:
         return Flag("crashed", "Its client ended without a word", cause)
     # Mail may have woken it since it asked, and that is no answer.
     for request in reversed(latest) if session.state == "idle" else ():

@@ -6,7 +6,7 @@ import os
 import psutil
 
 from handoff_tui.clients import known
-from handoff_tui.graph.sessions import Session
+from handoff_tui.graph.session import Session
 from handoff_tui.sessions.roster import Roster
 
 _COMPARED = 40  # letters and digits of a command; a shell's quoting changes the rest
@@ -19,14 +19,16 @@ def note_answers(roster: Roster, at: int) -> bool:
     waiting = (member for member in roster.members.values() if member.session.state == "waiting")
     answered = [member for member in waiting if _is_answered(member.session)]
     for member in answered:
-        member.set_state("working" if member.session.in_turn else "idle", at)
+        member.set_state("working" if member.session.work.in_turn else "idle", at)
         member.save()
     return bool(answered)
 
 
 def _is_answered(session: Session) -> bool:
     client = known.named(session.client)
-    said = client.transcripts.is_answered(session.pid, session.transcript, session.last_at)
+    said = client.transcripts.is_answered(
+        session.process.pid, session.process.transcript, session.last_at
+    )
     return _runs_the_command(session) if said is None else said
 
 
@@ -35,7 +37,11 @@ def _runs_the_command(session: Session) -> bool:
     command = session.detail.partition(": ")[2]
     children = []
     with contextlib.suppress(psutil.Error):
-        children = psutil.Process(session.pid).children(True) if command and session.pid else []
+        children = (
+            psutil.Process(session.process.pid).children(True)
+            if command and session.process.pid
+            else []
+        )
     for child in children:
         with contextlib.suppress(psutil.Error):  # one that has just ended must not hide the rest
             is_new = child.create_time() * 1000 > session.state_at - _CLOCK_SLACK

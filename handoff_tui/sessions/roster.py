@@ -12,7 +12,7 @@ from handoff_tui import events
 from handoff_tui.clients import known
 from handoff_tui.clients.interface import Client, Completer, Process
 from handoff_tui.graph import learned, reads, sessions, writes
-from handoff_tui.graph.sessions import Session
+from handoff_tui.graph.session import Session
 from handoff_tui.graph.store import Role, Store
 from handoff_tui.history.standing import Standing
 from handoff_tui.recall.queries import Query
@@ -88,7 +88,7 @@ class Member:
         self.task = Task()
         self.standing = Standing(store)
         """The branches as of its last hook."""
-        self._saved = sessions.values_of(session)
+        self._saved = session.values()
 
     @property
     def name(self) -> str:
@@ -111,7 +111,7 @@ class Member:
             # A hook sends its event again if the hub dies before it answers.
             return taken - {r.id for r in reads.by_ids(self.store, taken) if r.at == event.at}
 
-        return self._completer.complete(event, self.session.turn, stored)
+        return self._completer.complete(event, self.session.work.turn, stored)
 
     @cached_property
     def _completer(self) -> Completer:
@@ -145,7 +145,7 @@ class Member:
         self.session.ended_at = at if state == "ended" else None
 
     def save(self) -> None:
-        values = sessions.values_of(self.session)
+        values = self.session.values()
         changes = {name: value for name, value in values.items() if value != self._saved[name]}
         # These two change on every hook, and a restart does no harm with older values.
         if (
@@ -157,7 +157,7 @@ class Member:
 
     def was_saved(self, name: str) -> None:
         """Another write has stored this field."""
-        self._saved[name] = getattr(self.session, name)
+        self._saved[name] = self.session.values()[name]
 
 
 class Roster:
@@ -211,8 +211,8 @@ class Roster:
             member = self._join(event, client, member.session if member else None)
         session = member.session
         session.last_at = event.at
-        session.transcript = event.transcript or session.transcript
-        if returns and client.pid != session.pid and not client.shared:
+        session.process.transcript = event.transcript or session.process.transcript
+        if returns and client.pid != session.process.pid and not client.shared:
             _attach(session, client)
         if event.title and event.title != session.title:
             session.title = event.title
@@ -222,7 +222,7 @@ class Roster:
 
     def end(self, member: Member, at: int, why: str) -> None:
         member.set_state("ended", at, why)
-        member.session.in_turn = False
+        member.session.work.in_turn = False
         member.save()
         self.members.pop(member.session.id, None)
 
@@ -241,12 +241,16 @@ class Roster:
         is_new = session is None
         if session is None:
             last = sessions.latest_of(self.store, role.id)
-            session = Session(event.session, role.id, event.at, cursor=last.cursor if last else 0)
+            session = Session(event.session, role.id, event.at)
+            session.context.cursor = last.context.cursor if last else 0
         session.role, session.title, session.imported = role.id, event.title, False
         session.state, session.state_at, session.ended_at = "idle", event.at, None
         session.detail, session.last_at = "", event.at
         if before and is_new and source == "clear":
-            session.epoch, session.wakes = before.epoch + 1, before.wakes
+            session.context.epoch, session.context.wakes = (
+                before.context.epoch + 1,
+                before.context.wakes,
+            )
         _attach(session, client)
         sessions.create(self.store, session, before.id if before and is_new else "")
         if before and is_new and source == "fork":
@@ -264,7 +268,7 @@ class Roster:
             role = roles.find(self.store, name) if name else None
             same_name = not role or self.store.name_of(session.role).startswith(role.name)
             same_title = bool(event.title) and event.title == session.title
-            return session.pid == client.pid and (same_name or same_title)
+            return session.process.pid == client.pid and (same_name or same_title)
 
         if source == "clear":
             cleared = sessions.just_cleared(self.store, event.at - _CLEAR_MILLISECONDS)
@@ -313,17 +317,17 @@ class Roster:
 
 
 def _attach(session: Session, client: Process) -> None:
-    session.pid, session.pid_started = client.pid, _started(client.pid)
+    session.process.pid, session.process.pid_started = client.pid, _started(client.pid)
     session.client = client.client or session.client
-    session.pane, session.tmux_socket = client.pane, client.tmux_socket
-    session.headless, session.scripted = client.headless, client.scripted
+    session.process.pane, session.process.tmux_socket = client.pane, client.tmux_socket
+    session.process.headless, session.process.scripted = client.headless, client.scripted
 
 
 def _is_dead(session: Session, at: int) -> bool:
-    if not session.pid_started:
+    if not session.process.pid_started:
         return at - session.last_at > _UNWATCHED_MILLISECONDS
-    started = _started(session.pid)
-    return not started or abs(started - session.pid_started) > 3
+    started = _started(session.process.pid)
+    return not started or abs(started - session.process.pid_started) > 3
 
 
 def _started(pid: int) -> float:

@@ -11,20 +11,23 @@ def follow(member: Member, event: events.Event) -> None:
     session = member.session
     match event:
         case events.Started(source="compact"):
-            session.epoch, session.compacted_at = session.epoch + 1, event.at
+            session.context.epoch, session.context.compacted_at = (
+                session.context.epoch + 1,
+                event.at,
+            )
             member.forget_cached()
         case events.Prompted():
-            session.in_turn, member.ringing_until = True, 0.0
+            session.work.in_turn, member.ringing_until = True, 0.0
             if event.origin in ("person", "command"):
-                session.wakes = 0
+                session.context.wakes = 0
             _set(member, "working", event)
         case events.ToolEvent():
             # A background subagent may work on, or ask for permission, while its parent is idle.
             if not event.agent:
-                session.in_turn, session.unconfirmed = True, []
+                session.work.in_turn, session.context.unconfirmed = True, []
             answered = session.state == "waiting" and isinstance(event, events.ToolFinished)
             if answered or not event.agent:
-                _set(member, "working" if session.in_turn else "idle", event)
+                _set(member, "working" if session.work.in_turn else "idle", event)
         case events.Waiting():
             earlier = session.detail if session.state == "waiting" else ""
             detail = _shown(event.question) or earlier or "It needs your permission"
@@ -38,7 +41,11 @@ def follow(member: Member, event: events.Event) -> None:
 
 
 def _end_turn(member: Member) -> None:
-    member.session.in_turn, member.session.unconfirmed, member.ringing_until = False, [], 0.0
+    member.session.work.in_turn, member.session.context.unconfirmed, member.ringing_until = (
+        False,
+        [],
+        0.0,
+    )
 
 
 def _set(member: Member, state: events.State, event: events.Event, detail: str = "") -> None:

@@ -89,8 +89,8 @@ class Conflicts:
     def _checkouts(self) -> list[_Checkout]:
         rests: dict[str, list[tuple[str, str]]] = {}
         for session in [member.session for member in list(self._roster.members.values())]:
-            if not session.in_turn:
-                self._rested[session.role] = session.request
+            if not session.work.in_turn:
+                self._rested[session.role] = session.work.request
             rest = session.role, self._rested.get(session.role, "")
             rests.setdefault(session.worktree, []).append(rest)
         return [

@@ -14,7 +14,7 @@ from handoff_tui.errors import HandoffError
 from handoff_tui.events import derive_id, now
 from handoff_tui.git import bases, refs, status
 from handoff_tui.graph import turns
-from handoff_tui.graph.sessions import Session
+from handoff_tui.graph.session import Session
 from handoff_tui.graph.store import Store
 from handoff_tui.lane import Lane
 from handoff_tui.processes import is_alive
@@ -135,8 +135,8 @@ class Progress:
                 found.append(Flag("check_failed", words, str(check["at"])))
             if conflict := self.conflict(session.role):
                 found.append(Flag("conflict", conflict, conflict))
-        if session.state == "idle" and session.request not in ("", session.seen):
-            found.append(Flag("finished", "", session.request))
+        if session.state == "idle" and session.work.request not in ("", session.seen):
+            found.append(Flag("finished", "", session.work.request))
         return next((flag for flag in found if flag and cause_of(flag) not in task.dismissed), None)
 
     def conflict(self, role: str) -> str:
@@ -165,7 +165,13 @@ class Progress:
         if session.person:
             return "", []
         store, is_idle = self._store, session.state == "idle"
-        asked = session.id, session.request, is_idle and session.last_at, task.since, store.stamp()
+        asked = (
+            session.id,
+            session.work.request,
+            is_idle and session.last_at,
+            task.since,
+            store.stamp(),
+        )
         kept = self._requests.get(session.role)
         if not kept or kept[0] != asked:
             title = task_requests.title(task_requests.first(store, session.role))

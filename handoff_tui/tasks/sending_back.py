@@ -2,7 +2,7 @@
 
 from handoff_tui import wording
 from handoff_tui.errors import HandoffError
-from handoff_tui.graph.sessions import Session
+from handoff_tui.graph.session import Session
 from handoff_tui.project import Project
 from handoff_tui.shortening import listed_paths
 from handoff_tui.tasks import runs

@@ -10,7 +10,7 @@ from handoff_tui.git import bases, diffs, head, positions, running, status
 from handoff_tui.git.bases import Branches
 from handoff_tui.git.positions import NOWHERE, Position
 from handoff_tui.graph import sessions, turns
-from handoff_tui.graph.sessions import Session
+from handoff_tui.graph.session import Session
 from handoff_tui.graph.store import Role, Store
 from handoff_tui.project import Project
 from handoff_tui.protocol.reviewing_calls import Size, Work

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from handoff_tui import events, refs
 from handoff_tui.graph import passages, reads, sessions, team_records, writes
-from handoff_tui.graph.sessions import Session
+from handoff_tui.graph.session import Session
 from handoff_tui.graph.team_records import Owed
 from handoff_tui.lane import Lane
 from handoff_tui.mail import coordinator, overlaps

@@ -43,7 +43,7 @@ class Presence:
                 seconds=min(max(now() - member.session.state_at, 0) // 1000, 10**8),
                 client=member.session.client,
                 branch=one_line(member.session.branch, 250),
-                doing=one_line(scrub(member.session.doing), 200) if scrub else "",
+                doing=one_line(scrub(member.session.work.doing), 200) if scrub else "",
             )
             for member in members
         ]
@@ -52,7 +52,7 @@ class Presence:
     def mark(self) -> object:
         """Differs whenever `own` does, but for the passing of time."""
         members = list(self._roster.members.values())
-        return [(m.name, m.session.state, m.session.branch, m.session.doing) for m in members]
+        return [(m.name, m.session.state, m.session.branch, m.session.work.doing) for m in members]
 
     def hear(self, lease: Lease) -> None:
         is_room = lease.machine in self._leases or len(self._leases) < _MOST_MACHINES

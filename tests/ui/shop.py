@@ -5,6 +5,7 @@ import os
 
 from handoff_tui.database.connection import Database
 from handoff_tui.graph import learned, sessions, writes
+from handoff_tui.graph.session import Session
 from handoff_tui.graph.store import Store
 from handoff_tui.records import Record
 from handoff_tui.sessions import roles, roster
@@ -19,17 +20,17 @@ class History:
         self.store, self.sessions, self.requests = store, {}, {}
 
     def role(self, name, state="idle", minutes=5, **more):
-        session = sessions.Session(
-            f"session-{name}",
-            roles.ensure(self.store, name).id,
-            NOW - 3_600_000 + len(self.sessions),
-            state=state,
-            state_at=ago(minutes),
-            last_at=ago(minutes),
-            pid=os.getpid(),
-            pid_started=roster._started(os.getpid()),
-            **more,
-        )
+        values = {
+            "id": f"session-{name}",
+            "role": roles.ensure(self.store, name).id,
+            "started_at": NOW - 3_600_000 + len(self.sessions),
+            "state": state,
+            "state_at": ago(minutes),
+            "last_at": ago(minutes),
+            "pid": os.getpid(),
+            "pid_started": roster._started(os.getpid()),
+        }
+        session = Session.of(values | more)
         sessions.create(self.store, session)
         self.sessions[name] = session
 

@@ -51,7 +51,7 @@ class _Logins:
     def remember(self) -> None:
         for member in list(self._hub.roster.members.values()):
             if (session := member.session).id not in self._variables and member.variables:
-                own = {**environment(session.pid), **member.variables}
+                own = {**environment(session.process.pid), **member.variables}
                 self._variables |= {session.id: own, session.client: own}
 
     def has_consent(self) -> bool:
@@ -102,7 +102,11 @@ def follow_memories(hub: Hub) -> None:
     while not hub.stopping.is_set():
         for client, memories, memory in followed:
             live = (m.session for m in list(hub.roster.members.values()) if m.client is client)
-            homes = {Path(each.transcript).parent.parent for each in live if each.transcript}
+            homes = {
+                Path(each.process.transcript).parent.parent
+                for each in live
+                if each.process.transcript
+            }
             homes.add(client.transcripts.folder())
             if memory.follow(f for home in homes for f in memories.folders(home, hub.project)):
                 hub.changed()

@@ -32,7 +32,7 @@ def notice_unreported_ends(hub: Hub) -> None:
         session = member.session
         if session.state in ("working", "waiting") and (
             end := member.client.transcripts.unreported_end(
-                session.id, session.transcript, session.last_at
+                session.id, session.process.transcript, session.last_at
             )
         ):
             hub.on_lane(hub.hooks.noticed, end)

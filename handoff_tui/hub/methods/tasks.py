@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from handoff_tui.briefing import account
 from handoff_tui.events import now
 from handoff_tui.graph import sessions, task_reads
-from handoff_tui.graph.sessions import Session
+from handoff_tui.graph.session import Session
 from handoff_tui.hub.core import Hub
 from handoff_tui.hub.registry import Call, serves
 from handoff_tui.mail import receipts
@@ -97,7 +97,7 @@ def dismiss(hub: Hub, call: Call, *, role: str) -> Noted:
         return {"note": f"{role} has no flag."}
     before = assignments.of(hub.store, session.role).dismissed
     dismissed = [*before[-10:], progress.cause_of(flag)]
-    if flag.cause == session.request:  # whoever dismisses a question has seen the answer
+    if flag.cause == session.work.request:  # whoever dismisses a question has seen the answer
         dismissed.append(progress.cause_of(flag._replace(kind="finished")))
     hub.on_lane(assignments.change, hub.store, session.role, dismissed=dismissed)
     return {"note": f"Dismissed {role}'s flag, {flag.kind}."}
@@ -142,7 +142,7 @@ def has_taken_over(hub: Hub, call: Call, *, role: str) -> bool:
     key = roles.require(hub.store, role).id
     handover, live = hub.roster.handover_of(key), (m.session for m in hub.roster.members.values())
     return any(
-        handover and s.role == key and s.started_at >= handover.at and s.request for s in live
+        handover and s.role == key and s.started_at >= handover.at and s.work.request for s in live
     )
 
 
@@ -169,7 +169,7 @@ def note_ended(hub: Hub, call: Call, *, sessions: Sequence[str]) -> None:
 def live_pids(hub: Hub, call: Call) -> dict[str, int]:
     dead = hub.roster.dead(now())
     watched = (m.session for m in hub.roster.members.values() if m not in dead)
-    return {session.id: session.pid for session in watched if session.pid_started}
+    return {session.id: session.process.pid for session in watched if session.process.pid_started}
 
 
 def _examined(hub: Hub, name: str) -> Session:
