@@ -49,6 +49,9 @@ def storm(world, rounds, writers, seed=0):
     folder = world.root.with_name("transcripts")
     sessions = [world.session(f"writer-{n}", HANDOFF_HOOK_SECONDS="") for n in range(writers)]
 
+    for session in sessions:
+        session.request("tools/list")
+
     def call(number):
         for step in itertools.count():
             with contextlib.suppress(HandoffError):

@@ -40,7 +40,8 @@ class Watch:
             self._db.read("RETURN 1")  # waits for a server that is starting
             self._copy = stack.enter_context(copy_of(self._db)) if on_a_copy else None
             pool = self._copy.connections if self._copy else self._db.redis.connection_pool
-            connection: Any = pool.make_connection()
+            # Not `make_connection`: the pool would count it for good, and refuse the hundredth.
+            connection: Any = pool.connection_class(**pool.connection_kwargs)
             try:
                 connection.connect()
                 first = self._db.server.process() if self._db.server else None

@@ -57,12 +57,8 @@ class HubClient:
             time.sleep(0.1 * attempt)
         raise HandoffError(f"The hub keeps hanging up. {self._remedy()}")
 
-    def watch(self) -> Iterator[None]:
-        """Yield at once and after each change, until the hub goes (HandoffError) or `cancel`."""
-        return (None for _ in self.changes())
-
     def changes(self) -> Iterator[frozenset[str]]:
-        """Like `watch`, with the topics of `protocol/topics.py` that each change touched."""
+        """Each change's topics, from now until the hub goes (HandoffError) or `cancel`."""
         with contextlib.suppress(ConnectionError), self._connection("watch", {}) as hub:
             while True:
                 word, value = _next(hub)

@@ -13,6 +13,7 @@ Listing = dict[str, str]
 Replies = dict[str, Listing]
 
 _TYPES = {dict: "object", list: "array", str: "string", bool: "boolean", type(None): "null"}
+_TO_ANY_RECORD = re.compile(r"(\[:(?:CITES|REPLIES_TO|LEARNED)\]->)\(:\w+\)")
 _WIDER = {"value": "values"}
 
 
@@ -69,6 +70,15 @@ def graph(sandbox: Sandbox) -> Listing:
         found[f"(:{source})-[:{kind}]->(:{target})"] = "edge"
         found |= {f"[:{kind}].{key}": "property" for key in keys}
     return dict(sorted(found.items()))
+
+
+def graph_losses(old: Listing, new: Listing) -> list[str]:
+    """Some edges lead to any record. Which kinds the story meets depends on what is told."""
+
+    def general(names: Listing) -> Listing:
+        return {_TO_ANY_RECORD.sub(r"\1(record)", name): form for name, form in names.items()}
+
+    return losses(general(old), general(new))
 
 
 def command_replies(sandbox: Sandbox, lines: list[str]) -> Replies:

@@ -44,7 +44,7 @@ def play(sandbox: Sandbox) -> dict[str, str]:
     backend.use("send_message", role="deploy", text="Waiting in the queue")
     backend.use("send_message", role="you", text="The service is up")
     backend.use("record_need", role="deploy", need="Open port 50051")
-    backend.stop("The orders service streams.")
+    backend.stop("I added Watch to `api.proto`, because polling the orders overloads the server.")
     frontend.stop("The API is gRPC.")
     told["start"] = frontend.clear()
     frontend.prompt("Show the `OrderStream` on the page")

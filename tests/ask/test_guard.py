@@ -139,3 +139,8 @@ def test_a_runaway_is_stopped_while_recording_goes_on(world):
         "cypher", "MATCH (n:Record) WHERE n.text > '' RETURN n.text AS text ORDER BY n.seq"
     )
     assert texts == [{"text": "Before"}, {"text": "During the query"}]
+
+
+def test_a_hub_answers_any_number_of_queries(world):
+    for number in range(110):
+        assert world.hub.call("cypher", query=f"RETURN {number}")["rows"] == [[number]]

@@ -28,6 +28,6 @@ def test_the_shell_completes_commands_and_options(world):
         found = world.run(env=words | {"_HANDOFF_COMPLETE": "bash_complete"}).stdout
         return [entry.partition(",")[2] for entry in found.split()]
 
-    assert completions("handoff se") == ["sessions", "send", "search"]
+    assert completions("handoff se") == ["sessions", "send-back", "send", "search"]
     assert completions("handoff forget --b") == ["--before"]
     assert "complete -o" in world.run(env={"_HANDOFF_COMPLETE": "bash_source"}).stdout

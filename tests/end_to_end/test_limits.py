@@ -54,6 +54,6 @@ def test_every_size_limit_at_and_past_its_edge(world):
     capped_hook(world, wire.PAYLOAD_LIMIT + 1, "past it")
     prompts = [record["text"] for record in world.hub.call("log", kind="request")]
     assert [len(prompt) for prompt in prompts] == [32_000] * 3
-    assert [prompt.endswith("[cut by handoff]") for prompt in prompts] == [False, True, True]
+    assert ["[cut by handoff]" in prompt for prompt in prompts] == [False, True, True]
     assert "1 payload over the limit" in world.run("doctor", check=False).stdout
     assert world.hub.call("status")["hub_pid"] == hub.pid

@@ -83,8 +83,8 @@ def test_the_old_plugin_records_and_briefs_and_every_interface_is_still_there(re
     told = story.play(sandbox)
     graph = frozen(release, "graph")
     until(  # commits and passages are found in the background
-        lambda: not interface.losses(graph, interface.graph(sandbox)),
-        explain=lambda: interface.losses(graph, interface.graph(sandbox)),
+        lambda: not interface.graph_losses(graph, interface.graph(sandbox)),
+        explain=lambda: interface.graph_losses(graph, interface.graph(sandbox)),
     )
     (sandbox.folder / "export.jsonl").write_text(sandbox.run("export"))
 
@@ -166,6 +166,9 @@ def test_an_upgrade_under_a_running_hub_and_sessions_needs_no_second_init(releas
         backend.write("server.py", "serve()")
         backend.use("resolve_need", ref="n1", how="It is served")
         assert "It is served" in frontend.prompt("Is it done?")
+        if release.name == "e355ec0":  # its server holds its tools, so CHANGELOG.md says to restart
+            frontend = sandbox.session("reader")
+            frontend.start()
         answers = story.look_around(frontend)
         assert all("Use gRPC" in answers[tool] for tool in ("why", "search", "timeline"))
 
