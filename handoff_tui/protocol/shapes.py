@@ -33,6 +33,8 @@ class Entry(Shape):
     detail: str = ""
     """A request's origin, a decision's or message's kind, or how a briefing came."""
     closed: bool = False
+    folded: str = ""
+    """On Home, marks for what its role was told next."""
 
 
 @dataclass(frozen=True, slots=True)

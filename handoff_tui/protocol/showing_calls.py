@@ -26,6 +26,10 @@ class Overview(Status):
     decisions: list[Packed[Record]]
     unnamed: int
     """How many roles have a made-up name."""
+    numbers: dict[str, int]
+    """By a role's id, its place among all the roles that the project has had."""
+    context: dict[str, int]
+    """By a role's id, how many tokens its model last read."""
 
 
 class LogPage(TypedDict):

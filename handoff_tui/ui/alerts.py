@@ -9,19 +9,21 @@ from handoff_tui.text import one_line
 from handoff_tui.ui.desk import Desk
 from handoff_tui.ui.state import Role
 
+_NEWS = {"asks": "asks you", "limit": "has hit a limit", "finished": "has finished"}
+
 
 class Alerts:
     def __init__(self, app: App[None], desk: Desk, settings: Settings) -> None:
         self._app, self._desk, self._settings = app, desk, settings
-        self._rung: set[tuple[str, int]] | None = None
+        self._rung: set[tuple[object, ...]] | None = None
 
     def check(self) -> None:
-        """Once for each question and each finished turn, but for turns older than the screen."""
-        calling = {(role.id, role.state_at): role for role in self._desk.team.calling}
+        """Once for each role that gets stuck and each finished turn, but for turns older than the screen."""
+        calling = {role.call: role for role in self._desk.team.calling}
         turns_too = self._settings.alert_finished and self._rung is not None
         fresh = [role for key, role in calling.items() if key not in (self._rung or ())]
         self._rung = set(calling)
-        if not (fresh := [role for role in fresh if role.state == "waiting" or turns_too]):
+        if not (fresh := [role for role in fresh if role.is_stuck or turns_too]):
             return
         if self._settings.alert in ("bell", "both"):
             self._app.bell()
@@ -39,7 +41,7 @@ class Alerts:
 
 def _sequence(project: str, roles: list[Role]) -> str:
     """A notification outlives `forget`, so it names roles and quotes nothing."""
-    news = (f"{r.name} {'asks you' if r.state == 'waiting' else 'has finished'}" for r in roles)
+    news = (f"{r.name} {_NEWS.get(r.attention or '', 'is stuck')}" for r in roles)
     text = one_line(f"{project}: {', '.join(news)}", 200).replace(";", ",")
     if os.environ.get("TERM", "").startswith(("foot", "rxvt")):
         return f"\x1b]777;notify;handoff;{text}\x1b\\"

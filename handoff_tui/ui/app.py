@@ -21,7 +21,9 @@ from handoff_tui.protocol.client import HubClient
 from handoff_tui.settings import Settings
 from handoff_tui.ui import keys, opening, pane_actions, steering, themes
 from handoff_tui.ui.alerts import Alerts
+from handoff_tui.ui.choices import confirm
 from handoff_tui.ui.desk import Desk, Mute, Open, Prompt, Query, ShowInGraph, TypeIn, role_of
+from handoff_tui.ui.dialogs import Reader
 from handoff_tui.ui.keyboard import Keyboard
 from handoff_tui.ui.link import Link
 from handoff_tui.ui.live_pane import LivePane
@@ -108,11 +110,25 @@ class HandoffApp(App[None]):
     def on_unmount(self) -> None:
         self.desk.questions.cancel()
         self.desk.link.close()
+        if self.desk.link.lasting:
+            from handoff_tui.tasks import runs
+
+            runs.leaving.set()
+
+    async def action_quit(self) -> None:
+        """A second request is a yes."""
+        losses = ["A set-up or check that is running is cancelled."] * bool(self.desk.link.lasting)
+        losses += ["Comments that you have not sent are lost."] * any(self.desk.comments.values())
+        if losses and self.screen.id != "quitting":
+            asking = confirm("Quit", " ".join([*losses, "Quit?"]), self.exit)
+            asking.id = "quitting"
+            self.push_screen(asking)
+        else:
+            self.exit()
 
     def say(self, text: str, *, bad: bool = False) -> None:
-        if self.screen is self.main:
-            self.main.say(text, bad=bad)
-        else:
+        self.main.say(text, bad=bad)
+        if text and isinstance(self.screen, Reader | LivePane):  # those may hide the page
             self.notify(text, markup=False, severity="error" if bad else "information")
 
     def narrate(self, text: str) -> None:

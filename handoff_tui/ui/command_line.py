@@ -27,15 +27,23 @@ COMMANDS = {
     "resolve": Command(("REF", "HOW"), "Close a need", "resolve"),
     "ask": Command(("QUESTION",), "Ask the graph, in words or in Cypher"),
     "why": Command(("PATH",), "Who wrote a file, PATH:LINE, PATH:NAME or commit, and why"),
-    "pr": Command(("base",), "This branch's description for a pull request; y copies it"),
+    "pr": Command(("base",), "The selected role's work, or a named one's, as a pull request"),
     "search": Command(("QUERY",), "Search all records by meaning"),
     "open": Command(("REF",), "Open a record, such as d12"),
     "filter": Command(("words",), "Filter this page; the log also takes @role and is:kind"),
     "at": Command(("time",), "Go to a time in the log or memory: 14:30, 2h, yesterday"),
     "rename": Command(("ROLE", "NAME"), "Give a role another name", "rename"),
+    "new": Command(("TASK",), "Start a task from a sentence, in a worktree of its own"),
     "start": Command(("NAME",), "Start a new role in tmux; NAME:CLIENT picks its client"),
     "review": Command(("ROLE",), "Review a role's changes"),
-    "land": Command(("ROLE",), "Merge a role's branch into its base"),
+    "check": Command(("ROLE",), "Run the check on what a role's merge would give"),
+    "output": Command(("ROLE",), "Show the output of a role's set-up or check"),
+    "send-back": Command(("ROLE",), "Send a role its conflict or its failing check"),
+    "land": Command(("ROLE",), "Check a role's branch, and merge or squash it into its base"),
+    "finish": Command(("ROLE",), "End a role, and remove its worktree, branch and card"),
+    "switch": Command(("ROLE",), "Move a role to another client, or to a fresh context"),
+    "dismiss": Command(("ROLE",), "Take down a role's flag, until it has a new cause"),
+    "digest": Command((), "Who is stuck, what is ready, and what landed or was decided"),
     "end": Command(("ROLE",), "End a role's session"),
     "quit": Command((), "Quit; the sessions go on"),
 }
@@ -87,7 +95,7 @@ def complete(team: Team, line: str) -> list[str]:
     if space:
         first = name in COMMANDS and len(head.split()) == 1 and COMMANDS[name].parameters[:1]
         words = []
-        if first == ("ROLE",):
+        if first == ("ROLE",) or (first and name == "pr"):
             words = [role.name for role in team.roles] + ["all"] * (name == "msg")
             words += [ANYONE] * (name == "need")
         elif first == ("REF",):

@@ -1,13 +1,14 @@
 """What all pages share, and the requests that they send up to the app."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from textual.message import Message
 
 from handoff_tui.project import Project
 from handoff_tui.protocol import reviewing_calls
+from handoff_tui.protocol.client import HubClient
 from handoff_tui.protocol.shapes import TOLD, Briefing, Entry, Node, Tie
 from handoff_tui.protocol.writing_calls import Noted
 from handoff_tui.records import ANYONE, COORDINATOR, PERSON, REF_LETTERS, Record
@@ -24,6 +25,17 @@ class Desk:
     questions: Questions
     say: Callable[[str], None]
     complain: Callable[[str], None]
+    comments: dict[str, dict["DiffLine", str]] = field(default_factory=dict)
+    """By role, those of a review that have not been sent."""
+    drafts: dict[str, str] = field(default_factory=dict)
+    """By role, a commit message that the person has edited."""
+
+    def in_background(self, doing: str, job: Callable[[HubClient], str]) -> None:
+        from handoff_tui.tasks import runs
+
+        runs.leaving.clear()
+        self.say(doing)
+        self.link.last(job, self.say)
 
     def report(self, result: Noted) -> None:
         """The answer of a method that writes."""
@@ -88,6 +100,16 @@ class DiffLine(NamedTuple):
     place: int = 0
     number: int = 0
     text: str = ""
+
+    @property
+    def line(self) -> "DiffLine":
+        """The same after other files have changed."""
+        return DiffLine(self.role, self.path, 0, number=self.number, text=self.text[:1])
+
+    @property
+    def where(self) -> str:
+        removed = " (a removed line)" * self.text.startswith("-")
+        return f"{self.path}:{self.number}{removed}" if self.number else self.path
 
 
 def ref_of(subject: object) -> str:

@@ -22,7 +22,10 @@ from handoff_tui.ui.widgets.line import Field
 class Reader(ModalScreen[None]):
     BINDINGS = keys.bindings("reading")
     AUTO_FOCUS = "Board"
+    SCOPE = "reading"
     reloads = False
+    follows = False
+    """Whether its end stays in view as it grows."""
 
     def __init__(
         self,
@@ -41,7 +44,7 @@ class Reader(ModalScreen[None]):
         self._loaded: list[Any] = [] if load else [None]
         self._error = ""
         self.board = Board(self._paint, title=title)
-        hints = (press(key.shown[0], key.label) for key in keys.KEYS["reading"] if key.label)
+        hints = (press(key.shown[0], key.label) for key in keys.KEYS[self.SCOPE] if key.label)
         self.board.border_subtitle = Text("  ").join(hints)
 
     def compose(self) -> ComposeResult:
@@ -76,9 +79,15 @@ class Reader(ModalScreen[None]):
             self.desk.link.work(self._load, self._show, lambda error: self._show(None, error))
 
     def _show(self, data: Any, error: str = "") -> None:
+        before = self._loaded, self._error
         self._loaded, self._error = [data], error
         if self.is_attached:
-            self.board.redraw()
+            board = self.board
+            at_end = board.scroll_y >= len(board.sheet.lines) - board.room
+            if not self.follows or before != ([data], error):
+                board.redraw()
+            if self.follows and at_end:
+                self.call_after_refresh(board.action_last)
             if self._every:
                 self.set_timer(self._every, self._fetch)
 
@@ -91,26 +100,8 @@ class Reader(ModalScreen[None]):
             sheet.add(("Loading…", MUTED))
 
 
-class Confirm(ModalScreen[None]):
-    BINDINGS = keys.bindings("confirming")
-
-    def __init__(self, question: str, confirmed: Callable[[], object]) -> None:
-        super().__init__()
-        self._question, self._confirmed = question, confirmed
-
-    def compose(self) -> ComposeResult:
-        label = Label(self._question, markup=False, classes="pane")
-        hints = (press(key.shown[0], key.label) for key in keys.KEYS["confirming"])
-        label.border_subtitle = Text("  ").join(hints)
-        yield label
-
-    def action_confirm(self) -> None:
-        self.dismiss()
-        self._confirmed()
-
-
-Filled = Callable[[dict[str, str]], Request[Noted]]
-"""Makes the request from a form's answers."""
+Filled = Callable[[dict[str, str]], Request[Noted] | None]
+"""Makes the request from a form's answers, unless it has used them itself."""
 
 
 class Question(NamedTuple):
@@ -130,11 +121,9 @@ class Form(ModalScreen[None]):
     ]
     AUTO_FOCUS = "Input"
 
-    def __init__(
-        self, desk: Desk, title: str, method: str | Filled, questions: list[Question], **fixed: Any
-    ) -> None:
+    def __init__(self, desk: Desk, title: str, filled: Filled, questions: list[Question]) -> None:
         super().__init__()
-        self.desk, self._title, self._method, self._fixed = desk, title, method, fixed
+        self.desk, self._title, self._filled = desk, title, filled
         self._questions, self._sending = questions, False
 
     def compose(self) -> ComposeResult:
@@ -153,9 +142,10 @@ class Form(ModalScreen[None]):
         elif not self._sending:
             self._sending = True
             answers = {str(field.id): field.value for field in fields}
-            named = self._method
-            request = named(answers) if callable(named) else Request(named, answers | self._fixed)
-            self.desk.link.run(request, self._saved, self._refused)
+            if request := self._filled(answers):
+                self.desk.link.run(request, self._saved, self._refused)
+            else:
+                self.dismiss()
 
     def _saved(self, result: Noted) -> None:
         if self.is_active:

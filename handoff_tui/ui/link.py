@@ -33,7 +33,7 @@ class Link:
     def __init__(self, client: HubClient, later: Callable[..., object], complain: Failed) -> None:
         """`later` runs a function on the app's thread, and may be called from any other."""
         self.client, self.later, self._complain = client, later, complain
-        self.running = 0
+        self.running = self.lasting = 0
         self.typing = Typing()
         self._refreshing = False
         self._next: dict[object, _Fetch | None] = {}
@@ -43,9 +43,22 @@ class Link:
     def work(self, job: Callable[[], Any], done: Done, failed: Failed | None = None) -> None:
         self._start(job, done, failed or self._complain, self._refreshing)
 
-    def _start(self, job: Callable[[], Any], done: Done, failed: Failed, unasked: bool) -> None:
+    def last(self, job: Callable[[HubClient], Any], done: Done) -> None:
+        """For work that must not stop half-way. The process outlasts it, and so does its client."""
+        client = HubClient(self.client.project)
+        self._start(partial(job, client), done, self._complain, False, lasts=True)
+
+    def _start(
+        self,
+        job: Callable[[], Any],
+        done: Done,
+        failed: Failed,
+        unasked: bool,
+        *,
+        lasts: bool = False,
+    ) -> None:
         def finish(handler: Callable[[Any], object], value: object) -> None:
-            self.running -= 1
+            self.running, self.lasting = self.running - (not lasts), self.lasting - lasts
             if not self._closed.is_set():
                 self._handle(partial(handler, value), unasked)
 
@@ -60,9 +73,9 @@ class Link:
             except Exception as error:  # else its pane would say "Loading" for ever
                 self.later(finish, failed, f"A fault in handoff: {error!r}")
 
-        self.running += 1
+        self.running, self.lasting = self.running + (not lasts), self.lasting + lasts
         # Not Textual's workers: quitting would wait for a call to a frozen hub.
-        threading.Thread(target=run, daemon=True).start()
+        threading.Thread(target=run, daemon=not lasts).start()
 
     def run(
         self, request: Request[R], done: Callable[[R], object], failed: Failed | None = None

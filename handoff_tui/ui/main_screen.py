@@ -6,7 +6,6 @@ from typing import Any
 
 from textual.app import ComposeResult
 from textual.containers import Container, Horizontal
-from textual.timer import Timer
 from textual.widgets import Input, Label
 
 from handoff_tui import moments
@@ -21,6 +20,7 @@ from handoff_tui.ui.pages.page import Page
 from handoff_tui.ui.role_keys import RoleKeys
 from handoff_tui.ui.widgets.bars import BottomBar, TopBar
 from handoff_tui.ui.widgets.line import Line
+from handoff_tui.ui.widgets.notice import Notice
 
 
 class MainScreen(RoleKeys, inherit_bindings=False):
@@ -35,8 +35,7 @@ class MainScreen(RoleKeys, inherit_bindings=False):
         self.pages: dict[str, Page] = {"home": self.home}
         self.top, self.bottom = TopBar(desk.project.name, desk.team), BottomBar()
         self.line = Line(partial(command_line.complete, desk.team), id="line")
-        self.notice = Label(id="notice", markup=False)
-        self._notice_timer: Timer | None = None
+        self.notice = Notice()
         self._before_line: Any = None
 
     def compose(self) -> ComposeResult:
@@ -56,12 +55,7 @@ class MainScreen(RoleKeys, inherit_bindings=False):
         self.page.reload()
 
     def say(self, text: str, *, bad: bool = False, stays: bool = False) -> None:
-        if self._notice_timer:
-            self._notice_timer.stop()
-        self.notice.update(text)
-        self.notice.set_class(bad, "bad").display = bool(text)
-        if text and not stays:
-            self._notice_timer = self.set_timer(5 + len(text) / 15, partial(self.say, ""))
+        self.notice.say(text, bad=bad, stays=stays)
 
     async def action_page(self, name: str, role: str = "") -> None:
         role = role or role_of(self.home.team_view.subject) * (name not in self.pages)
@@ -126,7 +120,7 @@ class MainScreen(RoleKeys, inherit_bindings=False):
         self.say("")
         if request := command_line.request_for(name, given):
             self.desk.link.run(request, self.desk.report, partial(self._refused, typed))
-        elif pending := getattr(self, f"command_{name}")(**given):
+        elif pending := self.run_command(name, **given):
             await pending
 
     def _refused(self, typed: str, why: str) -> None:
@@ -161,8 +155,8 @@ class MainScreen(RoleKeys, inherit_bindings=False):
     def command_why(self, path: str) -> None:
         self.app.push_screen(opening.why(self.desk, path))
 
-    def command_pr(self, base: str) -> None:
-        self.app.push_screen(opening.pull_request(self.desk, base))
+    def command_digest(self) -> None:
+        self.app.push_screen(opening.digest(self.desk))
 
     def command_search(self, query: str) -> None:
         self.app.push_screen(opening.search(self.desk, query))
@@ -181,8 +175,8 @@ class MainScreen(RoleKeys, inherit_bindings=False):
             await self.action_page("log")
         self.page.go_to_time(moment)
 
-    def command_quit(self) -> None:
-        self.app.exit()
+    async def command_quit(self) -> None:
+        await self.app.action_quit()
 
     # Keys
 
@@ -198,6 +192,16 @@ class MainScreen(RoleKeys, inherit_bindings=False):
     def action_cypher(self) -> None:
         if self.page.id != "ask":
             self.app.push_screen(opening.cypher_behind(self.desk, *self.page.source()))
+
+    def action_digest(self) -> None:
+        self.command_digest()
+
+    async def action_output(self) -> None:
+        if self.notice.whole:
+            self.app.push_screen(opening.notice(self.desk, self.notice.whole))
+            self.say("")
+        else:
+            await self.action_on_role("output")
 
     def action_inbox(self) -> None:
         self.app.push_screen(opening.inbox(self.desk))

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from rich.text import Text
 
-from handoff_tui.protocol import reviewing_calls, searching_calls, showing_calls
+from handoff_tui.protocol import reviewing_calls, searching_calls, showing_calls, task_calls
 from handoff_tui.protocol.calls import Packed, Request
 from handoff_tui.protocol.shapes import Briefing, Entry, Node, Tie
 from handoff_tui.records import Record
@@ -15,12 +15,13 @@ from handoff_tui.ui.desk import Desk, Query, ref_of, role_of
 from handoff_tui.ui.dialogs import Reader
 from handoff_tui.ui.drawing import origins, record_lines
 from handoff_tui.ui.drawing.marks import mood_of, name
-from handoff_tui.ui.drawing.sheet import KEY, MUTED, Sheet, fit, press
+from handoff_tui.ui.drawing.sheet import KEY, MUTED, Sheet, fit, flat, press
 from handoff_tui.ui.state import Role
 from handoff_tui.ui.widgets import turn_view
 
 R = TypeVar("R")
 
+_DECIDED = 40
 _TIES = {
     "message": "Messages from {0} to {1}",
     "learned": "What {1} learned from {0}",
@@ -74,9 +75,9 @@ def preview(desk: Desk, role: Role) -> Reader:
         sheet.add(f"[{mood.face}] ", name(desk.team, now.name), *state)
         queued = f"{now.queued} queued{now.not_woken and f'; not woken: {now.not_woken}'}"
         for label, text in (
-            ("asks", now.detail if now.state == "waiting" and not replay else ""),
-            ("why", now.detail if now.state != "waiting" else ""),
-            ("on", "" if replay else now.doing),
+            ("stuck", "" if replay else now.attention_detail),
+            ("why", "" if now.is_stuck else now.detail),
+            ("on", "" if replay else now.title),
             ("mail", queued if now.queued else ""),
             ("client", f"{now.client}{', which cannot be woken' * (now.waking == 'never')}"),
             ("branch", now.branch),
@@ -132,9 +133,39 @@ def why(desk: Desk, path: str) -> Reader:
     )
 
 
-def pull_request(desk: Desk, base: str) -> Reader:
-    load = partial(desk.link.client.run, searching_calls.pull_request(base=base))
+def pull_request(desk: Desk, role: str, base: str) -> Reader:
+    load = partial(desk.link.client.run, searching_calls.pull_request(role=role, base=base))
     return Reader(desk, "Pull request", origins.description, load)
+
+
+def digest(desk: Desk) -> Reader:
+    def draw(sheet: Sheet, found: task_calls.Digest) -> None:
+        team = desk.team
+        for title, colour, lines in (
+            ("Stuck", "yellow", found["stuck"]),
+            ("Ready", "cyan", found["ready"]),
+            ("Landed", "green", found["landed"]),
+            ("Decided", "green", found["decided"][-_DECIDED:]),
+        ):
+            if lines:
+                sheet.heading((title, f"bold {colour}"))
+            for line in lines:
+                start, who = len(sheet.lines), name(team, line["role"])
+                sheet.add(who, "  ", flat(line["task"]))
+                sheet.paragraph((line["text"], MUTED), lead="  ", most=4)
+                ref = line["text"].partition(" ")[0]
+                subject = (
+                    Node("Record", ref, ref) if title == "Decided" else team.find(line["role"])
+                )
+                sheet.mark(f"{title} {start}", subject, start)
+        if not found["text"]:
+            sheet.hint("Nothing since you last looked.", "Nobody is stuck, and nothing is ready.")
+
+    return Reader(desk, "Digest", draw, partial(desk.link.client.run, task_calls.digest()))
+
+
+def notice(desk: Desk, text: str) -> Reader:
+    return Reader(desk, "Notice", lambda sheet, _: sheet.paragraph(text))
 
 
 def cypher_behind(desk: Desk, method: str, parameters: dict[str, Any]) -> Reader:

@@ -1,13 +1,14 @@
-"""Starting, ending and landing roles from the screen. libtmux and git load only when needed."""
+"""Starting, ending and visiting roles from the screen. libtmux loads only when needed."""
 
 from typing import Any
 
 from textual.app import App, SuspendNotSupported
 
 from handoff_tui.errors import HandoffError
+from handoff_tui.protocol.client import HubClient
 from handoff_tui.protocol.reviewing_calls import Listed
+from handoff_tui.ui.choices import confirm
 from handoff_tui.ui.desk import Desk
-from handoff_tui.ui.dialogs import Confirm
 from handoff_tui.ui.live_pane import LivePane
 from handoff_tui.ui.state import Role
 
@@ -48,27 +49,24 @@ def start(desk: Desk, name: str) -> None:
     own = any(seat.own_worktree for seat in team)
     if len(seats := crew.seats_for(desk.link.client, [name], own_worktrees=own)) != 1:
         raise HandoffError("Name one role, such as deploy or deploy:codex.")
-    seat, alike = seats[0], [each for each in team if each.client == seats[0].client]
+    seat = seats[0]
     if (role := desk.team.find(seat.role)) and role.live:
         raise HandoffError(f"{seat.role} is already running. Pick another name.")
 
-    def run() -> str:
-        given = arguments.lasting(desk.link.client, alike[-1]) if alike else []
-        return _open(desk, replace(seat, arguments=given), {})
+    def run(hub: HubClient) -> str:
+        return _open(hub, replace(seat, arguments=arguments.of_last(hub, seat.client)), {})
 
-    desk.say(f"Starting {seat.role}…")
-    desk.link.work(run, desk.say)
+    desk.in_background(f"Starting {seat.role}…", run)
 
 
 def resume(desk: Desk, session: Listed) -> None:
-    def run() -> str:
+    def run(hub: HubClient) -> str:
         from handoff_tui.tasks import crew
 
-        seat = crew.seat_to_resume(desk.link.client, session)
-        return _open(desk, seat, {seat.role: session["id"]})
+        seat = crew.seat_to_resume(hub, session)
+        return _open(hub, seat, {seat.role: session["id"]})
 
-    desk.say("Resuming…")
-    desk.link.work(run, desk.say)
+    desk.in_background("Resuming…", run)
 
 
 def end(app: App[None], desk: Desk, role: Role) -> None:
@@ -81,51 +79,29 @@ def end(app: App[None], desk: Desk, role: Role) -> None:
             raise HandoffError(f"{role.name} would not end. Quit it in its own terminal.")
         return f"Ended {role.name}. Its worktree stays, and the Sessions page resumes it."
 
-    if not is_here(desk, role):
-        return None
     if not role.live:
         return desk.complain(f"{role.name} has ended already.")
     busy = " It is still working." * (role.state in ("working", "waiting"))
-    app.push_screen(Confirm(f"End {role.name}?{busy}", lambda: desk.link.work(run, desk.say)))
+    question = f"End {role.name}?{busy} Its worktree stays; F would remove that too."
+    app.push_screen(confirm("End", question, lambda: desk.link.work(run, desk.say)))
     return None
 
 
-def land(app: App[None], desk: Desk, name: str) -> None:
-    from handoff_tui.tasks import landing
-
-    hub = desk.link.client
-
-    def ask(prepared: Any) -> None:
-        def merge() -> None:
-            desk.link.work(lambda: landing.land(hub, prepared), desk.report)
-
-        plan = prepared.plan
-        app.push_screen(Confirm(landing.question(prepared), merge)) if plan.commits else merge()
-
-    desk.link.work(lambda: landing.prepare(hub, name), ask)
-
-
-def _open(desk: Desk, seat: Any, conversations: dict[str, str]) -> str:
+def _open(hub: HubClient, seat: Any, conversations: dict[str, str]) -> str:
     from handoff_tui.clients import known
     from handoff_tui.tasks import crew
 
-    if not (client := known.named(seat.client)).setup.is_installed(desk.project):
+    if not (client := known.named(seat.client)).setup.is_installed(hub.project):
         option = "" if client is known.DEFAULT else f" --client {client.name}"
         raise HandoffError(f"This project is not set up yet. Run `handoff init{option}` first.")
-    crew.start(desk.link.client, [seat], conversations, with_screen=False, joins=True)
+    crew.start(hub, [seat], conversations, with_screen=False, joins=True)
     return f"{'Resumed' if conversations else 'Started'} {seat.role}. On Home, g goes to its pane."
 
 
-def is_here(desk: Desk, role: Role) -> bool:
+def _has_pane(desk: Desk, role: Role) -> bool:
     if role.person:
         desk.complain(f"{role.name} runs on another machine. `m` messages it from here.")
-    return not role.person
-
-
-def _has_pane(desk: Desk, role: Role) -> bool:
-    if not is_here(desk, role):
-        return False
-    if not role.live:
+    elif not role.live:
         desk.complain(f"{role.name} has ended. `:start {role.name}` starts it again.")
     elif not role.pane:
         desk.complain(f"{role.name} is not running in tmux. `m` messages it from here.")

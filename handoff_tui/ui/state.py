@@ -4,16 +4,20 @@ import colorsys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
+from itertools import count
 
 from handoff_tui.events import now
 from handoff_tui.protocol.reviewing_calls import Conflict
 from handoff_tui.protocol.shapes import Shape, Tie
 from handoff_tui.protocol.sharing_calls import TeamStatus
 from handoff_tui.protocol.showing_calls import Overview
+from handoff_tui.protocol.task_calls import GitState, Run
 from handoff_tui.records import COORDINATOR, Record
 from handoff_tui.text import age
 
 _ROLE_COLOURS = ("cyan", "magenta", "bright_red", "blue", "bright_green", "bright_magenta")
+_COLOURS_IN_TURN = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +46,15 @@ class Role(Shape):
     waking: str = ""
     person: str = ""
     """Whose it is, if it runs on another machine."""
+    task: str = ""
+    git: GitState | None = None
+    setup: Run | None = None
+    check: Run | None = None
+    attention: str | None = None
+    attention_detail: str = ""
+    resets_at: int | None = None
+    context: int = 0
+    """How many tokens its model last read, if its client says."""
 
     @property
     def live(self) -> bool:
@@ -57,9 +70,32 @@ class Role(Shape):
         return self.detail if self.state in ("waiting", "paused") else self.answer or self.doing
 
     @property
-    def urgency(self) -> int:
-        """0 asks for the person, 1 has finished unseen, 2 is running and 3 has ended."""
-        return 0 if self.asks else 1 if self.unseen else 2 if self.live else 3
+    def title(self) -> str:
+        return self.task or self.doing
+
+    @property
+    def is_stuck(self) -> bool:
+        return self.attention not in (None, "finished")
+
+    @property
+    def is_landed(self) -> bool:
+        return bool(self.git and self.git["landed"]) and self.state not in ("working", "waiting")
+
+    @property
+    def is_ready(self) -> bool:
+        """It rests, with work on a branch of its own that could land."""
+        has_work = self.git and self.git["files"] and self.git["base"] != self.branch
+        rests = self.state in ("idle", "ended") and not (self.is_stuck or self.is_landed)
+        return bool(has_work) and rests
+
+    @property
+    def is_over(self) -> bool:
+        return not (self.live or self.is_stuck or self.is_ready or self.is_landed)
+
+    @property
+    def call(self) -> tuple[object, ...]:
+        """Tells this call for the person from its next."""
+        return self.id, self.attention, self.state_at, self.attention_detail
 
 
 @dataclass
@@ -76,18 +112,20 @@ class Team:
     open_needs: int = 0
     wakes_paused: bool = False
     recording_stopped: str = field(default="", kw_only=True)
-    _colours: dict[str, str] = field(default_factory=dict)
+    _colours: dict[str, int] = field(default_factory=dict)
     conflicts: list[Conflict] = field(default_factory=list)
     titles: dict[str, str] = field(default_factory=dict)
     """Of past sessions that had no role, by the name that was made up for them."""
     link: TeamStatus | None = field(default=None, kw_only=True)
     naming_example: str = field(default="", kw_only=True)
-    _order: list[str] = field(default_factory=list)
-    _called: set[tuple[str, int]] = field(default_factory=set)
 
     def update(self, overview: Overview) -> None:
         self.known = True
-        self.roles = [Role.from_json(role) for role in overview["roles"]]
+        numbers, used = overview["numbers"], overview["context"]
+        roles = [Role.from_json({**r, "context": used.get(r["id"], 0)}) for r in overview["roles"]]
+        roles.sort(key=lambda role: numbers.get(role.id, 0))
+        self._give_colours(roles, numbers)
+        self.roles = sorted(roles, key=lambda role: role.is_over)
         self.ties = [Tie.from_json(tie) for tie in overview["ties"]]
         self.needs, self.mail, self.decisions = (
             [Record.from_json(record) for record in records]
@@ -98,26 +136,24 @@ class Team:
         self.recording_stopped = overview["recording_stopped"]
         self.conflicts = overview["conflicts"]
         self.link = overview["team"] if overview["team"]["joined"] else None
-        for role in self.roles:
-            if role.name not in self._colours:
-                self._colours[role.name] = _colour(len(self._colours))
-        self._sort()
 
-    def _sort(self) -> None:
-        """Cards move when a role calls, comes or goes, and not under the eyes that read them."""
-        calls = {(role.id, role.state_at) for role in self.calling}
-        if calls - self._called or {role.id for role in self.roles} - set(self._order):
-            came = list(self._colours)  # as first seen: a restarted hub must not shuffle them
-            rest = sorted(self.roles, key=lambda role: came.index(role.name))
-            self._order = list(dict.fromkeys(role.id for role in (*self.calling, *rest)))
-        self._called = calls
-        self.roles.sort(key=lambda role: (not role.live, self._order.index(role.id)))
+    def _give_colours(self, roles: list[Role], numbers: dict[str, int]) -> None:
+        """By the order in which the project got its roles, so each launch gives the same."""
+        kept = {r.name: self._colours[r.name] for r in roles if r.name in self._colours}
+        for role in roles:
+            free = count(numbers.get(role.id, 0) % _COLOURS_IN_TURN)
+            kept.setdefault(role.name, next(n for n in free if n not in kept.values()))
+        self._colours |= kept
 
     @property
     def calling(self) -> list[Role]:
-        """Those who ask, then those who have finished unseen, each by how long."""
-        calling = (role for role in self.roles if role.urgency < 2)
-        return sorted(calling, key=lambda role: (role.urgency, role.state_at))
+        """Those who are stuck, then those who have finished unseen, each by how long."""
+        calling = (role for role in self.roles if role.attention)
+        return sorted(calling, key=lambda role: (not role.is_stuck, role.state_at))
+
+    @property
+    def stuck(self) -> list[Role]:
+        return [role for role in self.roles if role.is_stuck]
 
     @property
     def is_mixed(self) -> bool:
@@ -134,8 +170,9 @@ class Team:
         return next((role for role in self.roles if role.name == name), None)
 
     def colour(self, name: str) -> str:
-        """Each of the team has its own, for as long as the screen is open."""
-        return "yellow" if name == COORDINATOR else self._colours.get(name, "none")
+        if name in self._colours:
+            return _colour(self._colours[name])
+        return "yellow" if name == COORDINATOR else "none"
 
     def age(self, at: int) -> str:
         return age(self.now() - at)
@@ -146,6 +183,7 @@ class Team:
         return time.strftime(f"{day}%H:%M", moment)
 
 
+@cache
 def _colour(number: int) -> str:
     """Past the terminal's own come hues a golden angle apart, legible on dark and on light."""
     if number < len(_ROLE_COLOURS):

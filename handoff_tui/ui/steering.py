@@ -9,8 +9,9 @@ from handoff_tui.protocol.calls import Request
 from handoff_tui.protocol.writing_calls import Decided, Noted
 from handoff_tui.records import Record
 from handoff_tui.text import one_line
+from handoff_tui.ui import choices
 from handoff_tui.ui.desk import Desk, ref_of
-from handoff_tui.ui.dialogs import Confirm, Form, Question
+from handoff_tui.ui.dialogs import Form, Question
 
 
 def add(app: App[None], desk: Desk, *, is_rule: bool) -> None:
@@ -85,4 +86,5 @@ def toggle_notes(app: App[None], desk: Desk, state: note_calls.NotesState) -> No
 
     is_on = state["setting"] == "model"
     off = "Write no more notes in this project? Those that there are stay."
-    app.push_screen(Confirm(off if is_on else f"{report.question(state)}\n\nWrite notes?", answer))
+    question = off if is_on else f"{report.question(state)}\n\nWrite notes?"
+    app.push_screen(choices.confirm("Notes", question, answer))

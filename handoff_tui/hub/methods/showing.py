@@ -17,7 +17,7 @@ from handoff_tui.knowledge import walking
 from handoff_tui.protocol import showing_calls as calls
 from handoff_tui.protocol.calls import Packed, pack, pack_all, pack_any
 from handoff_tui.protocol.shapes import Briefing
-from handoff_tui.records import PERSON, Record
+from handoff_tui.records import ANYONE, COORDINATOR, PERSON, Record
 from handoff_tui.sessions import roles
 from handoff_tui.text import one_line
 
@@ -36,6 +36,8 @@ _PAGES = (
 
 @serves(calls.overview)
 def overview(hub: Hub, call: Call) -> calls.Overview:
+    known = list(hub.store.roles.values())
+    named = (r.id for r in known if r.named and r.name not in (PERSON, COORDINATOR, ANYONE))
     mail = [record for record in hub.overview.persons_mail() if record.kind == "message"]
     is_first, hub.progress.is_watched = not hub.progress.is_watched, True
     return {
@@ -44,7 +46,9 @@ def overview(hub: Hub, call: Call) -> calls.Overview:
         "needs": pack_all(hub.overview.open_needs()[:20]),
         "mail": pack_all(mail[-20:]),
         "decisions": pack_all(hub.overview.decisions()),
-        "unnamed": sum(not role.named for role in hub.store.roles.values()),
+        "unnamed": sum(not role.named for role in known),
+        "numbers": {key: number for number, key in enumerate(named)},
+        "context": {},
     }
 
 

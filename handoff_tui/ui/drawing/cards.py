@@ -1,46 +1,46 @@
-"""The team: a card for each role, and under the cards a lane for each edge between them."""
+"""The team: a card for each of a few roles, with lanes for their edges; or else a row for each."""
 
 from collections.abc import Sequence
 
+from rich.cells import cell_len
 from rich.text import Text
 
-from handoff_tui.ui.drawing import edges
+from handoff_tui.ui.drawing import edges, task_marks
 from handoff_tui.ui.drawing.marks import mood_of, name
 from handoff_tui.ui.drawing.sheet import FAINT, MUTED, Sheet, Spot, fit, flat, press, spread, wrap
 from handoff_tui.ui.state import Role, Team
 
-_NARROWEST, _WITH_BODY, _WIDEST = 19, 29, 44
+_NARROWEST, _WIDEST = 29, 48
 _TIES_SHOWN = 60
+_STATE = 13
+_TASK = 28  # columns of facts give way before a row's task gets less than this
 
 
-def draw(sheet: Sheet, team: Team, chosen: str, only: str = "") -> None:
+def draw(sheet: Sheet, team: Team, chosen: str, only: str, height: int) -> None:
+    """`height` is the most lines that are seen at once."""
     if not team.roles and not team.link:
         nobody = "No session is running." if team.titles else "No session yet."
         return sheet.hint(
             nobody if team.known else "Starting the hub…",
-            Text.assemble(("Run ", MUTED), team.naming_example, (" in this repository, or", MUTED)),
-            press("n", "starts a role in tmux."),
+            press("n", "and a sentence start a task in a worktree of its own."),
+            Text.assemble(("Or run ", MUTED), team.naming_example, (" in this repository.", MUTED)),
         )
     roles = [role for role in team.roles if role.name.startswith(tuple(only.split()) or "")]
     own = [role for role in roles if not role.person]
-    live = [role for role in own if role.live]
-    room = sheet.width // _NARROWEST
-    # Ended roles give up their cards before the live ones must.
-    carded = own if len(own) <= room else live if len(live) <= room else []
+    active = [role for role in own if not role.is_over]
+    room = sheet.width // _NARROWEST if height >= 12 else 0
+    carded = own if len(own) <= room else active if len(active) <= room else []
     names = {role.name for role in roles}
-    ties = [t for t in team.ties if t.kind in edges.LINES and names & {t.source, t.target}][
-        :_TIES_SHOWN
-    ]
+    ties = [t for t in team.ties if t.kind in edges.LINES and names & {t.source, t.target}]
+    ties = ties[:_TIES_SHOWN]
     if carded:
         width = min(sheet.width // len(carded), _WIDEST)
         margin = (sheet.width - width * len(carded)) // 2
         centres = {r.name: margin + n * width + width // 2 for n, r in enumerate(carded)}
         _cards(sheet, team, carded, width, margin, chosen)
         ties = edges.lanes(sheet, team, ties, centres, width)
-    _rows(sheet, team, [role for role in own if role not in carded])
+    _rows(sheet, team, [role for role in own if role not in carded], height - len(sheet.lines))
     _people(sheet, team, roles)
-    if ties:
-        sheet.gap()
     edges.rows(sheet, team, ties)
     return None if roles or not team.roles else sheet.hint("No role matches the filter.")
 
@@ -65,24 +65,19 @@ def _cards(
 
 def _card(team: Team, role: Role, width: int, chosen: bool) -> list[Text]:
     mood, inner = mood_of(role), width - 4
-    colour = team.colour(role.name) if role.live else MUTED
-    edge = "yellow" if role.state == "waiting" else colour if chosen else FAINT
+    colour = MUTED if role.is_over else team.colour(role.name)
+    edge = mood.colour.removeprefix("bold ") if role.is_stuck else colour if chosen else FAINT
     corners, flat_line, side, tee = ("┏┓┗┛", "━", "┃", "┯") if chosen else ("╭╮╰╯", "─", "│", "┬")
-    about = (
-        flat(role.about) or "no request yet",
-        MUTED if role.state == "idle" and not role.unseen else "none",
-    )
-    if width >= _WITH_BODY - 1:
-        text = [*wrap(inner - 7, about, most=2), Text()]
-        body = [
-            Text.assemble(("╭─┴─╮  ", colour), _state(team, role, inner - 7)),
-            Text.assemble(("┤", colour), (mood.face, "bold"), ("├  ", colour), text[0]),
-            Text.assemble(("╰┬─┬╯  ", colour), text[1]),
-        ]
-    else:
-        face = Text.assemble(("[", colour), (mood.face, "bold"), ("] ", colour))
-        text = [*wrap(inner, about, most=2), Text()]
-        body = [face + _state(team, role, inner - 6), *text[:2]]
+    task = [*wrap(inner - 7, _title(role), most=2), Text()]
+    news = [*wrap(inner, _news(role), most=2), Text()]
+    facts = [task_marks.size_of(role), Text.assemble(task_marks.check_of(role))]
+    body = [
+        Text.assemble(("╭─┴─╮  ", colour), task_marks.state_of(team, role, inner - 7)),
+        Text.assemble(("┤", colour), (mood.face, "bold"), ("├  ", colour), task[0]),
+        Text.assemble(("╰┬─┬╯  ", colour), task[1]),
+        *news[:2],
+        spread(inner, [Text(" ").join(filter(None, facts))], [task_marks.context_of(role)]),
+    ]
 
     def rule(length: int, label: tuple[str, str]) -> Text:
         line = Text.assemble((flat_line, edge), (f" {label[0]} " * bool(label[0]), label[1]))
@@ -90,18 +85,11 @@ def _card(team: Team, role: Role, width: int, chosen: bool) -> list[Text]:
         return line.append(flat_line * (length - line.cell_len), edge)
 
     half = (width + 1) // 2 - 1
-    tag = "scripted" if role.scripted else flat(role.branch)
-    mail = f"✉ {role.queued}{' held' * bool(role.not_woken)}" if role.queued else ""
-    notes = (
-        (mail, "yellow") if mail else ("no wake" * (role.live and role.waking == "never"), MUTED)
-    )
-    clash = "≠ conflict" if width - 3 - half > 12 else "≠ clash"
-    notes = (clash, "bold red") if team.conflicts_of(role) else notes
-    if len(tag) + 3 > half:
-        tag = "script" if role.scripted else tag.removeprefix("handoff/")
-    foot = (rule(half, (tag, MUTED)), (tee, edge), rule(width - 3 - half, notes))
+    is_named_after_it = role.branch == f"handoff/{role.name}"
+    tag = "scripted" if role.scripted else "worktree" if is_named_after_it else flat(role.branch)
+    foot = (rule(half, (tag, MUTED)), (tee, edge), rule(width - 3 - half, _mail(role, long=True)))
     client = f" {_client(team, role)} {flat_line}" if team.is_mixed else ""
-    title = name(team, role.name) if role.live else (role.name, MUTED)
+    title = (role.name, MUTED) if role.is_over else name(team, role.name)
     return [
         Text.assemble(
             (corners[0], edge),
@@ -114,15 +102,24 @@ def _card(team: Team, role: Role, width: int, chosen: bool) -> list[Text]:
     ]
 
 
+def _title(role: Role) -> tuple[str, str]:
+    absent = "" if role.person else "no request yet"
+    return flat(role.title) or absent, MUTED if role.is_over or not role.title else "none"
+
+
+def _news(role: Role) -> tuple[str, str]:
+    style = mood_of(role).colour.removeprefix("bold ") if role.is_stuck else MUTED
+    return task_marks.news_of(role), style
+
+
+def _mail(role: Role, *, long: bool = False) -> tuple[str, str]:
+    if role.queued:
+        return f"✉ {role.queued}{' waits' * bool(role.not_woken and long)}", "yellow"
+    return "no wake" * (long and role.live and role.waking == "never"), MUTED
+
+
 def _client(team: Team, role: Role) -> str:
     return role.client.partition("-")[0] if team.is_mixed else ""
-
-
-def _state(team: Team, role: Role, width: int) -> Text:
-    mood, age = mood_of(role), team.age(role.state_at)
-    label = mood.label if len(mood.label) <= width else role.state.upper()
-    state = Text.assemble((label, f"{mood.colour} reverse" if label.isupper() else mood.colour))
-    return state.append(f" {age}", MUTED) if len(label) + len(age) < width else state
 
 
 def _people(sheet: Sheet, team: Team, roles: Sequence[Role]) -> None:
@@ -139,28 +136,49 @@ def _people(sheet: Sheet, team: Team, roles: Sequence[Role]) -> None:
             note = "online" if person["online"] else "away"
         if theirs or not is_me:
             note += "".join(f" · {b}" for b in dict.fromkeys(flat(r.branch) for r in theirs) if b)
-            sheet.add(
-                fit(sheet.width, Text.assemble((person["name"], "bold"), (f"  {note}", MUTED)))
-            )
-            _rows(sheet, team, theirs)
+            sheet.add((person["name"], "bold"), (f"  {note}", MUTED))
+            _rows(sheet, team, theirs, 0)
 
 
-def _rows(sheet: Sheet, team: Team, roles: Sequence[Role]) -> None:
-    """One line each, in two columns where there is room."""
-    columns = 2 if sheet.width >= 96 and len(roles) > 8 else 1
-    width = sheet.width // columns
-    longest = min(max((Text(role.name).cell_len for role in roles), default=0), 20)
-    for first in range(0, len(roles), columns):
-        cells = []
-        for number, role in enumerate(roles[first : first + columns]):
-            face = (f"[{mood_of(role).face}] ", team.colour(role.name) if role.live else MUTED)
-            state = fit(12, _state(team, role, 11))
-            left = (face, fit(longest, name(team, role.name)), " ", state, flat(role.about))
-            notes = [
-                ("≠ " * bool(team.conflicts_of(role)), "bold red"),
-                (f"✉ {role.queued} " * bool(role.queued), "yellow"),
-                (f"{_client(team, role)} ".lstrip(), MUTED),
-            ]
-            cells.append(spread(width, left, notes))
-            sheet.spots.append(Spot(role.id, role, len(sheet.lines), number * width, width))
-        sheet.add(*cells)
+def _rows(sheet: Sheet, team: Team, roles: Sequence[Role], height: int) -> None:
+    """Where there is room, a second line has each role's news; else only that of a stuck one."""
+    names = min(max((cell_len(role.name) for role in roles), default=0), sheet.width // 5)
+    indent = 6 + names + 1
+    facts = _facts(team, roles, sheet.width - indent - _STATE - _TASK)
+    with_news = [role for role in roles if task_marks.news_of(role)]
+    for wanted in (with_news, [role for role in with_news if role.is_stuck], []):
+        if len(roles) + len(wanted) <= height:
+            break
+    for role, right in zip(roles, facts, strict=True):
+        start, colour = len(sheet.lines), MUTED if role.is_over else team.colour(role.name)
+        lead = (f"[{mood_of(role).face}] ", colour), fit(names, name(team, role.name)), " "
+        state = fit(_STATE, task_marks.state_of(team, role, _STATE - 1))
+        sheet.lines.append(spread(sheet.width, (*lead, state, _title(role)), [right]))
+        if role in wanted:
+            sheet.add(" " * (indent + _STATE - 2), ("╰ ", FAINT), _news(role))
+        sheet.mark(role.id, role, start)
+
+
+def _facts(team: Team, roles: Sequence[Role], room: int) -> list[Text]:
+    """In aligned columns, as many as fit."""
+    rows = [
+        [
+            task_marks.size_of(role),
+            Text.assemble(task_marks.check_of(role)),
+            Text.assemble(_mail(role)),
+            Text.assemble(task_marks.context_of(role)),
+            Text(_client(team, role), MUTED),
+        ]
+        for role in roles
+    ]
+    widths = [max(cell.cell_len for cell in column) for column in zip(*rows, strict=True)]
+    if rows and sum(widths) + len(widths) > room:  # the words go first, and then whole columns
+        for row in rows:
+            row[1], row[3] = row[1][:1], row[3][len("ctx ") :]
+        widths = [max(cell.cell_len for cell in column) for column in zip(*rows, strict=True)]
+    while widths and sum(width + 1 for width in widths if width) > room + 1:
+        widths.pop()
+    return [
+        Text(" ").join(fit(width, cell) for width, cell in zip(widths, row, strict=False) if width)
+        for row in rows
+    ]

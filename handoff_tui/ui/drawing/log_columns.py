@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 from rich.cells import cell_len
@@ -12,14 +13,15 @@ from handoff_tui.protocol.shapes import TOLD, Entry
 from handoff_tui.records import COORDINATOR, PERSON
 from handoff_tui.shortening import short_path
 from handoff_tui.text import age
-from handoff_tui.ui.drawing.marks import mark_of, name
+from handoff_tui.ui.drawing.marks import MARKS, mark_of, name
 from handoff_tui.ui.drawing.sheet import FAINT, MUTED, Part, Sheet, Spot, fit
 from handoff_tui.ui.state import Team
 
-_NARROWEST = 14
+_NARROWEST = 21
 _ONE_MOMENT = 5_000  # entries this close in time may share a line
 _IDLE = 5 * 60_000
 _BAR = ("│ ", FAINT)
+_FOLDED = 6
 _KEPT = 1_024  # a refresh draws mostly the same entries as the last
 _TOLD_AS = {"correction": "corrected on ", "hold": "edit held for "}
 
@@ -66,6 +68,22 @@ def draw(sheet: Sheet, team: Team, entries: Sequence[Entry], *, all_roles: bool 
         sheet.lines.append(Text.assemble(lead, *cells))
 
 
+def folded(entries: Sequence[Entry]) -> list[Entry]:
+    """What a role was told becomes a mark on its line before. A correction or a hold stays."""
+    kept: list[Entry] = []
+    last: dict[str, int] = {}
+    for entry in entries:
+        role, is_told = column_of(entry), entry.kind == TOLD and entry.detail not in _TOLD_AS
+        if not is_told and entry.role != COORDINATOR:
+            last[role] = len(kept)
+            kept.append(entry)
+        elif role in last and len((before := kept[last[role]]).folded) < _FOLDED:
+            ref = entry.text.partition(" ")[0]
+            mark = f" ↙{ref * (refs.kind_of(ref) == 'decision')}" if is_told else " ⚑"
+            kept[last[role]] = replace(before, folded=before.folded.removesuffix(mark) + mark)
+    return kept or list(entries)
+
+
 def _padded_names(team: Team, roles: set[str], most: int) -> dict[str, tuple[str, str]]:
     width = min(max(map(cell_len, roles), default=0), most)
     return {role: (fit(width, role).plain, name(team, role)[1]) for role in roles}
@@ -73,13 +91,12 @@ def _padded_names(team: Team, roles: set[str], most: int) -> dict[str, tuple[str
 
 @lru_cache(_KEPT)
 def _named_line(lead: tuple[str, str], who: tuple[str, str], entry: Entry, width: int) -> Text:
-    """Not cut to the width: the board does that, for the few lines that are seen."""
-    return Text.assemble(lead, who, " ", *_cell(entry, width - len(lead[0] + who[0]) - 1))
+    return Text.assemble(lead, who, " ", _marked(entry, width - len(lead[0] + who[0]) - 1))
 
 
 @lru_cache(_KEPT)
 def _column_cell(width: int, entry: Entry) -> Text:
-    return fit(width - 1, _BAR, *_cell(entry, width - 3)).append(" ")
+    return fit(width - 1, _BAR, _marked(entry, width - 3)).append(" ")
 
 
 def column_of(entry: Entry) -> str:
@@ -125,6 +142,12 @@ def _fold(team: Team, before: int, at: int, *, idle: bool) -> str:
     new_day = day[:3] != time.localtime((before or team.now()) / 1000)[:3]
     gap = f"{age(at - before)} idle" if idle and before and at - before >= _IDLE else ""
     return " · ".join(filter(None, [gap, time.strftime("%a %d %b %Y", day) * new_day]))
+
+
+def _marked(entry: Entry, width: int) -> Text:
+    cell = Text.assemble(*_cell(entry, room := width - len(entry.folded)))
+    cell.truncate(max(room, 1), overflow="ellipsis")
+    return cell.append(entry.folded, MARKS["told"].colour)
 
 
 def _cell(entry: Entry, width: int) -> list[Part]:

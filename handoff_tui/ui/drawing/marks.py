@@ -44,7 +44,16 @@ MARKS: dict[str, Mark] = {
 MOODS = {
     "working": Mood("^_^", "working", "green"),
     "idle": Mood("-_-", "idle", MUTED),
-    "waiting": Mood("O_O", "WAITS FOR YOU", "bold yellow"),
+    "waiting": Mood("O_O", "waiting", "yellow"),
+    "asks": Mood("O_O", "ASKS", "bold yellow"),
+    "limit": Mood(">_<", "LIMIT", "bold red"),
+    "failed": Mood(">_<", "FAILED", "bold red"),
+    "crashed": Mood("x_x", "CRASHED", "bold red"),
+    "check_failed": Mood(">_<", "CHECK FAILS", "bold red"),
+    "conflict": Mood("o_O", "CONFLICT", "bold red"),
+    "setting_up": Mood("._.", "setting up", "yellow"),
+    "ready": Mood("^o^", "ready", "bold cyan"),
+    "landed": Mood("^.^", "landed", "bold green"),
     "finished": Mood("^o^", "FINISHED", "bold cyan"),
     "paused": Mood(">_<", "paused", "red"),
     "ended": Mood("x_x", "ended", MUTED),
@@ -72,8 +81,10 @@ def mark_of_record(record: Record) -> Mark:
 
 
 def mood_of(role: Role) -> Mood:
-    mood = MOODS["finished" if role.unseen else role.state]
-    return mood._replace(label="waiting") if role.person and role.state == "waiting" else mood
+    if role.is_landed and not role.is_stuck:
+        return MOODS["landed"]
+    plain = "setting_up" if role.setup else "ready" if role.is_ready else role.state
+    return MOODS[role.attention or plain]
 
 
 def name(team: Team, role: str) -> tuple[str, str]:

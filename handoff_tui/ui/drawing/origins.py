@@ -6,7 +6,7 @@ from handoff_tui.history.answers import lines_named
 from handoff_tui.protocol.searching_calls import Committed, Described, Explained, Found, Why
 from handoff_tui.records import Record
 from handoff_tui.ui.drawing import record_lines
-from handoff_tui.ui.drawing.sheet import MUTED, Part, Sheet, flat, spread
+from handoff_tui.ui.drawing.sheet import MUTED, Part, Sheet, flat, press, spread
 from handoff_tui.ui.state import Team
 
 
@@ -34,15 +34,12 @@ def hits(sheet: Sheet, team: Team, found: Found) -> None:
 
 
 def description(sheet: Sheet, found: Described) -> None:
-    sheet.row("markdown", found["markdown"], (f"{found['branch']} → {found['base']}", "bold"))
-    for line in filter(None, found["markdown"].split("\n")):
-        lead, dash, text = line.partition("- ")
-        if line.startswith("## "):
-            sheet.heading(line.removeprefix("## "))
-        elif dash and not lead.strip():
-            sheet.paragraph((text, MUTED if lead else "none"), lead=lead + dash)
-        else:
-            sheet.paragraph((line, MUTED))
+    from handoff_tui.ui.drawing import prose  # its parser is slow to load
+
+    branches = flat(f"{found['branch']} → {found['base']}")
+    sheet.row("markdown", found["markdown"], (branches, MUTED), "  ", press("y", "copies it all"))
+    sheet.gap()
+    prose.markdown(sheet, found["markdown"])
 
 
 def _edit(sheet: Sheet, team: Team, each: Explained, told: set[str]) -> None:

@@ -34,7 +34,7 @@ class HomePage(Page):
         self.turns = Turns(desk, self._draw_answer)
         # One is beside the team and one under it; the width decides which is shown.
         self._answers = TurnView(self.turns, "beside"), TurnView(self.turns, "under")
-        self._calling: list[str] = []
+        self._calling: list[object] = []
 
     def compose(self) -> ComposeResult:
         yield Vertical(self.team_view, self._answers[1], self.log_view, id="left")
@@ -84,10 +84,11 @@ class HomePage(Page):
     def _turn_to_who_calls(self) -> None:
         """Unless the person is busy here, or has yet to deal with the role in view."""
         calling = self.desk.team.calling
-        before, self._calling = self._calling, [role.id for role in calling]
+        before, self._calling = self._calling, [role.call for role in calling]
         is_free = self.desk.link.typing.quiet_for() > _HANDS_OFF_SECONDS
         is_new = set(self._calling) - set(before)
-        if is_new and is_free and self.team_view.subject not in calling:
+        shown = self.team_view.subject
+        if is_new and is_free and (not before or shown not in calling):
             self.go_to(calling[0])
 
     def _follow_selection(self) -> None:
@@ -99,7 +100,7 @@ class HomePage(Page):
 
     def _draw_answer(self) -> None:
         role = self.turns.role
-        self.set_class(not (role and (role.request or role.state == "waiting")), "silent")
+        self.set_class(not (role and (role.request or role.attention)), "silent")
         for answer in self._answers:
             answer.follow()
 

@@ -9,16 +9,20 @@ from handoff_tui.protocol.reviewing_calls import Review
 from handoff_tui.records import Record
 from handoff_tui.shortening import short_path
 from handoff_tui.tasks import review_wording
+from handoff_tui.text import count
 from handoff_tui.ui import keys
 from handoff_tui.ui.desk import Desk, DiffLine, Open
 from handoff_tui.ui.dialogs import Form, Question
 from handoff_tui.ui.drawing import record_lines
-from handoff_tui.ui.drawing.sheet import MUTED, Part, Sheet, flat, spread
+from handoff_tui.ui.drawing.sheet import MUTED, Part, Sheet, flat, press, spread
 from handoff_tui.ui.pages.page import Page
 from handoff_tui.ui.widgets.board import Board
 from handoff_tui.ui.widgets.diff_view import DiffView, reasons_of
 
-_QUOTED_AROUND = 6
+_WHAT_FILLS_IT = (
+    "Press n and type a sentence to start a task. Its diff appears here, each hunk beside its "
+    "request and reason. For past work, type `:why PATH`."
+)
 _LETTERS = {"added": ("A", "green"), "deleted": ("D", "red"), "renamed": ("R", "blue")}
 
 
@@ -58,8 +62,9 @@ class ReviewPage(Page):
         team = self.desk.team
         if not (role := team.find(self.role)):
             if team.roles:
-                return self.turn_to(team.roles[0].name)
-            return self._take(None, "Nothing to review yet.", "A role's changes appear here.")
+                changed = (each for each in team.roles if each.git and each.git["files"])
+                return self.turn_to(next(changed, team.roles[0]).name)
+            return self._take(None, "No role has changes to review.", _WHAT_FILLS_IT)
         wanted = role.name, role.state_at, self.desk.link.touched(topics.CONFLICTS, topics.LANDINGS)
 
         def loaded(found: Review | None, *notice: str) -> None:
@@ -112,23 +117,34 @@ class ReviewPage(Page):
         self.reload()
 
     def action_comment(self) -> None:
-        here, review = self.diff.subject, self.diff.review
-        if not isinstance(here, DiffLine) or not review:
+        if not isinstance(here := self.diff.subject, DiffLine):
             return self.desk.complain("There is no change to comment on.")
-        place, quoted = here.path, ""
-        if here.hunk >= 0:
-            lines = review["files"][here.file]["hunks"][here.hunk]["lines"]
-            near = lines[max(here.place - _QUOTED_AROUND, 0) : here.place + _QUOTED_AROUND + 1]
-            place += f":{here.number}{' (a removed line)' * (here.text[0] == '-')}"
-            quoted = "\nThe hunk there:\n" + "\n".join(line[:200] for line in near)
+        comments = self.desk.comments.setdefault(here.role, {})
 
-        def filled(given: dict[str, str]) -> Request[writing_calls.Sent]:
-            text = given["text"].strip() and f"Review comment on {place}: {given['text']}{quoted}"
-            return writing_calls.send(role=here.role, text=text)
+        def filled(given: dict[str, str]) -> None:
+            comments[here.line] = given["text"].strip()
+            if not comments[here.line]:
+                del comments[here.line]
+            self._take(self._found)
 
-        question = Question("text", flat(f"{place}  {here.text[1:]}"))
-        self.app.push_screen(Form(self.desk, f"Comment to {here.role}", filled, [question]))
+        label = flat(f"{here.where}  {here.text[1:]}")
+        question = Question("text", label, comments.get(here.line, ""))
+        self.app.push_screen(Form(self.desk, f"Comment for {here.role}", filled, [question]))
         return None
+
+    def action_send(self) -> None:
+        if not (comments := self.desk.comments.pop(role := self.role, {})):
+            return self.desk.complain("There is no comment to send. r writes one on this line.")
+
+        def refused(why: str) -> None:
+            self.desk.comments[role] = comments | self.desk.comments.get(role, {})
+            self.desk.complain(why)
+            self._take(self._found, *self.diff.notice)
+
+        lines = [f"- {line.where}: {text}" for line, text in sorted(comments.items())]
+        text = "\n".join(["My comments on your changes:", *lines])
+        self.desk.link.run(writing_calls.send(role=role, text=text), self.desk.report, refused)
+        return self._take(self._found, *self.diff.notice)
 
     def _go_to_file(self, number: object) -> None:
         for spot in self.diff.starts:
@@ -151,7 +167,11 @@ class ReviewPage(Page):
             for role in (roles if len(roles) < 6 else [self.role])
         ) or Text("Review")
         about = review_wording.headline(found).partition(": ")[2] if found else ""
-        self.diff.border_subtitle = Text(about, MUTED)
+        self.diff.comments = unsent = self.desk.comments.get(self.role, {})
+        waiting = Text(f"{count(len(unsent), 'comment')}  ", "bold yellow") + press(
+            "ctrl+s", "sends"
+        )
+        self.diff.border_subtitle = waiting if unsent else Text(about, MUTED)
         for board in (self.diff, self.files, self.why):
             board.redraw(afresh=is_new)
 

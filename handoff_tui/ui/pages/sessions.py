@@ -11,8 +11,9 @@ from handoff_tui.protocol.reviewing_calls import Listed, Replay
 from handoff_tui.shortening import own_role
 from handoff_tui.text import count
 from handoff_tui.ui import keys, pane_actions
+from handoff_tui.ui.choices import confirm
 from handoff_tui.ui.desk import Conversation, Desk, Open
-from handoff_tui.ui.dialogs import Confirm, Reader
+from handoff_tui.ui.dialogs import Reader
 from handoff_tui.ui.drawing import turn_lines
 from handoff_tui.ui.drawing.marks import MOODS, name
 from handoff_tui.ui.drawing.sheet import MUTED, Part, Sheet, flat, press, spread
@@ -84,7 +85,7 @@ class SessionsPage(Page):
         if session["state"] != "ended":
             return pane_actions.go_to(self.app, self.desk, self.desk.team.find(chosen.role))
         resume = partial(pane_actions.resume, self.desk, session)
-        self.app.push_screen(Confirm(f"Resume “{session['title']}” in tmux?", resume))
+        self.app.push_screen(confirm("Resume", f"Resume “{session['title']}” in tmux?", resume))
         return None
 
     def _load_preview(self) -> None:

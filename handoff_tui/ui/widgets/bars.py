@@ -72,14 +72,17 @@ class TopBar(Bar):
         if self.lost:
             return Text(" hub lost, reconnecting " if full else " hub lost ", "bold red reverse")
         team = self.team
-        live, waiting = sum(role.live for role in team.roles), len(team.waiting)
+        live, waiting = sum(role.live for role in team.roles), len(team.stuck)
         finished = len(team.calling) - waiting
+        ready = sum(role.is_ready and not role.attention for role in team.roles)
+        need = f" {waiting} need{'s' * (waiting == 1)} you "
         items = (
             (team.recording_stopped, " recording stopped ", " not recording ", "bold red reverse"),
             (team.link, *_link(team)),
             (team.wakes_paused, "wakes paused", "no wakes", "bold red"),
-            (waiting, f" {waiting} waiting for you ", f" O_O {waiting} ", "bold yellow reverse"),
+            (waiting, need, f" O_O {waiting} ", "bold yellow reverse"),
             (finished, f" {finished} finished ", f" ^o^ {finished} ", "bold cyan reverse"),
+            (ready, f"{ready} ready", f"✓{ready}", "bold cyan"),
             (team.conflicts, f"≠ {count(len(team.conflicts), 'conflict')}", "≠", "bold red"),
             (team.mail, f"✉ {len(team.mail)} unread", f"✉{len(team.mail)}", "blue"),
             (

@@ -33,6 +33,7 @@ class DiffView(Board):
         self.review: Review | None = None
         self.notice: list[str] = ["Loading…"]
         """Shown while there is no review."""
+        self.comments: dict[DiffLine, str] = {}
         self.starts: list[Spot] = []
         """The first line of each hunk, or of a file that has none."""
         self._rows: dict[int, _Code | tuple[File, int, int]] = {}
@@ -84,6 +85,7 @@ class DiffView(Board):
                 whole = DiffLine(review["role"], file["path"], number)
                 sheet.row(file["path"], whole, (f"  {words or 'No line has changed.'}", MUTED))
                 self.starts.append(sheet.spots[-1])
+                self._add_comment(sheet, whole)
             for place in range(len(file["hunks"])):
                 self._add_reason(sheet, file, place)
                 self._add_code(sheet, _numbered(review, number, place))
@@ -114,6 +116,11 @@ class DiffView(Board):
             sheet.spots.append(Spot(key, at, y, height=len(sheet.lines) - y))
             if not at.place:
                 self.starts.append(sheet.spots[-1])
+            self._add_comment(sheet, at)
+
+    def _add_comment(self, sheet: Sheet, at: DiffLine) -> None:
+        if self.comments and (comment := self.comments.get(at.line)):
+            sheet.paragraph((comment, "yellow"), lead=("    ✉ ", "bold yellow"))
 
     def _reason_line(self, review: Review, file: File, hunk: int, part: int) -> Text:
         bar = ("    ▎ ", "blue")

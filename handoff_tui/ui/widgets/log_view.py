@@ -191,7 +191,8 @@ class LogView(Board):
     def _draw(self, sheet: Sheet) -> None:
         self._names = self._role_names()
         if self.entries:
-            log_columns.draw(sheet, self.desk.team, self.entries, all_roles="@" not in self.only)
+            shown = log_columns.folded(self.entries) if self.shy and not self.only else self.entries
+            log_columns.draw(sheet, self.desk.team, shown, all_roles="@" not in self.only)
         elif self.only:
             sheet.hint("Nothing matches.", "Filter by words, @role and is:decision.")
         elif self.entries is not None:

@@ -1,11 +1,14 @@
 """The team's pane."""
 
+from rich.text import Text
 from textual import events
 
 from handoff_tui.ui.desk import Desk
 from handoff_tui.ui.drawing import cards
 from handoff_tui.ui.drawing.sheet import Sheet, Spot
 from handoff_tui.ui.widgets.board import Board
+
+_SHARE = {True: 0.6, False: 0.5}  # of the height, on a wide screen and a narrow one
 
 
 class TeamView(Board):
@@ -15,6 +18,7 @@ class TeamView(Board):
         self.only = ""
         self.border_subtitle = cards.legend()
         self._ages: list[str] = []
+        self._title = Text()
 
     def tick(self) -> bool:
         """Whether an age on the screen has changed."""
@@ -24,7 +28,8 @@ class TeamView(Board):
 
     def select(self, spot: Spot) -> None:
         super().select(spot)
-        self.redraw()
+        if not all(each.shaded for each in self.sheet.spots):
+            self.redraw()  # a card draws its own selection
 
     def action_move(self, lines: int) -> None:
         super().action_move(lines)
@@ -54,4 +59,10 @@ class TeamView(Board):
 
     def _draw(self, sheet: Sheet) -> None:
         self._ages = self._ages_now()
-        cards.draw(sheet, self.team, self.spot.key if self.spot else "", self.only.lower())
+        height = int(self.screen.size.height * _SHARE[self.screen.has_class("wide")]) - 2
+        cards.draw(sheet, self.team, self.spot.key if self.spot else "", self.only.lower(), height)
+        # The order is steady, so one that is stuck may be scrolled out of view.
+        stuck = [role.name for role in self.team.stuck] if len(sheet.lines) > height else []
+        title = Text.assemble("Team", (f"  needs you: {', '.join(stuck)}" * bool(stuck), "yellow"))
+        if title != self._title:
+            self._title = self.border_title = title

@@ -4,13 +4,15 @@ from collections.abc import Callable
 
 from rich.text import Text
 
+from handoff_tui.prose.headlines import asked
 from handoff_tui.protocol import reading_calls, reviewing_calls, topics
 from handoff_tui.protocol.calls import Packed
-from handoff_tui.protocol.reviewing_calls import Replay, Size
+from handoff_tui.protocol.reviewing_calls import Replay
 from handoff_tui.records import Record
 from handoff_tui.tasks import review_wording
+from handoff_tui.text import age
 from handoff_tui.ui.desk import Desk
-from handoff_tui.ui.drawing import record_lines, turn_lines
+from handoff_tui.ui.drawing import record_lines, task_marks, turn_lines
 from handoff_tui.ui.drawing.marks import mood_of, name
 from handoff_tui.ui.drawing.sheet import MUTED, Part, Sheet, flat, press
 from handoff_tui.ui.state import Role, Team
@@ -27,17 +29,15 @@ class Turns:
         self.desk, self._changed = desk, changed
         self.role: Role | None = None
         self.replay: Replay | None = None
-        self.size: Size | None = None
         self.shared: list[Record] = []
         """For a teammate's role, whose turns may not be shared: its records, the newest first."""
         self._fetched: object = None
-        self._measured: object = None
 
     def show(self, role: Role | None) -> None:
         link, before = self.desk.link, self.role
         self.role = role
         if not (role and before and (role.id, role.session) == (before.id, before.session)):
-            self.replay = self.size = self._fetched = self._measured = None
+            self.replay = self._fetched = None
             self.shared = []
         if role and role.person:
             self._fetch_shared(role)
@@ -49,18 +49,6 @@ class Turns:
             self._fetched = wanted
             request = reviewing_calls.replay(id=role.session, last=TURNS)
             link.get(self, request, self._take, lambda _: None)
-        if role.state != "working" and self._measured != (
-            rest := (progress, link.touched(topics.LANDINGS))
-        ):
-            self._measured = rest
-
-            def measured(size: Size | None) -> None:
-                if self.role and self.role.id == role.id and size != self.size:
-                    self.size = size
-                    self._changed()
-
-            asked = reviewing_calls.size_of_work(role=role.name)
-            link.get((self, "size"), asked, measured, lambda _: measured(None))
 
     def _fetch_shared(self, role: Role) -> None:
         def take(found: list[Packed[Record]]) -> None:
@@ -121,40 +109,57 @@ class TurnView(Board):
             sheet.paragraph(("What the selected role asks or answered appears here.", MUTED))
 
     def _title(self, role: Role) -> Text:
-        mood, size = mood_of(role), self.turns.size
+        mood, size = mood_of(role), task_marks.size_of(role)
         title = Text.assemble(name(self.team, role.name), (f" {mood.label.lower()}", mood.colour))
         title.append(f" {self.team.age(role.state_at)}", "not bold dim")
-        if size and size["files"]:
-            title.append(f" +{size['added']:,}", "green").append(f" -{size['removed']:,}", "red")
-            title.append(f" on {flat(role.branch)}", "not bold dim")
-        return title
+        return Text(" ").join(filter(None, [title, size]))
 
 
 def last_turns(sheet: Sheet, team: Team, role: Role, replay: Replay | None) -> None:
-    """The newest first."""
-    for conflict in team.conflicts_of(role):
+    """What stands in its way, and then its turns, the newest first."""
+    newest = replay["turns"][-1]["request"]["text"] if replay and replay["turns"] else ""
+    if role.task and not flat(asked(newest)).startswith(role.task[:40]):
+        sheet.paragraph((role.task, "italic"), lead=("Task ", MUTED), most=2)
+    if role.is_stuck:
+        _trouble(sheet, team, role)
+    for conflict in team.conflicts_of(role) if role.attention != "conflict" else ():
         sheet.paragraph((review_wording.conflict(conflict), "red"), lead=("≠ ", "bold red"), most=2)
-    if role.state == "waiting":
-        sheet.paragraph((role.detail, "bold yellow"), lead=("? ", "bold yellow"))
-        how = press("V", "answers in its pane") if role.pane else ("Answer in its terminal.", MUTED)
-        sheet.paragraph(how, lead="  ")
+    if role.git and role.is_landed:
+        sheet.paragraph(
+            (f"✓ Landed in {flat(role.git['base'])}.  ", "green"), press("F", "finishes")
+        )
+    elif role.check and role.attention != "check_failed":
+        sheet.paragraph(task_marks.check_of(role, in_full=True), "  ", press("O", "output"))
     if role.queued and role.not_woken:
-        sheet.paragraph((f"{role.queued} queued; not woken: {role.not_woken}", "yellow"), lead="✉ ")
+        sheet.paragraph((f"{role.queued} queued: {role.not_woken}", "yellow"), lead="✉ ")
     sheet.gap()
     for number, turn in enumerate(reversed(replay["turns"]) if replay else ()):
         instead: Part = ""
         if number:
             turn_lines.stamp(sheet, f"before that, {team.when(turn['request']['at'])}")
-        elif role.state == "paused":
+        elif role.state == "paused" and not role.is_stuck:
             instead = (f"Stopped: {role.detail}", "red")
         turn_lines.turn(sheet, turn, prompt_lines=2, instead=instead)
     if replay and not replay["turns"]:
         sheet.paragraph((role.doing or "No request yet.", MUTED))
 
 
+def _trouble(sheet: Sheet, team: Team, role: Role) -> None:
+    colour, lead = mood_of(role).colour, "? " if role.attention == "asks" else "✗ "
+    sheet.paragraph((role.attention_detail, colour), lead=(lead, colour), most=6)
+    if at := role.resets_at:
+        left = f"in {age(at - team.now())}" if at > team.now() else "which has passed"
+        sheet.paragraph(f"It resets at {team.when(at)}, {left}.", lead="  ")
+    if role.asks and not role.pane:
+        sheet.paragraph(("Answer in its terminal.", MUTED), lead="  ")
+    else:
+        sheet.paragraph(_pressed(task_marks.keys_for(role)), lead="  ")
+
+
 def _hints(role: Role, width: int) -> Text:
-    if role.person:
-        return press("m", "message")
-    hints = [("m", "reply"), ("R", "review"), ("u", "next"), *[("V", "type")] * bool(role.pane)]
-    hints += [("L", "land")] * (width > 50)
+    hints = [] if role.is_stuck else task_marks.keys_for(role)
+    return _pressed([*hints, ("u", "next")][: max(width // 10, 1)])
+
+
+def _pressed(hints: list[tuple[str, str]]) -> Text:
     return Text("  ").join(press(*hint) for hint in hints)
