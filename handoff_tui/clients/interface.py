@@ -219,6 +219,8 @@ class Transcripts:
     """For a client whose model can lose turns with no hook to say so."""
     is_answered: Callable[[int, str, int], bool | None] = lambda pid, transcript, asked_at: None
     """Whether the person has answered its question. None if it does not say."""
+    context_used: Callable[[str], int] = lambda transcript: 0
+    """How many tokens its model last read. 0 if it does not say."""
     memories: Memories | None = None
 
     def inside_checkout(self, path: str) -> str:

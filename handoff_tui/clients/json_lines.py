@@ -2,14 +2,16 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
+from functools import reduce
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from handoff_tui.clients.fields import text_of
+from handoff_tui.clients.fields import dict_of, text_of
 from handoff_tui.clients.interface import Unreadable
+from handoff_tui.clients.model_replies import total
 
 Row = dict[str, Any]
 
@@ -73,6 +75,14 @@ def last_rows(path: str) -> Iterator[Row]:
     except OSError:
         return
     yield from filter(None, map(_row_in, reversed(lines)))
+
+
+def last_count(path: str, *, under: Sequence[str], of: Sequence[str]) -> int:
+    """The sum of some nested fields, in the newest row that has them."""
+    for row in last_rows(path):
+        if found := total(reduce(lambda outer, key: dict_of(outer.get(key)), under, row), *of):
+            return found
+    return 0
 
 
 def time_in(value: object) -> int:

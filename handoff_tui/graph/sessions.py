@@ -11,7 +11,8 @@ from handoff_tui.protocol import topics
 
 
 def save_role(store: Store, role: Role) -> None:
-    store.db.write("MERGE (r:Role {id: $role.id}) SET r += $role", role=asdict(role))
+    query = "MERGE (r:Role {id: $role.id}) ON CREATE SET r.made_at = timestamp() SET r += $role"
+    store.db.write(query, role=asdict(role))
     renamed = store.name_of(role.id) not in ("", role.name)
     store.roles = store.roles | {role.id: role}  # a new dict: other threads iterate the old one
     store.touch(topics.EVERYTHING if renamed else topics.ROLES)

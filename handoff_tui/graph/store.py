@@ -65,6 +65,7 @@ class Store:
         self.meta: dict[str, Any] = dict(self.db.read("MATCH (m:Meta) RETURN properties(m)")[0][0])
         rows = self.db.read(
             "MATCH (r:Role) RETURN r.id, r.name, r.aliases, r.named, r.seen, coalesce(r.person, '')"
+            " ORDER BY coalesce(r.made_at, 0), id(r)"
         )
         self.roles = {row[0]: Role(*row) for row in rows}
         self.touch(topics.EVERYTHING)

@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import Any
 
+from handoff_tui.events import now
 from handoff_tui.graph import neighbours, reads
 from handoff_tui.graph.store import Store
 from handoff_tui.prose.headlines import headline
@@ -38,7 +39,8 @@ def around(store: Store, label: str, key: str, limit: int) -> Neighbourhood | No
 def _worth_reading(store: Store) -> Record | None:
     """The last decision that stands, or else of the last requests that edited, the most telling."""
     decisions = reads.latest(store, "decision", _LOOKED_AT)
-    edited = Counter(edit.request for edit in reads.latest(store, "edit", _LOOKED_AT))
+    latest = reads.log(store, _LOOKED_AT, before=now() + 1)
+    edited = Counter(each.request for each in latest if each.kind == "edit")
     requests = reads.by_ids(store, edited) or reads.latest(store, "request", _LOOKED_AT)
     requests.sort(key=lambda r: (len(headline(r)) < _A_SENTENCE, -edited[r.id], -r.at))
     return next(iter([*(d for d in decisions if not d.closed), *requests, *decisions]), None)

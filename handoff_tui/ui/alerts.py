@@ -18,7 +18,7 @@ class Alerts:
         self._rung: set[tuple[object, ...]] | None = None
 
     def check(self) -> None:
-        """Once for each role that gets stuck and each finished turn, but for turns older than the screen."""
+        """Once for each stuck role and finished turn, but for turns older than the screen."""
         calling = {role.call: role for role in self._desk.team.calling}
         turns_too = self._settings.alert_finished and self._rung is not None
         fresh = [role for key, role in calling.items() if key not in (self._rung or ())]

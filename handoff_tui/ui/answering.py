@@ -9,7 +9,7 @@ from handoff_tui.tasks import dialogs
 from handoff_tui.text import printable
 from handoff_tui.ui.choices import Choice, Choices
 from handoff_tui.ui.desk import Desk, Prompt, TypeIn
-from handoff_tui.ui.drawing.sheet import press
+from handoff_tui.ui.drawing.sheet import Sheet, press
 from handoff_tui.ui.state import Role
 
 
@@ -61,6 +61,18 @@ class DialogView(Choices, inherit_bindings=False):
         self.text = printable("\n".join(dialog.lines))
         self.choices = [Choice(k, label, partial(answer, k)) for k, label in dialog.choices.items()]
         return self._redraw()
+
+    def _draw(self, sheet: Sheet) -> None:
+        """Each choice in its place, as a line under it may explain it, less the client's keys."""
+        left = list(self.choices)
+        for line in self.text.split("\n"):
+            if left and line.endswith(f"{left[0].keys}. {left[0].label}".rstrip()):
+                sheet.gap() if len(left) == len(self.choices) else None
+                self._draw_choice(sheet, left.pop(0))
+            elif left or "esc" not in line.lower().split():
+                sheet.paragraph(line, lead="    " * (len(left) < len(self.choices)))
+        for choice in left:
+            self._draw_choice(sheet, choice)
 
     def _unread(self, why: str) -> None:
         self.text = f"{self._role.detail}\n\n{why}"

@@ -33,6 +33,7 @@ from handoff_tui.ui.state import Team
 from handoff_tui.ui.widgets.board import Board
 
 _TITLES = 1_000
+_TRANSCRIPT_SECONDS = 1.5  # a client writes how much context it used only after its last hook
 
 
 class HandoffApp(App[None]):
@@ -186,7 +187,13 @@ class HandoffApp(App[None]):
 
     def _take(self, overview: showing_calls.Overview) -> None:
         team = self.desk.team
+        before = {(role.id, role.state_at) for role in team.roles}
         team.update(overview)
+        if (
+            any((r.id, r.state_at) not in before for r in team.roles if r.state == "idle")
+            and before
+        ):
+            self.set_timer(_TRANSCRIPT_SECONDS, self._changed)
         if self.main.top.lost:
             self.main.top.lost = False
             self.main.say("Connected again.")

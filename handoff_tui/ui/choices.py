@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 from textual.screen import ModalScreen
@@ -49,8 +48,10 @@ class Choices(ModalScreen[None]):
         sheet.paragraph(self.text)
         sheet.gap() if self.choices else None
         for choice in self.choices:
-            key = (f" {choice.keys.partition(',')[0]} ", f"{KEY} reverse")
-            sheet.paragraph(choice.label, lead=Text.assemble(key, " "))
+            self._draw_choice(sheet, choice)
+
+    def _draw_choice(self, sheet: Sheet, choice: Choice) -> None:
+        sheet.paragraph((choice.label, "bold"), lead=(f" {choice.keys.partition(',')[0]}  ", KEY))
 
 
 def confirm(title: str, question: str, confirmed: Callable[[], object]) -> Choices:

@@ -16,8 +16,10 @@ from handoff_tui.protocol.task_calls import GitState, Run
 from handoff_tui.records import COORDINATOR, Record
 from handoff_tui.text import age
 
-_ROLE_COLOURS = ("cyan", "magenta", "bright_red", "blue", "bright_green", "bright_magenta")
-_COLOURS_IN_TURN = 12
+_ROLE_COLOURS = (
+    *("cyan", "magenta", "bright_red", "blue", "bright_green"),
+    *("bright_magenta", "bright_yellow", "bright_blue", "green", "bright_cyan"),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,7 +143,7 @@ class Team:
         """By the order in which the project got its roles, so each launch gives the same."""
         kept = {r.name: self._colours[r.name] for r in roles if r.name in self._colours}
         for role in roles:
-            free = count(numbers.get(role.id, 0) % _COLOURS_IN_TURN)
+            free = count(numbers.get(role.id, 0) % len(_ROLE_COLOURS))
             kept.setdefault(role.name, next(n for n in free if n not in kept.values()))
         self._colours |= kept
 

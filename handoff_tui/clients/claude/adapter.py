@@ -1,6 +1,7 @@
 """Claude Code, in the parts that `clients/interface.py` describes."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from handoff_tui.clients.claude import (
     installing,
@@ -23,6 +24,7 @@ from handoff_tui.clients.interface import (
     Setup,
     Transcripts,
 )
+from handoff_tui.clients.json_lines import last_count
 from handoff_tui.clients.programs import as_text
 
 _NAME = "claude"
@@ -60,6 +62,11 @@ CLAUDE_CODE = Client(
         worktrees=".claude/worktrees",
         trail=Trail,
         is_answered=status_file.is_answered,
+        context_used=partial(
+            last_count,
+            under=("message", "usage"),
+            of=("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"),
+        ),
         memories=Memories(memories.folders, memories.read),
     ),
     setup=Setup(

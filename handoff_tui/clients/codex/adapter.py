@@ -1,5 +1,7 @@
 """Codex, in the parts that `clients/interface.py` describes."""
 
+from functools import partial
+
 from handoff_tui.clients import home_settings
 from handoff_tui.clients.codex import (
     installing,
@@ -13,7 +15,7 @@ from handoff_tui.clients.codex import (
 )
 from handoff_tui.clients.codex.variables import NAME, OF_A_SESSION, TITLE
 from handoff_tui.clients.interface import Client, Hooks, Launcher, Models, Setup, Transcripts
-from handoff_tui.clients.json_lines import JsonLines
+from handoff_tui.clients.json_lines import JsonLines, last_count
 
 CODEX = Client(
     name=NAME,
@@ -38,6 +40,9 @@ CODEX = Client(
         open=JsonLines,
         read=transcripts.read,
         unreported_end=rollouts.unreported_end,
+        context_used=partial(
+            last_count, under=("payload", "info", "last_token_usage"), of=("input_tokens",)
+        ),
     ),
     setup=Setup(
         install=installing.install,

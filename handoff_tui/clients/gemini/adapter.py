@@ -1,11 +1,12 @@
 """Gemini CLI, in the parts that `clients/interface.py` describes."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from handoff_tui.clients.gemini import chats, ids, installing, one_shot, payloads, transcripts
 from handoff_tui.clients.gemini.variables import NAME, OF_A_SESSION, TITLE
 from handoff_tui.clients.interface import Client, Hooks, Launcher, Models, Transcripts
-from handoff_tui.clients.json_lines import JsonLines
+from handoff_tui.clients.json_lines import JsonLines, last_count
 from handoff_tui.clients.numbering import Numbering
 from handoff_tui.clients.programs import as_text
 
@@ -41,6 +42,7 @@ GEMINI_CLI = Client(
         read=transcripts.read,
         worktrees=".gemini/worktrees",
         unreported_end=chats.unreported_end,
+        context_used=partial(last_count, under=("tokens",), of=("input",)),
     ),
     setup=installing.SETUP,
     model=Models(

@@ -1,12 +1,16 @@
 """Methods that fill the screen's pages."""
 
 from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 from handoff_tui.ask import tracing
+from handoff_tui.clients import known
 from handoff_tui.errors import HandoffError
 from handoff_tui.events import FAR_FUTURE, now
 from handoff_tui.graph import log_reads, reads
+from handoff_tui.graph.sessions import Session
 from handoff_tui.history import log_pages
 from handoff_tui.history.log_pages import LISTED, RECENT
 from handoff_tui.hub.core import Hub
@@ -36,8 +40,8 @@ _PAGES = (
 
 @serves(calls.overview)
 def overview(hub: Hub, call: Call) -> calls.Overview:
-    known = list(hub.store.roles.values())
-    named = (r.id for r in known if r.named and r.name not in (PERSON, COORDINATOR, ANYONE))
+    every = list(hub.store.roles.values())
+    named = (r.id for r in every if r.named and r.name not in (PERSON, COORDINATOR, ANYONE))
     mail = [record for record in hub.overview.persons_mail() if record.kind == "message"]
     is_first, hub.progress.is_watched = not hub.progress.is_watched, True
     return {
@@ -46,9 +50,9 @@ def overview(hub: Hub, call: Call) -> calls.Overview:
         "needs": pack_all(hub.overview.open_needs()[:20]),
         "mail": pack_all(mail[-20:]),
         "decisions": pack_all(hub.overview.decisions()),
-        "unnamed": sum(not role.named for role in known),
+        "unnamed": sum(not role.named for role in every),
         "numbers": {key: number for number, key in enumerate(named)},
-        "context": {},
+        "context": {m.session.role: _context(m.session) for m in list(hub.roster.members.values())},
     }
 
 
@@ -135,3 +139,15 @@ def queries_behind(hub: Hub, call: Call, *, name: str, parameters: dict[str, Any
         raise HandoffError(f"{one_line(name, 40)!r} fills no page. Use one of {', '.join(_PAGES)}.")
     with hub.overview.afresh():
         return tracing.queries_of(lambda: METHODS[name].function(hub, call, **parameters))
+
+
+def _context(session: Session) -> int:
+    """A transcript is written a moment after the hook, so it is its size that says when to look."""
+    transcripts = known.named(session.client).transcripts
+    size = transcripts.size(Path(session.transcript)) if session.transcript else 0
+    return size and _tokens_in(session.client, session.transcript, size)
+
+
+@lru_cache(64)
+def _tokens_in(client: str, transcript: str, size: int) -> int:
+    return known.named(client).transcripts.context_used(transcript)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from rich.cells import cell_len
 from rich.text import Text
 
+from handoff_tui.records import COORDINATOR
 from handoff_tui.ui.drawing import edges, task_marks
 from handoff_tui.ui.drawing.marks import mood_of, name
 from handoff_tui.ui.drawing.sheet import FAINT, MUTED, Sheet, Spot, fit, flat, press, spread, wrap
@@ -12,7 +13,7 @@ from handoff_tui.ui.state import Role, Team
 
 _NARROWEST, _WIDEST = 29, 48
 _TIES_SHOWN = 60
-_STATE = 13
+_FACE, _STATE = 6, 13
 _TASK = 28  # columns of facts give way before a row's task gets less than this
 
 
@@ -41,7 +42,7 @@ def draw(sheet: Sheet, team: Team, chosen: str, only: str, height: int) -> None:
         ties = edges.lanes(sheet, team, ties, centres, width)
     _rows(sheet, team, [role for role in own if role not in carded], height - len(sheet.lines))
     _people(sheet, team, roles)
-    edges.rows(sheet, team, ties)
+    edges.rows(sheet, team, [tie for tie in ties if tie.source != COORDINATOR])
     return None if roles or not team.roles else sheet.hint("No role matches the filter.")
 
 
@@ -87,7 +88,11 @@ def _card(team: Team, role: Role, width: int, chosen: bool) -> list[Text]:
     half = (width + 1) // 2 - 1
     is_named_after_it = role.branch == f"handoff/{role.name}"
     tag = "scripted" if role.scripted else "worktree" if is_named_after_it else flat(role.branch)
-    foot = (rule(half, (tag, MUTED)), (tee, edge), rule(width - 3 - half, _mail(role, long=True)))
+    foot = (
+        rule(half, (tag, MUTED)),
+        (tee, edge),
+        rule(width - 3 - half, _mail(team, role, long=True)),
+    )
     client = f" {_client(team, role)} {flat_line}" if team.is_mixed else ""
     title = (role.name, MUTED) if role.is_over else name(team, role.name)
     return [
@@ -112,8 +117,10 @@ def _news(role: Role) -> tuple[str, str]:
     return task_marks.news_of(role), style
 
 
-def _mail(role: Role, *, long: bool = False) -> tuple[str, str]:
-    if role.queued:
+def _mail(team: Team, role: Role, *, long: bool = False) -> tuple[str, str]:
+    """Notices alone are not worth a mark: after each landing, everybody has one."""
+    senders = {tie.source for tie in team.ties if tie.pending and tie.target == role.name}
+    if role.queued and (role.not_woken or senders != {COORDINATOR}):
         return f"✉ {role.queued}{' waits' * bool(role.not_woken and long)}", "yellow"
     return "no wake" * (long and role.live and role.waking == "never"), MUTED
 
@@ -141,21 +148,21 @@ def _people(sheet: Sheet, team: Team, roles: Sequence[Role]) -> None:
 
 
 def _rows(sheet: Sheet, team: Team, roles: Sequence[Role], height: int) -> None:
-    """Where there is room, a second line has each role's news; else only that of a stuck one."""
-    names = min(max((cell_len(role.name) for role in roles), default=0), sheet.width // 5)
-    indent = 6 + names + 1
-    facts = _facts(team, roles, sheet.width - indent - _STATE - _TASK)
-    with_news = [role for role in roles if task_marks.news_of(role)]
-    for wanted in (with_news, [role for role in with_news if role.is_stuck], []):
-        if len(roles) + len(wanted) <= height:
-            break
+    """Where each can have two lines, the second has its state and its news."""
+    is_tall = len(roles) * 2 <= height
+    names = min(max((cell_len(role.name) for role in roles), default=0), sheet.width // 4)
+    names = max(names, _STATE - 1) if is_tall else min(names, sheet.width // 5)
+    facts = _facts(team, roles, sheet.width - _FACE - names - _STATE - _TASK)
     for role, right in zip(roles, facts, strict=True):
         start, colour = len(sheet.lines), MUTED if role.is_over else team.colour(role.name)
         lead = (f"[{mood_of(role).face}] ", colour), fit(names, name(team, role.name)), " "
-        state = fit(_STATE, task_marks.state_of(team, role, _STATE - 1))
-        sheet.lines.append(spread(sheet.width, (*lead, state, _title(role)), [right]))
-        if role in wanted:
-            sheet.add(" " * (indent + _STATE - 2), ("╰ ", FAINT), _news(role))
+        state = fit(
+            width := names if is_tall else _STATE - 1, task_marks.state_of(team, role, width)
+        )
+        middle = Text() if is_tall else state
+        sheet.lines.append(spread(sheet.width, (*lead, middle, " ", _title(role)), [right]))
+        if is_tall:
+            sheet.add(" " * _FACE, state, "  ", _news(role))
         sheet.mark(role.id, role, start)
 
 
@@ -165,7 +172,7 @@ def _facts(team: Team, roles: Sequence[Role], room: int) -> list[Text]:
         [
             task_marks.size_of(role),
             Text.assemble(task_marks.check_of(role)),
-            Text.assemble(_mail(role)),
+            Text.assemble(_mail(team, role)),
             Text.assemble(task_marks.context_of(role)),
             Text(_client(team, role), MUTED),
         ]

@@ -13,7 +13,7 @@ from handoff_tui.protocol.shapes import TOLD, Entry
 from handoff_tui.records import COORDINATOR, PERSON
 from handoff_tui.shortening import short_path
 from handoff_tui.text import age
-from handoff_tui.ui.drawing.marks import MARKS, mark_of, name
+from handoff_tui.ui.drawing.marks import mark_of, name
 from handoff_tui.ui.drawing.sheet import FAINT, MUTED, Part, Sheet, Spot, fit
 from handoff_tui.ui.state import Team
 
@@ -56,8 +56,12 @@ def draw(sheet: Sheet, team: Team, entries: Sequence[Entry], *, all_roles: bool 
         lead = (stamp.ljust(gutter), FAINT if stamp == shown and not fold else MUTED)
         before, shown, y, titled = last.at, stamp, len(sheet.lines), role * (role not in known)
         if role not in columns:
-            line = _named_line(lead, names.get(role, (" ", "")), last, sheet.width)
-            sheet.lines.append(Text.assemble(line, (f" ×{len(row)}", MUTED)) if row[1:] else line)
+            counted = replace(last, folded=f" ×{len(row)}{last.folded}") if row[1:] else last
+            is_notice = row[1:] and last.role == COORDINATOR
+            who = (
+                (fit(len(names[role][0]), "several").plain, MUTED) if is_notice else names.get(role)
+            )
+            sheet.lines.append(_named_line(lead, who or (" ", ""), counted, sheet.width))
             sheet.mark(last.key, last, y)
             continue
         cells = [empty] * len(columns)
@@ -118,13 +122,16 @@ def _columns(team: Team, entries: Sequence[Entry], room: int, all_roles: bool) -
 def _rows(entries: Sequence[Entry], columns: list[str], known: set[str]) -> Iterator[list[Entry]]:
     """A line takes only entries that lie further right, so reading order is the order in time.
 
-    Of a past session, a run of edits to one file shares a line.
+    Without columns, a run of edits to one file shares a line, as does one notice to many.
     """
 
     def joins(row: list[Entry], entry: Entry) -> bool:
         role, before = column_of(entry), column_of(row[-1])
-        if role not in known:
+        if role not in known or (role == before and not columns):
             return role == before and (entry.kind, entry.text) == ("edit", row[-1].text)
+        if not columns:
+            is_alike = (entry.role, entry.text) == (row[-1].role, row[-1].text)
+            return is_alike and entry.role == COORDINATOR and before in known
         is_right = role in columns and before in columns[: columns.index(role)]
         return is_right and entry.at // _ONE_MOMENT == row[0].at // _ONE_MOMENT
 
@@ -147,7 +154,7 @@ def _fold(team: Team, before: int, at: int, *, idle: bool) -> str:
 def _marked(entry: Entry, width: int) -> Text:
     cell = Text.assemble(*_cell(entry, room := width - len(entry.folded)))
     cell.truncate(max(room, 1), overflow="ellipsis")
-    return cell.append(entry.folded, MARKS["told"].colour)
+    return cell.append(entry.folded, MUTED)
 
 
 def _cell(entry: Entry, width: int) -> list[Part]:

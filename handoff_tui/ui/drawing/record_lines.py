@@ -120,7 +120,8 @@ def related(
     lead = Text.assemble(" " * indent, mark_of_record(record).part, (f"{record.ref} ", MUTED))
     if again:
         return sheet.add(lead, (flat(headline(record)), MUTED))
-    text = pastes.gist(record.text) if record.kind == "request" else record.text
+    is_long = record.kind == "request" and (len(record.text) > 600 or record.text.count("\n") > 10)
+    text = pastes.gist(record.text) if is_long else record.text
     written(sheet, text, _style(record), lead=lead, most=12)
     if record.kind == "passage":
         sheet.paragraph((origin_of(record), "dim italic"), lead=" " * lead.cell_len)

@@ -27,6 +27,12 @@ _EMPTY: dict[str, tuple[str, Part]] = {
     "messages": ("No messages.", press("m", "messages a role.")),
     "told": ("No session has been briefed yet.", "Each briefing appears here, word for word."),
 }
+_ABOUT = {
+    "learned": "The decisions and changes that reached a session unasked, and from whom.",
+    "needs": "The work that one role waits for from another, until it is resolved.",
+    "messages": "What roles have written to each other and to you.",
+    "told": "What each session was told. M mutes an item that should not have been.",
+}
 
 
 class HandoffsPage(Browser):
@@ -55,6 +61,9 @@ class HandoffsPage(Browser):
             dict(zip(self.TABS, views, strict=True))[self.view](sheet)
         else:
             sheet.hint(*_EMPTY[self.view])
+            for view, about in _ABOUT.items() if sheet.width > 60 else ():
+                sheet.gap()
+                sheet.paragraph((about, MUTED), lead=(f" {self.TABS[view]:<15}", "blue"))
 
     def _learned(self, sheet: Sheet) -> None:
         team = self.desk.team

@@ -119,6 +119,7 @@ class Browser(Page):
                 self.found = found or []
                 self.main.redraw()
                 self.arrived()
+                self.set_class(not self.found, "vacant")
                 self._load_detail()
 
         self.desk.link.get(self, self.request(), loaded)

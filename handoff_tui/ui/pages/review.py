@@ -157,6 +157,7 @@ class ReviewPage(Page):
         if found and self.only:
             found = found | {"files": [f for f in found["files"] if self.matches(f["path"])]}
         self.diff.review, self.diff.notice = found, list(notice)
+        self.set_class(not self.desk.team.roles, "vacant")
         roles = [
             role.name
             for role in self.desk.team.roles

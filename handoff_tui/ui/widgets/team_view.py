@@ -6,6 +6,7 @@ from textual import events
 from handoff_tui.ui.desk import Desk
 from handoff_tui.ui.drawing import cards
 from handoff_tui.ui.drawing.sheet import Sheet, Spot
+from handoff_tui.ui.state import Role
 from handoff_tui.ui.widgets.board import Board
 
 _SHARE = {True: 0.6, False: 0.5}  # of the height, on a wide screen and a narrow one
@@ -62,7 +63,9 @@ class TeamView(Board):
         height = int(self.screen.size.height * _SHARE[self.screen.has_class("wide")]) - 2
         cards.draw(sheet, self.team, self.spot.key if self.spot else "", self.only.lower(), height)
         # The order is steady, so one that is stuck may be scrolled out of view.
-        stuck = [role.name for role in self.team.stuck] if len(sheet.lines) > height else []
+        roles = [spot for spot in sheet.spots if isinstance(spot.subject, Role)]
+        is_long = any(spot.y >= height for spot in roles)
+        stuck = [role.name for role in self.team.stuck if is_long]
         title = Text.assemble("Team", (f"  needs you: {', '.join(stuck)}" * bool(stuck), "yellow"))
         if title != self._title:
             self._title = self.border_title = title

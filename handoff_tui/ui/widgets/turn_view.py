@@ -103,7 +103,7 @@ class TurnView(Board):
         elif self.team.titles:
             sheet.paragraph(press("8", "reads and resumes past sessions. The latest:"))
             sheet.gap()
-            for title in list(self.team.titles.values())[:_PAST_SHOWN]:
+            for title in list(self.team.titles.values())[: max(self.size.height - 2, _PAST_SHOWN)]:
                 sheet.add(("○ ", MUTED), title)
         else:
             sheet.paragraph(("What the selected role asks or answered appears here.", MUTED))
