@@ -64,14 +64,14 @@ def first_row(path: Path) -> Row:
         return {}
 
 
-def last_rows(path: str) -> Iterator[Row]:
+def last_rows(path: str, tail: int = _TAIL_BYTES) -> Iterator[Row]:
     """The rows near the end of a file that a client is writing, newest first."""
     try:
         if not os.path.isfile(path):
             return
         with open(path, "rb") as file:
-            file.seek(max(file.seek(0, os.SEEK_END) - _TAIL_BYTES, 0))
-            lines = file.read(_TAIL_BYTES).splitlines()
+            file.seek(max(file.seek(0, os.SEEK_END) - tail, 0))
+            lines = file.read(tail).splitlines()
     except OSError:
         return
     yield from filter(None, map(_row_in, reversed(lines)))
@@ -79,7 +79,7 @@ def last_rows(path: str) -> Iterator[Row]:
 
 def last_count(path: str, *, under: Sequence[str], of: Sequence[str]) -> int:
     """The sum of some nested fields, in the newest row that has them."""
-    for row in last_rows(path):
+    for row in last_rows(path, 8 * _TAIL_BYTES):  # a copy of the whole prompt may follow it
         if found := total(reduce(lambda outer, key: dict_of(outer.get(key)), under, row), *of):
             return found
     return 0

@@ -22,6 +22,8 @@ from handoff_tui.ui.widgets.bars import BottomBar, TopBar
 from handoff_tui.ui.widgets.line import Line
 from handoff_tui.ui.widgets.notice import Notice
 
+_TICK_SECONDS = 10
+
 
 class MainScreen(RoleKeys, inherit_bindings=False):
     BINDINGS = keys.bindings("everywhere")
@@ -47,7 +49,7 @@ class MainScreen(RoleKeys, inherit_bindings=False):
         yield self.bottom
 
     def on_mount(self) -> None:
-        self.set_interval(1, lambda: self.page.tick())
+        self.set_interval(_TICK_SECONDS, lambda: self.page.tick())
         self._show_hints()
 
     def reload(self) -> None:

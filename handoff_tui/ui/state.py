@@ -177,7 +177,8 @@ class Team:
         return "yellow" if name == COORDINATOR else "none"
 
     def age(self, at: int) -> str:
-        return age(self.now() - at)
+        """No seconds, which would keep the screen drawing."""
+        return age(passed) if (passed := self.now() - at) >= 60_000 else "<1m"
 
     def when(self, at: int) -> str:
         moment, today = time.localtime(at / 1000), time.localtime(self.now() / 1000)

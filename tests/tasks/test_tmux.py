@@ -75,7 +75,7 @@ def test_up_opens_real_sessions_and_a_message_typed_on_the_screen_wakes_one(
     active = ["display-message", "-p", "-t", opened["backend"].id, "#{pane_active}#{window_active}"]
     until(lambda: tmux.run(*active).strip() == "11")
 
-    screen.press("-l", "ndeploy\r")
+    screen.press("-l", ":start deploy\r")
     until(lambda: "deploy" in world.roles(), explain=screen.screen)
     assert "Already running: frontend" in run_in(own, world, "up", "frontend").stdout
     assert len(ours(tmux)) == 4 and ours(tmux)["frontend"].id == opened["frontend"].id

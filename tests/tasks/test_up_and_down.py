@@ -145,7 +145,7 @@ def test_a_real_team_is_ended_and_comes_back_with_its_conversations(world, claud
     until(lambda: state("backend") == "waiting", explain=pane.screen)
     pane.shows("Do you want to proceed")
     screen = ours(tmux)["(screen)"]
-    screen.shows("V answers in its pane")
+    screen.shows("m answer")
     assert state("backend") == "waiting"
     screen.press("V")
     screen.shows("Do you want to proceed")

@@ -25,12 +25,12 @@ async def test_an_empty_project_says_what_to_do_and_then_fills_by_itself(world):
         await screen.shows("^_^", "working", "› Give every product a price", "1 live")
         backend.decide("Prices are cents", "floats drift")
         frontend = world.session("frontend")
-        await screen.shows("learned d1 Prices are cents")
+        await screen.shows("◆ d1 Prices are cents")
 
         rings = []
         screen.app.bell = lambda: rings.append(1)
         backend.hook("PermissionRequest", tool_name="Bash", tool_input={"command": "make"})
-        await screen.shows("WAITS FOR YOU", "1 waiting for you")
+        await screen.shows("ASKS", "1 needs you")
         frontend.prompt("Another change")
         await screen.shows("› Another change")
         assert rings == [1]
@@ -50,7 +50,7 @@ async def test_an_empty_project_says_what_to_do_and_then_fills_by_itself(world):
 
 async def test_each_command_reaches_the_graph(shop):
     async with opened(shop) as screen:
-        await screen.press("right", "m")
+        await screen.press("left", "m")
         await screen.submit("round tax the same way")
         await screen.command("need deploy A CDN")
         await screen.command("resolve n1 It is there")
@@ -118,7 +118,7 @@ async def test_edges_records_and_answers_open(shop):
         await screen.press("z")
         await screen.hides("─ Log ─")
         await screen.press("escape", "question_mark")
-        await screen.shows("Message the selected role", "─ Help ─")
+        await screen.shows("Reply to the selected role", "─ Help ─")
         await screen.press("escape", "ctrl+p")
         await screen.type("go to memory")
         await screen.shows("Key: 4")
@@ -173,7 +173,7 @@ async def test_stored_text_stays_text_and_columns_stay_aligned(world):
             assert {len(line) for line in screen.lines} == {80}
 
 
-async def test_twenty_roles_are_all_on_screen_with_the_waiting_one_first(world):
+async def test_twenty_roles_are_all_on_screen_and_the_stuck_one_is_selected(world):
     names = [f"role-{letter}" for letter in "abcdefghijklmnopqrst"]
     with history(world) as shop:
         for name in names:
@@ -181,10 +181,10 @@ async def test_twenty_roles_are_all_on_screen_with_the_waiting_one_first(world):
             shop.add(3, name, "request", f"Task of {name}")
     async with opened(world) as screen:
         await screen.shows(*(f"] {name}" for name in names))
-        assert "[O_O] role-t" in screen.lines[2]
+        assert "[O_O] role-t" in screen.text and screen.page.subject.name == "role-t"
         await screen.pilot.resize_terminal(40, 12)
-        await screen.until(lambda: len(screen.lines) == 12 and "role-t" in screen.lines[2])
-        await screen.press("end", "m")
+        await screen.until(lambda: len(screen.lines) == 12 and "role-t" in screen.lines[1])
+        await screen.press("end", "up", "m")
         assert screen.app.focused.value == "msg role-s "
 
 

@@ -46,7 +46,9 @@ async def test_a_change_is_followed_only_by_calls_for_what_it_touched(world, mon
             change()
             await screen.until(lambda: link.touched(topic) > before and called)
             await screen.settle()
-            return set(called) - ({"memory"} if link.touched(topics.KNOWLEDGE) > known else set())
+            return set(called) - (
+                {"memory_page"} if link.touched(topics.KNOWLEDGE) > known else set()
+            )
 
         monkeypatch.setattr(link.client, "call", noted)
         await calls_after("request", lambda: session.prompt("Build the cart"))

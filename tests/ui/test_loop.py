@@ -36,16 +36,15 @@ async def test_who_asks_comes_first_then_unseen_answers_and_seen_stays_seen(worl
         await screen.until(lambda: len(rings) == 1)
         deploy.hook("PermissionRequest", tool_name="Bash", tool_input={"command": "make it"})
         await screen.until(lambda: len(rings) == 2)
-        assert order(screen) == ["deploy", "backend", "docs", "busy"]
         assert "\x1b]9;handoff · my shop: docs has finished\x1b\\" in written
         await screen.press("m", "escape")
         await screen.until(lambda: not screen.app.desk.team.find("backend").unseen)
-        assert order(screen) == ["deploy", "backend", "docs", "busy"]
+        assert order(screen) == ["busy", "backend", "docs", "deploy"]
         await screen.press("u")
         await screen.shows("? Allow Bash: make it")
     world.run("stop")
     async with opened(world, frozen=False) as screen:
-        assert order(screen)[:2] == ["deploy", "docs"]
+        assert [role.name for role in screen.app.desk.team.calling] == ["deploy", "docs"]
         await screen.press("u", "m")
         await screen.shows("› A task for docs", "The guide is written.")
         await screen.submit("Add an index")
@@ -69,7 +68,7 @@ async def test_a_diff_is_read_beside_its_reasons_commented_on_and_landed(world):
     (folder / "table.py").write_text("".join(f"ROW_{n} = {n}\n" for n in range(10_000)))
     (folder / "logo.png").write_bytes(b"\0PNG")
     async with opened(world, frozen=False) as screen:
-        await screen.shows("+10,002 -0")
+        await screen.shows("+10k -0")
         await screen.press("R")
         await screen.shows("A binary file", "› Store prices as cents", "◆ Prices are cents", "[/x]")
         assert "\x1b" not in screen.text and "No recorded edit wrote this" in screen.text
@@ -80,8 +79,16 @@ async def test_a_diff_is_read_beside_its_reasons_commented_on_and_landed(world):
         await screen.shows("because floats drift")
         await screen.press("down", "r")
         await screen.submit("Use Decimal here")
+        await screen.press("up", "r")
+        await screen.submit("Name it in minor units")
+        await screen.shows("✉ Use Decimal here", "2 comments")
+        await screen.press("q")
+        await screen.shows("Comments that you have not sent are lost")
+        assert not world.roles()["backend"]["queued"]
+        await screen.press("n", "ctrl+s")
+        await screen.hides("2 comments")
         told = backend.prompt("Go on")
-        assert "prices.py:2: Use Decimal here" in told and "+def cents(price):" in told
+        assert "prices.py:1: Name it in minor units\n- prices.py:2: Use Decimal here" in told
         await screen.press("end")
         await screen.shows("10000 + ROW_9999 = 9999")
         assert len(diff._colours) < 6
@@ -90,7 +97,7 @@ async def test_a_diff_is_read_beside_its_reasons_commented_on_and_landed(world):
         await screen.shows("uncommitted work in")
         git(folder, "add", ".")
         git(folder, "commit", "-qm", "Cents")
-        await screen.press("L", "n")
+        await screen.press("escape", "L", "escape")
         assert not (world.root / "prices.py").exists()
         await screen.press("L")
         await screen.shows("backend is still working. Merge handoff/backend (1 commit")

@@ -7,6 +7,7 @@ from tests.support.endpoint import say, use
 from tests.support.tasks import commit, role, statuses
 from tests.support.waiting import gone, until
 from tests.support.world import BIN, git
+from tests.tasks.test_tmux import ours
 from tests.tasks.test_with_the_client import reaches, write
 from tests.ui.driver import opened
 
@@ -46,13 +47,16 @@ def test_three_tasks_go_from_a_sentence_each_to_a_clean_repository_by_keys_alone
     )
     screen = tmux.open(root, BIN / "handoff")
 
+    def every_pane():
+        return "\n".join([screen.screen(), *(pane.screen() for pane in ours(tmux).values())])
+
     def press(keys, *then):
         screen.press("-l", keys)
         for text in then:
-            screen.shows(text)
+            until(lambda text=text: text in screen.screen(), explain=every_pane)
 
     screen.shows("and a sentence start a task")
-    press("nSupport app tokens\r", f"Started {auth}", "ASKS", "per user or per app?")
+    press("nSupport app tokens\r", f"Started {auth}", "ASKS", "per user or per app?", "ctx 100")
     press("mper app\r", "Tokens are per app now.")
     assert "NOT USER INPUT" not in endpoint.sent("Support app tokens")[-1]
     press("nAdd a --retries option\r", f"Started {retry}")

@@ -10,7 +10,7 @@ from handoff_tui.clients import known
 from handoff_tui.errors import HandoffError
 from handoff_tui.events import FAR_FUTURE, now
 from handoff_tui.graph import log_reads, reads
-from handoff_tui.graph.sessions import Session
+from handoff_tui.graph.session import Session
 from handoff_tui.history import log_pages
 from handoff_tui.history.log_pages import LISTED, RECENT
 from handoff_tui.hub.core import Hub
@@ -143,9 +143,9 @@ def queries_behind(hub: Hub, call: Call, *, name: str, parameters: dict[str, Any
 
 def _context(session: Session) -> int:
     """A transcript is written a moment after the hook, so it is its size that says when to look."""
-    transcripts = known.named(session.client).transcripts
-    size = transcripts.size(Path(session.transcript)) if session.transcript else 0
-    return size and _tokens_in(session.client, session.transcript, size)
+    path = session.process.transcript
+    size = known.named(session.client).transcripts.size(Path(path)) if path else 0
+    return size and _tokens_in(session.client, path, size)
 
 
 @lru_cache(64)

@@ -17,7 +17,7 @@ from handoff_tui.ui.drawing.marks import mark_of, name
 from handoff_tui.ui.drawing.sheet import FAINT, MUTED, Part, Sheet, Spot, fit
 from handoff_tui.ui.state import Team
 
-_NARROWEST = 21
+_NARROWEST = 18
 _ONE_MOMENT = 5_000  # entries this close in time may share a line
 _IDLE = 5 * 60_000
 _BAR = ("│ ", FAINT)

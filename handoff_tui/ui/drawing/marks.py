@@ -83,7 +83,8 @@ def mark_of_record(record: Record) -> Mark:
 def mood_of(role: Role) -> Mood:
     if role.is_landed and not role.is_stuck:
         return MOODS["landed"]
-    plain = "setting_up" if role.setup else "ready" if role.is_ready else role.state
+    is_new = not role.session and role.state == "working" and not role.person
+    plain = "setting_up" if role.setup or is_new else "ready" if role.is_ready else role.state
     return MOODS[role.attention or plain]
 
 

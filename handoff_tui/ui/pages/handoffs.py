@@ -52,7 +52,7 @@ class HandoffsPage(Browser):
         return kind, topics.CLOSINGS, topics.MAIL
 
     def tick(self) -> None:
-        if self.view == "needs" and self.desk.team.now() // 1000 % 10 == 0:
+        if self.view == "needs":
             self.main.redraw()
 
     def draw(self, sheet: Sheet) -> None:

@@ -95,7 +95,9 @@ class HomePage(Page):
         """While an edge is selected, the last role stays in view."""
         chosen, before = self.team_view.subject, self.turns.role
         wanted = chosen if isinstance(chosen, Role) else before
-        self.turns.show(self.desk.team.find(wanted.name) if wanted else None)
+        self.turns.show(
+            next((r for r in self.desk.team.roles if wanted and r.id == wanted.id), None)
+        )
         self._draw_answer()
 
     def _draw_answer(self) -> None:

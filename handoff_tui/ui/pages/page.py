@@ -46,7 +46,7 @@ class Page(Container):
         raise NotImplementedError
 
     def tick(self) -> None:
-        """A second has passed."""
+        """Ages on the page may have changed."""
 
     def leave(self) -> None:
         """Another page is about to be shown."""
