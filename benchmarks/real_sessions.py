@@ -14,15 +14,14 @@ from typing import NamedTuple
 from benchmarks.scratch import scratch_world
 from tests.support.world import git
 
-_TRANSCRIPT = re.compile(r"blob (\w+) +(\d+)\t((\w\w)/(\w{10})/(?:\d+/)?)full\.jsonl$")
+_TRANSCRIPT = re.compile(r"blob (\w+) +(\w+)\t((\w\w)/(\w{10})/(?:\d+/)?)full\.jsonl$")
+_ROW_ID = re.compile(rb'"uuid":"[\w-]+"')
 
 
 class Session(NamedTuple):
-    id: str
     client: str
-    created_at: str
-    size: int
-    blob: str
+    blobs: dict[str, str]
+    """The transcript as each checkpoint had it, with that checkpoint's time."""
 
 
 class Checkpoints:
@@ -32,19 +31,23 @@ class Checkpoints:
         if not branch:
             raise SystemExit(f"{clone} has no branch entire/checkpoints/v1. Fetch it first.")
         self._branch = branch.split()[0]
-        for line in git(clone, "ls-tree", "-r", "-l", self._branch).splitlines():
-            if found := _TRANSCRIPT.search(line):
-                with contextlib.suppress(subprocess.CalledProcessError):
-                    self._add(*found.groups())
+        listing = git(clone, "ls-tree", "-r", "-l", self._branch).splitlines()
+        found = [each.groups() for each in map(_TRANSCRIPT.search, listing) if each]
+        # A clone may lack the largest files. Such a checkpoint then labels nothing.
+        partial = {first + rest for _, size, _, first, rest in found if not size.isdigit()}
+        for blob, size, folder, first, rest in found:
+            if size.isdigit() and (key := self._add(blob, folder)) and first + rest not in partial:
+                self.named[first + rest].add(key)
 
-    def _add(self, blob, size, folder, *checkpoint):
-        about = json.loads(git(self.clone, "show", f"{self._branch}:{folder}metadata.json"))
+    def _add(self, blob, folder):
+        try:
+            about = json.loads(git(self.clone, "show", f"{self._branch}:{folder}metadata.json"))
+        except subprocess.CalledProcessError:
+            return None
         key = about["session_id"][-36:]  # early ones begin with a date
         client = about.get("agent") if about.get("agent") not in (None, "Agent") else "Claude Code"
-        self.named["".join(checkpoint)].add(key)
-        # Each checkpoint holds the session so far.
-        if key not in self.sessions or int(size) > self.sessions[key].size:
-            self.sessions[key] = Session(key, client, about["created_at"], int(size), blob)
+        self.sessions.setdefault(key, Session(client, {})).blobs[blob] = about["created_at"]
+        return key
 
     def behind(self, sha):
         """The ids of the sessions that a commit's trailers name."""
@@ -55,10 +58,14 @@ class Checkpoints:
     def save(self, folder, most=None):
         """The transcripts of the latest sessions."""
         folder.mkdir(parents=True, exist_ok=True)
-        for session in sorted(self.sessions.values(), key=lambda s: s.created_at)[::-1][:most]:
-            with (folder / f"{session.id}.jsonl").open("wb") as file:
-                command = ["git", "-C", self.clone, "cat-file", "blob", session.blob]
-                subprocess.run(command, stdout=file, check=True)
+        latest = sorted(self.sessions.items(), key=lambda each: max(each[1].blobs.values()))
+        for key, session in latest[::-1][:most]:
+            rows = {}
+            for blob in sorted(session.blobs, key=session.blobs.get):
+                command = ["git", "-C", self.clone, "cat-file", "blob", blob]
+                for row in subprocess.check_output(command).split(b"\n"):
+                    rows.setdefault(b"".join(_ROW_ID.findall(row)) or row, row)
+            (folder / f"{key}.jsonl").write_bytes(b"\n".join(filter(None, rows.values())) + b"\n")
         return folder
 
     @contextlib.contextmanager

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from handoff_tui.git.running import output, run
 
 _HEADER = re.compile(r"([0-9a-f]{40,64}) (\d+) (\d+)")
-# git knows a moved or copied line by the block that it stands in.
+# git knows a copied line by the block that it stands in.
 _AROUND = 8
 _SEARCH_SECONDS = 1
 
@@ -31,31 +31,33 @@ class Origin(NamedTuple):
 def blame(
     root: str, version: Version, lines: Iterable[int], *, from_any_file: bool = False
 ) -> dict[int, Origin]:
-    """Follows moves and copies, and honours `blame.ignoreRevsFile`. Empty for an unknown file.
+    """Follows renames, and honours `blame.ignoreRevsFile`. Empty for an unknown file.
 
-    `from_any_file` also finds what a new file copied from one that stayed as it was. That reads
-    the whole tree, so it gives up in a large one.
+    `from_any_file` also finds what a new file copied from another. That reads the whole tree, so
+    it gives up in a large one.
     """
     wanted = set(lines)
-    span = f"{max(min(wanted) - _AROUND, 1)},{max(wanted) + _AROUND}"
-    copies = ["-C"] * (1 + from_any_file)
-    options = ("--line-porcelain", "--no-textconv", "-w", "-M", *copies, "-L", span)
+    reach = _AROUND * from_any_file
+    span = f"{max(min(wanted) - reach, 1)},{max(wanted) + reach}"
+    options = ("--porcelain", "--no-textconv", "-w", *["-C", "-C"] * from_any_file, "-L", span)
     blamed = partial(run, seconds=_SEARCH_SECONDS) if from_any_file else run
     target = (*filter(None, [version.sha]), "--", version.path)
     done = blamed(root, "blame", *options, *target)
     if not done.ok:  # a global setting may name a list that this repository lacks
         done = blamed(root, "blame", "--no-ignore-revs-file", *options, *target)
     found = {}
+    known: dict[str, tuple[Version, Version | None]] = {}
     for entry in re.split(r"^\t.*\n", done.output, flags=re.MULTILINE):
-        if (header := _HEADER.match(entry)) and int(header[3]) in wanted:
-            facts = dict(line.partition(" ")[::2] for line in entry.split("\n"))
-            earlier, _, was = facts.get("previous", "").partition(" ")
-            sha = header[1] if header[1].strip("0") else ""
-            found[int(header[3])] = Origin(
-                Version(sha, _unquoted(facts["filename"])),
-                int(header[2]),
-                Version(earlier, _unquoted(was)) if earlier else None,
-            )
+        if header := _HEADER.match(entry):
+            if "\nfilename " in entry:  # git says so only for a commit's first line
+                facts = dict(line.partition(" ")[::2] for line in entry.split("\n"))
+                earlier, _, was = facts.get("previous", "").partition(" ")
+                sha = header[1] if header[1].strip("0") else ""
+                before = Version(earlier, _unquoted(was)) if earlier else None
+                known[header[1]] = Version(sha, _unquoted(facts["filename"])), before
+            if int(header[3]) in wanted:
+                version, before = known[header[1]]
+                found[int(header[3])] = Origin(version, int(header[2]), before)
     return found
 
 

@@ -9,6 +9,8 @@ from handoff_tui.git.running import output, run
 
 _FORMAT = "--format=%x00%H%x00%P%x00%ct%x00%an%x00%s%x00%b%x00"
 _FILE_HEADER = re.compile(r"^(diff --git .*)\n", re.MULTILINE)
+_COMMIT_HEADER = re.compile(r"^([0-9a-f]{40,64})\0", re.MULTILINE)
+_WITH_PATCHES = ("-r", "-M", "-z", "--raw", "-p")
 _TRAILERS = re.compile(r"^[A-Z]\w*(-\w+)+: .*$", re.MULTILINE)
 
 
@@ -126,15 +128,33 @@ def files_of(root: str, shas: Iterable[str]) -> dict[str, list[Changed]]:
 
 def patches(root: str, *revisions: str, paths: Iterable[str] = ()) -> list[Changed]:
     """What one commit changed, or what differs between two."""
-    options = ("--no-commit-id", "--root", "-r", "-M", "-z", "--raw", "-p")
-    listing = output(root, "--literal-pathspecs", "diff-tree", *options, *revisions, "--", *paths)
+    options = ("--no-commit-id", "--root", *_WITH_PATCHES, *revisions)
+    return _with_patches(output(root, "--literal-pathspecs", "diff-tree", *options, "--", *paths))
+
+
+def removals(root: str, shas: Iterable[str]) -> dict[str, list[Changed]]:
+    """For each commit but a merge, the patches of the files that were there before it."""
+    command = ("diff-tree", "--stdin", "--diff-filter=DMR", *_WITH_PATCHES)
+    parts = _COMMIT_HEADER.split(run(root, *command, stdin=_lines(shas)).output)
+    return dict(zip(parts[1::2], map(_with_patches, parts[2::2]), strict=True))
+
+
+def uncommitted(root: str) -> list[Changed]:
+    return _with_patches(
+        output(root, "diff-index", "--diff-filter=DMR", *_WITH_PATCHES, "HEAD", "--")
+    )
+
+
+def _with_patches(listing: str) -> list[Changed]:
     names, _, text = listing.partition("\0\0")
     fields = iter(names.split("\0") if names else ())
-    files = [_changed(field, fields) for field in fields]
+    files = [_changed(field, fields) for field in fields if field]
     pieces = _FILE_HEADER.split(text)
     # A file that became a link has two sections under one header.
-    sections = dict(zip(pieces[1::2], pieces[2::2], strict=True)).values()
-    return [file._replace(patch=patch) for file, patch in zip(files, sections, strict=False)]
+    sections = dict(zip(pieces[1::2], pieces[2::2], strict=True))
+    return [
+        file._replace(patch=patch) for file, patch in zip(files, sections.values(), strict=False)
+    ]
 
 
 def differing(root: str, one: str, other: str) -> set[str]:

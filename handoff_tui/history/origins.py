@@ -15,7 +15,8 @@ from handoff_tui.git.commits import Commit
 from handoff_tui.graph import commits, renames
 from handoff_tui.graph.store import Store
 from handoff_tui.history import containing, hunks, tracing
-from handoff_tui.history.code import Code, is_repunctuated, squash
+from handoff_tui.history.code import squash
+from handoff_tui.history.earlier_places import Rearrangement, copied
 from handoff_tui.history.standing import Standing
 from handoff_tui.project import Project
 from handoff_tui.records import Record
@@ -79,7 +80,7 @@ class Tracer:
             n: next((m for m in near if origins[m].version == origins[n].version), n)
             for n, near in stands_for.items()
         }
-        origins = self._before_formatting({n: origins[n] for n in chosen.values()})
+        origins = self._before_rearranging({n: origins[n] for n in chosen.values()})
         found = self._traced(origins)
         copies = self._traced(self._copied_from(origins, found))
         found |= {n: source for n, source in copies.items() if source.edit and source.sure}
@@ -100,8 +101,15 @@ class Tracer:
             commit = found[min(group)].commit
             if commit and commits.has_edits_before(self.store, commit.at + _SECOND):
                 earlier = blaming.blame(self.root, version, group.values(), from_any_file=True)
-                sources |= {n: earlier[line] for n, line in group.items() if line in earlier}
-        return self._before_formatting({n: o for n, o in sources.items() if o != doubted[n]})
+                paths = {origin.version.path for origin in earlier.values()} - {version.path}
+                texts = {path: self._text(Version(commit.parents[0], path)) for path in paths}
+                paths = {path for path in paths if copied(self._text(version), texts[path])}
+                sources |= {
+                    n: earlier[line]
+                    for n, line in group.items()
+                    if line in earlier and earlier[line].version.path in paths
+                }
+        return self._before_rearranging(sources)
 
     def _traced(self, origins: dict[int, Origin]) -> dict[int, Source]:
         shas = filter(None, (origin.version.sha for origin in origins.values()))
@@ -127,36 +135,29 @@ class Tracer:
             before = next((version for version in older if self._text(version)), None)
         return {n: found.get(n, Origin(here, n, before)) for n in numbers}
 
-    def _before_formatting(self, origins: dict[int, Origin]) -> dict[int, Origin]:
-        """git stops at a commit that only changed a line's quotes or wrapping. Go on past it."""
+    def _before_rearranging(self, origins: dict[int, Origin]) -> dict[int, Origin]:
+        """git stops at a commit that only moved a line or changed its quotes. Go on past it."""
         moved = origins
         for _ in range(_MOST_REFORMATS):
+            shas = {origin.version.sha for origin in moved.values()}
+            changes = git.removals(self.root, shas - {""}) if shas - {""} else {}
+            changes |= {"": git.uncommitted(self.root)} if "" in shas else {}
+            rearranged = {sha: Rearrangement(files) for sha, files in changes.items()}
             steps: dict[Version, dict[int, int]] = defaultdict(dict)
-            codes: dict[Version, Code] = {}
-            for number, (version, line, before) in moved.items():
-                if before and (was := self._line_before(version, line, before, codes)):
-                    steps[before][number] = was
+            for number, (version, line, _) in moved.items():
+                if (change := rearranged.get(version.sha)) and line <= len(self._text(version)):
+                    was = change.reformatted(version.path, line) or change.moved(
+                        self._text(version), line
+                    )
+                    if was:
+                        parent = f"{version.sha}^" if version.sha else "HEAD"
+                        steps[Version(parent, was[0])][number] = was[1]
             moved = {}
             for before, lines in steps.items():
                 earlier = blaming.blame(self.root, before, lines.values())
                 moved |= {n: earlier[line] for n, line in lines.items() if line in earlier}
             origins = origins | moved
         return origins
-
-    def _line_before(
-        self, version: Version, line: int, before: Version, codes: dict[Version, Code]
-    ) -> int | None:
-        for each in {version, before} - codes.keys():
-            codes[each] = Code.of(self._text(each))
-        new, old = self._text(version), self._text(before)
-        if line > len(new) or not squash(new[line - 1]):
-            return None
-        was = codes[version].counterpart(codes[version].span(line - 1), codes[before])
-        if was is None:
-            return None
-        index = codes[before].line_at(was.start)
-        wrapped = _balance(old[index]) != _balance(new[line - 1])
-        return index + 1 if wrapped or not is_repunctuated(old[index], new[line - 1]) else None
 
     def _trace(self, version: Version, commit: Commit | None, lines: set[int]) -> dict[int, Source]:
         names = [self.prefix + version.path]
@@ -231,7 +232,3 @@ def _grouped(origins: dict[int, Origin]) -> dict[Version, dict[int, int]]:
     for number, origin in origins.items():
         groups[origin.version][number] = origin.line
     return groups
-
-
-def _balance(line: str) -> int:
-    return line.count("(") - line.count(")")

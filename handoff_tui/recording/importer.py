@@ -55,7 +55,7 @@ class Importer:
             self._recorder.draft(batch)
             batch.drafts = [self._owned(self._former.placed(draft)) for draft in batch.drafts]
             self.known += batch.known
-            if batch.drafts or batch.outcomes or batch.reads or batch.closings:
+            if batch.drafts or batch.outcomes or batch.reads or batch.closings or batch.moves:
                 self.added.update(record.kind for record in self._lane(self._keep, batch))
             said += batch.said
             yield

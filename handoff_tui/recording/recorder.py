@@ -14,8 +14,8 @@ from handoff_tui import events, locate
 from handoff_tui.clients import known
 from handoff_tui.events import derive_id
 from handoff_tui.git.head import branch_of, commit_of
-from handoff_tui.graph import erasing, past, reads, writes
 from handoff_tui.graph.session import Session
+from handoff_tui.graph import commits, erasing, past, reads, renames, writes
 from handoff_tui.graph.store import Store
 from handoff_tui.notes import sayings
 from handoff_tui.project import Project
@@ -24,6 +24,7 @@ from handoff_tui.recording import drafts, replayed
 from handoff_tui.recording.comment_edits import only_comments
 from handoff_tui.recording.former_checkouts import FormerCheckouts
 from handoff_tui.recording.mentions import files_attached
+from handoff_tui.recording.shell_commands import moves_by
 from handoff_tui.recording.shell_reads import files_shown
 from handoff_tui.recording.withholding import Withholding
 from handoff_tui.records import Record
@@ -49,6 +50,8 @@ class Batch:
     outcomes: dict[tuple[str, str], str] = field(default_factory=dict)
     """By session and turn."""
     closings: list[past.Closing] = field(default_factory=list)
+    moves: list[tuple[str, str, int]] = field(default_factory=list)
+    """From a transcript: each file or folder that a command moved, where to, and when."""
     drafts: list[Record] = field(default_factory=list)
     known: int = 0
     said: list[tuple[events.Event, str]] = field(default_factory=list)
@@ -85,6 +88,9 @@ class Recorder:
             case events.ToolFinished():
                 read = [*event.reads, *_read_by_shell(event, live=batch.live)]
                 self._follow_copies(batch, session, event, read)
+                for move in () if batch.live else moves_by(event.command, event.cwd):
+                    old, new = (self.path_of(session, event, path) for path in move)
+                    batch.moves += [(old, new, event.at)] * ("/" not in (old[:1], new[:1]))
                 if read or event.changes or event.sent:
                     request = request or self.request_for(session, event, live=batch.live)
                     paths = (self.path_of(session, event, path) for path in read)
@@ -125,6 +131,9 @@ class Recorder:
                 writes.set_outcome(self.store, session, turn, text)
         elif batch.outcomes:
             past.fill_outcomes(self.store, [(*key, text) for key, text in batch.outcomes.items()])
+        for old, new, at in batch.moves:
+            paths = [old, *commits.files_under(self.store, old)] if old else []
+            renames.add(self.store, [(path, new + path.removeprefix(old), at) for path in paths])
         if batch.reads:
             writes.add_reads(self.store, sorted(batch.reads))
         return added

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -84,6 +85,26 @@ class Command:
     @cached_property
     def _writers(self) -> list[Step]:
         return list(filter(_may_write, self._steps))
+
+
+def moves_by(command: str, folder: str) -> Iterator[tuple[str, str]]:
+    """For a command of the past, whose files cannot be looked at: each old path and its new one."""
+    for step in steps(command, folder) if "mv " in command else ():
+        name, *arguments = step.git or (step.program, *step.arguments)
+        operands = [word for word in arguments if word and not word.startswith("-")]
+        if name == "mv" and len(operands) > 1 and all(arguments) and step.folder:
+            *sources, target = operands
+            for source in sources:
+                is_file = "." in os.path.basename(source) and "." not in os.path.basename(target)
+                is_into = len(sources) > 1 or is_file or target.endswith(("/", "."))
+                new = (
+                    os.path.join(target, os.path.basename(source.rstrip("/")))
+                    if is_into
+                    else target
+                )
+                # To put a file aside, as a backup, is not to rename it.
+                if os.path.splitext(source)[1] == os.path.splitext(new)[1]:
+                    yield step.absolute(source), step.absolute(new)
 
 
 def _likelier(other: Command, command: Command, path: str, at: int) -> bool:
