@@ -1,7 +1,8 @@
 """Reading commits. Diffs come from plumbing, which no setting rewords and which takes no lock."""
 
 import re
-from collections.abc import Iterable
+import uuid
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from handoff_tui.errors import HandoffError
@@ -132,10 +133,10 @@ def patches(root: str, *revisions: str, paths: Iterable[str] = ()) -> list[Chang
     return _with_patches(output(root, "--literal-pathspecs", "diff-tree", *options, "--", *paths))
 
 
-def removals(root: str, shas: Iterable[str]) -> dict[str, list[Changed]]:
+def removals(root: str, shas: set[str]) -> dict[str, list[Changed]]:
     """For each commit but a merge, the patches of the files that were there before it."""
     command = ("diff-tree", "--stdin", "--diff-filter=DMR", *_WITH_PATCHES)
-    parts = _COMMIT_HEADER.split(run(root, *command, stdin=_lines(shas)).output)
+    parts = _COMMIT_HEADER.split(output(root, *command, stdin=_lines(shas)) if shas else "")
     return dict(zip(parts[1::2], map(_with_patches, parts[2::2]), strict=True))
 
 
@@ -185,6 +186,16 @@ def files_at(root: str, commit: str) -> dict[str, str]:
 
 def text_at(root: str, sha: str, path: str) -> str:
     return output(root, "cat-file", "blob", f"{sha}:{path}").removeprefix("\ufeff")
+
+
+def texts_at(root: str, versions: Sequence[tuple[str, str]]) -> list[str]:
+    """For pairs of a commit and a path, from one process."""
+    if len(versions) > 1:
+        mark, names = uuid.uuid4().hex, _lines(f"{sha}:{path}" for sha, path in versions)
+        texts = output(root, "cat-file", f"--batch={mark}", stdin=names).split(f"{mark}\n")[1:]
+        if len(texts) == len(versions):  # else git lacks one, and the rest cannot be told apart
+            return [text[:-1].removeprefix("\ufeff") for text in texts]
+    return [text_at(root, sha, path) for sha, path in versions]
 
 
 def _changed(header: str, fields: Iterable[str]) -> Changed:

@@ -44,6 +44,16 @@ def contained_in(store: Store, shas: Iterable[str]) -> list[Record]:
     return store.records(match, "ORDER BY n.at DESC LIMIT 5000", shas=list(shas))
 
 
+def held_by(store: Store, sha: str) -> list[Record]:
+    """The edits that one commit contains, newest first and with their patches."""
+    query = (
+        "MATCH (:Commit {sha: $sha})-[:CONTAINS]->(n) WITH n ORDER BY n.at DESC, n.seq DESC "
+        f"RETURN {columns()}, n.patch"
+    )
+    rows = store.db.read(query, sha=sha)
+    return [replace(store.record(values), patch=patch or "") for values, patch in rows]
+
+
 def known_files(store: Store, paths: Iterable[str]) -> set[str]:
     query = "UNWIND $paths AS path MATCH (f:File {path: path}) RETURN path"
     return {path for (path,) in store.db.read(query, paths=list(paths))}

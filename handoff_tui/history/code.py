@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -29,6 +29,7 @@ class Span(NamedTuple):
         return self.start < other.end and other.start < self.end
 
 
+@lru_cache(maxsize=16_384)  # the versions of a file share most of their lines
 def squash(line: str) -> str:
     return _LAYOUT.sub("", line)
 
@@ -43,11 +44,14 @@ class Code:
 
     def __init__(self, text: str, cuts: Sequence[int]) -> None:
         self.text, self.cuts = text, cuts
-        self.edges = {0, *cuts, len(text)}
+
+    @cached_property
+    def edges(self) -> set[int]:
+        return {0, *self.cuts, len(self.text)}
 
     @classmethod
     def of(cls, lines: Iterable[str]) -> "Code":
-        squashed = [squash(line) for line in lines]
+        squashed = [*map(squash, lines)]
         return cls("".join(squashed), [0, *accumulate(map(len, squashed))])
 
     def span(self, first: int, end: int | None = None) -> Span:

@@ -38,12 +38,16 @@ def edits_before(
 ) -> list[Record]:
     """The edits to a file that can be in the commit, newest first, with their patches."""
     until = commit.at + SHELL_SLACK
-    found = commits.edits_to(store, paths, limit, until=until, patches=True)
+    return in_time(root, commit, commits.edits_to(store, paths, limit, until=until, patches=True))
+
+
+def in_time(root: str, commit: Commit, newest_first: Sequence[Record]) -> list[Record]:
+    found = [edit for edit in newest_first if edit.at < commit.at + SHELL_SLACK]
     close = [e for e in found if commit.at <= e.at and (e.inferred or e.at < commit.at + _SECOND)]
     heads = {edit.head for edit in close if edit.head and edit.head not in commit.parents}
     past_it = {head for head in heads if git.contains(root, head, commit.sha)}
-    in_time = [e for e in close if e.head not in past_it or (e.inferred and e.head == commit.sha)]
-    return in_time + [edit for edit in found if edit.at < commit.at]
+    late = [e for e in close if e.head not in past_it or (e.inferred and e.head == commit.sha)]
+    return late + [edit for edit in found if edit.at < commit.at]
 
 
 def edits_in(

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import groupby
 from typing import NamedTuple
 
 from handoff_tui import patches
@@ -32,24 +33,20 @@ class Hunk:
     def after(self) -> Code:
         return Code.of(self.new)
 
-    def take(self, sign: str, text: str) -> None:
-        here = len(self.old), len(self.new)
-        self.old += [text] * (sign != "+")
-        self.new += [text] * (sign != "-")
-        if sign != " ":
-            if self.blocks and (self.blocks[-1].old.stop, self.blocks[-1].new.stop) == here:
-                last = self.blocks.pop()
-                here = last.old.start, last.new.start
-            self.blocks.append(Block(range(here[0], len(self.old)), range(here[1], len(self.new))))
-
 
 def parse(patch: str) -> list[Hunk]:
-    hunks: list[Hunk] = []
-    for written in patches.parse(patch):
-        hunks.append(hunk := Hunk(written.place))
-        for line in written.lines:
-            hunk.take(line[0], line[1:])
-    return hunks
+    return [_sides(written) for written in patches.parse(patch)]
+
+
+def _sides(written: patches.Hunk) -> Hunk:
+    hunk = Hunk(written.place)
+    for is_same, run in groupby(written.lines, lambda line: line[0] == " "):
+        lines, old, new = [*run], len(hunk.old), len(hunk.new)
+        hunk.old += [line[1:] for line in lines if line[0] != "+"]
+        hunk.new += [line[1:] for line in lines if line[0] != "-"]
+        if not is_same:
+            hunk.blocks.append(Block(range(old, len(hunk.old)), range(new, len(hunk.new))))
+    return hunk
 
 
 def added(hunks: list[Hunk]) -> Counter[str]:

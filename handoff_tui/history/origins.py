@@ -1,9 +1,10 @@
 """Where lines came from: git's blame names the commit, and the edits before it name the author."""
 
 import os
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,21 +13,23 @@ from handoff_tui.git import blaming
 from handoff_tui.git import commits as git
 from handoff_tui.git.blaming import Origin, Version
 from handoff_tui.git.commits import Commit
-from handoff_tui.graph import commits, renames
-from handoff_tui.graph.store import Store
+from handoff_tui.graph import commits, reads
 from handoff_tui.history import containing, hunks, tracing
 from handoff_tui.history.code import squash
-from handoff_tui.history.earlier_places import Rearrangement, copied
+from handoff_tui.history.line_history import LineHistory, grouped
+from handoff_tui.history.memo import Memo
 from handoff_tui.history.standing import Standing
 from handoff_tui.project import Project
 from handoff_tui.records import Record
 from handoff_tui.redaction.redact import redact
 from handoff_tui.redaction.values import REDACTED
 
+_EDITS_LOADED = 5_000
 _EDITS_SEARCHED = 500
-_MOST_REFORMATS = 4
 _NEAR = 3
 _SECOND = 1_000
+_AUTHORS: Memo[dict[int, tuple[str, bool]]] = Memo(1_000)
+"""For lines of a commit's version of a file, the id of each one's edit, and whether it is sure."""
 
 
 class Source(NamedTuple):
@@ -41,8 +44,8 @@ def of_lines(
     """The commit and the edit behind lines of a file; `reason_for` has an edit's reasons."""
     root, prefix = repository_of(project, str(file))
     path = project.relative(str(file)).removeprefix(prefix)
-    tracer = Tracer(standing.store, root or str(file.parent), prefix, path, lines, standing.tips)
-    return tracer.sources(numbers)
+    history = LineHistory(root or str(file.parent), lines)
+    return Tracer(standing, history, prefix, path).sources(numbers)
 
 
 def repository_of(project: Project, file: str) -> tuple[str, str]:
@@ -60,31 +63,44 @@ def repository_of(project: Project, file: str) -> tuple[str, str]:
 class Tracer:
     """Traces the lines of one file."""
 
-    store: Store
-    root: str
-    """Of the repository that holds the file, which may be a submodule."""
+    standing: Standing
+    history: LineHistory
+    """Its root is that of the repository that holds the file, which may be a submodule."""
     prefix: str
     """From the project's root to that one."""
     path: str
-    lines: list[str]
-    tips: Mapping[str, str]
-    _texts: dict[Version, list[str]] = field(default_factory=dict)
+    _edits: dict[str, list[Record]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.store, self.root = self.standing.store, self.history.root
+        self._authors = partial(tracing.authors, parse=cache(hunks.parse))
 
     def sources(self, numbers: Iterable[int]) -> dict[int, Source]:
         """Lines count from 1."""
-        wanted = list(numbers)
-        stands_for = {n: self._with_text(n) for n in wanted}
-        origins = self._origins({*wanted, *(n for near in stands_for.values() for n in near)})
+        stands_for = {n: self._with_text(n) for n in numbers}
+        origins = self._origins({*stands_for, *(n for near in stands_for.values() for n in near)})
         # A blank line or a lone bracket goes with the nearest line of the same commit.
         chosen = {
             n: next((m for m in near if origins[m].version == origins[n].version), n)
             for n, near in stands_for.items()
         }
-        origins = self._before_rearranging({n: origins[n] for n in chosen.values()})
+        origins = self.history.before_rearranging({n: origins[n] for n in chosen.values()})
         found = self._traced(origins)
         copies = self._traced(self._copied_from(origins, found))
         found |= {n: source for n, source in copies.items() if source.edit and source.sure}
-        return {n: found[chosen[n]] for n in wanted}
+        return {n: found[chosen[n]] for n in stands_for}
+
+    def _with_text(self, number: int) -> list[int]:
+        lines = self.history.lines
+        near = (number + sign * step for step in range(1, _NEAR + 1) for sign in (-1, 1))
+        if squash(lines[number - 1]):
+            return [number]
+        return [n for n in near if 0 < n <= len(lines) and squash(lines[n - 1])]
+
+    def _origins(self, numbers: set[int]) -> dict[int, Origin]:
+        here = Version("", self.path)
+        found = blaming.blame(self.root, here, numbers)
+        return {n: found.get(n) or Origin(here, n, None) for n in numbers}
 
     def _copied_from(
         self, origins: dict[int, Origin], found: dict[int, Source]
@@ -97,75 +113,42 @@ class Tracer:
             if not (edit and sure) or edit.inferred
         }
         sources: dict[int, Origin] = {}
-        for version, group in _grouped(doubted).items():
+        for version, group in grouped(doubted).items():
             commit = found[min(group)].commit
             if commit and commits.has_edits_before(self.store, commit.at + _SECOND):
-                earlier = blaming.blame(self.root, version, group.values(), from_any_file=True)
-                paths = {origin.version.path for origin in earlier.values()} - {version.path}
-                texts = {path: self._text(Version(commit.parents[0], path)) for path in paths}
-                paths = {path for path in paths if copied(self._text(version), texts[path])}
-                sources |= {
-                    n: earlier[line]
-                    for n, line in group.items()
-                    if line in earlier and earlier[line].version.path in paths
-                }
-        return self._before_rearranging(sources)
+                sources |= self.history.before_copying(version, group)
+        return self.history.before_rearranging(sources)
 
     def _traced(self, origins: dict[int, Origin]) -> dict[int, Source]:
-        shas = filter(None, (origin.version.sha for origin in origins.values()))
-        described = {commit.sha: commit for commit in git.describe(self.root, shas)}
-        found: dict[int, Source] = {}
-        for version, group in _grouped(origins).items():
-            traced = self._trace(version, described.get(version.sha), set(group.values()))
-            found |= {n: traced[line] for n, line in group.items()}
+        groups = grouped(origins)
+        described = {c.sha: c for c in git.describe(self.root, (v.sha for v in groups if v.sha))}
+        # An answer holds until the file is edited, a branch goes or the graph is changed wholesale.
+        edited = commits.count_edits(self.store, {self.prefix + version.path for version in groups})
+        state = edited, hash(self.standing.alive), self.store.stamp()
+        keys = {v: (self.root, v, frozenset(g.values()), state) for v, g in groups.items()}
+        authors = {v: kept for v, key in keys.items() if (kept := _AUTHORS.get(key)) is not None}
+        self.history.fetch(groups.keys() - authors.keys())
+        for version in groups.keys() - authors.keys():
+            traced = self._trace(version, described.get(version.sha), set(groups[version].values()))
+            authors[version] = _AUTHORS.keep(keys[version], traced) if version.sha else traced
+        ids = {key for each in authors.values() for key, _ in each.values()}
+        edits = {edit.id: edit for loaded in self._edits.values() for edit in loaded}
+        edits |= {edit.id: edit for edit in reads.by_ids(self.store, [*ids - edits.keys()])}
+        found = {}
+        for version, group in groups.items():
+            for number, line in group.items():
+                key, is_sure = authors[version].get(line, ("", False))
+                found[number] = Source(described.get(version.sha), edits.get(key), is_sure)
         return found
 
-    def _with_text(self, number: int) -> list[int]:
-        near = (number + sign * step for step in range(_NEAR + 1) for sign in (-1, 1))
-        found = [n for n in near if 0 < n <= len(self.lines) and squash(self.lines[n - 1])]
-        return [number] if number in found else found
-
-    def _origins(self, numbers: set[int]) -> dict[int, Origin]:
-        here = Version("", self.path)
-        found = blaming.blame(self.root, here, numbers)
-        before = None
-        if not found:  # git does not know the file, or not yet by this name
-            former = renames.former(self.store, [self.prefix + self.path])
-            older = (Version("HEAD", name.removeprefix(self.prefix)) for name in former)
-            before = next((version for version in older if self._text(version)), None)
-        return {n: found.get(n, Origin(here, n, before)) for n in numbers}
-
-    def _before_rearranging(self, origins: dict[int, Origin]) -> dict[int, Origin]:
-        """git stops at a commit that only moved a line or changed its quotes. Go on past it."""
-        moved = origins
-        for _ in range(_MOST_REFORMATS):
-            shas = {origin.version.sha for origin in moved.values()}
-            changes = git.removals(self.root, shas - {""}) if shas - {""} else {}
-            changes |= {"": git.uncommitted(self.root)} if "" in shas else {}
-            rearranged = {sha: Rearrangement(files) for sha, files in changes.items()}
-            steps: dict[Version, dict[int, int]] = defaultdict(dict)
-            for number, (version, line, _) in moved.items():
-                if (change := rearranged.get(version.sha)) and line <= len(self._text(version)):
-                    was = change.reformatted(version.path, line) or change.moved(
-                        self._text(version), line
-                    )
-                    if was:
-                        parent = f"{version.sha}^" if version.sha else "HEAD"
-                        steps[Version(parent, was[0])][number] = was[1]
-            moved = {}
-            for before, lines in steps.items():
-                earlier = blaming.blame(self.root, before, lines.values())
-                moved |= {n: earlier[line] for n, line in lines.items() if line in earlier}
-            origins = origins | moved
-        return origins
-
-    def _trace(self, version: Version, commit: Commit | None, lines: set[int]) -> dict[int, Source]:
-        names = [self.prefix + version.path]
-        if commit:
-            edits = containing.edits_before(self.store, self.root, commit, names, _EDITS_SEARCHED)
-        else:
-            edits = commits.edits_to(self.store, names, _EDITS_SEARCHED, patches=True)
-        text = self._text(version) if edits else []
+    def _trace(
+        self, version: Version, commit: Commit | None, lines: set[int]
+    ) -> dict[int, tuple[str, bool]]:
+        edits = self._edits_to(version.path)
+        edits = (containing.in_time(self.root, commit, edits) if commit else edits)[
+            :_EDITS_SEARCHED
+        ]
+        text = self.history.text(version) if edits else []
         if any(REDACTED in edit.patch for edit in edits):
             text = redact("\n".join(text)).split("\n")
         indexes = {line - 1 for line in lines if line <= len(text)}
@@ -179,20 +162,25 @@ class Tracer:
             likely = [
                 e for e in edits if commit or f"{self.root}/" == f"{e.worktree}/{self.prefix}"
             ]
-        found = tracing.authors(text, indexes, likely)
+        found = self._authors(text, indexes, likely)
         if len(likely) < len(edits):
             possible = [edit for edit in edits if not edit.dropped_at]
-            found |= tracing.authors(text, indexes - found.keys(), possible)
+            found |= self._authors(text, indexes - found.keys(), possible)
         # A command on top of the commit may be the one that made it, or may have come after.
         certain = [e for e in likely if not (commit and e.inferred and e.head == commit.sha)]
         if len(certain) < len(likely):
-            found |= tracing.authors(text, indexes - found.keys(), certain)
-        guess = None
+            found |= self._authors(text, indexes - found.keys(), certain)
+        authors = {index + 1: (edit.id, True) for index, edit in found.items()}
         if commit and len(found) < len(lines):
-            guess = self._guess(commit, names[0], held)
-        return {
-            line: Source(commit, found.get(line - 1, guess), line - 1 in found) for line in lines
-        }
+            guess = self._guess(commit, self.prefix + version.path, held)
+            return dict.fromkeys(lines, (guess.id, False)) | authors if guess else authors
+        return authors
+
+    def _edits_to(self, path: str) -> list[Record]:
+        if path not in self._edits:
+            names = [self.prefix + path]
+            self._edits[path] = commits.edits_to(self.store, names, _EDITS_LOADED, patches=True)
+        return self._edits[path]
 
     def _guess(self, commit: Commit, path: str, held: list[Record] | None) -> Record | None:
         """A transcript does not say what shell commands changed, so they leave lines unexplained.
@@ -215,20 +203,12 @@ class Tracer:
         return max(held, key=lambda edit: (edit.path == path, edit.request == busiest))
 
     def _held_by(self, commit: Commit) -> list[Record]:
+        """The graph has that for the commits of the branches that are followed."""
+        meta, tips = self.store.meta, self.standing.tips
+        is_walked = (
+            meta.get("walked_seq") == self.store.seq and commit.sha in self.standing.anywhere
+        )
+        if is_walked and not self.prefix and set(tips.values()) <= {"", *meta["walked_tips"]}:
+            return commits.held_by(self.store, commit.sha)
         files = git.files_of(self.root, [commit.sha]).get(commit.sha, [])
-        return containing.edits_in(self.store, self.root, commit, files, self.tips, self.prefix)
-
-    def _text(self, version: Version) -> list[str]:
-        if not version.sha:
-            return self.lines
-        if version not in self._texts:
-            text = git.text_at(self.root, *version)
-            self._texts[version] = text.split("\n") if text else []
-        return self._texts[version]
-
-
-def _grouped(origins: dict[int, Origin]) -> dict[Version, dict[int, int]]:
-    groups: dict[Version, dict[int, int]] = defaultdict(dict)
-    for number, origin in origins.items():
-        groups[origin.version][number] = origin.line
-    return groups
+        return containing.edits_in(self.store, self.root, commit, files, tips, self.prefix)

@@ -4,7 +4,7 @@ Patches are placed by their content, since people and formatters also move lines
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -21,16 +21,21 @@ class _Undo(NamedTuple):
 
 
 def authors(
-    file: Sequence[str], indexes: Iterable[int], newest_first: Sequence[Record]
+    file: Sequence[str],
+    indexes: Iterable[int],
+    newest_first: Sequence[Record],
+    parse: Callable[[str], list[Hunk]] = hunks.parse,
 ) -> dict[int, Record]:
     """Moving, indenting or wrapping a line is not writing it. A blank line has no author."""
+    if not (indexes := [*indexes]) or not newest_first:
+        return {}
     code = Code.of(file)
     sought = {n: span for n in indexes if (span := code.span(n)).start < span.end}
     found: dict[int, Record] = {}
     for edit in newest_first:
         if not sought:
             break
-        parts = hunks.parse(edit.patch)
+        parts = parse(edit.patch)
         # A whole file, with no word of what it replaced, yields to any earlier edit of the line.
         blind = not any(hunk.old for hunk in parts) and (
             edit.op != "create" or any(other.path != edit.path for other in newest_first)
@@ -106,7 +111,13 @@ def _undo(undos: list[_Undo], code: Code, sought: dict[int, Span]) -> tuple[Code
 def _written_by(hunk: Hunk, parts: list[Hunk], code: Code, sought: dict[int, Span]) -> list[int]:
     """The hunk no longer stands whole, so go by each line and what is around it."""
     written = [_new_span(hunk, block) for block in hunk.blocks]
-    places = {n: code.counterpart(span, hunk.after, DISTINCTIVE) for n, span in sought.items()}
+    added = "\0".join(hunk.after.text[start:end] for start, end in written)
+    places = {
+        n: code.counterpart(span, hunk.after, DISTINCTIVE)
+        for n, span in (sought.items() if added else ())
+        if (text := code.text[span.start : span.end]) in added
+        or (hunk.start is None and text in hunk.after.text)
+    }
     return [
         index
         for index, there in places.items()
@@ -126,7 +137,8 @@ def _removed_by(
     strays: list[Hunk], parts: list[Hunk], code: Code, sought: dict[int, Span]
 ) -> set[int]:
     """A line that was last seen being removed was put back by something unrecorded."""
-    gone = hunks.removed(strays)
+    if not (gone := hunks.removed(strays)):
+        return set()
     return {
         index
         for index, span in sought.items()
