@@ -14,8 +14,8 @@ from handoff_tui import events, locate
 from handoff_tui.clients import known
 from handoff_tui.events import derive_id
 from handoff_tui.git.head import branch_of, commit_of
-from handoff_tui.graph.session import Session
 from handoff_tui.graph import commits, erasing, past, reads, renames, writes
+from handoff_tui.graph.session import Session
 from handoff_tui.graph.store import Store
 from handoff_tui.notes import sayings
 from handoff_tui.project import Project
