@@ -1,6 +1,6 @@
 """A short history with every kind of record and edge.
 
-Only ever add to its end: the calls frozen with earlier releases name its refs.
+Add decisions and needs only at its end: the calls frozen with earlier releases name their refs.
 """
 
 import json
@@ -37,6 +37,8 @@ def play(sandbox: Sandbox) -> dict[str, str]:
     backend.use("resolve_need", ref="n1", how="Served")
     backend.write("api.proto", "service Orders { rpc Watch }")
     backend.shell("echo 'Grüße, 世界' > notes.txt")
+    backend.stop("I added Watch to `api.proto`, because polling the orders overloads the server.")
+    backend.prompt("Set the rules")
     backend.use("record_convention", rule="Run the tests first", reason="CI is slow")
     backend.use("record_convention", rule="Use the design tokens", role="frontend")
     backend.use("record_decision", decision="Cache with `Redis`", reason="speed", topic="cache")
@@ -44,7 +46,7 @@ def play(sandbox: Sandbox) -> dict[str, str]:
     backend.use("send_message", role="deploy", text="Waiting in the queue")
     backend.use("send_message", role="you", text="The service is up")
     backend.use("record_need", role="deploy", need="Open port 50051")
-    backend.stop("I added Watch to `api.proto`, because polling the orders overloads the server.")
+    backend.stop("The orders service streams.")
     frontend.stop("The API is gRPC.")
     told["start"] = frontend.clear()
     frontend.prompt("Show the `OrderStream` on the page")
