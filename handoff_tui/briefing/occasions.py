@@ -84,6 +84,9 @@ def compose(at_hand: AtHand, member: Member, settings: Settings, cue: Cue) -> Te
     if cue.occasion == "prompt" and cue.read:  # it attaches files
         sources += _AT_A_READ
     room = getattr(settings, budget) if budget else member.client.hooks.context_limit
+    if member.missed_its_start and cue.occasion in ("prompt", "tool") and not cue.agent:
+        sources, room = OCCASIONS["start"].sources + sources, room + settings.start_budget
+        member.missed_its_start = False
     via = "read" if cue.read and cue.occasion == "tool" else cue.occasion
     telling = Telling(at_hand, member, settings, cue, via, room)
     if cue.occasion in ("start", "prompt"):

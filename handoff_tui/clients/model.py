@@ -1,7 +1,6 @@
 """The one way to call a language model: the person's own client, once, with no tools."""
 
 import contextlib
-import json
 import os
 import shutil
 import subprocess
@@ -17,7 +16,7 @@ import psutil
 
 from handoff_tui.clients import known, surroundings
 from handoff_tui.clients.interface import Client
-from handoff_tui.clients.model_errors import ModelError, NoModel, NotLoggedIn, failure
+from handoff_tui.clients.model_errors import Malformed, ModelError, NoModel, NotLoggedIn, failure
 from handoff_tui.clients.model_replies import Finished, ModelCall, ModelReply, Schema, from_prose
 from handoff_tui.clients.process_groups import doomed_group
 from handoff_tui.errors import HandoffError
@@ -77,12 +76,17 @@ class Model:
                     system, prompt, schema, model, variables, checkout, Path(folder), run
                 )
 
-            if command := self.settings.model_command:
-                reply = _ask_command(command, call("/bin/sh"))
-            else:
-                reply = self._ask_a_client(call)
-        characters = len(system) + len(prompt) + len(json.dumps([schema, reply.fields]))
-        return ModelReply(reply.fields, reply.tokens or characters // _CHARACTERS_IN_A_TOKEN)
+            try:
+                command = self.settings.model_command
+                reply = (
+                    _ask_command(command, call("/bin/sh")) if command else self._ask_a_client(call)
+                )
+            except Malformed as error:
+                error.tokens = _estimate(system, prompt, schema, error.prose)
+                raise
+        return ModelReply(
+            reply.fields, reply.tokens or _estimate(system, prompt, schema, reply.fields)
+        )
 
     def _ask_a_client(self, call: Callable[[str, str], ModelCall]) -> ModelReply:
         """Only a client with no login gives way to the next. One that was refused never does."""
@@ -193,6 +197,10 @@ def _ask_command(command: str, call: ModelCall) -> ModelReply:
     if status:
         raise failure(said, "`model_command`", "Check that command's login.", command)
     return ModelReply(from_prose(output, call.schema))
+
+
+def _estimate(*texts: object) -> int:
+    return sum(len(str(text)) for text in texts) // _CHARACTERS_IN_A_TOKEN
 
 
 def _text(file: IO[bytes]) -> str:

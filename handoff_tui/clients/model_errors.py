@@ -56,6 +56,8 @@ class Malformed(ModelError):
         super().__init__("The model's reply was malformed: not the JSON asked for. Try again.")
         self.prose = prose
         """What it wrote instead, if anything. A caller that can check it may still use it."""
+        self.tokens = 0
+        """An estimate of what the call spent all the same."""
 
 
 def failure(said: str, title: str, log_in: str, check: str, status: object = "") -> ModelError:

@@ -203,4 +203,5 @@ class Hooks:
         if cue.occasion == "start":
             mistakes = (f"handoff: {each}" for each in self.settings.mistakes(member.variables))
             reply = replace(reply, shown="\n".join(filter(None, [reply.shown, *mistakes])))
+            member.missed_its_start = not render(reply)
         return Answer(render(reply), telling)

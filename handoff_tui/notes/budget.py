@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass
 
 from handoff_tui.clients.model import Model
-from handoff_tui.clients.model_errors import NoModel, UsageLimit
+from handoff_tui.clients.model_errors import Malformed, NoModel, UsageLimit
 from handoff_tui.clients.model_replies import ModelReply, Schema
 from handoff_tui.errors import HandoffError
 from handoff_tui.events import now
@@ -54,7 +54,8 @@ class Budget:
             self.lane(self._add, dict.fromkeys(counted, -1), str(error), model.client, until)
             raise Paused(str(error)) from error
         except HandoffError as error:
-            self.lane(self._add, {}, "" if model.cancelled() else str(error), model.client)
+            spent = {"tokens": error.tokens} if isinstance(error, Malformed) else {}
+            self.lane(self._add, spent, "" if model.cancelled() else str(error), model.client)
             raise
         self.lane(self._add, {"tokens": reply.tokens}, "", model.client)
         return reply

@@ -83,6 +83,8 @@ class Member:
         """Why mail that would wake it is waiting."""
         self.may_have_rewound = False
         """Its next prompt may follow a rewind, which can be seen only afterwards."""
+        self.missed_its_start = False
+        """Its client takes no context at that kind of start, so the next briefing has it."""
         self.is_owed_a_briefing = False
         """Its last prompt did follow one, so that briefing may have left things out."""
         self.task = Task()

@@ -40,6 +40,15 @@ def change_the_cart(world):
     other.stop()
 
 
+def letter(world, role, text):
+    """From a colleague, since the person's own message would arrive as a prompt."""
+    colleague = world.session("post")
+    try:
+        return colleague.use("send_message", role=role, text=text)
+    finally:
+        colleague.close()
+
+
 def persons_prompts(world, role):
     requests = world.hub.call("log", kind="request", role=role)
     return sorted(request["text"] for request in requests if request["origin"] == "person")
@@ -67,7 +76,7 @@ def test_plain_codex_sessions_keep_their_roles_and_are_woken(world, codex, tmux,
     )
     model.script("round the total", edit, edit, say("Rounded."))
     web.type("half typed")
-    assert "being woken" in handoff("send", "web", "Please round the total")
+    assert "being woken" in letter(world, "web", "Please round the total")
     until(lambda: len(model.sent("round the total")) == 3, explain=web.screen)
     _, held, last = model.sent("round the total")
     assert HELD in held and "Count in cents" in held
@@ -79,14 +88,14 @@ def test_plain_codex_sessions_keep_their_roles_and_are_woken(world, codex, tmux,
     answer = threading.Event()
     model.script("Think long", lambda _: answer.wait(60) and say("late"))
     handoff("wakes", "pause")
-    handoff("send", "api", "An early letter")
+    letter(world, "api", "An early letter")
     submit(api, "Think long", lambda: model.sent("Think long"))
     api.press("Escape")
     state_is(world, "api", "paused", api)
     answer.set()
     handoff("wakes", "resume")
     model.script("after the pause", 400)
-    handoff("send", "api", "Go on after the pause")
+    letter(world, "api", "Go on after the pause")
     until(lambda: "scripted failure" in world.roles()["api"]["detail"], explain=api.screen)
     assert model.sent("after the pause")[-1].count("An early letter") == 1
 
@@ -117,7 +126,7 @@ def test_gemini_gets_mail_once_is_held_once_and_keeps_its_role(world, gemini, tm
     )
     gemini.wait_for(pane)
     state_is(world, "web", "idle", pane)
-    assert "Gemini CLI cannot be woken" in handoff("send", "web", "First letter")
+    assert "Gemini CLI cannot be woken" in letter(world, "web", "First letter")
     receipts = []
 
     def edit_after_a_change(_):
@@ -125,7 +134,7 @@ def test_gemini_gets_mail_once_is_held_once_and_keeps_its_role(world, gemini, tm
         return gm.tool("write_file", file_path="api/cart.py", content="cart = 2\n")
 
     def mail_in_mid_answer(_):
-        receipts.append(handoff("send", "web", "Second letter"))
+        receipts.append(letter(world, "web", "Second letter"))
         return say("Rounded.")
 
     retry = gm.tool("write_file", file_path="api/cart.py", content="cart = 2\n")
@@ -138,7 +147,7 @@ def test_gemini_gets_mail_once_is_held_once_and_keeps_its_role(world, gemini, tm
 
     answer = threading.Event()
     model.script("Think long", lambda _: answer.wait(60) and say("late"))
-    handoff("send", "web", "Third letter")
+    letter(world, "web", "Third letter")
     submit(pane, "Think long", lambda: model.sent("Think long"))
     pane.press("Escape")
     state_is(world, "web", "paused", pane)
@@ -161,6 +170,11 @@ def test_gemini_gets_mail_once_is_held_once_and_keeps_its_role(world, gemini, tm
     outcomes = {request["outcome"] for request in world.hub.call("log", kind="request")}
     assert {"Rounded.", "Read it."} <= outcomes
     assert len(world.hub.call("log", kind="edit", role="web")) == 1
+
+    state_is(world, "web", "idle", pane)
+    model.script("Fail now", (400, "Quota exceeded"))
+    submit(pane, "Fail now", lambda: model.sent("Fail now"))
+    until(lambda: world.roles()["web"]["attention"] == "limit", explain=world.roles)
 
 
 def test_gemini_stops_waiting_once_its_command_is_allowed(world, gemini, tmux, handoff):
@@ -202,7 +216,9 @@ def test_a_mixed_team_comes_up_is_woken_and_comes_back(world, codex, gemini, tmu
         for role in ("api", "web", "docs"):
             state_is(world, role, "idle", panes[role])
         return panes, {
-            name: (role["client"], role["session"]) for name, role in world.roles().items()
+            name: (role["client"], role["session"])
+            for name, role in world.roles().items()
+            if name != "post"
         }
 
     panes, team = up("api:codex", "web:gemini", "docs")
@@ -214,7 +230,7 @@ def test_a_mixed_team_comes_up_is_woken_and_comes_back(world, codex, gemini, tmu
     )
     panes["api"].shows("Joined the team")
     assert not codex.model.requests
-    assert "being woken" in handoff("send", "api", "Describe the port")
+    assert "being woken" in letter(world, "api", "Describe the port")
     woken = until(lambda: codex.model.sent("Describe the port"), explain=panes["api"].screen)[0]
     assert "Your role is api" in woken and "joining the team" not in woken
     gemini.wait_for(panes["web"])

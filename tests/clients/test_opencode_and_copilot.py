@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import threading
 from pathlib import Path
@@ -12,7 +13,14 @@ from handoff_tui import locate
 from handoff_tui.clients.model import Model
 from handoff_tui.clients.model_errors import LoginFailed, UsageLimit
 from handoff_tui.settings import Settings
-from tests.clients.test_in_terminals import HELD, change_the_cart, persons_prompts, state_is, submit
+from tests.clients.test_in_terminals import (
+    HELD,
+    change_the_cart,
+    letter,
+    persons_prompts,
+    state_is,
+    submit,
+)
 from tests.clients.test_models import ANSWER, SCHEMA, files_holding
 from tests.support.endpoint import say
 from tests.support.waiting import until
@@ -118,7 +126,6 @@ def test_it_goes_on_in_other_projects_and_with_a_frozen_hub(world, tmp_path, cli
 
 def test_it_comes_up_gets_mail_once_is_held_and_comes_back(world, client, tmux, handoff):
     handoff("init", "--client", client.name)
-    colleague = world.session("docs")
     shell, model = tmux.open(world.root, "sh", size=(240, 70)), client.model
 
     def up(*roles):
@@ -132,20 +139,17 @@ def test_it_comes_up_gets_mail_once_is_held_and_comes_back(world, client, tmux, 
         submit(pane, prompt, lambda: model.sent(prompt))
         state_is(world, "api", state, pane)
 
-    def letter(text):
-        return colleague.use("send_message", role="api", text=text)
-
     def edit_after_a_change(_):
         change_the_cart(world)
         return edit
 
     def mail_in_mid_answer(_):
-        letter("Second letter")
+        letter(world, "api", "Second letter")
         return say("Rounded.")
 
     pane = up("api", *(["--", "--allow-tool=write"] if client.name == "copilot" else []))
     assert not model.requests
-    receipt = letter("First letter")
+    receipt = letter(world, "api", "First letter")
     if client.name == "copilot":
         assert "Copilot CLI cannot be woken" in receipt
     else:
@@ -182,11 +186,22 @@ def test_it_comes_up_gets_mail_once_is_held_and_comes_back(world, client, tmux, 
     assert world.roles()["api"]["session"] == session and model.sent("Carry on")[-1].count(
         "Rounded."
     )
-    submit(pane, "/new", lambda: "Carry on" not in pane.screen())
+    submit(pane, "/compact", lambda: re.search(r"Compacted|Compaction · .* · \d", pane.screen()))
+    turn("Pick it up")
+    assert "Your task" in model.sent("Pick it up")[0]
+    submit(pane, "/new", lambda: "Pick it up" not in pane.screen())
     turn("Start afresh")
     assert "Your role is api" in model.sent("Start afresh")[0]
     handoff("import")
-    asked = ["Build it", "Carry on", "Fail now", "Round it", "Start afresh", "Think long"]
+    asked = [
+        "Build it",
+        "Carry on",
+        "Fail now",
+        "Pick it up",
+        "Round it",
+        "Start afresh",
+        "Think long",
+    ]
     assert persons_prompts(world, "api") == asked
 
 

@@ -15,7 +15,7 @@ def test_a_task_goes_round_the_clients(world, codex, gemini, opencode, copilot, 
     (copilot.home / "config.json").write_text(json.dumps({"trustedFolders": [str(folder)]}))
     (gemini.home / "trustedFolders.json").write_text(json.dumps({str(folder): "TRUST_FOLDER"}))
     clients = {"copilot": copilot, "codex": codex, "gemini": gemini, "opencode": opencode}
-    handoff("init", *(f"--client={name}" for name in clients))
+    handoff("init", "--client=claude", *(f"--client={name}" for name in clients))
     shell = tmux.open(world.root, "sleep", "600", size=(200, 60))
 
     def reply(client, text):

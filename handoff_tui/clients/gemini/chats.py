@@ -71,6 +71,13 @@ def last_words(transcript: str) -> str:
     return words_in(message.get("content")).strip() if message.get("type") == "gemini" else ""
 
 
+def last_error(transcript: str) -> str:
+    """Why the model failed, which no hook says."""
+    rows = (row for row in json_lines.last_rows(transcript) if row.get("type", "info") != "info")
+    message = next(rows, {})
+    return words_in(message.get("content")) if message.get("type") == "error" else ""
+
+
 def unreported_end(session: str, transcript: str, since: int) -> events.Paused | None:
     """No hook follows Esc, or a refusal in the permission dialog."""
     at = 0

@@ -82,7 +82,8 @@ def _event(name: str, data: dict[str, Any], common: dict[str, Any]) -> events.Ev
 def _end_of_turn(data: dict[str, Any], common: dict[str, Any]) -> events.Event:
     said = text_of(data.get("prompt_response")).strip()
     if said == _NO_ANSWER:
-        return events.Paused(interrupted=False, why="the model gave no answer", **common)
+        why = chats.last_error(common["transcript"]) or "the model gave no answer"
+        return events.Paused(interrupted=False, why=why, **common)
     # The payload joins all that the model said since the person's prompt.
     closing = chats.last_words(common["transcript"])
     outcome = closing if closing and said.endswith(closing) else said
