@@ -1,4 +1,4 @@
-"""Importing real history, against the last release, which cut no passages."""
+"""Importing real history, against the last release."""
 
 import os
 import statistics
@@ -12,7 +12,7 @@ from benchmarks.scratch import scratch_world
 from benchmarks.table import Row
 from tests.support.world import BIN, git, make_repository
 
-RELEASE = "e355ec0"
+RELEASE = "63361fb"
 _REPOSITORY = Path(__file__).parents[1]
 _HISTORY = _REPOSITORY.parent / "shared" / "data" / "recall" / "history.tar.gz"
 _ROUNDS = 3
@@ -56,4 +56,4 @@ def importing():
                 taken.append(_timed_import(tools, root, base / "history"))
     ours, theirs = map(statistics.median, times.values())
     figures = f"{ours:.1f} s against {theirs:.1f} s"
-    yield Row(f"Import of real history, against release {RELEASE}", figures, ours / theirs, 1)
+    yield Row(f"Import of real history, against release {RELEASE}", figures, ours / theirs, 0.5)

@@ -14,6 +14,9 @@ STORED_TEXT_LIMIT = 32_000
 WRITTEN_TEXT_LIMIT = 8_000
 """Characters allowed in a message, decision or need; more is refused."""
 
+REPLY_LIMIT = 8_000
+"""Characters in the reply of one of handoff's tools."""
+
 FAR_FUTURE = 10**13
 
 

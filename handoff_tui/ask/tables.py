@@ -23,18 +23,20 @@ def table(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> list[str]:
 
 
 def for_model(
-    columns: Sequence[str], rows: Sequence[Sequence[Any]], cut: bool, budget: int = 12_000
+    columns: Sequence[str], rows: Sequence[Sequence[Any]], cut: bool, budget: int = 7_000
 ) -> str:
     """One JSON array a line, so that stored text cannot pass for a row of its own."""
     lines, used = [json.dumps(list(columns), ensure_ascii=False)], 0
     for row in rows:
         short = [v if len(str(v)) <= 1_500 else cell(v, 1_500) for v in row]
         line = json.dumps(short, ensure_ascii=False)
-        if (used := used + len(line)) > budget:
+        if (used := used + len(line) + 1) > budget:
             break
         lines.append(line)
     shown, total = len(lines) - 1, count(len(rows), "row")
     if shown == len(rows) and not cut:
         return "\n".join([*lines, total])
     more = "more than " if cut else ""
-    return "\n".join([*lines, f"Cut: the first {shown} of {more}{total}. Narrow or aggregate."])
+    return "\n".join(
+        [*lines, f"Cut: the first {shown} of {more}{total}. Narrow, aggregate or SKIP."]
+    )

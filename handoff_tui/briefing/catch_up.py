@@ -3,9 +3,11 @@
 from handoff_tui import wording
 from handoff_tui.briefing import items, peers
 from handoff_tui.briefing.telling import Telling
-from handoff_tui.events import WRITTEN_TEXT_LIMIT
+from handoff_tui.events import REPLY_LIMIT
 from handoff_tui.graph import reads, sessions
 from handoff_tui.graph.store import Role
+
+_LONGEST_NEED = REPLY_LIMIT - 1_000  # so that it fits with its heading
 
 
 def needs(telling: Telling) -> None:
@@ -13,7 +15,7 @@ def needs(telling: Telling) -> None:
     for need in reads.open_needs(telling.store, recipient=telling.member.session.role):
         if about and need.author != about.id:
             continue
-        if not telling.add(wording.need(need, WRITTEN_TEXT_LIMIT), need):
+        if not telling.add(wording.need(need, _LONGEST_NEED), need):
             telling.left_out["need"] += 1
         elif need.queued and not telling.agent:
             telling.mail.append(need)

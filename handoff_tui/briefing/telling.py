@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from handoff_tui import wording
 from handoff_tui.clients.interface import Client, Reply
-from handoff_tui.events import derive_id, now
+from handoff_tui.events import REPLY_LIMIT, derive_id, now
 from handoff_tui.graph import learned
 from handoff_tui.graph.branches import DROPPED
 from handoff_tui.graph.store import Role, Store
@@ -118,13 +118,16 @@ class Telling:
         is_own = record.session == session.id and record.agent == self.agent
         return is_own and not session.context.epoch and record.request not in session.work.rewound
 
+    @property
+    def _most(self) -> int:
+        """All that one reply may hold, mail included."""
+        limit = self.client.hooks.context_limit
+        return min(limit, REPLY_LIMIT) if self.cue.occasion == "catch_up" else limit
+
     def add(self, line: str, *records: Record, via: str = "") -> bool:
         """Add the line if it fits, and note the records as told."""
         size, fixed = self.client.hooks.width(line) + 3, len(self.heading) + _CLOSING_ROOM
-        if (
-            fixed + self._spent + size > self.budget
-            or fixed + self._size + size > self.client.hooks.context_limit
-        ):
+        if fixed + self._spent + size > self.budget or fixed + self._size + size > self._most:
             return False
         self._spent += size
         self._append(line, size, records, via)
@@ -135,7 +138,7 @@ class Telling:
         if begun := self.member.told_of.get(record.id, 0):
             line = "continued: " + wording.message(replace(record, text=record.text[begun:]))
         size = self.client.hooks.width(line) + 3
-        room = self.client.hooks.context_limit - len(self.heading) - _CLOSING_ROOM - self._size
+        room = self._most - len(self.heading) - _CLOSING_ROOM - self._size
         if size > room:
             if not self.lines:
                 self._add_part(record, begun, room)

@@ -8,10 +8,10 @@ from typing import Any
 import anyio
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import Tool, ToolAnnotations
+from mcp.types import CallToolResult, TextContent, Tool, ToolAnnotations
 from pydantic import ValidationError
 
-from handoff_mcp import tools
+from handoff_mcp import paging, tools
 from handoff_tui import __version__
 from handoff_tui.clients import surroundings
 from handoff_tui.text import without_echo
@@ -24,25 +24,27 @@ INSTRUCTIONS = (
     "deciding what may be decided already. News arrives by itself, marked [handoff]: do not poll."
 )
 _ALWAYS_LOADED = ("record_decision", "record_need", "resolve_need", "send_message")
-_READ_ONLY = (
-    *("why", "search", "timeline", "pr", "memory", "catch_up"),
-    *("graph_guide", "query_graph", "knowledge", "insights"),
-)
+_READ_ONLY = (*paging.PAGED, "catch_up", "query_graph")
 
 
 class Server(MCPServer):
     async def list_tools(self) -> list[Tool]:
         listed = await super().list_tools()
-        return [t.model_copy(update={"input_schema": _lean(t.input_schema)}) for t in listed]
+        return [t.model_copy(update={"input_schema": _lean(t)}) for t in listed]
 
     async def call_tool(self, name: str, arguments: dict[str, Any], *rest: Any, **more: Any) -> Any:
+        page = paging.page_number(arguments.get("page") or 1) if name in paging.PAGED else 1
         try:
-            return await super().call_tool(name, arguments, *rest, **more)
+            result = await super().call_tool(name, arguments, *rest, **more)
         except ToolError as error:
             if not isinstance(cause := error.__cause__, ValidationError):
                 raise ToolError(without_echo(str(error))) from error.__cause__
             faults = "; ".join(f"`{fault['loc'][0]}`: {fault['msg']}" for fault in cause.errors())
             raise ToolError(f"{faults}. Nothing was done. Correct that and call again.") from cause
+        for part in result.content if isinstance(result, CallToolResult) else ():
+            if isinstance(part, TextContent):
+                part.text = paging.page_of(name, part.text, page)
+        return result
 
 
 def build() -> Server:
@@ -74,12 +76,13 @@ def serve(server: Server) -> None:
     (server if is_wanted else Server("handoff", version=__version__, log_level="ERROR")).run()
 
 
-def _lean(schema: dict[str, Any]) -> dict[str, Any]:
+def _lean(tool: Tool) -> dict[str, Any]:
     """Every session pays for these bytes: drop titles, defaults and the spelling of optional."""
-    properties = {}
+    schema, properties = tool.input_schema, {}
     for name, described in schema.get("properties", {}).items():
         plain = next(iter(described.get("anyOf", [])), described)
         properties[name] = {k: v for k, v in plain.items() if k not in ("title", "default")}
+    properties |= {"page": {"type": "integer"}} if tool.name in paging.PAGED else {}
     return {k: v for k, v in schema.items() if k != "title"} | {"properties": properties}
 
 

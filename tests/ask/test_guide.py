@@ -98,6 +98,6 @@ def test_the_guide_is_true_of_a_real_graph(shop):
 
     assert session.use("query_graph", cypher="RETURN 1 AS n") == '["n"]\n[1]\n1 row'
     many = session.use("query_graph", cypher="UNWIND range(1, 5000) AS n RETURN n, 'some text'")
-    assert len(many) < 14_000 and "of more than 1,000 rows" in many
+    assert len(many) <= 8_000 and "of more than 1,000 rows" in many
     with pytest.raises(HandoffError, match="read-only"):
         session.use("query_graph", cypher="CREATE ()")

@@ -1,5 +1,8 @@
 """Each tool, called as a client calls it."""
 
+import pytest
+
+from handoff_tui.errors import HandoffError
 from tests.support.world import git
 
 
@@ -47,3 +50,21 @@ def test_each_tool_answers_and_those_that_say_they_only_read_write_no_record(wor
         assert expected in session.use(name, **arguments), name
         is_read_only = tools[name].get("annotations", {}).get("readOnlyHint", False)
         assert is_read_only == (state() == before), name
+
+
+def test_a_long_reply_comes_in_pages_that_add_up_to_it(world):
+    api, web = world.session("api"), world.session("web")
+    refs = [api.decide(f"Rate {n} " + "is set " * 80, "as agreed " * 55, "tax") for n in range(10)]
+    first, second = (api.use("timeline", topic="tax", page=page) for page in (1, 2))
+    assert first == api.use("timeline", topic="tax") and len(first) <= 8_000
+    assert "page=2" in first and "page=" not in second and not second.startswith(" ")
+    lines = f"{first}\n{second}".split("\n")
+    assert [line.split()[0] for line in lines if "Rate" in line] == refs
+    for page, cause in ((3, "the last is page 2"), ("many", "whole number")):
+        with pytest.raises(HandoffError, match=cause):
+            api.use("timeline", topic="tax", page=page)
+
+    web.use("send_message", role="api", text="word " * 1_598 + "the end")
+    replies = [api.request("tools/call", name="catch_up", arguments={}) for _ in range(2)]
+    texts = [reply["content"][0]["text"] for reply in replies]
+    assert max(map(len, texts)) <= 8_000 and "the end" in texts[1] and "[Cut" not in texts[0]
