@@ -87,7 +87,7 @@ def test_live_starts_three_real_sessions_and_cleans_up(tmp_path, scratch, tmux, 
         accept_trust(opened[role])
     for task in ("You own api/", "You own web/", "Write a Dockerfile"):
         until(lambda task=task: endpoint.sent(task), timeout=90)
-    for text in ("●3", "You own api/"):
+    for text in ("3 live", "You own api/"):
         opened["(screen)"].shows(text)
     pid = pane.pid
     pane.press("C-c")
