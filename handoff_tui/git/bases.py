@@ -30,6 +30,10 @@ class Branches:
         listing = output(root, "config", "-z", "--get-regexp", r"^branch\.")
         self._config = dict(entry.partition("\n")[::2] for entry in listing.split("\0"))
 
+    def mark(self) -> object:
+        """It differs once any branch has moved, or its config has changed."""
+        return self.refs, self._config
+
     def noted(self, branch: str, key: str) -> str:
         return self._config.get(f"branch.{branch}.{key}", "")
 

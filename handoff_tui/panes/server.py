@@ -43,7 +43,8 @@ def chain(socket: str, *commands: Sequence[str]) -> list[str]:
     return list(done.stdout)
 
 
-def load_buffer(socket: str, text: str, *options: str) -> None:
+def load_buffer(socket: str, text: str, *options: str, then: Sequence[str] = ()) -> bool:
     """Through stdin, which libtmux has not, so that the text is in no process's arguments."""
     command = ["tmux", *(["-S", socket] if socket else []), "load-buffer", *options, "-"]
-    subprocess.run(command, input=text.encode(), capture_output=True, check=False)
+    command += [";", *then] if then else []
+    return not subprocess.run(command, input=text.encode(), capture_output=True).returncode

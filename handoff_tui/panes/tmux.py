@@ -137,8 +137,9 @@ def press(place: Place, key: str) -> None:
 def type_text(place: Place, text: str, *, pasted: bool = False) -> None:
     """`send-keys -l` loses text that starts with a dash or ends in a semicolon."""
     buffer = f"handoff-{os.urandom(6).hex()}"
-    server.load_buffer(place.socket, text, "-b", buffer)
-    server.run(place.socket, "paste-buffer", *["-p"] * pasted, "-d", "-b", buffer, "-t", place.pane)
+    paste = ("paste-buffer", *["-p"] * pasted, "-d", "-b", buffer, "-t", place.pane)
+    if not server.load_buffer(place.socket, text, "-b", buffer, then=paste):
+        raise HandoffError(f"tmux could not type into the pane {place.pane}. It may have closed.")
 
 
 def copy(text: str) -> None:

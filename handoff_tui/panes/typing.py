@@ -14,12 +14,14 @@ from handoff_tui.panes.tmux import Place
 from handoff_tui.text import printable
 
 _ANY_INPUT = re.compile(r"[❯›>*](\s|$)")
-_CHOICE = re.compile(r"([❯›>●]\s*)?([1-9])\. +(\S.*)")
+_CHOICE = re.compile(r"([❯›>●]\s?)?([1-9])\. +(\S.*)")
+_STYLE = re.compile(r"\x1b\[[\d;:]*m")
 _RULE = re.compile(r"[─━╭╮]{20}")
 _DIALOG_LINES = 30
 _FOOTER_LINES = 8
 _ECHO_SECONDS = 3
-_PASTE_SECONDS = 0.05  # a client takes an Enter that comes sooner as part of the paste
+_ENTERS = 3
+_ENTER_SECONDS = 0.7  # some clients take an Enter that follows a paste at once as part of it
 
 
 class Dialog(NamedTuple):
@@ -33,6 +35,7 @@ class _Input(NamedTuple):
     """Its line up to the cursor."""
     after: str
     """The rest of that line, less a placeholder."""
+    dialog: Dialog | None
 
     def is_empty(self, mark: str) -> bool:
         return bool(re.fullmatch(rf"[\s│]*(?:{mark})\s+", self.before)) and not self.after
@@ -49,7 +52,7 @@ def runs_in(place: Place, pid: int) -> bool:
 def as_text(words: str) -> str:
     """So that a first `!` starts no shell, and a last `@name` or backslash takes no Enter."""
     words = printable(words).strip()
-    return f"{' ' * (not words[:1].isalnum())}{words} "
+    return f"{' ' * (not words[:1].isalpha())}{words} "
 
 
 def submit(place: Place, pid: int, mark: str, words: str, is_idle: Callable[[], bool]) -> str:
@@ -57,24 +60,32 @@ def submit(place: Place, pid: int, mark: str, words: str, is_idle: Callable[[], 
     with contextlib.suppress(psutil.Error):
         if psutil.Process(pid).status() == psutil.STATUS_STOPPED:  # a shell has the pane
             return "its client is suspended"
-    if not _input(place).is_empty(mark) or not is_idle():
-        return "it shows a dialog" if dialog_in(place) else "its input is not empty"
+    shown = _input(place)
+    if shown.dialog or not shown.is_empty(mark) or not is_idle():
+        return "it shows a dialog" if shown.dialog else "its input is not empty"
     tmux.type_text(place, as_text(words), pasted=True)
     deadline = time.monotonic() + _ECHO_SECONDS
-    while (now := _input(place)).is_empty(mark) and time.monotonic() < deadline:
-        time.sleep(0.01)
-    time.sleep(_PASTE_SECONDS)
-    # A dialog that has opened meanwhile would take Enter for a yes.
-    has_pasted = not now.is_empty(mark) and not _input(place).after
-    if has_pasted and not dialog_in(place) and is_idle():
+    while (pasted := _input(place)).is_empty(mark) and time.monotonic() < deadline:
+        time.sleep(0.005)
+    shown = pasted
+    for _ in range(_ENTERS):
+        # A dialog that has opened meanwhile would take Enter for a yes.
+        is_ours = shown.before == pasted.before or not shown.before.strip(" │┃")
+        if shown.dialog or shown.after or shown.is_empty(mark) or not (is_ours and is_idle()):
+            break
         tmux.type_text(place, "\r")
+        time.sleep(_ENTER_SECONDS)
+        shown = _input(place)
     return ""
 
 
 def dialog_in(place: Place) -> Dialog | None:
+    return _dialog(tmux.capture(place.socket, place.pane))
+
+
+def _dialog(screen: str) -> Dialog | None:
     """The numbered choices at the foot of the screen, with the text above them."""
-    shown = printable(tmux.capture(place.socket, place.pane)).rstrip().split("\n")
-    lines = [line.strip(" │\xa0") for line in shown]
+    lines = [line.strip(" │\xa0") for line in printable(screen).rstrip().split("\n")]
     found = [(at, match) for at, line in enumerate(lines) if (match := _CHOICE.fullmatch(line))]
     first = max((n for n, (_, match) in enumerate(found) if match[2] == "1"), default=len(found))
     found = found[first:]
@@ -116,4 +127,6 @@ def _input(place: Place) -> _Input:
     rest = line.plain[x:].rstrip(" │\xa0")
     # A placeholder is dim, or stands apart from the cursor.
     is_dim = len(rest) > 1 and line.get_style_at_offset(Console(), x + 1).dim
-    return _Input(line.plain[:x].ljust(x), "" if is_dim or rest.startswith("  ") else rest)
+    after = "" if is_dim or rest.startswith("  ") else rest
+    before = line.plain[:x].ljust(x)
+    return _Input(before, after, _dialog(_STYLE.sub("", "\n".join(lines))))

@@ -23,6 +23,7 @@ _ITEM_WORDS = 60
 _ITEM_LENGTH = 600
 _LINE_LENGTH = 72
 _FILES = 5
+_CHANGES = 8  # git lists the rest, and only this has the why
 _WHAT, _WHY, _DROPPED, _OPEN = "What changed", "Why", "Tried and dropped", "Still open"
 _SENTENCE_END = re.compile(r"(?<=[.!?:;])\s")
 
@@ -129,9 +130,10 @@ def _chosen(
             if not item:
                 continue
             needed = min(len(item.text.split()), _ITEM_WORDS)
-            whole = cleaned(item.text) if needed < room else ""
+            has_room = needed < room and (heading != _WHAT or len(chosen[_WHAT]) < _CHANGES)
+            whole = cleaned(item.text) if has_room else ""
             text = one_line(" ".join(whole.split()[:_ITEM_WORDS]), _ITEM_LENGTH)
-            if needed >= room or (words := len(inert.plain(text).split()) + 1) > room:
+            if not has_room or (words := len(inert.plain(text).split()) + 1) > room:
                 left_out[item.noun] += 1
             elif text:
                 room, is_cut = room - words, is_cut or text != whole

@@ -70,9 +70,10 @@ def prepare(hub: HubClient, role: str, *, discard: bool = False) -> Finishing:
     tip = status.head(folder) if is_there else branches.refs.local.get(branch, "")
     is_own = branch in branches.refs.local and branch != base.name
     is_own = is_own and bases.checkouts(root).get(branch, folder) == folder
-    commits = positions.of(branches, branch, base, tip).commits if is_own or not branch else ()
+    has_commits = tip and (is_own or not branch)
+    commits = positions.of(branches, branch, base, tip).commits if has_commits else ()
     dirty = status.dirty(folder) if is_there else {}
-    parts = [f"{count(len(commits), 'commit')} that {base.name} lacks"] * bool(commits and tip)
+    parts = [f"{count(len(commits), 'commit')} that {base.name} lacks"] * bool(commits)
     parts += [f"uncommitted changes in {listed_paths(dirty)}"] * bool(dirty)
     if parts and not discard:
         raise Unlanded(
@@ -86,9 +87,8 @@ def prepare(hub: HubClient, role: str, *, discard: bool = False) -> Finishing:
 
 def finish(hub: HubClient, role: str, *, discard: bool = False) -> Finished:
     role = prepare(hub, role, discard=discard).work["role"]
-    hub = HubClient(
-        Project.find(hub.project.root), hub.caller
-    )  # its own folder may be the one to go
+    # The caller's own folder may be the one that goes.
+    hub = HubClient(Project.find(hub.project.root), hub.caller)
     project, team = hub.project, ending.running(hub)
     if ending.end(hub, team, [each for each in team if each.role == role]):
         raise HandoffError(f"{role} would not end. Quit it in its own terminal, then finish it.")
@@ -102,10 +102,12 @@ def finish(hub: HubClient, role: str, *, discard: bool = False) -> Finished:
         edited = hub.run(task_calls.edited_paths(role=role))
         if made := ignored_files.made_in(folder, edited):
             kept = str(_keep(project, folder, made, name))
-            notes.append(f"What git ignores there ({listed_paths(made)}) was moved to {kept}.")
+            notes.append(f"What no commit holds ({listed_paths(made)}) was moved to {kept}.")
     if branch and not unlanded:
         _pass_on_base(work["root"], branch, base)
     worktrees.remove(work["root"], folder, branch)
+    if folder:
+        notes += _remove_first_branch(work["root"], worktrees.branch_for(folder.name))
     hub.run(task_calls.end_task(role=role))
     lineup.drop(
         project, [role, *(each.pane.role for each in team if each.role == role and each.pane)]
@@ -152,6 +154,19 @@ def _keep(project: Project, folder: Path, paths: list[str], name: str) -> Path:
     except OSError as error:
         raise HandoffError(f"Cannot move {folder}'s ignored files to {kept}: {error}") from error
     return kept
+
+
+def _remove_first_branch(root: str, branch: str) -> list[str]:
+    """The one that was made for the role, if it has since gone to another."""
+    branches = bases.Branches(root)
+    if branch not in branches.refs.local or branch in bases.checkouts(root):
+        return []
+    base = branches.base_of(branch)
+    if positions.of(branches, branch, base).commits:
+        return [f"Its earlier branch {branch} has work that {base.name} lacks, and stays."]
+    _pass_on_base(root, branch, base.name)
+    worktrees.remove(root, None, branch)
+    return []
 
 
 def _pass_on_base(root: str, branch: str, base: str) -> None:

@@ -43,6 +43,8 @@ class Facts(NamedTuple):
     """With its base."""
     is_gone: bool = False
     """Its worktree is, and it has nothing left to land."""
+    seen: object = None
+    """What all this follows from."""
 
 
 class Progress:
@@ -86,7 +88,7 @@ class Progress:
         for role in found:
             if (git := self._facts[role].git) and (git["landed"] or git["ahead"]):
                 self.note_landing(role, git["base"] if git["landed"] else "")
-        if self._facts != before:
+        if any(self._facts[role][:-1] != before.get(role, Facts())[:-1] for role in found):
             self._store.touch(topics.TASKS)
             self._changed()
 
@@ -197,13 +199,25 @@ class Progress:
         is_there, tip = os.path.isdir(folder), branches.refs.local.get(branch, "")
         if session.state == "ended" and (branch == branches.refs.base or not (is_there or tip)):
             return Facts(is_gone=not is_there)
+        dirty = status.dirty(folder) if is_there else {}
+        # With the same commits and the same uncommitted files, one git process has been enough.
+        stamps = [_stamp(folder, path) for path in dirty]
+        seen = (
+            folder,
+            is_there,
+            branch,
+            branches.mark(),
+            stamps,
+            stamps and self._store.stamp("edit"),
+        )
+        if branch and seen == (before := self.facts(role.id)).seen:
+            return before
         try:
             found = work.changes(self._store, role, branches, folder, branch)
         except HandoffError:
             return Facts()
         position = found.position
         paths = tuple(file.path for file in found.files)
-        dirty = {} if found.until else status.dirty(found.folder)
         is_dirty = bool(dirty if branch != found.base else dirty.keys() & paths)
         git = GitState(
             base=found.base,
@@ -214,7 +228,8 @@ class Progress:
             **work.size(found.files),
         )
         mark = derive_id(found.until, *(_stamp(found.folder, path) for path in paths))
-        return Facts(git, paths, mark, position.conflicts, not is_there and not position.commits)
+        is_gone = not is_there and not position.commits
+        return Facts(git, paths, mark, position.conflicts, is_gone, seen)
 
 
 def cause_of(flag: Flag) -> str:

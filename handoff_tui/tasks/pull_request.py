@@ -118,7 +118,8 @@ def _base(root: str, typed: str, branch: str, head: str) -> tuple[str, list[str]
     """Its name, and its tips here and on remotes: any of them may be the one that is ahead."""
     if not head:
         raise HandoffError(
-            f"git has no commits to describe in {root}. `handoff doctor` checks git."
+            f"{branch or 'HEAD'} is gone or has no commit, so there is nothing to describe. "
+            "`handoff why COMMIT` explains what has landed."
         )
     known = Branches(root)
     is_branch = typed in known.refs.local or known.refs.tips_of(typed)

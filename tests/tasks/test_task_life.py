@@ -112,12 +112,15 @@ def test_finish_loses_nothing_and_leaves_nothing(world):
     for session in (kept, dropped):
         commit(session.folder, "wip")
         session.stop()
+    git(dropped.folder, "switch", "-q", "--detach")
+    git(root, "branch", "-f", "handoff/b", "main")
     (dropped.folder / "untracked").write_text("never committed\n")
     refused = world.run("finish", "b", "--yes", check=False)
     assert "1 commit that main lacks" in refused.stderr and world.roles()["b"]["state"] == "idle"
 
     ref = world.json("finish", "b", "--discard", "--yes")["ref"]
     assert git(root, "show", f"{ref}:untracked", f"{ref}:b") == "never committed\na line\n"
+    assert world.json("finish", "b")["ref"] == ""
     world.run("land", "a", "--yes")
     aside = Path(world.json("finish", "a", cwd=kept.folder)["kept"])
     assert {each.name: each.read_text() for each in aside.iterdir()} == {

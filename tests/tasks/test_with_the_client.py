@@ -127,7 +127,7 @@ def test_a_failed_start_leaves_nothing_and_a_switch_carries_the_task(
     endpoint.script(task, *steps, *[400] * 9)
     handoff("new", "-d", "--as", "cache", task, *EDITS)
     reaches(world, "cache", attention="finished")
-    handoff("send", "cache", "go on")
+    handoff("send", "cache", "1. go on\n2. as planned")  # which looks like a dialog once pasted
     reaches(world, "cache", attention="failed")
     endpoint.script(task)
     old = statuses(world)["cache"]
