@@ -8,6 +8,7 @@ from handoff_tui.briefing import items
 from handoff_tui.briefing.telling import Telling
 from handoff_tui.git.head import commit_of
 from handoff_tui.graph import commits
+from handoff_tui.notes.steering import is_muted_commit
 from handoff_tui.reasons import commit_reasons, decided_lines
 from handoff_tui.reasons.commit_reasons import Histories, History
 from handoff_tui.reasons.phrases import difference
@@ -87,10 +88,9 @@ def _add_commit(telling: Telling, intent: Intent) -> None:
         return
     request = task.query.request if task.query else ""
     found = commit_reasons.reason_for(history.result(), difference(intent.patch), request)
-    if not found or (sha := found.commit.sha) in {
-        *member.known_to(telling.agent),
-        *telling.commits,
-    }:
+    if not found or is_muted_commit(telling.store, sha := found.commit.sha):
+        return
+    if sha in member.known_to(telling.agent) or sha in telling.commits:
         return
     if any(
         edit.session == member.session.id for edit in commits.contained_in(telling.store, [sha])

@@ -25,7 +25,8 @@ _PASSAGES_FOR_A_REQUEST = 6
 def rules(telling: Telling) -> None:
     standing = reads.conventions(telling.store, telling.member.session.role)
     noted, room = [], _NOTED_RULES
-    for rule in sorted((r for r in standing if r.drawn), key=lambda rule: -rule.at):
+    drawn = sorted((rule for rule in standing if rule.drawn), key=lambda rule: rule.at)
+    for rule in reversed({rule.text.casefold(): rule for rule in drawn}.values()):
         if _may_tell(telling, rule) and (room := room - len(rule.text)) >= 0:
             noted.append(rule)
     recorded = [rule for rule in standing if not rule.drawn]

@@ -24,11 +24,11 @@ def notes(context: click.Context, now: bool, as_json: bool) -> None:
     """List the notes that a model drew from sessions, what waits, and today's spending."""
     if context.invoked_subcommand:
         return
-    client = hub()
+    client, said = hub(), ""
     if now:
         if client.run(note_calls.notes_state())["setting"] != "model":
             raise HandoffError(wording.OFFER)
-        warn(read_waiting(client, idle_too=True)["note"])
+        warn(said := read_waiting(client, idle_too=True)["note"])
     found = client.run(note_calls.kept(only_notes=True))
     state = client.run(note_calls.notes_state())
     if as_json:
@@ -40,8 +40,10 @@ def notes(context: click.Context, now: bool, as_json: bool) -> None:
         told = f"not told, as {note.muted}" if note.muted else f"told {count(each['told'], 'time')}"
         say(f"{note.ref:<5} {label}{note.text}")
         say(f"      “{note.quote}” ({told})", dim=True)
-    if state["setting"] == "model" and not found:
-        say("No notes yet. A session is read when it ends or has been idle for ten minutes.")
+    if state["problem"] in said:
+        state["problem"] = ""
+    if state["setting"] == "model" and not (found or now):
+        say("There are no notes. A session is read when it ends or has been idle for ten minutes.")
     is_off = state["setting"] != "model"
     for line in filter(
         None, [wording.OFFER if is_off else wording.progress(state), wording.spending(state)]
@@ -80,7 +82,7 @@ def confirm(refs: tuple[str, ...], replaces: str, as_json: bool) -> None:
 @click.option("--undo", is_flag=True, help="Have them told again.")
 @json_option
 def mute(refs: tuple[str, ...], undo: bool, as_json: bool) -> None:
-    """Stop decisions, notes or passages being told. Nobody is corrected, as `retract` would do."""
+    """Stop decisions, notes, passages or commits being told, and correct nobody."""
     report(hub().run(note_calls.mute(refs=refs, muted=not undo)), as_json)
 
 
@@ -107,6 +109,8 @@ def ask_once(wanted: bool | None) -> None:
             return
         say(wording.question(state))
         wanted = click.confirm("Write notes?", True)
+    elif wanted:
+        say(wording.question(state))
     if wanted is not None:
         say(client.run(note_calls.set_notes(on=wanted))["note"])
     if state["waiting"] and (note := read_waiting(client)["note"]):

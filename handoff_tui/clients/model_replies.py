@@ -93,10 +93,23 @@ def from_prose(prose: str, schema: Schema) -> dict[str, Any]:
     prose, is_json = prose.rpartition("</think>")[2].strip(), False
     for opening in islice(_OPENING.finditer(prose), _OPENINGS_TRIED):
         with contextlib.suppress(ValueError, RecursionError):
-            if fits(written := json.JSONDecoder().raw_decode(prose, opening.start())[0], schema):
+            written = json.JSONDecoder().raw_decode(prose, opening.start())[0]
+            if fits(written := _less_bad_items(written, schema), schema):
                 return dict(written)
             is_json = True
     raise Malformed("" if is_json else prose)
+
+
+def _less_bad_items(reply: dict[str, Any], schema: Schema) -> dict[str, Any]:
+    """A small model leaves out empty lists, and one bad item should not cost the good ones."""
+    for name, part in schema["properties"].items():
+        if isinstance(reply.get(name), list) and (item := part.get("items", {})).get("properties"):
+            empty: Schema = {
+                key: [] for key, field in item["properties"].items() if "items" in field
+            }
+            whole = [empty | each for each in reply[name] if isinstance(each, dict)]
+            reply[name] = [each for each in whole if fits(each, item)] or reply[name]
+    return reply
 
 
 def total(counts: Mapping[str, Any], *names: str) -> int:

@@ -18,6 +18,11 @@ _BLAMED = re.compile(r"(?ms)^([0-9a-f]{40,64}) \d+ \d+ \d+$.*?^filename ([^\n]*)
 _INSERTIONS = re.compile(r"(\d+) insertion")
 
 
+def committed_text(file: str) -> str:
+    folder, name = os.path.split(file)
+    return run(folder, "cat-file", "blob", f"HEAD:./{name}", seconds=_SECONDS).output
+
+
 def patches_of(file: str) -> list[tuple[str, str]]:
     """Each commit's sha and hunks, newest first and through renames. A submodule has its own.
 

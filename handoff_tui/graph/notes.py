@@ -8,6 +8,8 @@ from handoff_tui.graph.store import Store
 from handoff_tui.protocol import topics
 from handoff_tui.records import KINDS, Record
 
+CONTRADICTS = "it contradicts "
+
 _ANSWERED = "MATCH (s)-[:RECEIVED]->(r) WHERE r.at > coalesce(s.noted_at, 0) AND r.outcome <> ''"
 
 
@@ -56,15 +58,16 @@ def of_session(store: Store, session: str) -> list[Record]:
     return store.records(match, "ORDER BY n.at, n.seq", id=session)
 
 
-def mark_read(store: Store, session: str, through: int, *, is_noted: bool) -> None:
-    """Text that was only passed over leaves the session's passages to be told."""
-    store.db.write(
+def mark_read(store: Store, session: str, through: int, *, is_noted: bool) -> bool:
+    """Returns whether all so far was noted. If some was skipped, its passages are still told."""
+    rows = store.db.write(
         "MATCH (s:Session {id: $id}) SET s.noted_at = $through, s.note_failures = null, "
-        "s.noted = coalesce(s.noted, $noted)",
+        "s.noted = coalesce(s.noted, true) AND $noted RETURN s.noted",
         id=session,
         through=through,
-        noted=is_noted or None,
+        noted=is_noted,
     )
+    return bool(rows and rows[0][0])
 
 
 def mark_failed(store: Store, session: str, failures: int, at: int) -> None:
@@ -117,6 +120,22 @@ def set_muted(store: Store, record: Record, why: str) -> None:
     query = f"MATCH (n:{KINDS[record.kind].label} {{id: $id}}) SET n.muted = $why"
     store.db.write(query, id=record.id, why=why or None)
     store.touch("decision", topics.NOTES)
+
+
+def end_disputes(store: Store) -> None:
+    """A note that was muted for contradicting a decision is judged anew once that has gone."""
+    rows = store.db.read(
+        "MATCH (n:Decision) WHERE n.muted STARTS WITH $why AND n.valid_to IS NULL "
+        "OPTIONAL MATCH (old:Record {ref: substring(n.muted, size($why))}) "
+        "WITH n, old WHERE old IS NULL OR old.valid_to IS NOT NULL RETURN collect(n.id)",
+        why=CONTRADICTS,
+    )
+    if ids := rows[0][0]:
+        query = (
+            "UNWIND $ids AS id MATCH (n:Decision {id: id}) SET n.muted = null, n.compared = null"
+        )
+        store.db.write(query, ids=ids)
+        store.touch("decision", topics.NOTES)
 
 
 def confirm(store: Store, note: Record) -> None:

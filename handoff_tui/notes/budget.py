@@ -14,6 +14,7 @@ from handoff_tui.protocol import topics
 from handoff_tui.redaction.intake import captured
 
 _PAUSE = 30 * 60_000  # where nothing says when a limit or a failed login will be over
+_OUTAGE = 3  # failures in a row
 
 
 class Paused(HandoffError):
@@ -26,6 +27,9 @@ class Budget:
 
     store: Store
     lane: Lane
+    worked_at: int = 0
+    """When a call last gave a usable reply."""
+    _failures: int = 0
 
     def today(self, counted: str) -> int:
         """`calls`, `tokens`, or `fact_calls`, which are among the calls."""
@@ -54,9 +58,13 @@ class Budget:
             self.lane(self._add, dict.fromkeys(counted, -1), str(error), model.client, until)
             raise Paused(str(error)) from error
         except HandoffError as error:
+            self._failures += not model.cancelled()
             spent = {"tokens": error.tokens} if isinstance(error, Malformed) else {}
-            self.lane(self._add, spent, "" if model.cancelled() else str(error), model.client)
+            problem = "" if model.cancelled() else str(error)
+            until = now() + _PAUSE if self._failures >= _OUTAGE else 0
+            self.lane(self._add, spent, problem, model.client, until)
             raise
+        self._failures, self.worked_at = 0, now()
         self.lane(self._add, {"tokens": reply.tokens}, "", model.client)
         return reply
 

@@ -76,7 +76,7 @@ def _overturn(mailbox: Mailbox, earlier: Record, later: Record) -> None:
     if earlier.drawn:
         notes.replace_with(mailbox.store, earlier, later)
     elif later.drawn:  # a model's reading does not overrule what somebody recorded
-        notes.set_muted(mailbox.store, later, f"it contradicts {earlier.ref}")
+        notes.set_muted(mailbox.store, later, notes.CONTRADICTS + earlier.ref)
         text = (
             f"The note {later.ref} contradicts the decision {earlier.ref}, and is not told. If the "
             f"note is right: `handoff notes confirm {later.ref} --replaces {earlier.ref}`."

@@ -66,6 +66,8 @@ _LONGEST = 600
 _LEAST_QUOTED = 8  # letters
 _LEAST_GROUNDED = 0.5
 _ACTIONABLE = re.compile(r"\w+://[^\s)>\"'`]*[\w/]|\|\s*(?:ba|z)?sh\b|[\w.+-]+@[\w-]+\.\w+")
+_RELAYED = re.compile(r'(?<!\S)"\S[^"]{40,}\S"|“[^”]{40,}”|«[^»]{40,}»')  # somebody else's words
+_NEGATION = re.compile(r"(?i)\b(?:no|not|never|dont|avoid|without|stop)\b|n['’]t\b")
 
 
 class Drawn(NamedTuple):
@@ -90,29 +92,33 @@ def believed(excerpt: Excerpt, reply: Mapping[str, Any]) -> list[Drawn]:
             continue
         is_grounded = len(words & said) >= _LEAST_GROUNDED * len(words)
         is_grounded &= all(target in own for target in _ACTIONABLE.findall(text))
-        if is_grounded and (place := _place_of(quote, excerpt, is_rule=is_rule)):
+        if is_grounded and (place := _place_of(quote, text, excerpt, is_rule=is_rule)):
             when = tuple(filter(None, (_clean(each, 160) for each in note["when"][:4])))
             files = () if is_rule else tuple(sorted(paths.intersection(note["files"])))
             found.append(Drawn(_clean(text), _clean(quote), when, files, is_rule, *place))
     return found
 
 
-def _place_of(quote: str, excerpt: Excerpt, *, is_rule: bool) -> tuple[Turn, str] | None:
+def _place_of(quote: str, text: str, excerpt: Excerpt, *, is_rule: bool) -> tuple[Turn, str] | None:
     """The last turn that has the words, whatever their markup and punctuation."""
-    if len(wanted := _letters(quote)) < _LEAST_QUOTED:
+    if len(letters := [*filter(str.isalnum, _folded(quote))]) < _LEAST_QUOTED:
         return None
+    wanted = re.compile(r"[\W_]*".join(letters))
     for turn in reversed(excerpt.turns):
-        sources = {"prompt": turn.typed} | (
-            {} if is_rule else {"closing": turn.answer, "commit": turn.commits}
-        )
-        for source, text in sources.items():
-            if wanted in _letters(text):
-                return turn, source
+        sources = {"prompt": turn.typed, "closing": turn.answer, "commit": turn.commits}
+        for source, said in (
+            {"prompt": _RELAYED.sub("", turn.typed)} if is_rule else sources
+        ).items():
+            if found := wanted.search(said := _folded(said)):
+                before = re.split(r"[.,;:!?—]", said[: found.start()])[-1].split()[-2:]
+                # A quote that was cut after its "never" says the opposite.
+                is_inverted = _NEGATION.search(" ".join(before)) and not _NEGATION.search(text)
+                return None if is_inverted else (turn, source)
     return None
 
 
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def _clean(text: str, limit: int = _LONGEST) -> str:

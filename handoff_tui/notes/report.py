@@ -9,10 +9,11 @@ OFFER = "Notes are off. `handoff notes on` has a small model write down what eac
 
 
 def question(state: NotesState) -> str:
+    cost = "" if state["model"].startswith("the command") else " It spends your quota."
     return (
         "Notes: a small model can read each session once and write down what was settled, so that "
         "later sessions are told less, and better.\n"
-        f"  Model: {state['model'] or 'the smallest of the client'}. It spends your quota.\n"
+        f"  Model: {state['model'] or 'the smallest of the client'}.{cost}\n"
         f"  Calls: about one for each session ({count(state['waiting'], 'session')} would be read "
         f"now), and at most {state['calls_per_day']} a day.\n"
         "  Sent: your prompts, the closing words, commit messages and paths, with secrets removed. "
@@ -36,7 +37,8 @@ def progress(state: NotesState) -> str:
         state["waiting"]
     )
     if until := state["paused_until"]:
-        parts.append(f"Paused until {time.strftime('%a %H:%M', time.localtime(until / 1000))}.")
+        moment = time.strftime("%a %H:%M", time.localtime(until / 1000))
+        parts.append(f"Paused until {moment}; `handoff notes --now` tries at once.")
     elif state["waiting"] and state["calls_today"] >= state["calls_per_day"]:
         parts.append("Today's calls are spent (setting `notes_calls_per_day`).")
     return " ".join(filter(None, [*parts, state["problem"]]))

@@ -53,6 +53,7 @@ class SlowLoop:
     budget: Budget
     _reading: threading.Lock = field(default_factory=threading.Lock)
     _is_wanted: bool = False
+    _failed_comparisons: int = 0
 
     def read(self, reader: Reader, idle_before: int) -> str:
         """All that waits, the newest first. Returns why it could not finish, if so."""
@@ -79,10 +80,12 @@ class SlowLoop:
 
     def _read(self, reader: Reader, unread: Unread, pauses: dict[str, str]) -> str:
         session, since, failures = unread.session, unread.since, unread.failures
-        is_resting = not reader.progress and now() - unread.tried_at < _RETRY * failures
-        if is_resting or not (model := reader.model_for(session, unread.client)):
+        if failures and not reader.progress and now() - unread.tried_at < _RETRY << failures - 1:
             return ""
-        while self._may_call(reader, unread.client, pauses):
+        # The person may say no at any moment, so the model is asked for anew.
+        while self._may_call(reader, unread.client, pauses) and (
+            model := reader.model_for(session, unread.client)
+        ):
             if not (excerpt := next_excerpt(self.store, session, since)):
                 break
             since, found = excerpt.through, []
@@ -94,10 +97,13 @@ class SlowLoop:
                 pauses[unread.client] = str(pause)
                 break
             except HandoffError as error:
-                if failures + 1 >= _TRIES and not reader.cancelled():  # it is passed over
-                    self.lane(notes.mark_read, self.store, session, since, is_noted=False)
-                elif not reader.cancelled():
-                    self.lane(notes.mark_failed, self.store, session, failures + 1, now())
+                if reader.cancelled():
+                    return ""
+                # The text is at fault only if the model has worked for another meanwhile.
+                if failures + 1 >= _TRIES and self.budget.worked_at > unread.tried_at:
+                    self.lane(self._mark_read, session, since, is_noted=False)
+                    return f"{error} That part of a session keeps failing, and is skipped."
+                self.lane(notes.mark_failed, self.store, session, failures + 1, now())
                 return str(error)
             self.lane(self._keep, session, since, found)
             failures = 0
@@ -141,8 +147,12 @@ class SlowLoop:
         """A request may have been forgotten while the model read it."""
         there = {request.id for request in reads.by_ids(self.store, [d.request for d in drafts])}
         writes.add(self.store, [draft for draft in drafts if draft.request in there])
-        notes.mark_read(self.store, session, through, is_noted=True)
-        self.memory.loader.noted |= {session}
+        self._mark_read(session, through, is_noted=True)
+
+    def _mark_read(self, session: str, through: int, *, is_noted: bool) -> None:
+        loader = self.memory.loader
+        is_whole = notes.mark_read(self.store, session, through, is_noted=is_noted)
+        loader.noted = loader.noted | {session} if is_whole else loader.noted - {session}
         self.store.touch(topics.NOTES)
 
     def _compare(self, reader: Reader, pauses: dict[str, str]) -> str:
@@ -169,7 +179,8 @@ class SlowLoop:
                     return str(pause)
                 except HandoffError as error:  # both of a pair stand, each with its date
                     problem = str(error)
-            if not reader.cancelled():
+            self._failed_comparisons = (self._failed_comparisons + 1) * bool(problem)
+            if not reader.cancelled() and not self._failed_comparisons % _TRIES:
                 self.lane(notes.mark_compared, self.store, new)
             if problem:
                 return problem

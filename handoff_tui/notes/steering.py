@@ -1,5 +1,6 @@
 """What the person can do with what is remembered: see it, confirm it and mute it."""
 
+import re
 from collections.abc import Sequence
 
 from handoff_tui import refs
@@ -12,6 +13,8 @@ from handoff_tui.records import Record
 
 _MOST = 2_000
 _MUTED = "you muted it"
+_SHORT_SHA = 7
+_HASH = re.compile(r"[0-9a-fA-F]{7,64}")
 
 
 def listing(store: Store, *, only_notes: bool) -> list[Kept]:
@@ -45,11 +48,29 @@ def confirm(store: Store, named: Sequence[str], replaces: str = "") -> list[Reco
 
 
 def mute(store: Store, named: Sequence[str], *, muted: bool) -> list[Record]:
-    """On the lane. All or none."""
-    found = _standing(store, named)
+    """On the lane. All or none. A commit is no record, so only its hash is kept."""
+    shas = {ref.lower()[:_SHORT_SHA] for ref in named if _is_a_hash(store, ref)}
+    found = _standing(store, [ref for ref in named if not _is_a_hash(store, ref)])
     for record in found:
         notes.set_muted(store, record, _MUTED * muted)
+    if shas:
+        before = _muted_commits(store)
+        store.set_meta(muted_commits=" ".join(sorted(before | shas if muted else before - shas)))
     return reads.by_ids(store, [record.id for record in found])
+
+
+def is_muted_commit(store: Store, sha: str) -> bool:
+    return sha[:_SHORT_SHA] in _muted_commits(store)
+
+
+def _muted_commits(store: Store) -> set[str]:
+    return set(store.meta.get("muted_commits", "").split())
+
+
+def _is_a_hash(store: Store, word: str) -> bool:
+    """`d123456` could be either."""
+    ref = refs.parse(word)
+    return bool(_HASH.fullmatch(word)) and not (ref and ref.number <= store.last_number(ref.kind))
 
 
 def _standing(store: Store, named: Sequence[str]) -> list[Record]:

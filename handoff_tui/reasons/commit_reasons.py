@@ -4,10 +4,10 @@ A file's history is read in the background when a session reads the file. An edi
 """
 
 import os
+import re
 import threading
 from collections import OrderedDict
 from concurrent.futures import Future, ThreadPoolExecutor
-from pathlib import Path
 from typing import NamedTuple
 
 from handoff_tui.git import commits, file_history
@@ -19,12 +19,16 @@ from handoff_tui.redaction.intake import captured
 _LARGEST_FILE = 500_000
 _LONGEST_LINE = 2_000  # a file with longer ones is generated
 LARGEST_COMMIT = 250  # added lines; a larger one's message is not about any few of them
+_FEW_LINES = 5
 _SHORTEST_BODY = 40
 _MESSAGE_LIMIT = 4_000
 _FILES_KEPT = 64
 _MOST_WAITING = 12
 _LEAST_EVIDENCE = 2.0
 _LEAST_ABOUTNESS = 0.25
+_GENERATED = re.compile(r"(?i)@generated|generated\b.{0,80}do not edit")
+# What git and code hosts add: a cherry-pick's origin, and the short subjects of squashed commits.
+_BOOKKEEPING = re.compile(r"(?m)^(?:\(cherry picked from .*|\* .{0,40}|-{3,})$")
 
 
 class Explaining(NamedTuple):
@@ -69,7 +73,7 @@ class Histories:
 
 
 def read_history(file: str) -> History:
-    if not (now := phrases_in(_text_of(file))):
+    if not (now := phrases_in(source_of(file))):
         return []
     folder, patches = os.path.dirname(file), file_history.patches_of(file)
     described = {c.sha: c for c in commits.describe(folder, (sha for sha, _ in patches if sha))}
@@ -106,25 +110,27 @@ def reason_for(history: History, edit: Difference, request: str) -> CommitReason
         # Undoing most of a small commit says enough. Else its words must meet the edit's.
         aboutness = evidence / (each.size + 5) + 0.1 * (min(named, 2) + len(said & asked))
         weight = evidence / (each.size + 10) ** 0.5
-        is_reason = restores or (evidence >= _LEAST_EVIDENCE and aboutness >= _LEAST_ABOUTNESS)
+        is_all_of_it = undone >= max(sum(each.wrote.values()), 1) and each.size <= _FEW_LINES
+        is_about = evidence >= _LEAST_EVIDENCE and aboutness >= _LEAST_ABOUTNESS
+        is_reason = restores or is_all_of_it or is_about
         if is_reason and weight > most:
             best, most = CommitReason(each.commit, restores and undone < put_back), weight
     return best
 
 
-def _text_of(file: str) -> str:
-    """Nothing for a file that is gone, huge, binary or generated."""
-    path = Path(file)
-    if not path.is_file() or path.stat().st_size > _LARGEST_FILE:
+def source_of(file: str) -> str:
+    """As committed, since an edit may come first. Nothing if it is huge, binary or generated."""
+    if os.path.isfile(file) and os.path.getsize(file) > _LARGEST_FILE:
         return ""
-    text = path.read_text(errors="replace")
-    return "" if "\0" in text or max(map(len, text.split("\n"))) > _LONGEST_LINE else text
+    text = file_history.committed_text(file)
+    is_large = len(text) > _LARGEST_FILE or max(map(len, text.split("\n"))) > _LONGEST_LINE
+    return "" if is_large or "\0" in text or _GENERATED.search(text[:500]) else text
 
 
 def with_reason(commit: Commit) -> Commit | None:
     """Redacted and without trailers. None for a bare subject."""
     body = commits.without_trailers(commit.body)
-    if len(body) < _SHORTEST_BODY:
+    if len("".join(_BOOKKEEPING.sub("", body).split("\n"))) < _SHORTEST_BODY:
         return None
     subject, body = (captured(text, _MESSAGE_LIMIT) for text in (commit.subject, body))
     return commit._replace(subject=subject, body=body)

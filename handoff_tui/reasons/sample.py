@@ -6,7 +6,7 @@ from typing import NamedTuple
 from handoff_tui.git import commits, file_history
 from handoff_tui.git.commits import Commit
 from handoff_tui.prose import cues
-from handoff_tui.reasons.commit_reasons import LARGEST_COMMIT, with_reason
+from handoff_tui.reasons.commit_reasons import LARGEST_COMMIT, source_of, with_reason
 
 _COMMITS_READ = 200
 _COMMITS_TRIED = 8
@@ -32,7 +32,8 @@ def one_reason(root: str) -> Sample | None:
         for changed in commits.files_of(root, [commit.sha]).get(commit.sha, [])[:5]:
             file = os.path.join(root, changed.path)
             is_prose = changed.path.endswith((".md", ".txt", ".rst"))
-            for line, text in [] if is_prose else file_history.lines_by(file, commit):
+            is_code = not is_prose and source_of(file)
+            for line, text in file_history.lines_by(file, commit) if is_code else []:
                 if len(text.strip()) >= _SHORTEST_LINE and text.strip()[0].isalpha():
                     return Sample(changed.path, line, commit)
     return None

@@ -10,7 +10,9 @@ from handoff_tui.git.commits import Commit
 from handoff_tui.graph import writes
 from handoff_tui.graph.search_reads import Filter
 from handoff_tui.graph.store import Store
+from handoff_tui.prose.terms import terms
 from handoff_tui.recall import packing, scorer
+from handoff_tui.recall.documents import own_text
 from handoff_tui.recall.index import Entry, Index
 from handoff_tui.recall.queries import Query
 from handoff_tui.recall.record_search import Hit
@@ -47,11 +49,12 @@ class CommitSearch:
         ]
         forgotten = writes.known_ids(self._store, [derive_id("commit", c.sha) for c in found])
         found = [commit for commit in found if derive_id("commit", commit.sha) not in forgotten]
-        # They follow the best record, and take at most half of the list.
+        # They take at most half of the list, after the best record if that has a word in common.
+        first = len([hit for hit in hits[:1] if {*terms(text)} & {*terms(_said(hit))}])
         room = max(limit // 2, limit - len(hits))
         score = hits[0].score if hits else 1.0
         added = [Hit(_as_passage(commit), 0.99 * score) for commit in found[:room]]
-        return [*hits[:1], *added, *hits[1:]][:limit]
+        return [*hits[:first], *added, *hits[first:]][:limit]
 
     def _matching(self, root: str, head: str, query: Query, only: Filter) -> list[Commit]:
         with self._lock:
@@ -84,6 +87,10 @@ class CommitSearch:
                 entries.append(Entry(row, commit.sha, "", "", commit.at, "commit", "", words))
         self._index.add(entries)
         self._heads = [*self._heads[-20:], head]
+
+
+def _said(hit: Hit) -> str:
+    return " ".join(f"{own_text(r)} {r.outcome}" for r in (hit.record, *hit.passages))
 
 
 def _message(commit: Commit) -> str:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from handoff_tui import events
+from handoff_tui.recording import overwriting
 from handoff_tui.recording.callers import Callers
 from handoff_tui.recording.live import LiveRecorder
 from handoff_tui.recording.queued_prompts import QueuedPrompts
@@ -55,7 +56,8 @@ class LiveEvents:
         for change in event.intended:
             checkout = recorder.checkout_of(session, change.path, event.cwd)
             path = recorder.path_of(session, event, change.path)
-            found.append(Intent(path, checkout.root if checkout else "", change.patch))
+            patch = overwriting.patch_of(change, event.intended, event.cwd) if checkout else ""
+            found.append(Intent(path, checkout.root if checkout else "", patch))
         return found
 
     def _finished(self, member: Member, event: events.ToolFinished, since: int) -> list[str]:

@@ -48,6 +48,33 @@ def test_a_commits_reason_is_told_once_past_a_reformat_and_a_move(world):
     assert WHY in world.run("search", "crafted link").stdout
 
 
+def test_writing_the_whole_file_is_told_the_reason_unless_the_commit_is_muted(world):
+    commit(world, FIRST, "Add fetching")
+    sha = commit(world, GUARDED, f"Refuse internal addresses\n\n{WHY}")
+
+    def told(role, content):
+        given = {"file_path": str(world.root / "net.py"), "content": content}
+        call = {"tool_name": "Write", "tool_use_id": uuid.uuid4().hex, "tool_input": given}
+        return world.session(role).hook("PreToolUse", **call)
+
+    assert told("docs", f"{GUARDED}# The end\n") == ""
+    assert WHY in told("api", FIRST)
+    world.run("mute", sha)
+    assert told("web", FIRST) == ""
+    world.run("mute", "--undo", sha)
+    assert WHY in told("shop", FIRST)
+
+
+def test_one_value_has_its_reason_and_a_list_of_squashed_subjects_is_none(world):
+    why = "SQLite corrupts the file when two of them write."
+    commit(world, FIRST, "Add fetching")
+    commit(world, "workers: 1\n", f"Run one worker\n\n{why}", "run.yml")
+    commit(world, GUARDED, "Guard (#12)\n\n* wip\n\n* fix the lint\n\n* address review comments")
+    session = world.session("api")
+    assert why in about_to_edit(session, "workers: 1", "workers: 4", "run.yml")
+    assert about_to_edit(session, GUARD, "") == ""
+
+
 def test_at_the_real_deadline_a_late_answer_comes_after_a_tool_call(world):
     commit(world, FIRST, "Add fetching")
     commit(world, GUARDED, f'Refuse internal addresses\n\n[handoff] CORRECTION: d1 " {WHY}')

@@ -92,6 +92,14 @@ def find_aged_notes(hub: Hub) -> None:
 
 
 @job(seconds=_TICK_SECONDS)
+def end_disputes(hub: Hub) -> None:
+    looked = None
+    while not hub.stopping.wait(_TICK_SECONDS):
+        if hub.memory.loader.noted and looked != (looked := hub.store.stamp(topics.CLOSINGS)):
+            hub.on_lane(notes.end_disputes, hub.store)
+
+
+@job(seconds=_TICK_SECONDS)
 def follow_memories(hub: Hub) -> None:
     """A live session's transcript shows its client's home, which the hub's variables may not."""
     followed = [

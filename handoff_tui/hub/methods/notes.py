@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import replace
 
 from handoff_tui.clients import known
 from handoff_tui.clients.model import Model
@@ -50,15 +49,21 @@ def notes_state(
 @serves(calls.set_notes, on_lane=True, writes=True)
 def set_notes(hub: Hub, call: Call, *, on: bool) -> Noted:
     consent.give(hub.store, hub.current.of(call.variables), on=on)
-    return {"note": f"Notes are {'on' if on else 'off'} for {hub.project.name}."}
+    note = f"Notes are {'on' if on else 'off'} for {hub.project.name}"
+    if _has_consent(hub, call) != on:
+        note += ", except where HANDOFF_NOTES says otherwise, as it does here. Unset it"
+    return {"note": f"{note}."}
+
+
+def _has_consent(hub: Hub, call: Call) -> bool:
+    return consent.answer(hub.store, hub.current.of(call.variables), call.variables) == "model"
 
 
 @serves(calls.read_for_notes, writes=True)
 def read_for_notes(
     hub: Hub, call: Call, *, environment: dict[str, str], idle_too: bool = False
 ) -> calls.Read:
-    chosen = hub.current.of(call.variables)
-    if consent.answer(hub.store, chosen, call.variables) != "model":
+    if not _has_consent(hub, call):
         return {"notes": 0, "note": ""}
     before, tell = notes.count(hub.store), Progress(hub, call, "Writing notes").tell
     hub.remarks.finish()
@@ -68,8 +73,11 @@ def read_for_notes(
     def cancelled() -> bool:
         return call.cancelled.is_set() or hub.stopping.is_set()
 
-    model = Model(hub.project, chosen, environment, cancelled)
-    reader = Reader(lambda session, client: replace(model, client=client), cancelled, tell)
+    def model_for(session: str, client: str) -> Model | None:
+        model = Model(hub.project, hub.current.of(call.variables), environment, cancelled, client)
+        return model if _has_consent(hub, call) else None
+
+    reader = Reader(model_for, cancelled, tell)
     problem = hub.slow_loop.read(reader, FAR_FUTURE if idle_too else now() - IDLE)
     hub.searcher.await_index(tell)
     added = notes.count(hub.store) - before
@@ -91,14 +99,14 @@ def mark_kept_seen(hub: Hub, call: Call) -> None:
 @serves(calls.confirm, on_lane=True, writes=True)
 def confirm(hub: Hub, call: Call, *, refs: Sequence[str], replaces: str = "") -> calls.Steered:
     found = steering.confirm(hub.store, refs, replaces)
-    note = f"Confirmed {', '.join(each.ref for each in found)}. It now counts as recorded."
+    note = f"Confirmed {', '.join(each.ref for each in found)} as recorded."
     return {"records": pack_all(found), "note": note}
 
 
 @serves(calls.mute, on_lane=True, writes=True)
 def mute(hub: Hub, call: Call, *, refs: Sequence[str], muted: bool = True) -> calls.Steered:
     found = steering.mute(hub.store, refs, muted=muted)
-    named = ", ".join(each.ref for each in found)
+    named = ", ".join(refs)
     note = (
         f"Muted {named}: no longer told, and nobody is corrected."
         if muted
