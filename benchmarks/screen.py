@@ -9,14 +9,19 @@ import pty
 import random
 import re
 import select
+import statistics
 import struct
+import subprocess
 import sys
+import tarfile
+import tempfile
 import termios
 import time
+from pathlib import Path
 
 import psutil
 
-from benchmarks import big_graph, hooks
+from benchmarks import against_release, big_graph, hooks
 from benchmarks.scratch import scratch_world
 from benchmarks.table import Row, median_ms, p99_ms
 from handoff_tui.clients.claude import installing
@@ -138,12 +143,17 @@ def idle(seconds=30):
             world.session(name).prompt("Build the shop")
         with opened(world) as terminal:
             terminal.await_text("Build the shop")
-            terminal.read_for(62)  # from now on, ages change once a minute
+            terminal.read_for(2)
             before = sum(terminal.process.cpu_times()[:2])
             written = terminal.read_for(seconds)
             share = (sum(terminal.process.cpu_times()[:2]) - before) / seconds
-    yield Row("Idle CPU, against 1% of a core", f"{share:.2%} over {seconds} s", share / 0.01, 1)
-    yield Row("Written while idle", f"{seconds} s between clock ticks", len(written), 0, "bytes")
+    yield Row(
+        "Idle CPU just after activity, against 0.5% of a core",
+        f"{share:.2%} over {seconds} s",
+        share / 0.005,
+        1,
+    )
+    yield Row("Written while idle", f"over {seconds} s", len(written), 0, "bytes")
 
 
 def _send_events(world, stop, sent):
@@ -161,7 +171,7 @@ def _send_events(world, stop, sent):
         sent.value += 1
 
 
-def keys(presses=600):
+def typing(presses=600):
     """A character typed on the `:` line, until the terminal has it, while Home follows the log."""
     with scratch_world() as world:
         world.hub.call("status")
@@ -186,5 +196,23 @@ def keys(presses=600):
             finally:
                 stop.set()
                 sender.join()
-    figures = f"median {median_ms(times):.0f} ms; 10 sessions, {rate:.0f} events a second"
-    yield Row("Key to paint, p99", figures, p99_ms(times), 50, "ms")
+    yield Row("Key to paint, p99", f"{rate:.0f} events a second", p99_ms(times), unit="ms")
+
+
+def keys(rounds=3):
+    """The release is timed by its own copy of `typing`, in turns with this checkout."""
+    with tempfile.TemporaryDirectory(prefix="bench") as name:
+        old = against_release._install(folder := Path(name))
+        with tarfile.open(folder / "release.tar.gz") as archive:
+            archive.extractall(folder, filter="data")
+        sides = {
+            (BIN, Path(__file__).parents[1], "typing"): [],
+            (old, folder / "release", "keys"): [],
+        }
+        for (tools, source, function), figures in [*sides.items()] * rounds:
+            script = f"from benchmarks import screen; print(next(screen.{function}()).value)"
+            printed = subprocess.check_output([tools / "python", "-c", script], cwd=source)
+            figures.append(float(printed.split()[-1]))
+    ours, theirs = map(statistics.median, sides.values())
+    measure = f"Key to paint, p99, against release {against_release.RELEASE}"
+    yield Row(measure, f"{ours:.0f} ms against {theirs:.0f}; 10 busy sessions", ours / theirs, 0.5)

@@ -3,6 +3,7 @@
 import gc
 import locale
 import os
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, ClassVar
@@ -12,7 +13,7 @@ from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.filter import LineFilter
 from textual.screen import Screen
-from textual.widgets import Label
+from textual.widgets import Input, Label
 
 from handoff_tui.clients import known
 from handoff_tui.events import now
@@ -88,7 +89,7 @@ class HandoffApp(App[None]):
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
-            self.desk.link.typing.note(event)
+            self.desk.link.typing.note(event, is_writing=isinstance(self.focused, Input))
             self.keyboard.waiting.put_nowait(event)
         else:
             await super().on_event(event)
@@ -107,6 +108,7 @@ class HandoffApp(App[None]):
         # A full collection delays a key by tens of milliseconds: make it small, and rare.
         gc.freeze()
         gc.set_threshold(*gc.get_threshold()[:2], 100)
+        sys.setswitchinterval(0.001)  # a key crosses three threads, and waits this long for each
 
     def on_unmount(self) -> None:
         self.desk.questions.cancel()

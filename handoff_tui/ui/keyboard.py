@@ -13,6 +13,8 @@ from textual.app import App
 _ROUNDS = 3  # a key runs an action, which posts a message, whose handler opens a screen
 _PATIENCE_SECONDS = 1  # a widget that is closing never answers
 _PAUSE_SECONDS = 0.5
+_WRITING_PAUSE_SECONDS = 1
+_WRITING_SECONDS = 5  # the longest that news waits for somebody who is writing
 _ECHO_SECONDS = 0.015
 
 
@@ -60,14 +62,16 @@ class Typing:
         self._pressed = threading.Condition()
         self._turn = threading.Lock()
         self._last = -math.inf
+        self._is_writing = False
 
     def quiet_for(self) -> float:
         return time.monotonic() - self._last
 
-    def note(self, event: events.Key | events.Paste) -> None:
-        self._last = time.monotonic()
-        done = isinstance(event, events.Key) and event.key == "enter"
-        self._hold_until(0 if done else time.monotonic() + _PAUSE_SECONDS)
+    def note(self, event: events.Key | events.Paste, *, is_writing: bool) -> None:
+        self._last, self._is_writing = time.monotonic(), is_writing
+        pause = _WRITING_PAUSE_SECONDS if is_writing else _PAUSE_SECONDS
+        done = isinstance(event, events.Key) and event.key in ("enter", "escape")
+        self._hold_until(0 if done else self._last + pause)
 
     def pause(self) -> None:
         self._hold_until(0)
@@ -75,15 +79,23 @@ class Typing:
     def _hold_until(self, moment: float) -> None:
         with self._pressed:
             self._until = moment
-            self._pressed.notify()
+            self._pressed.notify_all()
+
+    def await_pause(self) -> None:
+        """Off the app's thread, before news is even fetched: that would slow the keys too."""
+        if self._is_writing:
+            self._wait(_WRITING_SECONDS)
 
     def await_gap(self) -> None:
         """Off the app's thread. Returns in a pause; failing one, just after a key has shown."""
         with self._turn:
-            due = time.monotonic() + _PAUSE_SECONDS
-            with self._pressed:
-                while (left := self._until - time.monotonic()) > 0:
-                    if self._pressed.wait(left) and time.monotonic() > due:
-                        break
-            if left > 0:
-                time.sleep(_ECHO_SECONDS)
+            self._wait(0 if self._is_writing else _PAUSE_SECONDS)
+
+    def _wait(self, patience: float) -> None:
+        due = time.monotonic() + patience
+        with self._pressed:
+            while (left := self._until - time.monotonic()) > 0:
+                if self._pressed.wait(left) and time.monotonic() > due:
+                    break
+        if left > 0:
+            time.sleep(_ECHO_SECONDS)

@@ -101,7 +101,7 @@ class Landing:
                 keys = "O shows its output, and b sends it back."
                 raise HandoffError(f"{verdict}Nothing was merged. {keys}") from error
             self._desk.drafts.pop(role, "")
-            return f"{note} F finishes {role}."
+            return f"F finishes {role}, which has landed. {note}"
 
         checking = " O shows its check, and cancels." * bool(self._check)
         self._desk.in_background(f"Landing {role}…{checking}", run)

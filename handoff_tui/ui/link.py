@@ -132,6 +132,7 @@ class Link:
                     for touched in self.client.changes():
                         self._touches.update(touched)
                         failures = 0
+                        self.typing.await_pause()
                         self.later(self._handle, changed, True)
                         time.sleep(_REFRESH_SECONDS)
                 except (HandoffError, OSError) as error:

@@ -49,8 +49,12 @@ class MainScreen(RoleKeys, inherit_bindings=False):
         yield self.bottom
 
     def on_mount(self) -> None:
-        self.set_interval(_TICK_SECONDS, lambda: self.page.tick())
+        self.set_interval(_TICK_SECONDS, self._tick)
         self._show_hints()
+
+    def _tick(self) -> None:
+        if self.desk.link.typing.quiet_for() > 1:
+            self.page.tick()
 
     def reload(self) -> None:
         self.top.redraw()
@@ -137,6 +141,7 @@ class MainScreen(RoleKeys, inherit_bindings=False):
 
     def _show_hints(self) -> None:
         bar, typed = self.bottom, self.line.value
+        before = bar.keys, bar.choices
         bar.keys, bar.choices = keys.KEYS[str(self.page.id)] + keys.KEYS["everywhere"], []
         if self.has_class("typing"):
             bar.keys, name = keys.KEYS["typing"], command_line.name_in(typed)
@@ -147,7 +152,8 @@ class MainScreen(RoleKeys, inherit_bindings=False):
                 bar.choices = [(command_line.usage(name), KEY), (f"  {command.help}", MUTED)]
         elif self.page.only:
             bar.choices = [(f" / {self.page.only} ", "reverse yellow"), (" esc", KEY), " clears"]
-        bar.redraw()
+        if (bar.keys, bar.choices) != before:
+            bar.redraw()
 
     async def command_ask(self, question: str) -> None:
         self.desk.questions.ask(question)

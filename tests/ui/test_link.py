@@ -54,4 +54,4 @@ async def test_a_change_is_followed_only_by_calls_for_what_it_touched(world, mon
         await calls_after("request", lambda: session.prompt("Build the cart"))
         assert await calls_after("edit", lambda: session.write("cart.py", "x\n")) == {"overview"}
         session.decide("Tax per order", "it rounds")
-        await screen.until(lambda: {"memory", "turning_points"} <= set(called))
+        await screen.until(lambda: {"memory_page", "turning_points"} <= set(called))

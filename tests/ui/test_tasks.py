@@ -1,8 +1,7 @@
 """A task's life on the screen."""
 
-import json
-from pathlib import Path
-
+from handoff_tui.tasks import lineup
+from handoff_tui.tasks.lineup import Seat
 from tests.support.endpoint import say, use
 from tests.support.tasks import commit, role, statuses
 from tests.support.waiting import gone, until
@@ -18,15 +17,14 @@ def identify(world):
 
 
 def test_three_tasks_go_from_a_sentence_each_to_a_clean_repository_by_keys_alone(
-    world, claude, tmux, endpoint, client_env
+    world, claude, tmux, endpoint
 ):
     root, (auth, retry, docs) = world.root, ("support-app-tokens", "retries-option", "exit-codes")
     identify(world)
     git(root, "config", "handoff.setup", "true")
     git(root, "config", "handoff.check", "! grep -s BROKEN retry.py")
-    settings = Path(client_env["CLAUDE_CONFIG_DIR"], "settings.json")
-    before = json.loads(settings.read_text()) if settings.exists() else {}
-    settings.write_text(json.dumps(before | {"permissions": {"defaultMode": "acceptEdits"}}))
+    earlier = Seat("earlier", "claude", str(root), ["--permission-mode", "acceptEdits"])
+    lineup.save(world.project, [earlier])  # a new task gets the arguments of the last team
     endpoint.script(
         "Support app tokens",
         say("Should tokens be per user or per app?"),

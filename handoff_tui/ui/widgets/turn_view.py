@@ -131,7 +131,8 @@ def last_turns(sheet: Sheet, team: Team, role: Role, replay: Replay | None) -> N
     elif role.check and role.attention != "check_failed":
         sheet.paragraph(task_marks.check_of(role, in_full=True), "  ", press("O", "output"))
     if role.queued and role.not_woken:
-        sheet.paragraph((f"{role.queued} queued: {role.not_woken}", "yellow"), lead="✉ ")
+        look = press("V", "shows its pane") if role.pane else ""
+        sheet.paragraph((f"{role.queued} queued: {role.not_woken}.  ", "yellow"), look, lead="✉ ")
     sheet.gap()
     for number, turn in enumerate(reversed(replay["turns"]) if replay else ()):
         instead: Part = ""
