@@ -60,6 +60,8 @@ class PrivateText:
             untracked = sorted(set(paths) - set(status.tracked(root)))
             made = private_patches.created_by_shell(self._store, untracked)
             copies = (
-                path for path, patch in made if private_copies.is_copy(path, patch, originals)
+                path
+                for path, patch in made
+                if any(private_copies.originals_of(path, patch, originals))
             )
             self._withholding.note_copies({os.path.join(root, path) for path in copies})

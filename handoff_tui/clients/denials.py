@@ -16,6 +16,7 @@ from handoff_tui import locate
 from handoff_tui.clients.fields import dict_of, text_of
 from handoff_tui.clients.opencode.places import denied_paths
 
+_OF_OPENCODE = (".opencode", "opencode.json", "opencode.jsonc")
 _MANAGED = ("/etc/claude-code", "/Library/Application Support/ClaudeCode")
 
 
@@ -26,7 +27,7 @@ class Rules(NamedTuple):
 
 
 def rules(folders: Iterable[str], transcript: str = "") -> Iterator[Rules]:
-    """For sessions started in any of the folders. A transcript shows where its client's home is."""
+    """For sessions started in any of the folders, the top first. A transcript shows its home."""
     claude_homes = {os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")}
     claude_homes.update(transcript.rsplit("/projects/", 1)[:-1])
     codex_home = os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")
@@ -34,9 +35,10 @@ def rules(folders: Iterable[str], transcript: str = "") -> Iterator[Rules]:
     files += [f"{folder}/managed-settings.json" for folder in _MANAGED]
     everywhere = [path for file in files for path in _of_claude(locate.read(file))]
     everywhere += _of_codex(locate.read(f"{codex_home}/config.toml"))
-    for folder in folders:
+    for depth, folder in enumerate(folders):
         paths = [*everywhere, *_of_codex(locate.read(f"{folder}/.codex/config.toml"))]
-        paths += denied_paths(Path(folder))
+        if not depth or any(os.access(f"{folder}/{name}", os.F_OK) for name in _OF_OPENCODE):
+            paths += denied_paths(Path(folder))
         for name in ("settings.json", "settings.local.json"):
             paths += _of_claude(locate.read(f"{folder}/.claude/{name}"))
         yield from (_rule(path, folder) for path in paths)

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 from itertools import islice
-from pathlib import PurePath
 
 from handoff_tui import locate
 from handoff_tui.clients import denials
@@ -57,8 +56,10 @@ def _is_private(project: Project, file: str, transcript: str) -> bool:
 
 def _rules(project: Project, root: str, folder: str, transcript: str = "") -> list[denials.Rules]:
     """A session may have started in any folder above the file. Worktrees share the main one's."""
-    above = [str(up) for up in PurePath(folder, "_").parents if up.is_relative_to(root)]
-    found = [*denials.rules(above or [root], transcript)]
+    steps = folder[len(root) :].split("/") if folder.startswith(f"{root}/") else [""]
+    found = [
+        *denials.rules((root + "/".join(steps[: n + 1]) for n in range(len(steps))), transcript)
+    ]
     if root != (main := str(project.root)):
         for rule in denials.rules([main], transcript):
             found.append(rule._replace(folder=root) if rule.folder == main else rule)

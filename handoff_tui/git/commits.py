@@ -5,6 +5,7 @@ import uuid
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from handoff_tui import locate
 from handoff_tui.errors import HandoffError
 from handoff_tui.git.running import output, run
 
@@ -166,6 +167,18 @@ def first_commit(root: str) -> str:
     """Nothing if there is none, or if the clone does not go back that far."""
     first = output(root, "rev-list", "--max-parents=0", "--first-parent", "HEAD", "--")
     return "" if is_shallow(root) else first.strip()
+
+
+def cut_at(root: str) -> set[str]:
+    """Where a shallow clone ends. Such a commit seems to have written all that came before it."""
+    checkout = locate.find_repository(root)
+    return set(
+        locate.read(f"{locate.common_dir(checkout.git_dir)}/shallow").split() if checkout else ()
+    )
+
+
+def is_partial(root: str) -> bool:
+    return "true" in output(root, "config", "--bool", "--get-regexp", r"^remote\..*\.promisor$")
 
 
 def is_shallow(root: str) -> bool:

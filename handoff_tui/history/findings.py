@@ -29,6 +29,10 @@ _ONLY_COMMIT = (
     "handoff does not know which session wrote {} of {}: it is older than the recorded edits, "
     "or was written by hand. Only its commit is known."
 )
+_CUT_OFF = (
+    "handoff does not know who wrote {} of {}: that history is not in this clone, which is shallow "
+    "or partial. `git fetch --unshallow`, or `git blame` in a partial clone, fetches it."
+)
 _WITHHELD = (
     "handoff keeps none of the text of {}, which is ignored, denied to a client or stored through "
     "a filter, so it does not know which edit wrote a line. These are the file's edits."
@@ -81,6 +85,9 @@ def _of_files(standing: Standing, project: Project, place: Place, limit: int) ->
     if root:
         within = f"{path}/".removeprefix(prefix).rstrip("/") or "."
         found.commits = git.touching(root, within, min(limit, 10), follow=not is_folder)
+        if not (ends := git.cut_at(root)).isdisjoint(commit.sha for commit in found.commits):
+            found.commits = [commit for commit in found.commits if commit.sha not in ends]
+            found.notes.append("Its older history is not in this clone, which is shallow.")
     if not edits:
         found.notes.append(f"handoff does not know: no edit to {found.path} is recorded.")
         if not (found.commits or found.decisions or os.path.lexists(place.file)):
@@ -103,7 +110,7 @@ def _of_lines(standing: Standing, project: Project, place: Place, limit: int) ->
     found.numbers = targets.line_numbers(place, lines)
     sources = origins.of_lines(standing, project, place.file, lines, found.numbers)
     edits, behind = {}, {}
-    for number, (commit, edit, sure) in sources.items():
+    for number, (commit, edit, sure, _) in sources.items():
         if edit:
             edits[edit.id] = edit
             found.lines[edit.id].append(number)
@@ -129,10 +136,11 @@ def _of_lines(standing: Standing, project: Project, place: Place, limit: int) ->
 
 def _doubts(sources: dict[int, Source], path: str) -> list[str]:
     doubted: dict[str, list[int]] = defaultdict(list)
-    for number, (commit, edit, sure) in sources.items():
+    for number, (commit, edit, sure, is_cut_off) in sources.items():
         if not (edit and sure):
             guessed = _UNSHARED if edit and edit.person and not edit.patch else _GUESSED
-            doubted[guessed if edit else _ONLY_COMMIT if commit else _UNKNOWN].append(number)
+            unknown = _CUT_OFF if is_cut_off else _ONLY_COMMIT if commit else _UNKNOWN
+            doubted[guessed if edit else unknown].append(number)
     return [doubt.format(answers.lines_named(spans(n)), path) for doubt, n in doubted.items()]
 
 

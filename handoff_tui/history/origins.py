@@ -36,6 +36,8 @@ class Source(NamedTuple):
     commit: Commit | None
     edit: Record | None
     sure: bool = True
+    is_cut_off: bool = False
+    """It is committed, but this clone lacks the history that says where."""
 
 
 def of_lines(
@@ -88,7 +90,17 @@ class Tracer:
         found = self._traced(origins)
         copies = self._traced(self._copied_from(origins, found))
         found |= {n: source for n, source in copies.items() if source.edit and source.sure}
+        for number in self._cut_off(origins):
+            _, edit, sure, _ = found[number]
+            found[number] = Source(None, edit if sure else None, sure, is_cut_off=True)
         return {n: found[chosen[n]] for n in stands_for}
+
+    def _cut_off(self, origins: dict[int, Origin]) -> list[int]:
+        if not self._is_blamed and git.is_partial(self.root):
+            committed = set(self.history.text(Version("HEAD", self.path)))
+            return [n for n in origins if self.history.lines[n - 1] in committed]
+        ends = git.cut_at(self.root)
+        return [number for number, origin in origins.items() if origin.version.sha in ends]
 
     def _with_text(self, number: int) -> list[int]:
         lines = self.history.lines
@@ -100,6 +112,7 @@ class Tracer:
     def _origins(self, numbers: set[int]) -> dict[int, Origin]:
         here = Version("", self.path)
         found = blaming.blame(self.root, here, numbers)
+        self._is_blamed = bool(found)
         return {n: found.get(n) or Origin(here, n, None) for n in numbers}
 
     def _copied_from(
@@ -108,7 +121,7 @@ class Tracer:
         """For lines that came with a new file, and that no edit tool is known to have written."""
         doubted = {
             n: origins[n]
-            for n, (commit, edit, sure) in found.items()
+            for n, (commit, edit, sure, _) in found.items()
             if commit and commit.parents and not origins[n].before
             if not (edit and sure) or edit.inferred
         }

@@ -17,6 +17,7 @@ from handoff_tui.protocol import topics
 from handoff_tui.recording.copies import Copies
 from handoff_tui.recording.former_checkouts import FormerCheckouts
 from handoff_tui.recording.recorder import Batch, Recorder
+from handoff_tui.recording.withholding import Withholding
 from handoff_tui.records import Record
 from handoff_tui.redaction.intake import captured
 from handoff_tui.sessions import roles
@@ -37,6 +38,7 @@ class Importer:
         self.known = 0
         self._roots: dict[str, str] = {}
         self._former = FormerCheckouts(recorder.project, recorder.store)
+        self._withholding = Withholding(recorder.store, recorder.project, is_brief=True)
 
     def run(self, rows: Transcript) -> Iterator[None]:
         """Yields after each batch; stopping there loses nothing."""
@@ -48,7 +50,7 @@ class Importer:
         stream = self._client.transcripts.read(rows)
         said: list[tuple[events.Event, str]] = []
         while taken := list(islice(stream, _EVENTS_AT_ONCE)):
-            batch = Batch(live=False, former=self._former)
+            batch = Batch(live=False, former=self._former, withholding=self._withholding)
             for event in self._with_hooks_ids(list(copies.without(taken))):
                 self._former.learn(event)
                 self._recorder.take(batch, self._place(event), event)

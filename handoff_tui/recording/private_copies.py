@@ -1,7 +1,7 @@
 """Knowing a copy of a private file, such as `.env.bak`: by the command, or by its lines."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -30,15 +30,16 @@ def flows(command: str, folder: str) -> Iterator[Flow]:
         yield from (flow for flow in _flows(step) if flow.target)
 
 
-def is_copy(file: str, patch: str, originals: Iterable[str]) -> bool:
-    """Whether the patch adds half of one of these files, which is no backup of this one."""
+def originals_of(file: str, patch: str, originals: Sequence[str]) -> Iterator[str]:
+    """Those of the files of which the patch adds half, and that are no backup of this one."""
+    if not originals:
+        return
     added = {line for line in hunks.added(hunks.parse(patch)) if len(line) >= DISTINCTIVE}
     backup = os.path.basename(file)
     for original in originals if added else ():
         lines = set() if os.path.basename(original).startswith(backup) else _lines_of(original)
         if lines and len(lines & added) * 2 >= min(len(lines), 200):
-            return True
-    return False
+            yield original
 
 
 def _flows(step: Step) -> Iterator[Flow]:

@@ -44,6 +44,8 @@ class Batch:
     live: bool
     former: FormerCheckouts | None = None
     """For a transcript, whose folders may be gone."""
+    withholding: Withholding | None = None
+    """A transcript's own, in place of that of the live sessions."""
     makers: dict[str, Callable[[], Record]] = field(default_factory=dict)
     reads: set[tuple[str, str]] = field(default_factory=set)
     """Pairs of a request's id and a path."""
@@ -210,7 +212,9 @@ class Recorder:
         path = self.path_of(session, event, change.path)
         file = self._local(batch, session, event, change.path)
         now = batch.live or bool(event.command)
-        is_withheld = self.withholding.withholds(file, session.process.transcript, now=now)
+        is_withheld = (batch.withholding or self.withholding).withholds(
+            file, session.process.transcript, now=now
+        )
         patch = "" if is_withheld else change.patch
         change = replace(change, patch=captured_patch(patch, file))
         draft = drafts.edit_record(event, change, path=path, author=session.role, request=request)
@@ -227,10 +231,11 @@ class Recorder:
         def local(path: str) -> str:
             return self._local(batch, session, event, path)
 
-        self.withholding.follow(event, read, local)
+        withholding = batch.withholding or self.withholding
+        withholding.follow(event, read, local)
         if event.command and event.changes and not batch.live:
             changes = [replace(change, path=local(change.path)) for change in event.changes]
-            self.withholding.compare(str(self.project.root), changes, events.now())
+            withholding.compare(str(self.project.root), changes, events.now())
 
     def _local(self, batch: Batch, session: Session, event: events.Event, path: str) -> str:
         """The file itself. For a checkout that is not here, the same file of this one."""

@@ -3,6 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable
+from functools import cache, partial
 from pathlib import PurePath
 
 from handoff_tui import events, locate
@@ -21,15 +22,18 @@ _RECENT = 20
 class Withholding:
     """A copy stays private until git has it: tracked, and with a commit made since."""
 
-    def __init__(self, store: Store, project: Project) -> None:
+    def __init__(self, store: Store, project: Project, *, is_brief: bool = False) -> None:
+        """One that `is_brief`, as for an import, judges each file only once."""
         self._store, self._project = store, project
+        is_private = partial(private_files.is_private, project)
+        self._is_private = cache(is_private) if is_brief else is_private
         self._read: deque[str] = deque(maxlen=_RECENT)
         self._round_trips: deque[tuple[str, str]] = deque(maxlen=10 * _RECENT)
         """Where a file's own text was put aside, as in `sed ... a > /tmp/a; mv /tmp/a a`."""
 
     def withholds(self, file: str, transcript: str = "", *, now: bool = True) -> bool:
         """Without `now`, for text from any time: a file that git tracks is then no copy."""
-        return private_files.is_private(self._project, file, transcript) or self._is_copy(file, now)
+        return self._is_private(file, transcript) or self._is_copy(file, now)
 
     def follow(
         self, event: events.ToolFinished, read: list[str], local: Callable[[str], str]
@@ -47,7 +51,12 @@ class Withholding:
             else:
                 self._round_trips.extend((file, target) for file in named[:_RECENT])
         for change in (change for change in event.changes if change.op == "create"):
-            if private_copies.is_copy(change.path, change.patch, filter(is_private, [*self._read])):
+            if any(
+                map(
+                    is_private,
+                    private_copies.originals_of(change.path, change.patch, [*self._read]),
+                )
+            ):
                 self.note_copies({local(change.path)})
 
     def compare(self, root: str, changes: Iterable[events.Change], before: int) -> None:
@@ -57,7 +66,9 @@ class Withholding:
             for file in private_files.listed(self._project, root)
             if os.path.exists(file) and os.path.getmtime(file) * 1000 <= before
         ]
-        copies = (c.path for c in changes if private_copies.is_copy(c.path, c.patch, originals))
+        copies = (
+            c.path for c in changes if any(private_copies.originals_of(c.path, c.patch, originals))
+        )
         self.note_copies(set(copies))
 
     def note_copies(self, files: set[str]) -> None:

@@ -1,11 +1,15 @@
 """`why` for every kind of target, and through everything that git can do to a line."""
 
+import contextlib
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
 from handoff_tui.errors import HandoffError
 from handoff_tui.history import symbols
 from tests.support.commits import caught_up, commit, requests, why
-from tests.support.world import git
+from tests.support.transcripts import Transcript
+from tests.support.world import World, git
 
 TOTAL = "def total(items):\n    return sum(item.cents for item in items)\n"
 TAX = "\n\nclass Tax:\n    def of(self, cents):\n        return cents * 19 // 100\n"
@@ -227,3 +231,33 @@ def test_a_copy_keeps_its_why_and_a_filtered_line_is_not_called_handwritten(worl
     assert requests(world, "shop.key:1") == ["Rotate the key"]
     assert "through a filter" in why(world, "shop.key:1")["note"]
     assert "no file, folder or commit of that name" in why(world, "deadbeef")["note"]
+
+
+def test_a_common_idiom_is_the_work_of_whoever_wrote_it_there(world, tmp_path):
+    root, idiom = (
+        world.root,
+        "    repo = open_repository(path)\n    if not repo:\n        raise Gone(path)\n",
+    )
+    (root / "a.py").write_text(first := f"def first(path):\n{idiom}")
+    commit(root, "Older than any session")
+    past = Transcript(start=datetime.now(UTC) - timedelta(minutes=1)).prompt("Add the second")
+    past.write("draft.py", second := f"def second(path):\n{idiom}")
+    past.tool("Bash", {"command": "git add . && git mv draft.py b.py"})
+    (root / "a.py").write_text(f"{first}x = 1\n")
+    (root / "b.py").write_text(second)
+    commit(root, "Add the second")
+    world.run("import", past.save(tmp_path))
+    assert requests(world, "b.py:3") == ["Add the second"]
+    assert requests(world, "a.py:3") == []
+
+
+@pytest.mark.parametrize("option", ["--depth=1", "--filter=blob:none"])
+def test_a_clone_that_lacks_a_lines_history_says_so(world, option):
+    for number in range(3):
+        (world.root / "a.py").write_text(f"OLDEST = 1\nSTEP = {number}\n")
+        commit(world.root, f"Step {number}")
+    git(world.root, "config", "uploadpack.allowFilter", "true")
+    git(world.root, "clone", "-q", option, f"file://{world.root}", "../clone")
+    with contextlib.closing(World(world.root.with_name("clone"))) as clone:
+        answer = why(clone, "a.py:1")
+    assert not answer["commits"] and "not in this clone" in answer["note"]

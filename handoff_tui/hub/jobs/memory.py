@@ -23,7 +23,8 @@ def make_passages(hub: Hub) -> None:
 
 @job(seconds=0.5)
 def embed_passages(hub: Hub) -> None:
-    while _may_work(hub) and hub.passages.embed():
+    """An import goes first: the person is waiting for that."""
+    while _may_work(hub) and not hub.follower.resting.locked() and hub.passages.embed():
         pass
 
 

@@ -21,10 +21,10 @@ def import_transcripts(hub: Hub, call: Call, *, paths: list[str]) -> calls.Impor
     importer, progress = Importer(hub.recorder, hub.lane_work), Progress(hub, call)
     with hub.follower.resting:
         imported = past_sessions.read(importer, [*map(Path, paths)], progress.tell)
+        hub.changed()
+        imported["by_meaning"] = hub.searcher.await_index(progress.tell)
+        hub.passages.await_ready(progress.tell)
     hub.follower.look()
-    hub.changed()
-    imported["by_meaning"] = hub.searcher.await_index(progress.tell)
-    hub.passages.await_ready(progress.tell)
     return imported
 
 
