@@ -20,7 +20,8 @@ def fill(root):
         for number in range(COMMITS):
             chosen, line = chance.randrange(FILES), chance.randrange(1, LINES)
             files[chosen][line] = f"value_{chosen}_{line} = {number}\n"
-            who, message = f"test <test@example.com> {began + 60 * number} +0000", f"Step {number}"
+            who = f"test <test@example.com> {began + 60 * number} +0000"
+            message = f"Step {number}\n\nWith the old value, part {chosen} failed under heavy load."
             importer.stdin.write(f"commit refs/heads/main\ncommitter {who}\n")
             importer.stdin.write(f"data {len(message)}\n{message}\n")
             for index in [chosen] if number else range(FILES):

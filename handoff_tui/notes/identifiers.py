@@ -1,19 +1,10 @@
-"""The identifiers that a note names, and whether the code has them."""
+"""Whether the code has the identifiers that notes name."""
 
-import re
 from collections.abc import Collection, Iterable
 
 from handoff_tui.git.running import run
 
-_MOST = 6
 _SECONDS = 20
-_IDENTIFIER = re.compile(
-    r"\b(?:[A-Za-z][a-z\d]+[A-Z]\w+|[A-Za-z][A-Za-z\d]*_\w*[A-Za-z\d])\b", re.ASCII
-)
-
-
-def named_in(text: str) -> list[str]:
-    return list(dict.fromkeys(_IDENTIFIER.findall(text)))[:_MOST]
 
 
 def present(roots: Iterable[str], names: Collection[str]) -> set[str]:

@@ -18,6 +18,7 @@ from handoff_tui.notes.budget import Budget, Paused
 from handoff_tui.notes.drawing import Drawn
 from handoff_tui.notes.excerpts import Excerpt, next_excerpt
 from handoff_tui.project import Project
+from handoff_tui.prose.terms import identifiers_in
 from handoff_tui.protocol import topics
 from handoff_tui.recall.memory import Memory
 from handoff_tui.records import Record
@@ -110,7 +111,7 @@ class SlowLoop:
         return ""
 
     def _drafts(self, excerpt: Excerpt, found: list[Drawn]) -> list[Record]:
-        named = {name for each in found for name in identifiers.named_in(each.text)}
+        named = {name for each in found for name in identifiers_in(each.text)}
         names = identifiers.present([str(self.project.root)], named)
         reading = derive_id("reading", excerpt.turns[0].request.id)
         return [self._draft(each, reading, names) for each in found]
@@ -141,7 +142,7 @@ class SlowLoop:
         own = [edit for edit in edits if edit.session == request.session]
         if edit := min(own, key=lambda edit: abs(edit.at - request.at), default=None):
             note = replace(note, branch=edit.branch, head=edit.head, imported=edit.imported)
-        return replace(note, names=tuple(n for n in identifiers.named_in(note.text) if n in names))
+        return replace(note, names=tuple(n for n in identifiers_in(note.text) if n in names))
 
     def _keep(self, session: str, through: int, drafts: list[Record]) -> None:
         """A request may have been forgotten while the model read it."""

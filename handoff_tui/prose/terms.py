@@ -19,6 +19,10 @@ _UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ"
 _NAME = re.compile(r"[^\W_]+(?:[-_./:@]{1,3}[^\W_]+)*")
 _PIECE = re.compile(r"[^\W_]+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z\d])(?=[A-Z][a-z]{2})")
+_IDENTIFIER = re.compile(
+    r"\b(?:[A-Za-z][a-z\d]+[A-Z]\w+|[A-Za-z][A-Za-z\d]*_\w*[A-Za-z\d])\b", re.ASCII
+)
+_MOST_IDENTIFIERS = 6
 _CONTRACTION = re.compile(r"(?<=[A-Za-z])(?:n['’]t|['’](?:s|re|ve|ll|d|m))\b")
 _LONGEST = 64
 
@@ -57,6 +61,10 @@ def terms(text: str) -> list[str]:
 
 
 @lru_cache(maxsize=20_000)
+def identifiers_in(text: str) -> list[str]:
+    return list(dict.fromkeys(_IDENTIFIER.findall(text)))[:_MOST_IDENTIFIERS]
+
+
 def stem(word: str) -> str:
     with _stemming:
         return str(_stemmer.stemWord(word))

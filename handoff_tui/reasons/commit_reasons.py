@@ -19,7 +19,7 @@ from handoff_tui.redaction.intake import captured
 _LARGEST_FILE = 500_000
 _LONGEST_LINE = 2_000  # a file with longer ones is generated
 LARGEST_COMMIT = 250  # added lines; a larger one's message is not about any few of them
-_FEW_LINES = 5
+_FEW_LINES = 3
 _SHORTEST_BODY = 40
 _MESSAGE_LIMIT = 4_000
 _FILES_KEPT = 64
@@ -110,9 +110,9 @@ def reason_for(history: History, edit: Difference, request: str) -> CommitReason
         # Undoing most of a small commit says enough. Else its words must meet the edit's.
         aboutness = evidence / (each.size + 5) + 0.1 * (min(named, 2) + len(said & asked))
         weight = evidence / (each.size + 10) ** 0.5
-        is_all_of_it = undone >= max(sum(each.wrote.values()), 1) and each.size <= _FEW_LINES
+        is_its_point = undone >= 1 and each.size <= _FEW_LINES
         is_about = evidence >= _LEAST_EVIDENCE and aboutness >= _LEAST_ABOUTNESS
-        is_reason = restores or is_all_of_it or is_about
+        is_reason = restores or is_its_point or is_about
         if is_reason and weight > most:
             best, most = CommitReason(each.commit, restores and undone < put_back), weight
     return best

@@ -13,6 +13,7 @@ import numpy as np
 
 from handoff_tui.graph import past, reads
 from handoff_tui.prose import languages
+from handoff_tui.prose.terms import identifiers_in
 from handoff_tui.recall import documents, linking, packing, scorer
 from handoff_tui.recall.embeddings import Embedder
 from handoff_tui.recall.index import Entry, Index
@@ -25,6 +26,7 @@ _LOADED_BY_A_HOOK = 4
 _LOADED_AT_ONCE = 50
 _ENOUGH_SUBJECTS = 3
 _NAMED_FILE = 0.3
+_NAMED_IDENTIFIER = 0.1
 _THROUGH_A_FACT = 0.7  # of the best score
 _LEAST_RESEMBLANCE = 0.45
 
@@ -51,7 +53,8 @@ FROM_A_PEER = Bar(0.18, 0.55, 3, heeds_doubt=False, per_missing_subject=0.06)
 class _Loaded:
     embedder: Embedder | None = None
     index: Index = field(default_factory=Index)
-    by_file_name: defaultdict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
+    by_name: defaultdict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
+    """Of a file or an identifier."""
 
 
 class Decisions:
@@ -87,10 +90,12 @@ class Decisions:
             by_row = dict(
                 zip(rows.tolist(), (scores - doubt * bar.heeds_doubt).tolist(), strict=True)
             )
-            for row in {
-                r for name in _files_named(query) for r in loaded.by_file_name.get(name, ())
-            }:
-                by_row[row] = by_row.get(row, 0) + _NAMED_FILE
+            for names, more in (
+                (_files_named(query), _NAMED_FILE),
+                (identifiers_in(query.request), _NAMED_IDENTIFIER),
+            ):
+                for row in {row for name in names for row in loaded.by_name.get(name, ())}:
+                    by_row[row] = by_row.get(row, 0) + more
             through_facts = _THROUGH_A_FACT * max(by_row.values(), default=0)
             for row in np.flatnonzero(one_of(reached)(index)).tolist() if reached else ():
                 by_row[row] = max(by_row.get(row, 0), through_facts)
@@ -144,8 +149,9 @@ class Decisions:
                 index.add([_entry(number, decision) for number, decision, _ in found])
                 index.add_vectors([number for number, _, _ in found], vectors)
                 for number, decision, _ in found:
-                    for path in decision.files:
-                        loaded.by_file_name[PurePosixPath(path).name].append(number)
+                    files = (PurePosixPath(path).name for path in decision.files)
+                    for name in (*files, *identifiers_in(decision.text)):
+                        loaded.by_name[name].append(number)
                 index.loaded = last
         return True
 
