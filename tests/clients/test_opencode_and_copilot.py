@@ -5,11 +5,13 @@ import os
 import re
 import signal
 import threading
+import time
 from pathlib import Path
 
 import pytest
 
 from handoff_tui import locate
+from handoff_tui.clients import known
 from handoff_tui.clients.model import Model
 from handoff_tui.clients.model_errors import LoginFailed, UsageLimit
 from handoff_tui.settings import Settings
@@ -65,6 +67,7 @@ def test_a_session_is_recorded_once_told_and_imported(world, worktree, client, h
         client.read(cart),
         client.replace(cart, "not there", "never"),
         correct_and_edit,
+        client.create(cart, "cart = 1\ncents = 2\n"),  # which Copilot CLI refuses
         [say("Then the shell."), client.shell("echo more >> README.md")],
         client.delegate("Store prices of tax"),
         client.create(worktree / "tax.py", "tax = 2\n"),
@@ -78,11 +81,12 @@ def test_a_session_is_recorded_once_told_and_imported(world, worktree, client, h
     expected = [
         ("decision", "No cents", ""),
         ("edit", "README.md", "update"),
-        ("edit", "api/cart.py", "update"),
+        *[("edit", "api/cart.py", "update")] * (2 if client.name == "opencode" else 1),
         ("edit", "tax.py", "create"),
         ("request", 'Store prices "now"', "Prices are stored."),
     ]
     assert recorded(world, "api") == expected
+    assert not world.query("MATCH (e:Edit) WHERE e.patch CONTAINS '+cart = 1' RETURN e.ref")
     assert {name: role["client"] for name, role in world.roles().items()} == {
         "docs": "claude-code",
         "api": client.name,
@@ -104,8 +108,8 @@ def test_a_session_is_recorded_once_told_and_imported(world, worktree, client, h
     assert recorded(world) == sorted(live + late)
 
 
-def test_it_goes_on_in_other_projects_and_with_a_frozen_hub(world, tmp_path, client, handoff):
-    handoff("init", "--client", client.name)
+def test_it_goes_on_in_other_projects_and_with_a_frozen_hub(world, tmp_path, client):
+    known.named(client.name).setup.install(world.project)
     other = make_repository(tmp_path / "other")
     client.headless("Elsewhere", cwd=other)
     assert "record_decision" not in json.dumps(client.model.requests)
@@ -125,7 +129,7 @@ def test_it_goes_on_in_other_projects_and_with_a_frozen_hub(world, tmp_path, cli
 
 
 def test_it_comes_up_gets_mail_once_is_held_and_comes_back(world, client, tmux, handoff):
-    handoff("init", "--client", client.name)
+    known.named(client.name).setup.install(world.project)
     shell, model = tmux.open(world.root, "sh", size=(240, 70)), client.model
 
     def up(*roles):
@@ -138,6 +142,13 @@ def test_it_comes_up_gets_mail_once_is_held_and_comes_back(world, client, tmux, 
     def turn(prompt, state="idle"):
         submit(pane, prompt, lambda: model.sent(prompt))
         state_is(world, "api", state, pane)
+
+    def interrupts():
+        """It takes two presses in quick succession, which a busy machine may part."""
+        for pause in (0.2, 1):
+            pane.press("Escape")
+            time.sleep(pause)
+        return not re.search("Working|esc .*interrupt", pane.screen())
 
     def edit_after_a_change(_):
         change_the_cart(world)
@@ -168,7 +179,8 @@ def test_it_comes_up_gets_mail_once_is_held_and_comes_back(world, client, tmux, 
     model.script("Build it", client.shell("touch begun"))
     turn("Build it", "waiting")
     pane.shows("touch begun")
-    until(lambda: pane.press("Escape") or world.roles()["api"]["state"] == "paused")
+    pane.press("Escape")
+    state_is(world, "api", "paused", pane)
     model.script("Fail now", (400, "You have hit your usage limit"))
     turn("Fail now", "paused")
     until(lambda: "usage limit" in world.roles()["api"]["detail"])
@@ -176,7 +188,8 @@ def test_it_comes_up_gets_mail_once_is_held_and_comes_back(world, client, tmux, 
     answer = threading.Event()
     model.script("Think long", lambda _: answer.wait(60) and say("late"))
     turn("Think long", "working")
-    until(lambda: pane.press("Escape") or world.roles()["api"]["state"] == "paused")
+    until(interrupts, explain=pane.screen)
+    state_is(world, "api", "paused", pane)
     answer.set()
 
     session = world.roles()["api"]["session"]
@@ -205,8 +218,8 @@ def test_it_comes_up_gets_mail_once_is_held_and_comes_back(world, client, tmux, 
     assert persons_prompts(world, "api") == asked
 
 
-def test_its_model_is_asked_with_no_tool_and_leaves_no_trace(world, client, handoff, tmp_path):
-    handoff("init", "--client", client.name)
+def test_its_model_is_asked_with_no_tool_and_leaves_no_trace(world, client, tmp_path):
+    known.named(client.name).setup.install(world.project)
     secret = tmp_path / "secret.txt"
     secret.write_text("the till's code")
     model = Model(world.project, Settings(), client.env, client=client.name)

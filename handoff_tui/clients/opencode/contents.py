@@ -64,7 +64,8 @@ def finished(
     tool, cwd = fields["tool"], fields["cwd"]
     changes = intended(tool, arguments, cwd)
     if changes and tool == "write" and metadata.get("exists"):
-        changes = (events.Change(path=changes[0].path, op="update", patch=changes[0].patch),)
+        patch = diff(text_of(metadata.get("before")), text_of(arguments.get("content")))
+        changes = (events.Change(path=changes[0].path, op="update", patch=patch),)
     elif changes and tool == "edit" and not arguments.get("oldString"):
         patch = diff("", text_of(arguments.get("newString")))
         changes = (events.Change(path=changes[0].path, op="create", patch=patch),)

@@ -2,12 +2,15 @@
 // OpenCode has no command hooks, so this runs handoff's for it. Whatever fails, OpenCode goes on.
 import { spawn } from "node:child_process"
 import { rmSync } from "node:fs"
+import { readFile, stat } from "node:fs/promises"
 import { createServer } from "node:net"
+import { resolve as whole } from "node:path"
 
 const COMMANDS = {}
 const OWN = { HANDOFF_CLIENT: "opencode" }
 const WATCHED = /^(edit|write|apply_patch|bash|handoff_.*)$/
 const LONG_RETRY = 60_000
+const LARGEST_COMPARED = 1 << 20
 const PATIENCE = 20_000 // the hook keeps a much shorter deadline by itself
 
 // What the command printed, as JSON; an empty object if anything went wrong.
@@ -26,13 +29,20 @@ function run([program, ...words], cwd, input) {
     .catch(() => ({}))
 }
 
+async function textOf(folder, path) {
+  const file = whole(folder, path)
+  const about = await stat(file)
+  return about.isFile() && about.size <= LARGEST_COMPARED ? readFile(file, "utf8") : ""
+}
+
 export const Handoff = async ({ client, directory }) => {
   const opening = await run(COMMANDS.opening, directory, {})
   if (!opening.history) return {}
 
   const parents = new Map() // of every session seen; "" for the person's own
   const fresh = new Set() // made here, and not yet told of the team
-  const live = new Map() // the person's sessions: { turn, words, error, settings, start }
+  const live = new Map() // the person's sessions: { turn, words, error, refused, settings, start }
+  const overwritten = new Map() // by call, since the client does not say what a write replaced
   let queue = Promise.resolve()
 
   // Events reach handoff in order, though the client waits only for some of them.
@@ -105,7 +115,6 @@ export const Handoff = async ({ client, directory }) => {
     const { turn, error, words } = state
     if (!turn) return
     state.turn = undefined
-    // With no words and no error, the person has refused a tool.
     if (error ? error.name === "MessageAbortedError" : state.refused) return send("Interrupt", id, { turn })
     return error ? send("StopFailure", id, { turn, error }) : send("Stop", id, { turn, words })
   }
@@ -123,6 +132,7 @@ export const Handoff = async ({ client, directory }) => {
       return send("Answered", id)
     } else if (type === "message.part.updated" && said.part.state?.status === "error") {
       const { tool, callID, sessionID, state: { input } } = said.part
+      overwritten.delete(callID)
       return send("ToolFailed", sessionID, { tool, call: callID, input })
     } else if (!state) {
       return
@@ -181,14 +191,17 @@ export const Handoff = async ({ client, directory }) => {
       if (!WATCHED.test(tool)) return
       const reply = await inOrder(() => send("PreToolUse", sessionID, { tool, call: callID, input: args }))
       if (reply.hold) throw new Error(reply.context)
+      if (tool === "write") overwritten.set(callID, await textOf(directory, args.filePath).catch(() => ""))
     },
 
     "tool.execute.after": ({ tool, sessionID: id, callID, args }, result) =>
       inOrder(async () => {
         if (live.has(id)) Object.assign(live.get(id), { words: "", refused: false })
         const { exists, exit } = result?.metadata ?? {}
+        const before = overwritten.get(callID)
+        overwritten.delete(callID)
         const start = await briefing(id)
-        const reply = await send("PostToolUse", id, { tool, call: callID, input: args, metadata: { exists, exit } })
+        const reply = await send("PostToolUse", id, { tool, call: callID, input: args, metadata: { exists, exit, before } })
         const text = [start, reply.context].filter(Boolean).join("\n\n")
         if (text && result.content) result.content.push({ type: "text", text })
         else if (text) result.output += `\n\n${text}`
