@@ -128,7 +128,7 @@ async def pages(world):
 def why_of_many_lines(world):
     for target, lines in ((f"{FILE}:1-1500", "-L1,1500"), (f"{FILE}:{CLASS}", f"-L:{CLASS}")):
         first = ms(world.run, "why", target)
-        steps = (("why", target), ("--version",))
+        steps = (("why", target), ("log", "--limit", "1"))
         rounds = [
             [*(ms(world.run, *step) for step in steps), ms(git, world.root, "blame", lines, FILE)]
             for _ in range(ROUNDS)

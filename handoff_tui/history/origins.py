@@ -223,5 +223,7 @@ class Tracer:
         )
         if is_walked and not self.prefix and set(tips.values()) <= {"", *meta["walked_tips"]}:
             return commits.held_by(self.store, commit.sha)
+        if not commits.has_edits_before(self.store, commit.at + containing.SHELL_SLACK):
+            return []
         files = git.files_of(self.root, [commit.sha]).get(commit.sha, [])
         return containing.edits_in(self.store, self.root, commit, files, tips, self.prefix)
