@@ -70,6 +70,7 @@ def stem(word: str) -> str:
         return str(_stemmer.stemWord(word))
 
 
+@lru_cache(maxsize=4_000)
 def _words_of_name(name: str) -> list[str]:
     if name.isascii() and name.isalpha() and name[1:].islower():
         return [name.lower()[:_LONGEST]]

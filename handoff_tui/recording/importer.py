@@ -14,9 +14,10 @@ from handoff_tui.graph.session import Running, Session
 from handoff_tui.graph.store import Role
 from handoff_tui.lane import Lane
 from handoff_tui.protocol import topics
+from handoff_tui.recording.batch import Batch
 from handoff_tui.recording.copies import Copies
 from handoff_tui.recording.former_checkouts import FormerCheckouts
-from handoff_tui.recording.recorder import Batch, Recorder
+from handoff_tui.recording.recorder import Recorder
 from handoff_tui.recording.withholding import Withholding
 from handoff_tui.records import Record
 from handoff_tui.redaction.intake import captured

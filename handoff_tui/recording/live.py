@@ -4,7 +4,8 @@ from handoff_tui import events
 from handoff_tui.mail import overlaps
 from handoff_tui.mail.mailbox import Mailbox
 from handoff_tui.prose.pastes import gist
-from handoff_tui.recording.recorder import Batch, Recorder
+from handoff_tui.recording.batch import Batch
+from handoff_tui.recording.recorder import Recorder
 from handoff_tui.sessions.roster import Member
 from handoff_tui.settings import Current
 from handoff_tui.text import one_line

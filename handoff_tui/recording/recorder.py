@@ -5,13 +5,11 @@ does all three on the lane. A transcript does the first two beside it, many even
 """
 
 import os
-import re
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
 from handoff_tui import events, locate
-from handoff_tui.clients import known
 from handoff_tui.events import derive_id
 from handoff_tui.git.head import branch_of, commit_of
 from handoff_tui.graph import commits, erasing, past, reads, renames, writes
@@ -20,9 +18,9 @@ from handoff_tui.graph.store import Store
 from handoff_tui.notes import sayings
 from handoff_tui.project import Project
 from handoff_tui.prose.pastes import gist
-from handoff_tui.recording import drafts, replayed
+from handoff_tui.recording import drafts, paths, replayed
+from handoff_tui.recording.batch import Batch
 from handoff_tui.recording.comment_edits import only_comments
-from handoff_tui.recording.former_checkouts import FormerCheckouts
 from handoff_tui.recording.mentions import files_attached
 from handoff_tui.recording.shell_commands import moves_by
 from handoff_tui.recording.shell_reads import files_shown
@@ -34,30 +32,6 @@ from handoff_tui.sessions.roster import Roster
 from handoff_tui.text import one_line
 
 _AGENTS_KEPT = 30
-_NO_CHECKOUT = re.compile(r"(?:\w:)?(?:/(?:home|Users)/[^/]+|/root|/tmp)?/?")
-
-
-@dataclass
-class Batch:
-    """What some events come to. Redacting is slow, so a draft is made only if its id is new."""
-
-    live: bool
-    former: FormerCheckouts | None = None
-    """For a transcript, whose folders may be gone."""
-    withholding: Withholding | None = None
-    """A transcript's own, in place of that of the live sessions."""
-    makers: dict[str, Callable[[], Record]] = field(default_factory=dict)
-    reads: set[tuple[str, str]] = field(default_factory=set)
-    """Pairs of a request's id and a path."""
-    outcomes: dict[tuple[str, str], str] = field(default_factory=dict)
-    """By session and turn."""
-    closings: list[past.Closing] = field(default_factory=list)
-    moves: list[tuple[str, str, int]] = field(default_factory=list)
-    """From a transcript: each file or folder that a command moved, where to, and when."""
-    drafts: list[Record] = field(default_factory=list)
-    known: int = 0
-    said: list[tuple[events.Event, str]] = field(default_factory=list)
-    """Events with words for passages, each with its request."""
 
 
 class Recorder:
@@ -95,8 +69,8 @@ class Recorder:
                     batch.moves += [(old, new, event.at)] * ("/" not in (old[:1], new[:1]))
                 if read or event.changes or event.sent:
                     request = request or self.request_for(session, event, live=batch.live)
-                    paths = (self.path_of(session, event, path) for path in read)
-                    batch.reads.update((request, p) for p in paths if not os.path.isabs(p))
+                    stored = (self.path_of(session, event, path) for path in read)
+                    batch.reads.update((request, p) for p in stored if not os.path.isabs(p))
                     self._finished(batch, session, event, request)
             case events.OwnToolCalled():
                 request = self.request_for(session, event, live=batch.live)
@@ -134,8 +108,8 @@ class Recorder:
         elif batch.outcomes:
             past.fill_outcomes(self.store, [(*key, text) for key, text in batch.outcomes.items()])
         for old, new, at in batch.moves:
-            paths = [old, *commits.files_under(self.store, old)] if old else []
-            renames.add(self.store, [(path, new + path.removeprefix(old), at) for path in paths])
+            stored = [old, *commits.files_under(self.store, old)] if old else []
+            renames.add(self.store, [(path, new + path.removeprefix(old), at) for path in stored])
         if batch.reads:
             writes.add_reads(self.store, sorted(batch.reads))
         return added
@@ -157,18 +131,7 @@ class Recorder:
         return request
 
     def path_of(self, session: Session, event: events.Event, path: str) -> str:
-        """As the graph has it. It may come from another machine, or a worktree that is gone."""
-        root, cwd = session.worktree.replace("\\", "/"), event.cwd.replace("\\", "/")
-        path = (path.replace("\\", "/") if "\\" in event.cwd else path).replace("\0", "")
-        inside = known.named(session.client).transcripts.inside_checkout
-        whole = os.path.normpath(os.path.join(cwd, path))
-        if not self.project.checkout_at(os.path.dirname(whole)):
-            if os.path.isdir(cwd) and self.project.checkout_at(root):
-                return whole  # the session has only stepped out of its checkout
-            for folder in (root, cwd):
-                if folder and path.startswith(f"{folder}/"):
-                    return inside(os.path.normpath(path[len(folder) + 1 :]))
-        return inside(self.project.relative(path, cwd))
+        return paths.stored(self.project, session, event, path)
 
     def checkout_of(self, session: Session, path: str, cwd: str) -> locate.Checkout | None:
         folder = os.path.dirname(os.path.join(cwd or session.worktree, path))
@@ -181,8 +144,8 @@ class Recorder:
             drafts.request_record(event, session.role), request=behind
         )
         attached = () if by_machine else files_attached(event.text, event.cwd or session.worktree)
-        paths = (self.path_of(session, event, file) for file in attached)
-        batch.reads.update((event.id, path) for path in paths if not os.path.isabs(path))
+        stored = (self.path_of(session, event, file) for file in attached)
+        batch.reads.update((event.id, path) for path in stored if not os.path.isabs(path))
         was_blank = session.work.request == writes.unseen_request_id(session.id, event.turn)
         if was_blank or not by_machine or event.turn != session.work.turn:
             # A machine's prompt in mid-turn does not take over the turn's edits.
@@ -210,7 +173,7 @@ class Recorder:
         request: str,
     ) -> Record:
         path = self.path_of(session, event, change.path)
-        file = self._local(batch, session, event, change.path)
+        file = paths.local(self.project, batch.former, session, event, change.path)
         now = batch.live or bool(event.command)
         is_withheld = (batch.withholding or self.withholding).withholds(
             file, session.process.transcript, now=now
@@ -229,30 +192,13 @@ class Recorder:
         self, batch: Batch, session: Session, event: events.ToolFinished, read: list[str]
     ) -> None:
         def local(path: str) -> str:
-            return self._local(batch, session, event, path)
+            return paths.local(self.project, batch.former, session, event, path)
 
         withholding = batch.withholding or self.withholding
         withholding.follow(event, read, local)
         if event.command and event.changes and not batch.live:
             changes = [replace(change, path=local(change.path)) for change in event.changes]
             withholding.compare(str(self.project.root), changes, events.now())
-
-    def _local(self, batch: Batch, session: Session, event: events.Event, path: str) -> str:
-        """The file itself. For a checkout that is not here, the same file of this one."""
-        whole = os.path.normpath(
-            os.path.join(event.cwd or session.worktree, path.replace("\0", ""))
-        )
-        if not batch.former:
-            return whole
-        stored = self.path_of(session, event, path)
-        if checkout := self.project.checkout_at(os.path.dirname(whole)):
-            return os.path.join(checkout.root, stored)
-        root, named = (each.replace("\\", "/") for each in (session.worktree, path))
-        began_there = not _NO_CHECKOUT.fullmatch(root) and any(
-            each.startswith(f"{root}/") for each in (named, whole)
-        )
-        inside = stored if began_there else batch.former.relative(whole)
-        return os.path.join(self.project.root, inside) if inside else whole
 
     def _native_message(self, session: Session, event: events.ToolFinished, request: str) -> Record:
         """The client has delivered it, so it is only written down."""

@@ -22,6 +22,10 @@ def lines_of(name):
     return "".join(f"# {why} of branch {n}.\nrow_{n}: {name}\n" for n in range(4))
 
 
+def added(text):
+    return [f"+{line}" for line in text.splitlines()]
+
+
 def put(root, files):
     for path, text in files.items():
         (root / path).parent.mkdir(parents=True, exist_ok=True)
@@ -128,6 +132,14 @@ def test_no_route_stores_their_text(world, tmp_path):
         world.hub.call("status")
     for path, name in ((".env", "env"), (".env.bak", "env"), (tmp_path / ".pgpass", "pg")):
         session.write(path, lines_of(name) + "one: more\n")
+    call = {"tool_name": "Bash", "tool_input": {"command": "make"}, "tool_use_id": "reported"}
+    session.hook("PreToolUse", **call)
+    put(root, made := {"reported": lines_of("pay"), "d.py": "d = 1\n"})
+    files = [
+        {"filePath": str(root / path), "created": True, "hunks": [{"lines": added(text)}]}
+        for path, text in made.items()
+    ]
+    session.hook("PostToolUse", tool_response={"bashEditDiff": {"files": files}}, **call)
     session.read(".env")
     session.write("typed_again", lines_of("env"))
     session.write("b.py", "b = 1\n")
@@ -137,7 +149,7 @@ def test_no_route_stores_their_text(world, tmp_path):
     past.write("secrets/old.yml", lines_of("old")).cwd = "/home/dev"
     world.run("import", past.write(".pgpass", lines_of("old")).save(tmp_path))
 
-    assert world.query(WITH_TEXT) == [["a.py"], ["b.py"], ["c.py"]]
+    assert world.query(WITH_TEXT) == [["a.py"], ["b.py"], ["c.py"], ["d.py"]]
     changed = {path for (path,) in world.query("MATCH (e:Edit) RETURN e.path")}
     assert changed >= {"secrets/payroll.yml", ".env", ".env.bak", "by_script", "one_line"}
     assert changed >= {"pub/secrets/payroll.yml", "pub/.pgpass", str(tmp_path / ".netrc")}

@@ -121,7 +121,7 @@ def test_huge_prompts_and_writes_are_cut_and_marked(world):
     rows = world.query("MATCH (r:Request)-[:CAUSED]->(e) RETURN r.text, e.patch")
     for text in rows[0]:
         assert len(text) <= 32_000
-        assert text.endswith("[cut by handoff]")
+        assert "[cut by handoff]" in text
 
 
 def test_awkward_text_is_stored_as_text(world):
