@@ -13,6 +13,7 @@ import resvg_py
 
 from handoff_tui.demo import shop
 from handoff_tui.demo.story import Story
+from handoff_tui.protocol import task_calls
 from handoff_tui.protocol.client import HubClient
 from handoff_tui.settings import Settings
 from handoff_tui.ui.app import HandoffApp
@@ -22,7 +23,7 @@ SCENES = {
     "home": [],
     "log": ["2"],
     "handoffs": ["3"],
-    "memory": ["4", "comma", "comma"],
+    "memory": ["4", "down", "down"],
     "graph": ["5"],
     "ask": ["6", "a", *"who learned what from whom", "enter"],
     "review": ["colon", *"review backend", "enter", "full_stop"],
@@ -31,6 +32,7 @@ SCENES = {
 PUBLISHED = {
     "home": (164, 44),
     "review": (150, 26),
+    "memory": (150, 30),
     "handoffs": (140, 30),
     "graph": (140, 30),
     "ask": (140, 30),
@@ -54,7 +56,7 @@ async def photograph(project, keys, size, file, theme="dark"):
             await pilot.pause()
             while not app.desk.team.known or app.desk.link.running:
                 await pilot.pause(0.02)
-        if not keys and (role := app.desk.team.find("backend")):
+        if not keys and (role := app.desk.team.find("frontend")):
             app.main.home.go_to(role)  # a key would mark its answer as seen
             await pilot.pause(1)
         await pilot.pause(0.1)
@@ -70,7 +72,7 @@ def main():
         shots = {folder / f"{p}-{size[0]}.png": (p, size) for p in SCENES for size in SIZES}
     with shop.temporary() as project, contextlib.closing(Story(project, print, 0.4)) as story:
         story.play()
-        story.frontend.prompt("Add a field for a discount code")
+        story.hub.run(task_calls.dismiss(role="backend"))  # it lands first, so it has no conflict
         for file, (page, size) in shots.items():
             file.parent.mkdir(parents=True, exist_ok=True)
             asyncio.run(photograph(project, SCENES[page], size, file))

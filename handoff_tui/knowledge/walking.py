@@ -47,12 +47,12 @@ def _worth_reading(store: Store) -> Record | None:
 
 
 def _nodes(store: Store, rows: list[Any]) -> list[Packed[Node]]:
-    requests = reads.by_refs(store, [row[1] for row in rows if row[0] == "Request"])
-    asked = {request.ref: headline(request) for request in requests}
+    found = reads.by_refs(store, [row[1] for row in rows if row[0] in ("Request", "Decision")])
+    texts = {each.ref: f"{each.noun}: " * each.drawn + headline(each) for each in found}
     nodes = []
     for label, key, name, role_id, closed in rows:
         role = store.name_of(role_id)
         names = {"Session": f"session of {role}", "Briefing": f"briefing ({name})"}
-        name = names.get(label) or one_line(asked.get(key, name), 200)
+        name = names.get(label) or one_line(texts.get(key, name), 200)
         nodes.append(pack(Node(label, key, name, role, closed)))
     return nodes

@@ -121,7 +121,8 @@ class HandoffApp(App[None]):
     async def action_quit(self) -> None:
         """A second request is a yes."""
         losses = ["A set-up or check that is running is cancelled."] * bool(self.desk.link.lasting)
-        losses += ["Comments that you have not sent are lost."] * any(self.desk.comments.values())
+        has_unsent = any(self.desk.comments.get(role.name) for role in self.desk.team.roles)
+        losses += ["Comments that you have not sent are lost."] * has_unsent
         if losses and self.screen.id != "quitting":
             asking = confirm("Quit", " ".join([*losses, "Quit?"]), self.exit)
             asking.id = "quitting"

@@ -11,10 +11,12 @@ from textual.screen import ModalScreen
 from textual.widgets import Input, Label
 
 from handoff_tui.protocol.calls import Request
+from handoff_tui.protocol.shapes import Briefing, Entry
 from handoff_tui.protocol.writing_calls import Noted
 from handoff_tui.ui import clipboard, keys
 from handoff_tui.ui.desk import Desk, Mute, Prompt, ShowInGraph, TypeIn, text_of
 from handoff_tui.ui.drawing.sheet import MUTED, Sheet, press
+from handoff_tui.ui.state import Role
 from handoff_tui.ui.widgets.board import Board
 from handoff_tui.ui.widgets.line import Field
 
@@ -44,7 +46,9 @@ class Reader(ModalScreen[None]):
         self._loaded: list[Any] = [] if load else [None]
         self._error = ""
         self.board = Board(self._paint, title=title)
-        hints = (press(key.shown[0], key.label) for key in keys.KEYS[self.SCOPE] if key.label)
+        idle = ("in_graph", "mute") if not subject else ("mute",) * isinstance(subject, Role)
+        shown = (key for key in keys.KEYS[self.SCOPE] if key.label and key.action not in idle)
+        hints = (press(key.shown[0], key.label) for key in shown)
         self.board.border_subtitle = Text("  ").join(hints)
 
     def compose(self) -> ComposeResult:
@@ -55,7 +59,8 @@ class Reader(ModalScreen[None]):
 
     def action_copy(self) -> None:
         whole = "\n".join(line.plain.rstrip() for line in self.board.sheet.lines)
-        clipboard.copy(self.app, self.desk, text_of(self.board.subject) or whole)
+        chosen = "" if isinstance(self.subject, Briefing | Entry) else text_of(self.board.subject)
+        clipboard.copy(self.app, self.desk, chosen or whole)
 
     def action_in_graph(self) -> None:
         self.post_message(ShowInGraph(self.board.subject or self.subject))

@@ -26,13 +26,14 @@ async def test_an_empty_project_says_what_to_do_and_then_fills_by_itself(world):
         backend.decide("Prices are cents", "floats drift")
         frontend = world.session("frontend")
         await screen.shows("◆ d1 Prices are cents")
+        assert "learned d1" not in screen.text
 
         rings = []
         screen.app.bell = lambda: rings.append(1)
         backend.hook("PermissionRequest", tool_name="Bash", tool_input={"command": "make"})
         await screen.shows("ASKS", "1 needs you")
         frontend.prompt("Another change")
-        await screen.shows("› Another change")
+        await screen.shows("› Another change ↙d1")
         assert rings == [1]
         await screen.press("right", "3", "w")
         await screen.shows("backend waits in its own terminal")

@@ -1,6 +1,7 @@
 """The log: a column for each role, lined up by time."""
 
 import time
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -21,7 +22,7 @@ _NARROWEST = 18
 _ONE_MOMENT = 5_000  # entries this close in time may share a line
 _IDLE = 5 * 60_000
 _BAR = ("│ ", FAINT)
-_FOLDED = 6
+_MARKS = 2
 _KEPT = 1_024  # a refresh draws mostly the same entries as the last
 _TOLD_AS = {"correction": "corrected on ", "hold": "edit held for "}
 
@@ -73,18 +74,22 @@ def draw(sheet: Sheet, team: Team, entries: Sequence[Entry], *, all_roles: bool 
 
 
 def folded(entries: Sequence[Entry]) -> list[Entry]:
-    """What a role was told becomes a mark on its line before. A correction or a hold stays."""
+    """What a role was told becomes a mark on its nearest line. A correction or a hold stays."""
     kept: list[Entry] = []
-    last: dict[str, int] = {}
+    places: dict[str, int] = {}
+    marks: dict[int | str, list[str]] = defaultdict(list)  # by place, or by role until it has one
     for entry in entries:
-        role, is_told = column_of(entry), entry.kind == TOLD and entry.detail not in _TOLD_AS
-        if not is_told and entry.role != COORDINATOR:
-            last[role] = len(kept)
+        role, ref = column_of(entry), entry.text.partition(" ")[0]
+        if entry.role == COORDINATOR:
+            marks[places.get(role, role)].append(" ⚑")
+        elif entry.kind == TOLD and entry.detail not in _TOLD_AS:
+            marks[places.get(role, role)] += [f" ↙{ref}"] * (refs.kind_of(ref) == "decision")
+        else:
+            marks[len(kept)], places[role] = marks.pop(role, []), len(kept)
             kept.append(entry)
-        elif role in last and len((before := kept[last[role]]).folded) < _FOLDED:
-            ref = entry.text.partition(" ")[0]
-            mark = f" ↙{ref * (refs.kind_of(ref) == 'decision')}" if is_told else " ⚑"
-            kept[last[role]] = replace(before, folded=before.folded.removesuffix(mark) + mark)
+    for place, entry in enumerate(kept):
+        if marks[place]:
+            kept[place] = replace(entry, folded="".join([*dict.fromkeys(marks[place])][:_MARKS]))
     return kept or list(entries)
 
 
@@ -154,7 +159,7 @@ def _fold(team: Team, before: int, at: int, *, idle: bool) -> str:
 def _marked(entry: Entry, width: int) -> Text:
     cell = Text.assemble(*_cell(entry, room := width - len(entry.folded)))
     cell.truncate(max(room, 1), overflow="ellipsis")
-    return cell.append(entry.folded, MUTED)
+    return cell.append(entry.folded, mark_of(TOLD).colour if "↙" in entry.folded else MUTED)
 
 
 def _cell(entry: Entry, width: int) -> list[Part]:

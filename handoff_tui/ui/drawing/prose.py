@@ -29,7 +29,7 @@ def _lines(text: str, width: int, indent: int) -> list[Text]:
 
 def _blocks(nodes: Sequence[SyntaxTreeNode], width: int, *, tight: bool = False) -> Iterator[Text]:
     for number, node in enumerate(nodes):
-        if number and not tight and nodes[number - 1].type != "heading":
+        if number and not tight and (nodes[number - 1].type != "heading" or node.type == "heading"):
             yield Text()
         yield from _block(node, width)
 

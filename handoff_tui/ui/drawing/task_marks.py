@@ -72,6 +72,8 @@ def keys_for(role: Role) -> list[tuple[str, str]]:
         return [("m", "message")]
     if role.setup or (role.check and role.check["state"] == "running"):
         return [("O", "output, or cancel")]
+    if role.attention == "conflict" and role.git and not role.git["behind"]:
+        return [("L", "land it first"), *_KEYS["conflict"]]  # it is with another role
     if role.is_stuck:
         return _KEYS[role.attention or ""]
     if role.is_landed or (not role.live and not role.is_ready):

@@ -74,7 +74,8 @@ class HandoffsPage(Browser):
             sheet.gap()
             start, mark = len(sheet.lines), MARKS.get(via, MARKS["told"])
             verb = " was corrected on " if via == "correction" else " learned "
-            line = Text.assemble(mark.part, name(team, lesson["learner"]), verb, record.ref)
+            noun = f"{record.noun} " * record.drawn
+            line = Text.assemble(mark.part, name(team, lesson["learner"]), verb, noun, record.ref)
             line = Text.assemble(line, " from ", name(team, record.role))
             if via != "correction" and sheet.width >= 70:
                 line.append(f" {HOW_TOLD.get(via, via)}", MUTED)

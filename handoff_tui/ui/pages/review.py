@@ -163,13 +163,16 @@ class ReviewPage(Page):
             for role in self.desk.team.roles
             if (role.live and not role.person) or role.name == self.role
         ]
-        self.diff.border_title = Text(" ").join(
+        title = Text(" ").join(
             Text(f" {role} ", "bold reverse blue" if role == self.role else "not bold dim")
             for role in (roles if len(roles) < 6 else [self.role])
         ) or Text("Review")
+        if len(roles) >= 6 and self.role in roles:
+            title.append(f" {roles.index(self.role) + 1}/{len(roles)}", "not bold dim")
+        self.diff.border_title = title
         about = review_wording.headline(found).partition(": ")[2] if found else ""
         self.diff.comments = unsent = self.desk.comments.get(self.role, {})
-        waiting = Text(f"{count(len(unsent), 'comment')}  ", "bold yellow") + press(
+        waiting = Text.assemble((f"{count(len(unsent), 'comment')}  ", "bold yellow")) + press(
             "ctrl+s", "sends"
         )
         self.diff.border_subtitle = waiting if unsent else Text(about, MUTED)
@@ -185,7 +188,7 @@ class ReviewPage(Page):
             left: list[Part] = [_LETTERS.get(file["status"], ("M", "yellow")), mark, path]
             sheet.row(file["path"], number, spread(sheet.width, left, [lines]))
         has_more = any(f["uncommitted"] for f in self._found["files"]) if self._found else False
-        self.files.border_subtitle = Text("* uncommitted" * has_more, "yellow")
+        self.files.border_subtitle = Text.assemble(("* uncommitted" * has_more, "yellow"))
 
     def _draw_why(self, sheet: Sheet) -> None:
         here, review = self.diff.subject, self.diff.review

@@ -15,7 +15,7 @@ from handoff_tui.ui.choices import confirm
 from handoff_tui.ui.desk import Conversation, Desk, Open
 from handoff_tui.ui.dialogs import Reader
 from handoff_tui.ui.drawing import turn_lines
-from handoff_tui.ui.drawing.marks import MOODS, name
+from handoff_tui.ui.drawing.marks import MOODS, mood_of, name
 from handoff_tui.ui.drawing.sheet import MUTED, Part, Sheet, flat, press, spread
 from handoff_tui.ui.pages.page import Page
 from handoff_tui.ui.widgets.board import Board
@@ -44,7 +44,7 @@ class SessionsPage(Page):
         return reviewing_calls.sessions(words=self.only, limit=_LISTED)
 
     def reload(self) -> None:
-        only, states = self.only, [role.state for role in self.desk.team.roles]
+        only, states = self.only, [(role.state, role.attention) for role in self.desk.team.roles]
         wanted = only, states, self.desk.link.touched(topics.ROLES, topics.OUTCOMES, "request")
 
         def loaded(found: list[Listed]) -> None:
@@ -114,9 +114,14 @@ class SessionsPage(Page):
             is_live = each["state"] != "ended"
             if not self._listed_for and group != (group := "Live" if is_live else "Past"):
                 sheet.heading(group)
-            start, mood = len(sheet.lines), MOODS[each["state"]]
+            role = team.find(each["role"]) if is_live else None
+            start, mood = len(sheet.lines), mood_of(role) if role else MOODS[each["state"]]
             lead = ("● ", mood.colour) if is_live else ("○ ", MUTED)
-            when = (each["state"], mood.colour) if is_live else (team.when(each["last_at"]), MUTED)
+            when = (
+                (mood.label.lower(), mood.colour)
+                if is_live
+                else (team.when(each["last_at"]), MUTED)
+            )
             sheet.add(spread(sheet.width, [lead, flat(each["title"])], [when]))
             who: list[Part] = [name(team, each["role"]), " "]
             facts = [each["client"] * mixed, count(each["requests"], "request"), each["branch"]]

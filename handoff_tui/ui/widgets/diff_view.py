@@ -7,10 +7,12 @@ from rich.cells import cell_len, chop_cells
 from rich.text import Text
 
 from handoff_tui.protocol.reviewing_calls import File, Review
+from handoff_tui.records import Record
 from handoff_tui.shortening import short_path
 from handoff_tui.tasks import review_wording
 from handoff_tui.ui.desk import DiffLine
 from handoff_tui.ui.drawing import code
+from handoff_tui.ui.drawing.marks import mark_of_record
 from handoff_tui.ui.drawing.sheet import FAINT, MUTED, Sheet, Spot, fit, flat, spread
 from handoff_tui.ui.widgets.board import Board
 
@@ -135,8 +137,9 @@ class DiffView(Board):
                 bar, ("› ", "bold blue"), (asked or "Its request is unknown", "bold")
             )
         for decision in (each for each in reason["decisions"] if not each["closed_how"]):
-            because = (f"  {flat(decision['reason'])}", MUTED)
-            return Text.assemble(bar, (f"◆ {flat(decision['text'])}", "green"), because)
+            mark, because = mark_of_record(Record.from_json(decision)), flat(decision["reason"])
+            text = (flat(decision["text"]), mark.colour)
+            return Text.assemble(bar, mark.part, text, (f"  {because}", MUTED))
         outcome = flat(review_wording.said(reason))
         return Text.assemble(bar, (f"  {outcome or 'No answer yet.'}", MUTED))
 

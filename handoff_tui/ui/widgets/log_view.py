@@ -83,7 +83,9 @@ class LogView(Board):
 
     def show_state(self) -> None:
         unseen = self.desk.team.records - self._seen
-        paused = Text(f"paused{f' · {unseen:,} new' * (unseen > 0)} · end follows", "yellow")
+        paused = Text.assemble(
+            (f"paused{f' · {unseen:,} new' * (unseen > 0)} · end follows", "yellow")
+        )
         state = Text.assemble(("● ", "green"), ("live", MUTED)) if self.following else paused
         if state != self._state:
             self._state = self.border_subtitle = state
