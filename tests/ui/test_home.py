@@ -94,7 +94,7 @@ async def test_edges_records_and_answers_open(shop):
     async with opened(shop) as screen:
         await screen.shows("━ need n1 25m ━", "─ 1 message ─", "⚑ 1 notice")
         assert "┄" not in screen.text
-        await screen.press("right", "down", "enter")
+        await screen.press("left", "left", "down", "enter")
         await screen.shows("need n1", "Show prices on the product page")
         await screen.press("escape", "down", "enter")
         await screen.shows("message m2")

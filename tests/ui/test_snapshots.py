@@ -29,6 +29,8 @@ def still_shop(tmp_path_factory):
         with shop.history(world) as history:
             shop.fill(history, worktree=str(world.root), branch="main")
         world.hub.call("knowledge")  # else entities would appear while pictures are taken
+        world.hub.call("await_index")  # or passages
+        world.hub.call("set_notes", on=False)  # the offer names this machine's model
         world.hub.call("mark_kept_seen")  # else only the first picture would mark what is new
     yield world
     world.close()

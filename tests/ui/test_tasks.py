@@ -61,6 +61,9 @@ def test_three_tasks_go_from_a_sentence_each_to_a_clean_repository_by_keys_alone
     press("nAdd the exit codes\r", f"Started {docs}", "1 needs you")
     press("u", "? Allow Bash")
     until(lambda: "1. Yes" in tmux.run("capture-pane", "-p", "-t", statuses(world)[docs]["pane"]))
+    press("mnot 1 or 2", f"msg {docs} not 1 or 2")  # a digit in a sentence approves nothing
+    screen.press("Escape")
+    press("", "n new task")
     press("m", "git commit -qm wip", " 1  Yes")
     press("1", f"Answered {docs}: Yes", "listed in codes.md")
     reaches(world, docs, state="idle")
