@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-from handoff_tui.ask.saved_wordings import SAVED as SAVED
-from handoff_tui.ask.saved_wordings import Saved as Saved
+from handoff_tui.ask.saved_wordings import SAVED, Saved
 from handoff_tui.ask.tables import cell
 from handoff_tui.graph import entities
 from handoff_tui.graph.store import Store

@@ -46,10 +46,10 @@ def up(roles: tuple[str, ...], worktrees: bool, detach: bool) -> None:
     It adds to a running team. With no roles it brings back the last team, with its conversations,
     worktrees and arguments.
     """
-    from handoff_tui.panes import tmux
+    from handoff_tui.panes import server, tmux
     from handoff_tui.tasks import crew
 
-    tmux.check()
+    server.check()
     client, conversations, arguments = hub(), None, passed_on()
     if not (seats := crew.seats_for(client, roles, own_worktrees=worktrees, arguments=arguments)):
         seats, conversations = crew.last_team(client)
@@ -146,14 +146,14 @@ def resume(session: str, name: str, detach: bool) -> None:
 
     The start of an ID from `handoff sessions` is enough.
     """
-    from handoff_tui.panes import tmux
+    from handoff_tui.panes import server
     from handoff_tui.tasks import crew
 
     client = hub()
     found = client.run(reviewing_calls.find_session(id=session))
     has_tmux = shutil.which("tmux")
     if not has_tmux and not has_terminal():
-        tmux.check()
+        server.check()
     seat = crew.seat_to_resume(client, found, name)
     seat = replace(seat, arguments=passed_on() or seat.arguments)
     set_up(client.project, [seat.client])
@@ -197,10 +197,10 @@ def _report(started: "Started") -> None:
 
 
 def go_there(project: Project, detach: bool, *role: str) -> None:
-    from handoff_tui.panes import tmux
+    from handoff_tui.panes import server, tmux
 
     place = tmux.place_of(project, *role)
-    if detach or not (has_terminal() or tmux.own_socket()):
+    if detach or not (has_terminal() or server.own_socket()):
         say("The panes are open in tmux. Run `handoff up` in a terminal to go there.")
     elif not tmux.select(place):
         tmux.attach(place)

@@ -81,9 +81,9 @@ def headless(say: Say) -> None:
 
 
 def live(say: Say) -> None:
-    from handoff_tui.panes import tmux
+    from handoff_tui.panes import server, tmux
 
-    tmux.check()
+    server.check()
     with shop.temporary() as project:
         known.DEFAULT.setup.install(project)
         hub, options = HubClient(project), ["--permission-mode", "acceptEdits"]

@@ -13,7 +13,7 @@ from pathlib import Path
 from handoff_tui import locate, patches
 from handoff_tui.errors import HandoffError
 from handoff_tui.git import running
-from handoff_tui.patches import Hunk as Hunk
+from handoff_tui.patches import Hunk
 from handoff_tui.text import one_line
 
 MOST_BYTES = 2 << 20

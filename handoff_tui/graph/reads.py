@@ -168,7 +168,7 @@ def decisions_behind(store: Store, edit: Record) -> list[Record]:
     """Decisions and notes of the edit's request, or by its author on its file; closed ones too."""
     same_request = store.records(
         "MATCH (n:Decision {request: $request}) "  # a teammate may not share the request itself
-        "WITH n WHERE n.drawn IS NULL OR n.kind = 'decision'",
+        "WITH n WHERE coalesce(n.kind, '') <> 'convention'",  # a rule for all work explains no edit
         "ORDER BY n.drawn DESC, n.seq DESC LIMIT 10",
         request=edit.request,
     )

@@ -12,8 +12,6 @@ from typing import NamedTuple
 
 from handoff_tui.errors import HandoffError
 from handoff_tui.panes import server, window
-from handoff_tui.panes.server import check as check
-from handoff_tui.panes.server import own_socket as own_socket
 from handoff_tui.project import Project
 from handoff_tui.records import ANYONE, COORDINATOR, PERSON
 from handoff_tui.text import one_line
@@ -48,7 +46,7 @@ def open_panes(
     running: Callable[[], set[str]] = set,
 ) -> dict[str, str]:
     """Returns why some did not start, by role. `running` names those known to have."""
-    check()
+    server.check()
     opened: dict[str, str] = {}
     failed: dict[str, str] = {}
     try:
@@ -89,7 +87,7 @@ def place_of(project: Project, role: str = window.SCREEN) -> Place:
     """The role's pane, or else any of ours."""
     if not (panes := window.panes_of(project)):
         raise HandoffError("No pane is open. Name the roles to start: `handoff up ROLE...`.")
-    return Place(own_socket(), max(panes, key=lambda pane: pane.role == role).id)
+    return Place(server.own_socket(), max(panes, key=lambda pane: pane.role == role).id)
 
 
 def is_up(project: Project) -> bool:
@@ -112,7 +110,7 @@ def select(place: Place) -> bool:
     """Make a pane the current one. False if this terminal must still attach to see it."""
     server.run(place.socket, "select-window", "-t", place.pane)
     server.run(place.socket, "select-pane", "-t", place.pane)
-    if inside := bool(own_socket()) and own_socket() == place.socket:
+    if inside := bool(server.own_socket()) and server.own_socket() == place.socket:
         with contextlib.suppress(HandoffError):  # nobody is attached
             server.run(place.socket, "switch-client", "-t", place.pane)
     return inside
@@ -144,14 +142,16 @@ def type_text(place: Place, text: str, *, pasted: bool = False) -> None:
 
 def copy(text: str) -> None:
     """Inside tmux, fill its buffer and have it pass the text to the terminal's clipboard."""
-    if own_socket() and shutil.which("tmux"):
-        server.load_buffer(own_socket(), text, "-w")
+    if server.own_socket() and shutil.which("tmux"):
+        server.load_buffer(server.own_socket(), text, "-w")
 
 
 def tell_terminals(sequence: str) -> None:
     """Write to the terminals that show this pane's session, since tmux would not pass it on."""
     here = os.environ.get("TMUX_PANE", "")
-    for terminal in server.run(own_socket(), "list-clients", "-t", here, "-F", "#{client_tty}"):
+    for terminal in server.run(
+        server.own_socket(), "list-clients", "-t", here, "-F", "#{client_tty}"
+    ):
         with contextlib.suppress(OSError):
             file = os.open(terminal, os.O_WRONLY | os.O_NOCTTY | os.O_NONBLOCK)
             with open(file, "wb", buffering=0) as stream:

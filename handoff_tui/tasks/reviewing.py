@@ -8,6 +8,7 @@ from handoff_tui.git import bases, diffs, status, trial_merges
 from handoff_tui.git.bases import Branches
 from handoff_tui.graph import turns
 from handoff_tui.graph.store import Role, Store
+from handoff_tui.patches import Hunk
 from handoff_tui.protocol.calls import pack_all, pack_any
 from handoff_tui.protocol.reviewing_calls import Conflict, File, Reason, Review, Work
 from handoff_tui.reasons.explanation import explain
@@ -114,7 +115,7 @@ def _file(
     for edit in reversed(edits):
         writers |= dict.fromkeys(_changed_lines(edit.patch.split("\n")), edit)
 
-    def behind(hunk: diffs.Hunk) -> list[int]:
+    def behind(hunk: Hunk) -> list[int]:
         """A long line says more about who wrote a hunk than a bracket does."""
         weights: Counter[int] = Counter()
         lines = _changed_lines(hunk.lines)

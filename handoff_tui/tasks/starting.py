@@ -9,7 +9,7 @@ from handoff_tui.clients.interface import Client
 from handoff_tui.errors import HandoffError
 from handoff_tui.events import STORED_TEXT_LIMIT
 from handoff_tui.git import bases
-from handoff_tui.panes import tmux
+from handoff_tui.panes import server, tmux
 from handoff_tui.prose import pastes
 from handoff_tui.protocol import task_calls
 from handoff_tui.protocol.client import HubClient
@@ -47,7 +47,7 @@ def new(
     """It returns once the client has started. If anything fails, nothing is left behind."""
     project, task = hub.project, _checked(task)
     chosen = crew.client_named(client, project)
-    tmux.check()
+    server.check()
     crew.check_ready(project, chosen)
     with workplace(hub, task, role, chosen, base, say) as (role, made):
         seat = Seat(role, chosen.name, str(made.folder), list(arguments), own_worktree=True)

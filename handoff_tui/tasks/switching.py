@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from handoff_tui.clients import known
 from handoff_tui.errors import HandoffError
-from handoff_tui.panes import tmux, window
+from handoff_tui.panes import server, tmux, window
 from handoff_tui.protocol import reviewing_calls, task_calls
 from handoff_tui.protocol.client import HubClient
 from handoff_tui.protocol.writing_calls import Noted
@@ -29,7 +29,7 @@ def switch(hub: HubClient, role: str, client: str, arguments: Sequence[str] = ()
     project, chosen = hub.project, crew.client_named(client, hub.project)
     work = hub.run(reviewing_calls.work_of(role=role, needs_git=False))
     role = work["role"]
-    tmux.check()
+    server.check()
     crew.check_ready(project, chosen)
     if hub.run(task_calls.state_of_task(role=role))["setup"]:
         raise HandoffError(f"{role} is still being set up. Switch it once it has started.")

@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.ask import QUESTIONS, is_right
 from handoff_tui.ask.guide import TRAPS
-from handoff_tui.ask.saved import SAVED
+from handoff_tui.ask.saved_wordings import SAVED
 from handoff_tui.errors import HandoffError
 from tests.support.endpoint import say
 from tests.support.models import StubClaude, reply

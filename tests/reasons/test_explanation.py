@@ -37,3 +37,16 @@ def test_assent_in_any_language_gets_the_proposal_as_its_why(world, offer, answe
     session.write("prices.py", "cents = 100\n")
     session.stop("Die Preise sind jetzt ganze Zahlen.")
     assert world.json("why", "prices.py")["edits"][0]["proposal"] == offer * accepts
+
+
+def test_a_convention_of_the_same_turn_is_no_edits_reason(world):
+    api, web = world.session("api"), world.session("web")
+    api.prompt("Fix the cart")
+    api.use("record_convention", rule="Write commit subjects in the imperative")
+    api.write("cart.py", "retries_allowed = False\ntimeout_seconds = 30\n")
+    api.stop(f"The cart no longer retries, {BANS}.")
+    why = world.run("why", "cart.py").stdout
+    assert BANS in why and "imperative" not in why
+    web.prompt("Start the cart again")
+    web.write("cart.py", "items = []\n")
+    assert not web.held

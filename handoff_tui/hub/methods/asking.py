@@ -1,8 +1,9 @@
 """Methods that answer plain questions, and run a model's or a person's Cypher."""
 
-from handoff_tui.ask import guard, saved, stand_in
+from handoff_tui.ask import guard, stand_in
 from handoff_tui.ask.guide import guide
 from handoff_tui.ask.result import Answer
+from handoff_tui.ask.saved_wordings import SAVED
 from handoff_tui.ask.translating import Asking, checked
 from handoff_tui.briefing import lookups
 from handoff_tui.clients.model import Model
@@ -45,7 +46,7 @@ def ask(
 
 @serves(calls.saved_questions)
 def saved_questions(hub: Hub, call: Call) -> list[str]:
-    return [each.question for each in saved.SAVED]
+    return [each.question for each in SAVED]
 
 
 @serves(calls.graph_guide)
