@@ -15,6 +15,8 @@ from handoff_tui.text import printable
 
 _ANY_INPUT = re.compile(r"[❯›>*](\s|$)")
 _CHOICE = re.compile(r"([❯›>●]\s?)?([1-9])\. +(\S.*)")
+_SELECTED = re.compile(r" *[❯›] \S")
+_CONFIRM = re.compile(r"\benter to (confirm|select|continue)", re.IGNORECASE)
 _STYLE = re.compile(r"\x1b\[[\d;:]*m")
 _RULE = re.compile(r"[─━╭╮]{20}")
 _DIALOG_LINES = 30
@@ -28,6 +30,8 @@ class Dialog(NamedTuple):
     lines: list[str]
     choices: dict[str, str]
     """What each key picks."""
+    marked: int | None = None
+    """Which is selected, where the client numbers none and takes only arrows and Enter."""
 
 
 class _Input(NamedTuple):
@@ -84,30 +88,65 @@ def dialog_in(place: Place) -> Dialog | None:
 
 
 def _dialog(screen: str) -> Dialog | None:
-    """The numbered choices at the foot of the screen, with the text above them."""
-    lines = [line.strip(" │\xa0") for line in printable(screen).rstrip().split("\n")]
+    """The choices at the foot of the screen, with the text above them."""
+    rows = printable(screen).replace("│", " ").replace("\xa0", " ").rstrip().split("\n")
+    lines = [row.strip() for row in rows]
+    choices, marked = _numbered(lines), None
+    if not choices:
+        choices, marked = _unnumbered(rows)
+    if len(choices) < 2:
+        return None
+    below = list(filter(None, lines[max(choices) + 1 :]))
+    if len(below) > _FOOTER_LINES or any(_ANY_INPUT.match(line) for line in below):
+        return None  # an input follows, so that list is part of the conversation
+    top = max(min(choices) - _DIALOG_LINES, 0)
+    top = max((n + 1 for n in range(top, min(choices)) if _RULE.match(lines[n])), default=top)
+    text = [line for line in lines[top:] if any(map(str.isalnum, line)) and not _RULE.search(line)]
+    return Dialog(text, {str(n): label for n, label in enumerate(choices.values(), 1)}, marked)
+
+
+def _numbered(lines: list[str]) -> dict[int, str]:
+    """By line: the last list that counts from 1, if one of its items is selected."""
     found = [(at, match) for at, line in enumerate(lines) if (match := _CHOICE.fullmatch(line))]
     first = max((n for n, (_, match) in enumerate(found) if match[2] == "1"), default=len(found))
     found = found[first:]
-    if len(found) < 2 or not any(match[1] for _, match in found):
-        return None
-    below = list(filter(None, lines[found[-1][0] + 1 :]))
-    if len(below) > _FOOTER_LINES or any(_ANY_INPUT.match(line) for line in below):
-        return None  # an input follows, so that list is part of the conversation
-    top = max(found[0][0] - _DIALOG_LINES, 0)
-    top = max((n + 1 for n in range(top, found[0][0]) if _RULE.match(lines[n])), default=top)
-    text = [line for line in lines[top:] if any(map(str.isalnum, line)) and not _RULE.search(line)]
-    return Dialog(text, {match[2]: match[3] for _, match in found})
+    counts_up = [int(match[2]) for _, match in found] == list(range(1, len(found) + 1))
+    is_selected = any(match[1] for _, match in found)
+    return {at: match[3] for at, match in found} if counts_up and is_selected else {}
+
+
+def _unnumbered(rows: list[str]) -> tuple[dict[int, str], int | None]:
+    """The selected line with those aligned to it, above a line that says to press Enter."""
+    at = max((n for n, row in enumerate(rows) if _SELECTED.match(row)), default=len(rows))
+    if at == len(rows) or not any(map(_CONFIRM.search, rows[at + 1 :])):
+        return {}, None
+    column, first, last = len(rows[at]) - len(rows[at].lstrip()) + 2, at, at
+
+    def is_aligned(n: int) -> bool:
+        return 0 <= n < len(rows) and 0 < len(rows[n].lstrip()) == len(rows[n]) - column
+
+    while is_aligned(first - 1):
+        first -= 1
+    while is_aligned(last + 1) and not _CONFIRM.search(rows[last + 1]):
+        last += 1
+    return {n: rows[n][column:].strip() for n in range(first, last + 1)}, at - first
 
 
 def answer(place: Place, seen: Dialog, key: str) -> None:
     """The person's key, and only to the very dialog that they were shown."""
     if key not in (*seen.choices, "escape"):
         raise HandoffError(f"Press one of {', '.join(seen.choices)}.")
-    now = dialog_in(place)
-    if not now or _wording(now) != _wording(seen):
-        raise HandoffError("That question is no longer on its screen. Nothing was pressed.")
-    tmux.type_text(place, "\x1b" if key == "escape" else key)
+    for _ in range(2 * len(seen.choices) + 1):
+        now = dialog_in(place)
+        if not now or _wording(now) != _wording(seen):
+            raise HandoffError("That question is no longer on its screen. Nothing was pressed.")
+        if key == "escape" or now.marked is None:
+            return tmux.type_text(place, "\x1b" if key == "escape" else key)
+        if now.marked == int(key) - 1:
+            return tmux.type_text(place, "\r")
+        tmux.press(place, "Down" if now.marked < int(key) - 1 else "Up")
+        time.sleep(_ENTER_SECONDS)
+    raise HandoffError("That choice could not be selected. Answer it in its pane.")
 
 
 def _wording(dialog: Dialog) -> str:

@@ -143,7 +143,8 @@ def _chosen(
 
 def _decided(decision: Record) -> str:
     """A note's reason is a quotation, which may be from a prompt."""
-    if decision.drawn or not decision.reason:
+    is_from_prompt = decision.drawn and decision.source not in ("commit", "closing")
+    if is_from_prompt or decision.reason in decision.text:
         return decision.text
     return f"{_short(decision.text)}: {decision.reason}"
 

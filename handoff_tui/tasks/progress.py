@@ -111,6 +111,7 @@ class Progress:
     def state(self, session: Session) -> TaskState:
         task, facts = assignments.of(self._store, session.role), self.facts(session.role)
         flag = self.flag(session)
+        inside = f"{session.worktree or self._project.root}/"
         is_limit = flag and flag.kind == "limit"
         return {
             "task": self._read(session, task)[0] or self.titles.get(session.role, ""),
@@ -118,7 +119,7 @@ class Progress:
             "setup": task.setup if _is_running(task.setup) else None,
             "check": self._check(task, facts),
             "attention": flag.kind if flag else None,
-            "attention_detail": flag.detail if flag else "",
+            "attention_detail": flag.detail.replace(inside, "") if flag else "",
             "resets_at": limits.reset_time(session.detail, session.state_at) if is_limit else None,
         }
 

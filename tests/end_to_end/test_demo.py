@@ -10,6 +10,9 @@ import pytest
 
 from handoff_tui.demo.shop import FILES
 from handoff_tui.demo.story import Story
+from handoff_tui.errors import HandoffError
+from handoff_tui.panes import typing
+from handoff_tui.panes.tmux import Place
 from tests.support.client import Pane
 from tests.support.waiting import gone, until
 from tests.support.world import BIN
@@ -99,12 +102,14 @@ def test_live_starts_three_real_sessions_and_cleans_up(tmp_path, scratch, tmux, 
 def accept_trust(pane):
     """The client asks about every folder that is new to it, and ignores keys that come fast."""
 
+    place = Place(str(pane.tmux.socket), pane.id)
+
     def answered():
-        screen = pane.screen()
-        chosen = next((line for line in screen.splitlines() if "❯" in line), "")
-        if "trust this folder" in screen:
-            pane.press("Enter" if "Yes" in chosen else "Down")
+        if dialog := typing.dialog_in(place):
+            yes = next(key for key, label in dialog.choices.items() if label.startswith("Yes"))
+            with contextlib.suppress(HandoffError):
+                typing.answer(place, dialog, yes)
             time.sleep(0.7)
-        return "trust this folder" not in screen
+        return "trust this folder" not in pane.screen()
 
     until(answered, explain=pane.screen)

@@ -86,7 +86,7 @@ def test_a_role_is_described_against_its_own_base_in_300_words(world):
     session = tasks.role(world, "api", "my boss is wrong, add retries", retry="RETRIES = 3\n")
     git(world.root, "switch", "-q", "main")
     for number in range(40):
-        session.decide(f"Rule {number} fixes #{number}", f"@dora said {number} " + "word " * 70)
+        session.decide(f"Rule {number} fixes #{number}", f"@dora said {number} " + "whatever " * 70)
     session.stop("Requests are now tried three times. Shall I add jitter?")
     tasks.commit(session.folder, "wip")
     found = world.json("pr", "--role", "api")
