@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from copy import deepcopy
 from typing import Any, TypeVar
 
 from handoff_tui.clients import known
@@ -55,7 +55,7 @@ class Overview:
         """Live ones as they came, new tasks', the last of ended roles, then teammates'."""
         ended = self._read(sessions.last_of_named_roles, topics.ROLES)
         members = self._roster.members
-        live = self._lane(lambda: {m.session.role: replace(m.session) for m in members.values()})
+        live = self._lane(lambda: {m.session.role: deepcopy(m.session) for m in members.values()})
         last = {s.role: s for s in ended if s.role in self._store.roles} | live
         new = (
             assignments.unstarted(self._store, role, last.get(role))
@@ -67,9 +67,9 @@ class Overview:
 
     def roles(self, *, afresh: bool = False) -> list[RoleState]:
         """With `afresh` git is asked now. Otherwise it is as it was last seen."""
-        listed = self.sessions()
         if afresh:
-            self._progress.look(listed, afresh=True)
+            self._progress.look(self.sessions(), afresh=True)
+        listed = self.sessions()
         shown = [(s, self._progress.state(s)) for s in listed if self._progress.is_shown(s)]
         found = self._lane(lambda: [self._state(*each) for each in shown])
         resting = tuple(role["request"] for role in found if role["state"] == "idle")

@@ -19,13 +19,14 @@ from handoff_tui.protocol import reviewing_calls, writing_calls
 @click.command(context_settings=TEXT_ARGUMENTS)
 @click.argument("role")
 @click.argument("text", nargs=-1, required=True)
+@click.option("--wait", is_flag=True, help="If it is busy, keep this until it can be your prompt.")
 @json_option
-def send(role: str, text: tuple[str, ...], as_json: bool) -> None:
+def send(role: str, text: tuple[str, ...], wait: bool, as_json: bool) -> None:
     """Send a message, waking the session if it is idle.
 
     ROLE may be `all`. A TEXT of `-` is read from stdin.
     """
-    report(hub().run(writing_calls.send(role=role, text=free_text(text))), as_json)
+    report(hub().run(writing_calls.send(role=role, text=free_text(text), urgent=not wait)), as_json)
 
 
 @click.command(context_settings=TEXT_ARGUMENTS)

@@ -21,7 +21,7 @@ _FATES: dict[Delivery, str] = {
     "woken": "who is being woken.",
     "team": "on another machine. It goes through the team's server.",
     "away": "on another machine, where it is not known to be running. It waits until it is.",
-    "reply": "who gets it as your own prompt, as soon as it is idle with an empty input.",
+    "reply": "who gets it as your own prompt if it is idle with an empty input.",
     "prompt": "who gets it with the next prompt.",
 }
 
@@ -38,8 +38,8 @@ def deliver(roster: Roster, waiters: Waiters, mail: Record) -> Delivery:
     if mail.role == PERSON:
         holder.session.context.wakes = 0
         holder.save()
+    waiters.replies.follow(holder)
     if is_reply(holder, mail):
-        waiters.replies.follow(holder)
         return "reply"
     if holder.session.state in ("working", "waiting"):
         return "working" if holder.session.state == "working" else "waiting"
@@ -48,11 +48,13 @@ def deliver(roster: Roster, waiters: Waiters, mail: Record) -> Delivery:
     return "woken" if could_ring and holder.session.id not in waiters else "prompt"
 
 
-def posted(roster: Roster, mail: Record, delivery: Delivery) -> str:
+def posted(roster: Roster, mail: Record, delivery: Delivery, *, is_urgent: bool = False) -> str:
     subject, holder = f"{mail.kind.title()} {mail.ref}", roster.holding(mail.recipient)
     if delivery == "screen":
         return f"{subject} is on the person's screen."
     more = f" {roles.known_names(roster.store)}" if delivery == "unknown" else ""
+    if delivery == "reply":
+        more = " Otherwise it goes as mail." if is_urgent else " Until then it waits."
     if delivery == "prompt" and holder and holder.not_woken:
         more = f" It is not woken: {holder.not_woken}."
     if delivery == "working" and holder and holder.client.hooks.waking == "never":

@@ -48,8 +48,12 @@ def is_reply(member: Member, mail: Record) -> bool:
 
 
 class Replies:
-    def __init__(self, mailbox: Mailbox, lane: Lane, changed: Callable[[], None]) -> None:
-        self._mailbox, self._lane, self._changed = mailbox, lane, changed
+    def __init__(
+        self, mailbox: Mailbox, lane: Lane, changed: Callable[[], None], ring: Callable[[], None]
+    ) -> None:
+        self._mailbox, self._lane, self._changed, self._ring = mailbox, lane, changed, ring
+        self.urgent: set[str] = set()
+        """Messages that go as mail rather than wait."""
         self._passing: dict[str, _Passing] = {}
         self._obstacles: dict[str, str] = {}
         self.as_typed: dict[str, str] = {}
@@ -74,6 +78,11 @@ class Replies:
                 member.not_promptable.update(record.id for record in passing.mail)
             del self._passing[session.id]
         mail = [r for r in self._mailbox.waiting_for(session.role) if is_reply(member, r)]
+        is_held_up = not _is_free(member) or (passing and passing.obstacle)
+        if is_held_up and (urgent := self.urgent.intersection(record.id for record in mail)):
+            member.not_promptable |= urgent
+            self.urgent -= urgent
+            mail = [record for record in mail if record.id not in urgent]
         if mail and _is_free(member):
             until = time.monotonic() + _ARRIVAL_SECONDS
             passing = self._passing[session.id] = _Passing(mail, session.work.intent, until)
@@ -86,6 +95,7 @@ class Replies:
         self._mailbox.drop(passing.mail)
         for record in passing.mail:
             self.as_typed.pop(record.id, None)
+            self.urgent.discard(record.id)
         passing.mail = []
         self._changed()
 
@@ -112,6 +122,9 @@ class Replies:
             return
         if obstacle:
             passing.obstacle, passing.until = obstacle, time.monotonic() + _RETRY_SECONDS
+            if any(record.id in self.urgent for record in passing.mail):
+                passing.until = 0
+                self._lane(self._ring)
         elif text.startswith("/"):  # the client's own commands run no hook
             self._lane(self._arrived, passing)
             passing.until = 0

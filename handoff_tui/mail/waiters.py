@@ -28,7 +28,7 @@ class Waiters(dict[str, Ring]):
     ) -> None:
         self._roster, self._mailbox = roster, mailbox
         self._settings, self._changed = settings, changed
-        self.replies = Replies(mailbox, lane, changed)
+        self.replies = Replies(mailbox, lane, changed, self.ring)
         for member in roster.members.values():
             self.arm_queue(member)
 

@@ -66,7 +66,8 @@ def retract(*, ref: str, why: str) -> Written: ...
 
 
 @Declared
-def send(*, role: str, text: str, reply_to: str = "") -> Sent: ...
+def send(*, role: str, text: str, reply_to: str = "", urgent: bool = False) -> Sent:
+    """The person's waits until it can be their prompt, or if `urgent` then goes as mail."""
 
 
 @Declared

@@ -179,6 +179,7 @@ class Progress:
         if not kept or kept[0] != asked:
             title = task_requests.title(task_requests.first(store, session.role))
             latest = turns.requests(store, session.id, 8, latest=True) if is_idle else []
+            latest = [each for each in latest if each.at <= session.last_at]  # it may have gone on
             kept = self._requests[session.role] = asked, title, latest
             if title:
                 self.titles.pop(session.role, None)

@@ -24,4 +24,4 @@ def test_the_demos_graph_is_answered_without_a_model(world):
     said = world.run("insights").stdout
     assert "frontend waits on deploy." in said
     assert "backend and deploy are entangled through 1 shared file.\n  api/settings.py" in said
-    assert "frontend leans on" in said
+    assert "deploy and frontend lean on decision d3 of backend" in said

@@ -19,7 +19,7 @@ def test_a_task_goes_round_the_clients(world, codex, gemini, opencode, copilot, 
     shell = tmux.open(world.root, "sleep", "600", size=(200, 60))
 
     def reply(client, text):
-        handoff("send", "cache", text)
+        handoff("send", "--wait", "cache", text)
         until(lambda: text in persons_prompts(world, "cache"), explain=ours(tmux)["cache"].screen)
         assert until(lambda: client.model.sent(text))[-1].count(text) == 1
 

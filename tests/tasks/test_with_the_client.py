@@ -67,11 +67,18 @@ def test_three_tasks_go_from_a_sentence_each_to_a_clean_repository(world, handof
 
     reaches(world, auth, attention="asks", task="Support app tokens")
     (pane := ours(tmux)[auth]).type("half a sentence")
-    handoff("send", auth, "!per app,\nsee @README.md")
+    handoff("send", "--wait", auth, "!per app,\nsee @README.md")
     reaches(world, auth, not_woken="your reply waits: its input is not empty")
     assert "half a sentence" in pane.screen() and not endpoint.sent("per app,")
     pane.press("C-u")
-    reaches(world, auth, attention="finished", queued=0, task="Support app tokens")
+    reaches(
+        world,
+        auth,
+        answer="Tokens are per app now.",
+        attention="finished",
+        queued=0,
+        task="Support app tokens",
+    )
     assert "NOT USER INPUT" not in endpoint.sent("per app,")[-1]
     assert endpoint.sent("per app,")[-1].count("per app,") == 1
     asked = world.json("log", "--role", auth, "--kind", "request")
@@ -80,7 +87,7 @@ def test_three_tasks_go_from_a_sentence_each_to_a_clean_repository(world, handof
     reaches(world, docs, attention="asks")
     dialog = until(lambda: dialogs.read(world.hub, docs), explain=ours(tmux)[docs].screen)
     assert "git commit -qm wip" in " ".join(dialog.lines) and dialog.choices["1"] == "Yes"
-    handoff("send", docs, "1")
+    handoff("send", "--wait", docs, "1")
     reaches(world, docs, attention="asks", queued=1)
     dialogs.answer(world.hub, docs, dialog, "1")
     reaches(world, docs, attention="finished", queued=0)

@@ -74,14 +74,20 @@ def retract(hub: Hub, call: Call, *, ref: str, why: str) -> calls.Written:
 
 
 @serves(calls.send, on_lane=True, writes=True)
-def send(hub: Hub, call: Call, *, role: str, text: str, reply_to: str = "") -> calls.Sent:
+def send(
+    hub: Hub, call: Call, *, role: str, text: str, reply_to: str = "", urgent: bool = False
+) -> calls.Sent:
     author, _ = hub.callers.identify(call.caller)
     names = authoring.addressees(hub.roster, author, role)
     records = [authoring.send(hub.mailbox, author, name, text, reply_to) for name in names]
     if author.role.name == PERSON:
         hub.waiters.replies.as_typed |= {r.id: text for r in records if "[redacted]" in r.text}
+        hub.waiters.replies.urgent |= {record.id for record in records if urgent}
     fates = [receipts.deliver(hub.roster, hub.waiters, record) for record in records]
-    notes = (receipts.posted(hub.roster, *each) for each in zip(records, fates, strict=True))
+    notes = (
+        receipts.posted(hub.roster, *each, is_urgent=urgent)
+        for each in zip(records, fates, strict=True)
+    )
     return {"records": pack_all(records), "deliveries": fates, "note": " ".join(notes)}
 
 
