@@ -29,6 +29,7 @@ from tests.support.waiting import until
 from tests.support.world import git, make_repository
 from tests.tasks.test_tmux import ours, run_in
 
+DIALOG = re.compile("Do you want to run|Permission required")
 REASON = "Keep whole cents, because floats drift when a refund is split between two cards."
 
 
@@ -143,6 +144,12 @@ def test_it_comes_up_gets_mail_once_is_held_and_comes_back(world, client, tmux, 
         submit(pane, prompt, lambda: model.sent(prompt))
         state_is(world, "api", state, pane)
 
+    def refuses():
+        """A dialog ignores keys at first."""
+        pane.press("Escape")
+        time.sleep(1)
+        return not DIALOG.search(pane.screen())
+
     def interrupts():
         """It takes two presses in quick succession, which a busy machine may part."""
         for pause in (0.2, 1):
@@ -178,8 +185,8 @@ def test_it_comes_up_gets_mail_once_is_held_and_comes_back(world, client, tmux, 
 
     model.script("Build it", client.shell("touch begun"))
     turn("Build it", "waiting")
-    pane.shows("touch begun")
-    pane.press("Escape")
+    until(lambda: DIALOG.search(pane.screen()), explain=pane.screen)
+    until(refuses, explain=pane.screen)
     state_is(world, "api", "paused", pane)
     model.script("Fail now", (400, "You have hit your usage limit"))
     turn("Fail now", "paused")
