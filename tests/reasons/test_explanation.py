@@ -48,5 +48,5 @@ def test_a_convention_of_the_same_turn_is_no_edits_reason(world):
     why = world.run("why", "cart.py").stdout
     assert BANS in why and "imperative" not in why
     web.prompt("Start the cart again")
-    web.write("cart.py", "items = []\n")
-    assert not web.held
+    told = web.write("cart.py", "items = []\n")
+    assert "cart.py" in told and "imperative" not in told
