@@ -5,6 +5,8 @@ from pathlib import Path
 from handoff_tui import locate
 from handoff_tui.git.running import output, run
 
+_MOVES_READ = 50
+
 
 def head(root: str) -> str:
     return output(root, "rev-parse", "-q", "--verify", "HEAD").strip()
@@ -26,8 +28,25 @@ def just_committed(root: str, before: str) -> dict[str, bool]:
     """The same for commits just made on top of `before`; nothing if HEAD moved another way."""
     if not output(root, "reflog", "-1", "--format=%gs").startswith("commit"):
         return {}
-    before = before or output(root, "hash-object", "-t", "tree", "--stdin").strip()
-    parts = output(root, "diff-tree", "-r", "--name-status", "-z", before, "HEAD").split("\0")
+    return _between(root, before or output(root, "hash-object", "-t", "tree", "--stdin").strip())
+
+
+def committed_before_a_move(root: str, before: str) -> dict[str, bool]:
+    """The same where HEAD then moved on, as by a pull, less the files that the move changed."""
+    made = ""
+    for entry in output(root, "reflog", f"-{_MOVES_READ}", "--format=%H %gs").splitlines():
+        commit, _, action = entry.partition(" ")
+        if commit == before and made:
+            moved = _between(root, made)
+            return {
+                p: is_new for p, is_new in _between(root, before, made).items() if p not in moved
+            }
+        made = (made or commit) if action.startswith("commit") else ""
+    return {}
+
+
+def _between(root: str, older: str, newer: str = "HEAD") -> dict[str, bool]:
+    parts = output(root, "diff-tree", "-r", "--name-status", "-z", older, newer).split("\0")
     return {path: status == "A" for status, path in zip(parts[::2], parts[1::2], strict=False)}
 
 

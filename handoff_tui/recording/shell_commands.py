@@ -50,21 +50,24 @@ class Command:
 
         `by_git` says that git itself may have made the change.
         """
-        if by_git and self.moves_tree and not self.names(path):
+        if by_git and self._may_move(path) and not self.names(path):
             return False
         if at is None:
             rivals = (o for o in others if o.ran_at(max(self.start, o.start)) and o.names(path))
             return self.names(path) or all(o.session == self.session for o in rivals)
         return self.ran_at(at) and not any(_likelier(o, self, path, at) for o in others)
 
+    def _may_move(self, path: str) -> bool:
+        return any(_reaches(step, path) for step in self._moves)
+
     @cached_property
-    def moves_tree(self) -> bool:
-        return any(map(_moves_tree, self._steps))
+    def _moves(self) -> list[Step]:
+        return list(filter(_moves_tree, self._steps))
 
     @property
     def only_switches(self) -> bool:
         """Whether git, short of a conflict, left the files as its new HEAD has them."""
-        moves = [step.git for step in self._steps if _moves_tree(step)]
+        moves = [step.git for step in self._moves]
         return bool(moves) and all(
             not git or (git[0] in _SWITCHES and _LEAVES_CHANGES.isdisjoint(git)) for git in moves
         )
@@ -72,7 +75,12 @@ class Command:
     @property
     def may_change_branch(self) -> bool:
         actions = {step.git[0] for step in self._steps if step.git}
-        return self.moves_tree or not actions.isdisjoint(("branch", "checkout", "switch"))
+        return bool(self._moves) or not actions.isdisjoint(("branch", "checkout", "switch"))
+
+    @property
+    def writes_before_it_commits(self) -> bool:
+        actions = [step.git[:1] for step in self._writers]
+        return ("commit",) in actions and () in actions[: actions.index(("commit",))]
 
     @property
     def may_write(self) -> bool:
@@ -121,9 +129,32 @@ def _moves_tree(step: Step) -> bool:
             return False
         case ["checkout" | "switch", *_, "-b" | "-B" | "-c" | "-C", _]:
             return False  # a new branch from where it stands
+        case ["worktree", "add" | "prune" | "lock" | "unlock", *_]:
+            return False
+        case ["reset", *options]:
+            return not {"--hard", "--merge", "--keep", None}.isdisjoint(options)
+        case ["restore", "--staged" | "-S", *options]:
+            return not {"--worktree", "-W"}.isdisjoint(options)
+        case ["clean", options, *_] if re.fullmatch(r"-\w*n\w*|--dry-run", options or ""):
+            return False
         case [action, *_]:
             return action in _MOVES_TREE
     return step.program == "gh" and step.arguments[:2] == ("pr", "checkout")
+
+
+def _reaches(step: Step, path: str) -> bool:
+    """Whether git may have changed the file. A step that names files leaves the others alone."""
+    match step.git:
+        case ["checkout" | "restore", *words] if "--" in words:
+            words = words[words.index("--") + 1 :]
+        case ["restore", *words]:
+            pass
+        case _:
+            return True
+    names = [os.path.basename(os.path.normpath(word or ".")) for word in words]
+    return not names or any(
+        name in path.split("/") or not re.fullmatch(r"\.?\w[\w. -]*", name) for name in names
+    )
 
 
 def _may_write(step: Step) -> bool:

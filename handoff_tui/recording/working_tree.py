@@ -72,7 +72,10 @@ class Tree:
         dirty = self._files(status.dirty(self.root), before, command.start)
         # `sed … && git commit` leaves nothing for `git status` to see.
         committed = status.just_committed(self.root, before) if before != self._head else {}
-        committed = self._files(committed, before, command.start)
+        own = {}
+        if before != self._head and not committed and command.writes_before_it_commits:
+            own = status.committed_before_a_move(self.root, before)
+        committed = self._files(committed | own, before, command.start)
         paths = dict.fromkeys(self._seen, False) | committed | dirty
         times = {path: self._changed_at(path) for path in paths}
         ended = command.end or now()
@@ -88,7 +91,7 @@ class Tree:
             at = changed_at or self._folder_changed_at(path)
             by_git = not (is_apart and path in dirty and not seen)
             is_own = len(found) < _FILE_LIMIT and command.accounts_for(
-                path, others, at, by_git=by_git
+                path, others, at, by_git=by_git and path not in own
             )
             text = self._text(path) if is_new and not seen and taken_later else None
             if text and (was := _most_alike(path, text, taken_later)):

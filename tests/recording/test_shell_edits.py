@@ -78,6 +78,41 @@ def test_an_edit_is_seen_beside_git_commands_whatever_gits_settings(world, sessi
     assert world.json("show", "e3")["record"]["patch"].splitlines()[1:] == [" Other", "+x"]
 
 
+@pytest.mark.parametrize(
+    ("text", "changed"),
+    [
+        ("git restore --staged b; sh ../fmt.sh", ["a"]),
+        ("git reset -q; sh ../fmt.sh", ["a"]),
+        ("git clean -nd; git worktree prune; sh ../fmt.sh", ["a"]),
+        ("git restore b; sh ../fmt.sh", ["a"]),
+        ("git checkout other -- b theirs; sh ../fmt.sh", ["a"]),
+        (
+            f"sh ../fmt.sh && {COMMIT} -am Format && {COMMIT.replace('commit', 'rebase')} other",
+            ["a"],
+        ),
+        (f"{COMMIT} -am Theirs && {COMMIT.replace('commit', 'rebase')} other; sh -c :", []),
+        ("git checkout other -- .; sh ../nothing.sh", []),
+        ("git reset -q --hard other; sh ../nothing.sh", []),
+    ],
+)
+def test_git_hides_only_the_files_that_it_may_have_changed_itself(tmp_path, text, changed):
+    root = make_repository(tmp_path / "shop")
+    for name in ("a", "b", "theirs"):
+        git(root, "checkout", "-qB", "other" if name == "theirs" else "main")
+        (root / name).write_text("one\n")
+        git(root, "add", name)
+        git(root, "commit", "-qm", name)
+    git(root, "checkout", "-q", "main")
+    (root / "b").write_text("the person's own\n")
+    (tmp_path / "fmt.sh").write_text("echo two >> a\n")
+    (tmp_path / "nothing.sh").touch()
+    time.sleep(0.05)
+    tree, start = Tree(str(root), now()), now()
+    subprocess.run(text, shell=True, cwd=root, check=True)
+    changes = tree.changes_by(Command("one", text, start, now()), [])
+    assert [change.path for change in changes] == [str(root / name) for name in changed]
+
+
 def test_a_look_that_comes_after_the_next_commands_move_credits_each(tmp_path):
     root = make_repository(tmp_path / "shop")
     (root / "conf").mkdir()
