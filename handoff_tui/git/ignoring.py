@@ -12,6 +12,9 @@ from handoff_tui import locate
 from handoff_tui.git import refs
 from handoff_tui.git.running import output
 
+_personal_lists: dict[str, tuple[int, str]] = {}
+"""By repository: the stamp of git's settings, and the ignore file that they named then."""
+
 
 def is_ignored(checkout: locate.Checkout, path: str) -> bool:
     """`path` is from the checkout's root. As in git, a tracked file is never ignored."""
@@ -60,7 +63,9 @@ def matches(patterns: str, path: str) -> bool | None:
 
 
 def top_rules(checkout: locate.Checkout) -> list[str]:
-    """Those that hold for the whole checkout."""
+    """Those that hold for the whole checkout. It starts git if git's settings have changed."""
+    for common in [*_personal_lists]:
+        _ask_for_personal_list(common)
     return [*_shared_lists(checkout), locate.read(os.path.join(checkout.root, ".gitignore"))]
 
 
@@ -71,20 +76,24 @@ def ignored_entries(root: str) -> list[str]:
 
 
 def _shared_lists(checkout: locate.Checkout) -> list[str]:
-    common = _common(checkout)
-    home = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
-    settings = (f"{common}/config", f"{home}/git/config", os.path.expanduser("~/.gitconfig"))
-    personal = _personal_list(checkout.root, refs.stamp(settings)) or f"{home}/git/ignore"
+    if (common := _common(checkout)) not in _personal_lists:
+        _ask_for_personal_list(common)
     return [
-        locate.read(os.path.join(checkout.root, personal)),
+        locate.read(os.path.join(checkout.root, _personal_lists[common][1])),
         locate.read(f"{common}/info/exclude"),
     ]
 
 
-@lru_cache(maxsize=64)
-def _personal_list(root: str, stamp: int) -> str:
-    """Only git can follow its settings' includes, so its answer is kept until they change."""
-    return output(root, "config", "--path", "core.excludesFile").strip()
+def _ask_for_personal_list(common: str) -> None:
+    """Only git can follow its settings' includes. A hook makes do with its last answer."""
+    home = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+    stamp = refs.stamp(
+        (f"{common}/config", f"{home}/git/config", os.path.expanduser("~/.gitconfig"))
+    )
+    if common not in _personal_lists or _personal_lists[common][0] != stamp:
+        folder = common if os.path.isdir(common) else os.path.dirname(common)
+        named = output(folder, "config", "--path", "core.excludesFile").strip()
+        _personal_lists[common] = stamp, named or f"{home}/git/ignore"
 
 
 def _common(checkout: locate.Checkout) -> str:

@@ -1,6 +1,7 @@
 """Knowing a copy of a private file, such as `.env.bak`: by the command, or by its lines."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -14,6 +15,9 @@ from handoff_tui.shell import Step, steps
 _COPIERS = ("cp", "mv", "install", "rsync", "ln", "ditto")
 _FILTERS = ("sort", "uniq", "cut", "jq", "yq", "base64", "xxd", "diff", "paste", "rev", "perl")
 _LARGEST = 200_000
+_HIDDEN_PATH = re.compile(r"(?<![\w./~-])(?:~|/[\w./-]{1,200}?)/\.\w[\w./-]{0,200}")
+_QUOTED_FILE = re.compile(r"(?m)^\+(?:--- a|\+\+\+ b)/([^\t\n]+)")
+_MOST_NAMED = 50
 
 
 class Flow(NamedTuple):
@@ -35,11 +39,26 @@ def originals_of(file: str, patch: str, originals: Sequence[str]) -> Iterator[st
     if not originals:
         return
     added = {line for line in hunks.added(hunks.parse(patch)) if len(line) >= DISTINCTIVE}
-    backup = os.path.basename(file)
     for original in originals if added else ():
-        lines = set() if os.path.basename(original).startswith(backup) else _lines_of(original)
+        lines = set() if is_backup(original, of=file) else _lines_of(original)
         if lines and len(lines & added) * 2 >= min(len(lines), 200):
             yield original
+
+
+def is_backup(file: str, *, of: str) -> bool:
+    """By their names, as `.env.orig` is of `.env`."""
+    name, original = os.path.basename(file), os.path.basename(of)
+    return name != original and name.startswith(original)
+
+
+def hidden_files_in(command: str) -> list[str]:
+    """Such as `~/.pgpass`, even where only a program inside the command reads it."""
+    return [*map(os.path.expanduser, _HIDDEN_PATH.findall(command[:_LARGEST])[:_MOST_NAMED])]
+
+
+def diffed_in(patch: str) -> set[str]:
+    """The paths whose lines a saved diff holds, as after `git diff > saved.patch`."""
+    return set(_QUOTED_FILE.findall(patch))
 
 
 def _flows(step: Step) -> Iterator[Flow]:

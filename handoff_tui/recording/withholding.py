@@ -50,24 +50,31 @@ class Withholding:
                 self.note_copies({local(target)})
             else:
                 self._round_trips.extend((file, target) for file in named[:_RECENT])
-        for change in (change for change in event.changes if change.op == "create"):
-            if any(
-                map(
-                    is_private,
-                    private_copies.originals_of(change.path, change.patch, [*self._read]),
+        seen = [*self._read, *private_copies.hidden_files_in(event.command)]
+        for change in event.changes:
+            file = local(change.path)
+            originals = [
+                *private_copies.originals_of(
+                    file, change.patch, seen if change.op == "create" else ()
                 )
+            ]
+            if (diffed := private_copies.diffed_in(change.patch)) and (
+                checkout := self._project.checkout_at(os.path.dirname(file))
             ):
-                self.note_copies({local(change.path)})
+                originals += [os.path.join(checkout.root, path) for path in diffed]
+            if any(map(is_private, originals)):
+                self.note_copies({file})
 
     def compare(self, root: str, changes: Iterable[events.Change], before: int) -> None:
         """Off the lane: note the copies that a script made of files that were there before it."""
-        originals = [
-            file
-            for file in private_files.listed(self._project, root)
-            if os.path.exists(file) and os.path.getmtime(file) * 1000 <= before
-        ]
+        files = [*filter(os.path.exists, private_files.listed(self._project, root))]
+        older = {file for file in files if os.path.getmtime(file) * 1000 <= before}
         copies = (
-            c.path for c in changes if any(private_copies.originals_of(c.path, c.patch, originals))
+            change.path
+            for change in changes
+            for file in private_copies.originals_of(change.path, change.patch, files)
+            # One that was backed up and then changed, as by `sed -i.bak`, only seems to be newer.
+            if file in older or private_copies.is_backup(change.path, of=file)
         )
         self.note_copies(set(copies))
 

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 from handoff_tui import locate
@@ -77,6 +78,19 @@ def test_what_is_ignored_is_what_git_says(tmp_path):
     assert ignored == set(git(root, "-c", "core.quotePath=off", "check-ignore", *paths).split())
 
 
+def test_a_hook_starts_no_git_after_its_settings_have_changed(tmp_path, monkeypatch):
+    root = make_repository(tmp_path / "shop")
+    ignoring.top_rules(checkout := locate.find_repository(str(root)))
+    git(root, "worktree", "add", "-q", other := tmp_path / "other")
+    (personal := tmp_path / "ignore").write_text("*.mine\n")
+    git(root, "config", "core.excludesFile", personal)
+    with monkeypatch.context() as patched:
+        patched.delattr(subprocess, "Popen")
+        assert not ignoring.is_ignored(locate.find_repository(str(other)), "a.py")
+    ignoring.top_rules(checkout)
+    assert ignoring.is_ignored(checkout, "a.mine")
+
+
 def test_each_clients_rules_count_in_every_worktree(tmp_path, monkeypatch):
     root, home = make_repository(tmp_path / "shop"), tmp_path / "home"
     git(root, "worktree", "add", "-q", other := tmp_path / "other")
@@ -124,6 +138,10 @@ def test_no_route_stores_their_text(world, tmp_path):
         "cp .env .env.bak",
         "grep 'branch 1' .env | sort > one_line",
         f"mkdir pub && cp -r secrets {tmp_path}/.pgpass pub/",
+        "sed -i.orig s/row_0/first/ .env",
+        "mkdir out && tar cf - secrets | tar xf - -C out",
+        "git diff > saved.patch",
+        f"""{sys.executable} -c 'import shutil; shutil.copy("{tmp_path}/.pgpass", "by_python")'""",
         f"sed s/1/2/ a.py > {tmp_path}/aside",
         f"mv {tmp_path}/aside a.py",
     ]
@@ -152,6 +170,7 @@ def test_no_route_stores_their_text(world, tmp_path):
     assert world.query(WITH_TEXT) == [["a.py"], ["b.py"], ["c.py"], ["d.py"]]
     changed = {path for (path,) in world.query("MATCH (e:Edit) RETURN e.path")}
     assert changed >= {"secrets/payroll.yml", ".env", ".env.bak", "by_script", "one_line"}
+    assert changed >= {".env.orig", "out/secrets/payroll.yml", "saved.patch", "by_python"}
     assert changed >= {"pub/secrets/payroll.yml", "pub/.pgpass", str(tmp_path / ".netrc")}
     assert "Tidy the settings" in world.run("why", ".env:1").stdout
     assert files_holding(world, b"hush") == []
