@@ -17,9 +17,10 @@ NOTICE = "<!-- Written by `python -m scripts.reference`. -->"
 
 COMMANDS = """# Commands
 
-`handoff` and `handoff-tui` are one program. Commands print errors to
-stderr and exit non-zero on failure. In a session's shell they speak as that session; elsewhere, as
-you. For completion, add `eval "$(_HANDOFF_COMPLETE=bash_source handoff)"` to your shell's start-up
+`handoff` and `handoff-tui` are one program. Commands print errors to stderr and exit non-zero on
+failure. In a session's shell they speak as that session; elsewhere, as you. `--json` prints JSON,
+`--yes` skips the question, and `--detach` leaves you where you are in tmux. For completion, add
+`eval "$(_HANDOFF_COMPLETE=bash_source handoff)"` to your shell's start-up
 file, or `zsh_source` or `fish_source`.
 
 {shell}
@@ -56,6 +57,19 @@ def keys_in(scope):
     return " ".join(f"`{' '.join(key.shown)}` {key.help}." for key in keys.KEYS[scope])
 
 
+def _flags(option):
+    flags = "/".join(option.opts + option.secondary_opts)
+    if isinstance(option.type, click.Choice):
+        return f"{flags} {'|'.join(option.type.choices)}"
+    value = option.metavar or ("TEXT" if option.type is click.STRING else "N")
+    return flags if option.is_flag else f"{flags} {value}"
+
+
+def _is_own(option):
+    """Those that mean the same everywhere are explained once."""
+    return option.help and not {"--json", "--yes", "--detach"} & set(option.opts)
+
+
 def commands():
     def lines(group, parent):
         for name in group.list_commands(parent):
@@ -63,9 +77,10 @@ def commands():
             context = click.Context(command, parent, name)
             words = [context.command_path.removeprefix("handoff ")]
             words += [piece for each in command.params for piece in each.get_usage_pieces(context)]
-            options = filter(None, (each.get_help_record(context) for each in command.params))
-            explained = [(flags, text) for flags, text in options if flags != "--json"]
-            words += ["[--json]"] * any("--json" in each.opts for each in command.params)
+            options = [each for each in command.params if isinstance(each, click.Option)]
+            options = [option for option in options if not option.hidden]
+            explained = [(_flags(each), each.help) for each in options if _is_own(each)]
+            words += [f"[{_flags(each)}]" for each in options if not _is_own(each)]
             yield f"- `{' '.join(words)}`: {command.get_short_help_str(limit=200)}"
             yield from (
                 f"  - `{flags}` {' '.join(text.split())}".rstrip() for flags, text in explained
