@@ -161,6 +161,10 @@ class Index:
         parts = zip(*(postings.of(terms) for postings in self._postings), strict=True)
         return [np.concatenate(part, dtype=np.intp) for part in parts]
 
+    def explains(self, rows: Rows) -> NDArray[np.bool_]:
+        """Which passages give a reason, or were committed. No other is told unasked."""
+        return np.asarray((self.reasons[rows] > 0) | (self.source[rows] == SOURCES.index("commit")))
+
     def have_all(self, hashes: list[int], rows: Rows) -> NDArray[np.bool_]:
         """Which rows have every term. However common those are, that answers a search."""
         found = np.full(len(rows), bool(hashes))

@@ -72,13 +72,15 @@ class PassageLoader:
             return True
 
     def embed(self) -> bool:
-        """A few more, the newest first; False once there are none. Threads may share the work."""
+        """A few more: reasons first, and the newest. False at the end. Threads may share it."""
         index, embedder = self.index, self.embedder
         if not embedder or index.is_stale or not index.lacks_vectors:
             return False
         with index.lock:
             waiting = np.flatnonzero(index.standing & ~index.embedded)
             index.lacks_vectors = bool(len(waiting))
+            if len(explaining := waiting[index.explains(waiting)]) > len(self._taken):
+                waiting = explaining
             newest = waiting[-_EMBEDDED_AT_ONCE - len(self._taken) :].tolist()
             numbers = [n for n in newest if n not in self._taken][-_EMBEDDED_AT_ONCE:]
             self._taken.update(numbers)

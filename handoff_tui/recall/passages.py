@@ -63,7 +63,7 @@ class Passages:
             scores += _ON_THE_FILE * np.isin(rows, affecting) - doubt
             scores -= _PER_MISSING_SUBJECT * max(_ENOUGH_SUBJECTS - query.subjects, 0)
             if not query.is_foreign:  # the cues are English
-                scores[_give_no_reason(index, rows)] = 0
+                scores[~index.explains(rows)] = 0
             rows = rows[np.argsort(-scores, kind="stable")][: int((scores >= _LEAST).sum())]
             numbers = distinct(index, _not_the_request(index, rows, query), reader.told)[: 2 * most]
         if not numbers:
@@ -116,11 +116,6 @@ def distinct(index: Index, best_first: Rows, told: Collection[str] = ()) -> list
         if place not in chosen and alike[place, chosen].max(initial=0) <= _SAME_WORDS:
             chosen.append(place)
     return list(rows[chosen[known:]].tolist())
-
-
-def _give_no_reason(index: Index, rows: Rows) -> Mask:
-    is_commit = index.source[rows] == SOURCES.index("commit")
-    return np.asarray((index.reasons[rows] == 0) & ~is_commit)
 
 
 def _unknown_to(index: Index, reader: Reader) -> Mask:
