@@ -12,6 +12,8 @@ from handoff_tui.ui.desk import Desk, Prompt, TypeIn
 from handoff_tui.ui.drawing.sheet import Sheet, press
 from handoff_tui.ui.state import Role
 
+_MARK = 6  # characters before a choice's words: its cursor and its number
+
 
 class DialogView(Choices, inherit_bindings=False):
     """It opens before the dialog has been read, so that no word of a reply acts as a key.
@@ -52,7 +54,7 @@ class DialogView(Choices, inherit_bindings=False):
 
     def _show(self, dialog: Dialog | None) -> None:
         if not dialog:
-            return self._unread("It has no numbered choices. Tab passes your keys to its pane.")
+            return self._unread("It shows no choices. Tab passes your keys to its pane.")
         link, name = self._desk.link, self._role.name
 
         def answer(key: str) -> None:
@@ -66,7 +68,7 @@ class DialogView(Choices, inherit_bindings=False):
         """Each choice in its place, as a line under it may explain it, less the client's keys."""
         left = list(self.choices)
         for line in self.text.split("\n"):
-            if left and line.endswith(f"{left[0].keys}. {left[0].label}".rstrip()):
+            if left and line.endswith(left[0].label) and len(line) <= len(left[0].label) + _MARK:
                 sheet.gap() if len(left) == len(self.choices) else None
                 self._draw_choice(sheet, left.pop(0))
             elif left or "esc" not in line.lower().split():
