@@ -12,7 +12,7 @@ from pathlib import Path
 
 from handoff_tui import locate, patches
 from handoff_tui.errors import HandoffError
-from handoff_tui.git import running
+from handoff_tui.git import running, status
 from handoff_tui.patches import Hunk
 from handoff_tui.text import one_line
 
@@ -61,7 +61,7 @@ def changed_files(root: str, commit: str, until: str = "") -> list[Changed]:
     for file in files.values():
         file.size = stored.get(file.path, 0) if until else _size(Path(root, file.path))
     others = "" if until else running.output(root, "ls-files", "-z", "-o", "--exclude-standard")
-    for path in filter(None, others.split("\0")):
+    for path in (p for p in others.split("\0") if p and not status.is_worktree(root, p)):
         file = Changed(path, "added", size=_size(Path(root, path)), tracked=False)
         if file.size <= MOST_BYTES:
             content = _content(Path(root, path))

@@ -24,6 +24,16 @@ def dirty(root: str) -> dict[str, bool]:
     return {entry[3:]: entry[0] in "?A" for entry in listing.split("\0") if entry}
 
 
+def uncommitted(root: str) -> dict[str, bool]:
+    """The same without worktrees inside it, such as a subagent's, which belong in no commit."""
+    return {path: is_new for path, is_new in dirty(root).items() if not is_worktree(root, path)}
+
+
+def is_worktree(root: str, path: str) -> bool:
+    """git lists one as an untracked folder."""
+    return path.endswith("/") and Path(root, path, ".git").is_file()
+
+
 def just_committed(root: str, before: str) -> dict[str, bool]:
     """The same for commits just made on top of `before`; nothing if HEAD moved another way."""
     if not output(root, "reflog", "-1", "--format=%gs").startswith("commit"):

@@ -94,14 +94,18 @@ def commit_leftovers(hub: HubClient, role: str, message: str = "") -> str:
     work = hub.run(reviewing_calls.work_of(role=role))
     plan = planning.outline(work["root"], role := work["role"], work["branch"])
     folder = bases.checkouts(plan.root).get(plan.branch)
-    if not folder or not (dirty := status.dirty(folder)):
+    if not folder or not (dirty := status.uncommitted(folder)):
         return f"{role} has nothing uncommitted."
     if plan.branch == plan.base or planning.is_under_way(folder):
         why = f"works on {plan.base} itself" if plan.branch == plan.base else "is in a merge"
         raise HandoffError(f"{role} {why}, so nothing was committed. Commit it with git.")
     task = hub.run(task_calls.state_of_task(role=role))["task"]
     message = message or inert.plain(one_line(task, 72) or f"Commit what {role} left")
-    for command in (("add", "--all"), ("commit", "--cleanup=whitespace", "--file=-")):
+    inner = (f":(exclude,literal){p}" for p in status.dirty(folder) if p not in dirty)
+    for command in (
+        ("add", "--all", "--", ".", *inner),
+        ("commit", "--cleanup=whitespace", "--file=-"),
+    ):
         if not (done := running.run(folder, *command, stdin=message, seconds=3600)).ok:
             raise HandoffError(
                 f"git refused the commit: {one_line(done.errors or done.output, 600)}"

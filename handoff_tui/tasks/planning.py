@@ -71,7 +71,7 @@ def plan(root: str, role: str, branch: str, base: str = "") -> Plan:
             f"{role} works on {branch} itself, so there is nothing to merge. "
             "`handoff new` gives each task a branch."
         )
-    if branch in places and (dirty := status.dirty(places[branch])):
+    if branch in places and (dirty := status.uncommitted(places[branch])):
         raise Leftovers(
             f"{role} has uncommitted work in {listed_paths(dirty)}. {UNCHANGED} "
             "Have it commit or remove that, or add --commit to commit it all."

@@ -201,7 +201,7 @@ class Progress:
         is_there, tip = os.path.isdir(folder), branches.refs.local.get(branch, "")
         if session.state == "ended" and (branch == branches.refs.base or not (is_there or tip)):
             return Facts(is_gone=not is_there)
-        dirty = status.dirty(folder) if is_there else {}
+        dirty = status.uncommitted(folder) if is_there else {}
         # With the same commits and the same uncommitted files, one git process has been enough.
         stamps = [_stamp(folder, path) for path in dirty]
         seen = (

@@ -176,10 +176,15 @@ def test_a_branch_that_is_used_again_starts_from_todays_base(world):
 def test_a_subagents_worktree_is_not_its_roles(world):
     session = role(world, "api", "Add it", new="work\n")
     commit(session.folder)
-    git(world.root, "worktree", "add", "-qb", "helper", other := session.folder.with_name("helper"))
+    other = session.folder / ".claude" / "worktrees" / "helper"
+    git(world.root, "worktree", "add", "-qb", "helper", other)
     call = {"tool_name": "Read", "tool_input": {"file_path": str(other / "README.md")}}
     session.hook("PostToolUse", "helper", cwd=str(other), **call)
+    assert [file["path"] for file in world.hub.call("review", role="api")["files"]] == ["new"]
     assert land(world, "api")["branch"] == "handoff/api"
+    session.write("more", "left over\n")
+    world.run("land", "api", "--commit", "--yes")
+    assert files_of(world, "main") == {"new", "more"} and (other / "README.md").exists()
 
 
 def test_wip_commits_become_one_commit_with_the_why_once_the_check_passes(world):
