@@ -7,11 +7,13 @@ import inspect
 import json
 import logging
 import os
+import re
 import traceback
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 from handoff_tui import __version__
 from handoff_tui.briefing import lookups
@@ -26,6 +28,7 @@ from handoff_tui.redaction.redact import redact
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
+_SESSION = re.compile(rb'"session_id":\s*"([^"]*)')
 _BUSY_SECONDS = 2
 _FRAME_LIMIT = wire.PAYLOAD_LIMIT + (1 << 20)
 
@@ -72,6 +75,7 @@ class Front:
         self._pool = ThreadPoolExecutor(16, "call")
         self._loop = asyncio.get_running_loop()
         self._watchers: set[asyncio.Event] = set()
+        self._in_order = WeakValueDictionary[bytes, asyncio.Lock]()
 
     def hub(self) -> Hub | None:
         result = self.ready.result() if self.ready.done() else None
@@ -125,10 +129,7 @@ class Front:
         if probes.note_arrival(hub.project, variables):
             peer.send("reply")
             return
-        for name, prepare in known.of_hook(variables).hooks.before_the_lane.items():
-            if f'"{name}"'.encode() in payload:
-                preparing = self._loop.run_in_executor(self._pool, prepare, variables, payload)
-                variables = dict(await preparing)
+        variables = await self._prepared(variables, payload)
         answer = await self._on_lane(hub.hooks.handle, variables, payload, at)
         if isinstance(answer, Pause):
             for wait in answer.waits:
@@ -144,6 +145,16 @@ class Front:
             self.changed()
         if hub.mailbox.has_any:
             self.lane.submit(hub.waiters.ring)
+
+    async def _prepared(self, variables: dict[str, str], payload: bytes) -> dict[str, str]:
+        """A client's slow work. Its session's later events wait behind it, to keep their order."""
+        slow = known.of_hook(variables).hooks.before_the_lane
+        if slow and (session := _SESSION.search(payload)):
+            async with self._in_order.setdefault(session[1], asyncio.Lock()):
+                for prepare in (slow[name] for name in slow if f'"{name}"'.encode() in payload):
+                    preparing = self._loop.run_in_executor(self._pool, prepare, variables, payload)
+                    variables = dict(await preparing)
+        return variables
 
     async def _wait(self, hub: Hub, peer: Peer, body: bytes) -> None:
         variables, payload, at = _unpack(body)

@@ -206,7 +206,7 @@ def test_it_comes_up_gets_mail_once_is_held_and_comes_back(world, client, tmux, 
     assert world.roles()["api"]["session"] == session and model.sent("Carry on")[-1].count(
         "Rounded."
     )
-    submit(pane, "/compact", lambda: re.search(r"Compacted|Compaction · .* · \d", pane.screen()))
+    submit(pane, "/compact", lambda: re.search(r"Compaction (completed|· .* · \d)", pane.screen()))
     turn("Pick it up")
     assert "Your task" in model.sent("Pick it up")[0]
     submit(pane, "/new", lambda: "Pick it up" not in pane.screen())
