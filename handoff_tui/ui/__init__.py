@@ -3,4 +3,4 @@
 import os
 
 # Textual reads this once, on import. At its 60, a key can wait two frames to be shown.
-os.environ.setdefault("TEXTUAL_FPS", "240")
+os.environ.setdefault("TEXTUAL_FPS", "500")

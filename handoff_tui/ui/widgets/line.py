@@ -46,14 +46,18 @@ class Line(Field):
         line: "Line"
 
     def __init__(self, complete: Completer, placeholder: str = "", id: str | None = None) -> None:
-        super().__init__(placeholder=placeholder, id=id)
         self.complete = complete
-        self.suggester = _FirstCompletion(complete)
+        super().__init__(placeholder=placeholder, id=id)
         self.history: list[str] = []
         """Never written to disk: it has not passed the redactor."""
         self._place = 0
         self._draft = ""
         self._cycle: list[str] = []
+
+    def validate_value(self, value: str) -> str:
+        """With a suggester, Input starts a worker for each character, even of a long message."""
+        self.suggester = _FirstCompletion(self.complete) if value and self.complete(value) else None
+        return value
 
     def put(self, text: str) -> None:
         self.value = text
