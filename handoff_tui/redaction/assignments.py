@@ -117,6 +117,10 @@ def _value(text: str, name_start: int, link: re.Match[str], kind: Announces) -> 
         return link.end(), rest.end() if rest else _rest_of_phrase(text, name, link, end)
     if kind == "maybe" or link["typed"] or len(value) < 3:
         return None
+    words = _MORE_WORDS.match(text, end) if link["sign"] and before[-1:] in "\n+" else None
+    is_setting = (name.isupper() and "_" in name) or ("=" in link[0] and kind == "password")
+    if words and is_setting and words[0].count(" ") > 1 and _is_phrase(value + words[0]):
+        return link.end(), words.end()
     # What is left is a plain word: a secret in a settings file, a variable in code.
     tight = link["sign"] == "=" and text[end : end + 1] not in (",", ")")
     if is_flag:
@@ -158,6 +162,12 @@ def _rest_of_phrase(text: str, name: str, link: re.Match[str], end: int) -> int:
     is_setting = link["sign"] == "=" and re.search(r"(?:^|\n)[+\- ]?(?: *- )?$", before)
     # `TOKEN=abc make test` sets a variable for one command.
     return rest.end() if rest and is_setting and not _COMMAND.search(rest[0]) else end
+
+
+def _is_phrase(words: str) -> bool:
+    """Plain words with no grammar between them, as against code or a description."""
+    is_plain = not any(is_filler(word) and len(word) < 5 for word in words.split())
+    return words.islower() and is_plain and not is_label(words) and not _COMMAND.search(f" {words}")
 
 
 def _is_chosen(phrase: str, is_setting: bool) -> bool:

@@ -34,8 +34,12 @@ _PLACES = (
         r"://[^\s:/@\"']{0,100}:(?!\d+[/?])([^\s\"'`]{1,200}?)@(?=[\w\[${][^\s@/\"']*+(?!@))",
     ),
     _rule("://", r"://([\w-]{20,200})@"),
+    _rule("@", r"(?<![^\s\"'`])[a-z][\w.-]{1,30}:(?<!mailto:)([^\s:/@\"']{6,60})@\d+(?:\.\d+){3}"),
     _rule("@tcp(", r"\w:([^\s:\"']{1,100})@tcp\("),
-    _rule("sqlplus|jdbc:", r"(?:sqlplus |thin:)\w{1,40}/([^\s@]{1,100})"),
+    _rule(
+        "sqlplus|jdbc:|conn",
+        r"(?:sqlplus |thin:|conn(?:ect)? (?=\w+/\S+@))\w{1,40}/([^\s@]{1,100})",
+    ),
     _rule("hooks.slack", r"hooks\.slack\.com/\w+/([\w/]{12,200})"),
     _rule("webhooks/", r"/api/webhooks/\d+/([\w-]{12,200})"),
     _rule("sig|code=", r"[?&](?:[\w-]{0,12}sig(?:nature)?|code)=([\w%+/=.~-]{16,600})"),
@@ -74,11 +78,18 @@ _PLACES = (
     _rule("enable ", r"(?m)^[+ ]?enable (?:secret|password) (?:\d )?(\S+)$"),
     _rule("_auth", r":_auth(?:token)? ([^\s\"']{8,})"),
     _rule("create secret", r"--from-literal[= ](?!user|host|port)[\w.-]{1,60}=[\"']?([^\s\"']+)"),
-    _rule("://", r"://[^\s:/@\"']{1,100}:([^\s\"'`/@]{1,60}@[^\s\"'`/@.]{1,60}/[^\s\"'`/@]{1,60})@\w"),
+    _rule(
+        "://",
+        r"://[^\s:/@\"']{1,100}:([^\s\"'`/@]{1,60}@[^\s\"'`/@.]{1,60}/[^\s\"'`/@]{1,60})@\w",
+    ),
     _rule("infura|alchemy|quiknode", r"\.(?:io|com|pro)/(?:ws/)?(?:v\d/)?([\w-]{24,200})(?![\w-])"),
     _rule("hooks.zapier", r"/hooks/catch/\d+/(\w{5,100})"),
     _rule("2fa|totp|mfa", r"(?:2fa|totp|mfa) (?:seed|key)(?: is:?|:| ?=) \W?([a-z2-7]{16,64})\b"),
-    _rule("answer", r"security (?:question's )?answer(?: is:?|:| ?=) [\"'`]?([^\s\"'`.,]{3,60})"),
+    _rule(
+        "answer",
+        r"(?:security answer|answer to \w+ (?:secret|security) question)"
+        r"(?: is:?|:| ?=) [\"'`]?([^\s\"'`.,]{3,60})",
+    ),
     _rule(
         "licen|serial|product key|activat",
         r"(?<![\w-])((?=[a-z-]{0,20}\d)[a-z\d]{4,5}(?:-[a-z\d]{4,5}){3,9})(?![\w-])",

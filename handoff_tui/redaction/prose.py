@@ -20,7 +20,8 @@ _NOUN = re.compile(
     r"|contrase[ñn]a|clave|mot de passe|mdp|senha|wachtwoord|парол[ья]\w{0,2}|psk|has[łl][oa]|heslo"
     r"|lösenord(?:et)?|passord(?:et)?|adgangskoden?|salasana|jelsz[óa]\w{0,2}|şifre\w{0,4}"
     r"|parola|lozinka|geslo|κωδικός|mật khẩu|kata sandi|סיסמה|كلمة (?:المرور|السر)|पासवर्ड)"
-    r"|(?P<number>pin|otp|(?:access|recovery|backup|2fa|mfa|security|door|unlock|alarm|gate) codes?"
+    r"|(?P<number>pin|otp|(?:access|recovery|backup|2fa|mfa|security|door|unlock"
+    r"|alarm|gate|one-time|verification) codes?"
     r"|code (?:for|to) the (?:alarm|door|safe|gate|lock|vault))"
     r"|(?P<token>secret|token|(?:api|access|license|licence|signing|master|encryption)[ -]?key"
     r"|credentials?|creds|pat|zugangsdaten|schlüssel|jeton|clé|chave|chiave|ключ|токен)"
@@ -40,10 +41,12 @@ _SPACED_PAIR = re.compile(
     r"(?=[^\s/]*[A-Z!@#]))([^\s/\"'`,]{6,60})(?<!\.)(?![^\s.,])"
 )
 _LOCK = re.compile(
-    r"\b(?:sudo|wi-?fi|wlan|vpn|(?:un)?lock(?:ed|s)?|keystore|vault|router|reset it|needs auth)\b"
+    r"\b(?:sudo|wi-?fi|wlan|vpn|(?:un)?lock(?:ed|s)?|keystore|vault|router|reset it|needs auth"
+    r"|bastion|wrong password|(?:it|when) (?:asks|prompts))\b"
 )
 _CHOSEN = re.compile(
     r"(?<=[ \n])(?:[A-Za-z]{1,20}\d{1,2}[a-z]{2,20}[A-Za-z\d-]{0,20}"
+    r"|[A-Za-z]{1,9}\d{1,2}[a-z]{1,9}[A-Z][a-z]{2,20}"
     r"|[A-Za-z]{4,20}(?:-[A-Z][a-z]{2,20}-)?\d{2,4})[!#$]?(?=[ ,\n]|\.?$|\. )"
 )
 _INTRODUCES_NOUN = re.compile(r"\b(?:as|is|was|for|into|that's|it's) (?:[\w'-]+ ){0,4}$")
@@ -94,7 +97,7 @@ def _chosen_words(text: str, lock: re.Match[str]) -> Iterator[Span]:
     """`the zip is locked, bananas4ever opens it`: a word with digits, in a sentence of a lock."""
     before = re.split(r"\n|\. ", text[max(lock.start() - 60, 0) : lock.start()])[-1]
     after = re.split(r"\n|\. ", text[lock.start() : lock.end() + 60])[0]
-    is_sentence = re.search(r" (?:is|the|to|for|use) ", before + after)
+    is_sentence = re.search(r" (?:is|the|to|for|use|it) ", before + after)
     if is_sentence and not re.search(r"[=(){}`/_|]", before + after):
         for word in _CHOSEN.finditer(f" {before}{after}"):
             if len(word[0]) >= 8 and is_unwordlike(word[0]) and not is_digest(word[0]):
@@ -178,6 +181,7 @@ def _is_secret(value: str, noun: re.Match[str], previous: str, count: int) -> bo
         return True
     if value.isdigit() or (kind == "number" and re.fullmatch(r"[\d#*]+(?:-\d+)*", value)):
         shortest = {"number": 4, "password": 6}.get(kind or "", 16)
+        linked = linked or (kind == "password" and previous.endswith(",") and len(value) > 7)
         return linked and previous not in ("and", "with") and len(value) >= shortest
     if noun[0] == "pin" and previous not in ("is", ":", "="):
         return False  # as in "pin React18@latest"
@@ -189,6 +193,7 @@ def _is_secret(value: str, noun: re.Match[str], previous: str, count: int) -> bo
         given = given or (noun[0] == "pass" and previous in _SAID and previous != "to")
         return given and count < 7 and _stands_alone(value, noun[0], previous)
     if is_digest(value):
+        linked = linked or (previous == "here" and len(value) != 40)
         return linked and len(value) >= (8 if kind == "password" else 16)
     if linked or is_random(value) or (kind, previous, count) == ("password", "from", 1):
         return True
