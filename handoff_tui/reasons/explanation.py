@@ -1,5 +1,6 @@
 """The one answer to why an edit was made, for briefings, `why`, `show`, `review` and `pr`."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from handoff_tui.graph import passages, reads
@@ -64,14 +65,19 @@ def _passage_for(store: Store, edit: Record) -> Record | None:
     just_before = max((each.at for each in remarks), default=0)
 
     def worth(passage: Record) -> float:
-        words = set(terms(passage.text))
+        words, explains = _weighed(passage.text)
         shared = len(words & changed) / (len(words) + 5)
         is_tied = edit.path in passage.files and (
             passage.source != "remark" or passage.at == just_before
         )
-        explains = 0.35 * min(cues.reasons_in(passage.text), 3) - cues.is_open(passage.text) / 2
         relates = min(2 * shared, 0.6) + 0.5 * is_tied
         return (explains + relates + _SOURCE_WORTH.get(passage.source, 0)) * (relates > 0.25)
 
     best = max(said, key=worth)
     return best if worth(best) >= _LEAST_WORTH else None
+
+
+@lru_cache(maxsize=2_000)  # the edits of one turn share its passages
+def _weighed(text: str) -> tuple[frozenset[str], float]:
+    """Its words, and how much it explains."""
+    return frozenset(terms(text)), 0.35 * min(cues.reasons_in(text), 3) - cues.is_open(text) / 2
