@@ -30,7 +30,7 @@ from handoff_tui.ui.link import Link
 from handoff_tui.ui.live_pane import LivePane
 from handoff_tui.ui.main_screen import MainScreen
 from handoff_tui.ui.questions import Questions
-from handoff_tui.ui.state import Team
+from handoff_tui.ui.state import Snapshot
 from handoff_tui.ui.widgets.board import Board
 
 _TITLES = 1_000
@@ -62,7 +62,7 @@ class HandoffApp(App[None]):
         self.theme = "terminal" if self.no_color else settings.theme
         complain = partial(self.say, bad=True)
         link = Link(client, self.call_later, complain)
-        team = Team(now, naming_example=known.naming_example(client.project))
+        team = Snapshot(now, naming_example=known.naming_example(client.project))
         self.desk = Desk(client.project, link, team, Questions(link), self.say, complain)
         self.main = MainScreen(self.desk)
         self.keyboard = Keyboard(self)

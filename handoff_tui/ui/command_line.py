@@ -8,7 +8,7 @@ from handoff_tui.protocol import reviewing_calls, writing_calls
 from handoff_tui.protocol.calls import Request
 from handoff_tui.records import ANYONE, LOGGED
 from handoff_tui.text import one_line
-from handoff_tui.ui.state import Team
+from handoff_tui.ui.state import Snapshot
 
 
 class Command(NamedTuple):
@@ -88,7 +88,7 @@ def request_for(name: str, given: dict[str, str]) -> Request[writing_calls.Noted
     return None
 
 
-def complete(team: Team, line: str) -> list[str]:
+def complete(team: Snapshot, line: str) -> list[str]:
     """The lines that this one could become by finishing its last word."""
     head, space, begun = line.rpartition(" ")
     name, words = name_in(line), list(COMMANDS)

@@ -14,14 +14,14 @@ from handoff_tui.protocol.writing_calls import Noted
 from handoff_tui.records import ANYONE, COORDINATOR, PERSON, REF_LETTERS, Record
 from handoff_tui.ui.link import Link
 from handoff_tui.ui.questions import Questions
-from handoff_tui.ui.state import Role, Team
+from handoff_tui.ui.state import Role, Snapshot
 
 
 @dataclass
 class Desk:
     project: Project
     link: Link
-    team: Team
+    team: Snapshot
     questions: Questions
     say: Callable[[str], None]
     complain: Callable[[str], None]

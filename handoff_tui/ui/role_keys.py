@@ -97,7 +97,7 @@ class RoleKeys(Screen[None], inherit_bindings=False):
     def action_message(self) -> None:
         self.desk.see(role := self._role())
         if role and role.asks and role.pane:
-            from handoff_tui.ui.answering import DialogView
+            from handoff_tui.ui.dialog_view import DialogView
 
             self.app.push_screen(DialogView(self.desk, role))
         else:

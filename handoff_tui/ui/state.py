@@ -101,7 +101,7 @@ class Role(Shape):
 
 
 @dataclass
-class Team:
+class Snapshot:
     now: Callable[[], int] = now
     known: bool = False
     """False until the hub has first answered."""

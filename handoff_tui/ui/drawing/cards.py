@@ -9,7 +9,7 @@ from handoff_tui.records import COORDINATOR
 from handoff_tui.ui.drawing import edges, task_marks
 from handoff_tui.ui.drawing.marks import mood_of, name
 from handoff_tui.ui.drawing.sheet import FAINT, MUTED, Sheet, Spot, fit, flat, press, spread, wrap
-from handoff_tui.ui.state import Role, Team
+from handoff_tui.ui.state import Role, Snapshot
 
 _NARROWEST, _WIDEST = 29, 48
 _TIES_SHOWN = 60
@@ -17,7 +17,7 @@ _FACE, _STATE = 6, 13
 _TASK = 28  # columns of facts give way before a row's task gets less than this
 
 
-def draw(sheet: Sheet, team: Team, chosen: str, only: str, height: int) -> None:
+def draw(sheet: Sheet, team: Snapshot, chosen: str, only: str, height: int) -> None:
     """`height` is the most lines that are seen at once."""
     if not team.roles and not team.link:
         nobody = "No session is running." if team.titles else "No session yet."
@@ -54,7 +54,7 @@ def legend() -> Text:
 
 
 def _cards(
-    sheet: Sheet, team: Team, roles: Sequence[Role], width: int, margin: int, chosen: str
+    sheet: Sheet, team: Snapshot, roles: Sequence[Role], width: int, margin: int, chosen: str
 ) -> None:
     cards = [_card(team, role, width - 1, role.id == chosen) for role in roles]
     for lines in zip(*cards, strict=True):
@@ -64,7 +64,7 @@ def _cards(
         sheet.spots.append(Spot(role.id, role, 0, x, width - 1, len(cards[0]), shaded=False))
 
 
-def _card(team: Team, role: Role, width: int, chosen: bool) -> list[Text]:
+def _card(team: Snapshot, role: Role, width: int, chosen: bool) -> list[Text]:
     mood, inner = mood_of(role), width - 4
     colour = MUTED if role.is_over else team.colour(role.name)
     edge = mood.colour.removeprefix("bold ") if role.is_stuck else colour if chosen else FAINT
@@ -117,7 +117,7 @@ def _news(role: Role) -> tuple[str, str]:
     return task_marks.news_of(role), style
 
 
-def _mail(team: Team, role: Role, *, long: bool = False) -> tuple[str, str]:
+def _mail(team: Snapshot, role: Role, *, long: bool = False) -> tuple[str, str]:
     """Notices alone are not worth a mark: after each landing, everybody has one."""
     senders = {tie.source for tie in team.ties if tie.pending and tie.target == role.name}
     if role.queued and (role.not_woken or senders != {COORDINATOR}):
@@ -125,11 +125,11 @@ def _mail(team: Team, role: Role, *, long: bool = False) -> tuple[str, str]:
     return "no wake" * (long and role.live and role.waking == "never"), MUTED
 
 
-def _client(team: Team, role: Role) -> str:
+def _client(team: Snapshot, role: Role) -> str:
     return role.client.partition("-")[0] if team.is_mixed else ""
 
 
-def _people(sheet: Sheet, team: Team, roles: Sequence[Role]) -> None:
+def _people(sheet: Sheet, team: Snapshot, roles: Sequence[Role]) -> None:
     """Other machines' roles, under their person."""
     if not team.link:
         return
@@ -147,7 +147,7 @@ def _people(sheet: Sheet, team: Team, roles: Sequence[Role]) -> None:
             _rows(sheet, team, theirs, 0)
 
 
-def _rows(sheet: Sheet, team: Team, roles: Sequence[Role], height: int) -> None:
+def _rows(sheet: Sheet, team: Snapshot, roles: Sequence[Role], height: int) -> None:
     """Where each can have two lines, the second has its state and its news."""
     is_tall = len(roles) * 2 <= height
     names = min(max((cell_len(role.name) for role in roles), default=0), sheet.width // 4)
@@ -166,7 +166,7 @@ def _rows(sheet: Sheet, team: Team, roles: Sequence[Role], height: int) -> None:
         sheet.mark(role.id, role, start)
 
 
-def _facts(team: Team, roles: Sequence[Role], room: int) -> list[Text]:
+def _facts(team: Snapshot, roles: Sequence[Role], room: int) -> list[Text]:
     """In aligned columns, as many as fit."""
     rows = [
         [

@@ -10,7 +10,7 @@ from handoff_tui.shortening import short_path
 from handoff_tui.text import count
 from handoff_tui.ui.drawing.marks import MARKS, with_names
 from handoff_tui.ui.drawing.sheet import FAINT, MUTED, Part, Sheet, fit, flat, press
-from handoff_tui.ui.state import Team
+from handoff_tui.ui.state import Snapshot
 
 Keeps = Callable[..., bool]
 
@@ -63,7 +63,7 @@ def entities(sheet: Sheet, found: dict[str, Any], keeps: Keeps) -> None:
     return None
 
 
-def insights(sheet: Sheet, team: Team, found: dict[str, Any], keeps: Keeps) -> None:
+def insights(sheet: Sheet, team: Snapshot, found: dict[str, Any], keeps: Keeps) -> None:
     title = ""
     for insight in found["insights"]:
         if not keeps(insight["text"], *insight["evidence"]):

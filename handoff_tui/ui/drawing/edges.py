@@ -9,13 +9,13 @@ from handoff_tui.records import COORDINATOR, PERSON
 from handoff_tui.text import count
 from handoff_tui.ui.drawing.marks import name
 from handoff_tui.ui.drawing.sheet import MUTED, Sheet, Spot
-from handoff_tui.ui.state import Team
+from handoff_tui.ui.state import Snapshot
 
 LINES = {"need": "━", "message": "─"}
 COLOURS = {"need": "yellow", "message": "blue"}
 
 
-def rows(sheet: Sheet, team: Team, ties: Sequence[Tie]) -> None:
+def rows(sheet: Sheet, team: Snapshot, ties: Sequence[Tie]) -> None:
     for tie in ties:
         line, colour = LINES[tie.kind], _colour(tie)
         edge = (f" {line} {_labels(team, tie)[sheet.width < 60]} {line}▶ ", colour)
@@ -23,7 +23,7 @@ def rows(sheet: Sheet, team: Team, ties: Sequence[Tie]) -> None:
 
 
 def lanes(
-    sheet: Sheet, team: Team, ties: Sequence[Tie], centres: dict[str, int], width: int
+    sheet: Sheet, team: Snapshot, ties: Sequence[Tie], centres: dict[str, int], width: int
 ) -> list[Tie]:
     """Edges share a line where they do not touch. Returns those that have no two ends here."""
     packed: list[list[tuple[int, str, Tie]]] = []
@@ -54,7 +54,7 @@ def lanes(
     return left_over
 
 
-def _arrow(team: Team, tie: Tie, centres: dict[str, int], width: int) -> tuple[int, str] | None:
+def _arrow(team: Snapshot, tie: Tie, centres: dict[str, int], width: int) -> tuple[int, str] | None:
     line, labels = LINES[tie.kind], _labels(team, tie)
     start, end = centres.get(tie.source), centres.get(tie.target)
     if start is not None and end is not None and start != end:
@@ -75,7 +75,7 @@ def _arrow(team: Team, tie: Tie, centres: dict[str, int], width: int) -> tuple[i
     return None
 
 
-def _labels(team: Team, tie: Tie) -> tuple[str, str]:
+def _labels(team: Snapshot, tie: Tie) -> tuple[str, str]:
     """A long and a short one."""
     number = len(tie.refs)
     if tie.kind == "need":

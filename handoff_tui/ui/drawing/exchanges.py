@@ -14,7 +14,7 @@ from handoff_tui.text import count
 from handoff_tui.ui.drawing import record_lines
 from handoff_tui.ui.drawing.sheet import FAINT, MUTED, Sheet, fit, flat, press
 from handoff_tui.ui.questions import Exchange
-from handoff_tui.ui.state import Team
+from handoff_tui.ui.state import Snapshot
 
 _PATH = re.compile(r"[^\s/]*/\S+")
 _NARROWEST = 6
@@ -43,7 +43,7 @@ def summary(exchange: Exchange) -> str:
     return " · ".join(filter(None, [rows * bool(exchange.columns), _VIA.get(exchange.via)]))
 
 
-def table(sheet: Sheet, team: Team, exchange: Exchange, most: int = 0) -> None:
+def table(sheet: Sheet, team: Snapshot, exchange: Exchange, most: int = 0) -> None:
     """With `most`, a few rows among other lines. Without, all of them under a fixed heading."""
     if not exchange.columns:
         return record_lines.listing(sheet, team, exchange.sources[: most or None])

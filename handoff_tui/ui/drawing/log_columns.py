@@ -16,7 +16,7 @@ from handoff_tui.shortening import short_path
 from handoff_tui.text import age
 from handoff_tui.ui.drawing.marks import mark_of, name
 from handoff_tui.ui.drawing.sheet import FAINT, MUTED, Part, Sheet, Spot, fit
-from handoff_tui.ui.state import Team
+from handoff_tui.ui.state import Snapshot
 
 _NARROWEST = 18
 _ONE_MOMENT = 5_000  # entries this close in time may share a line
@@ -27,7 +27,7 @@ _KEPT = 1_024  # a refresh draws mostly the same entries as the last
 _TOLD_AS = {"correction": "corrected on ", "hold": "edit held for "}
 
 
-def draw(sheet: Sheet, team: Team, entries: Sequence[Entry], *, all_roles: bool = True) -> None:
+def draw(sheet: Sheet, team: Snapshot, entries: Sequence[Entry], *, all_roles: bool = True) -> None:
     """Only the team has columns. A past session has the whole width, under its title."""
     clock = "%H:%M:%S" if sheet.width >= 90 else "%H:%M"
     gutter = len(time.strftime(clock)) + 1
@@ -93,7 +93,7 @@ def folded(entries: Sequence[Entry]) -> list[Entry]:
     return kept or list(entries)
 
 
-def _padded_names(team: Team, roles: set[str], most: int) -> dict[str, tuple[str, str]]:
+def _padded_names(team: Snapshot, roles: set[str], most: int) -> dict[str, tuple[str, str]]:
     width = min(max(map(cell_len, roles), default=0), most)
     return {role: (fit(width, role).plain, name(team, role)[1]) for role in roles}
 
@@ -113,7 +113,7 @@ def column_of(entry: Entry) -> str:
     return entry.to if entry.to and entry.role in (PERSON, COORDINATOR) else entry.role
 
 
-def _columns(team: Team, entries: Sequence[Entry], room: int, all_roles: bool) -> list[str]:
+def _columns(team: Snapshot, entries: Sequence[Entry], room: int, all_roles: bool) -> list[str]:
     """No columns when they would be too narrow to read: then each line names its role."""
     active = {column_of(entry) for entry in entries}
     order = [r.name for r in team.roles if r.name in active or (r.live and all_roles)]
@@ -149,7 +149,7 @@ def _rows(entries: Sequence[Entry], columns: list[str], known: set[str]) -> Iter
     yield row
 
 
-def _fold(team: Team, before: int, at: int, *, idle: bool) -> str:
+def _fold(team: Snapshot, before: int, at: int, *, idle: bool) -> str:
     day = time.localtime(at / 1000)
     new_day = day[:3] != time.localtime((before or team.now()) / 1000)[:3]
     gap = f"{age(at - before)} idle" if idle and before and at - before >= _IDLE else ""

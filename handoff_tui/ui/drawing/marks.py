@@ -9,7 +9,7 @@ from handoff_tui import refs
 from handoff_tui.records import COORDINATOR, KINDS, Record
 from handoff_tui.shortening import PAST_ROLE, quoted_title
 from handoff_tui.ui.drawing.sheet import MUTED
-from handoff_tui.ui.state import Role, Team
+from handoff_tui.ui.state import Role, Snapshot
 
 
 class Mark(NamedTuple):
@@ -88,14 +88,14 @@ def mood_of(role: Role) -> Mood:
     return MOODS[role.attention or plain]
 
 
-def name(team: Team, role: str) -> tuple[str, str]:
+def name(team: Snapshot, role: str) -> tuple[str, str]:
     if role in team.titles:
         return quoted_title(team.titles[role]), "italic"
     colour = team.colour(role)
     return role, "bold" if colour == "none" else f"bold {colour}"
 
 
-def between(team: Team, source: str, target: str) -> Text:
+def between(team: Snapshot, source: str, target: str) -> Text:
     if not target:
         return Text.assemble(name(team, source))
     return Text.assemble(name(team, source), (" → ", MUTED), name(team, target))
@@ -113,7 +113,7 @@ def standing(record: Record) -> tuple[str, str]:
     return record.status, colours.get(record.status, MUTED)
 
 
-def with_names(team: Team, sentence: str) -> Text:
+def with_names(team: Snapshot, sentence: str) -> Text:
     """A sentence from the hub, with its roles and refs picked out."""
     text = Text(PAST_ROLE.sub(lambda found: name(team, found[0])[0], sentence))
     text.highlight_regex("“[^”]*”", "italic")

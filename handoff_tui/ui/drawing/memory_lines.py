@@ -9,7 +9,7 @@ from handoff_tui.shortening import short_path, unmarked
 from handoff_tui.ui.drawing import record_lines
 from handoff_tui.ui.drawing.marks import mark_of, mark_of_record, name, standing, with_names
 from handoff_tui.ui.drawing.sheet import FAINT, MUTED, Part, Sheet, flat, spread
-from handoff_tui.ui.state import Team
+from handoff_tui.ui.state import Snapshot
 
 
 def group_of(record: Record) -> str:
@@ -18,7 +18,7 @@ def group_of(record: Record) -> str:
     return "Rules" if record.subkind == "convention" else "Notes" if record.drawn else "Decisions"
 
 
-def kept(sheet: Sheet, team: Team, record: Record, *, told: int, is_new: bool) -> None:
+def kept(sheet: Sheet, team: Snapshot, record: Record, *, told: int, is_new: bool) -> None:
     sheet.gap()
     start, mark = len(sheet.lines), mark_of_record(record)
     left: list[Part] = [mark.part, (f"{record.ref} ", MUTED), _source(team, record)]
@@ -31,7 +31,7 @@ def kept(sheet: Sheet, team: Team, record: Record, *, told: int, is_new: bool) -
     sheet.mark(record.ref, record, start)
 
 
-def episode(sheet: Sheet, team: Team, record: Record) -> None:
+def episode(sheet: Sheet, team: Snapshot, record: Record) -> None:
     """Of a past session, whose title stands above it."""
     start = len(sheet.lines)
     lead = Text.assemble((f"{team.when(record.at)} ", MUTED), mark_of(record.kind).part)
@@ -44,7 +44,7 @@ def episode(sheet: Sheet, team: Team, record: Record) -> None:
     sheet.mark(record.ref, record, start)
 
 
-def timeline(width: int, team: Team, moments: list[int], at: int) -> Text:
+def timeline(width: int, team: Snapshot, moments: list[int], at: int) -> Text:
     """A track with a dot for each change, evenly spaced so that every step can be seen."""
     label = f" as of {team.when(at)} " if at else " now "
     length, total = max(width - len(label) - 1, 4), max(len(moments), 1)
@@ -59,7 +59,7 @@ def timeline(width: int, team: Team, moments: list[int], at: int) -> Text:
     return spread(width, [track], [(label, f"bold reverse {colour}")])
 
 
-def _source(team: Team, record: Record) -> Text:
+def _source(team: Snapshot, record: Record) -> Text:
     if record.kind == "passage":
         return with_names(team, origin_of(record))
     noun = record.noun.replace("convention", "rule")

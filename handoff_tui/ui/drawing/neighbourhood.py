@@ -10,7 +10,7 @@ from handoff_tui.records import REF_LETTERS
 from handoff_tui.shortening import short_path
 from handoff_tui.ui.drawing.marks import mark_of, name
 from handoff_tui.ui.drawing.sheet import FAINT, MUTED, Sheet, Spot, fit, flat, wrap
-from handoff_tui.ui.state import Team
+from handoff_tui.ui.state import Snapshot
 
 CENTRE = "centre"
 _SIDE_BY_SIDE = 110
@@ -31,7 +31,7 @@ class _Branch(NamedTuple):
     subject: Node | More
 
 
-def draw(sheet: Sheet, team: Team, found: dict[str, Any], height: int, only: str) -> None:
+def draw(sheet: Sheet, team: Snapshot, found: dict[str, Any], height: int, only: str) -> None:
     centre = Node.from_json(found["centre"])
     into, out = (_branches(found, side, only) for side in ("into", "out"))
     if sheet.width >= _SIDE_BY_SIDE:
@@ -40,7 +40,7 @@ def draw(sheet: Sheet, team: Team, found: dict[str, Any], height: int, only: str
         _down(sheet, team, centre, into, out)
 
 
-def caption(team: Team, node: Node | More, width: int = 400) -> Text:
+def caption(team: Snapshot, node: Node | More, width: int = 400) -> Text:
     if isinstance(node, More):
         return Text(f"+ {node.hidden:,} more", "dim italic")
     mark = mark_of(node.label, node.role)
@@ -68,7 +68,7 @@ def _branches(found: dict[str, Any], side: str, only: str) -> list[_Branch]:
     return branches
 
 
-def _box(team: Team, node: Node, width: int, most: int) -> list[Text]:
+def _box(team: Snapshot, node: Node, width: int, most: int) -> list[Text]:
     colour = team.colour(node.name) if node.label == "Role" else mark_of(node.label).colour
     colour = "none" if colour in (MUTED, "bold") else colour
     title = f"━ {node.label} ".ljust(width - 2, "━")
@@ -88,7 +88,7 @@ def _shaft(edge: str, width: int) -> Text:
 
 
 def _across(
-    sheet: Sheet, team: Team, centre: Node, into: list[_Branch], out: list[_Branch], height: int
+    sheet: Sheet, team: Snapshot, centre: Node, into: list[_Branch], out: list[_Branch], height: int
 ) -> None:
     box_width = min(sheet.width // 5, 34)
     box = _box(team, centre, box_width, 4)
@@ -139,7 +139,9 @@ def _joint(y: int, middle: int, branches: dict[int, _Branch], outward: bool) -> 
     return joints.get((y > min(branches), y < max(branches)), "────")[2 * west + east]
 
 
-def _down(sheet: Sheet, team: Team, centre: Node, into: list[_Branch], out: list[_Branch]) -> None:
+def _down(
+    sheet: Sheet, team: Snapshot, centre: Node, into: list[_Branch], out: list[_Branch]
+) -> None:
     shaft = min(max((len(b.edge) for b in into + out), default=0), _LABEL) + 4
     for number, branch in enumerate(into):
         joint = (" ├" if number else " ╭", _EDGE)

@@ -7,10 +7,10 @@ from handoff_tui.protocol.searching_calls import Committed, Described, Explained
 from handoff_tui.records import Record
 from handoff_tui.ui.drawing import record_lines
 from handoff_tui.ui.drawing.sheet import MUTED, Part, Sheet, flat, press, spread
-from handoff_tui.ui.state import Team
+from handoff_tui.ui.state import Snapshot
 
 
-def why(sheet: Sheet, team: Team, found: Why) -> None:
+def why(sheet: Sheet, team: Snapshot, found: Why) -> None:
     commits_first = found["of"] == "commits"
     if commits_first:
         _commits(sheet, team, found["commits"])
@@ -25,7 +25,7 @@ def why(sheet: Sheet, team: Team, found: Why) -> None:
         sheet.paragraph((found["note"], MUTED))
 
 
-def hits(sheet: Sheet, team: Team, found: Found) -> None:
+def hits(sheet: Sheet, team: Snapshot, found: Found) -> None:
     for hit in found["hits"]:
         sheet.gap()
         record_lines.item(sheet, team, Record.from_json(hit), most=3)
@@ -42,7 +42,7 @@ def description(sheet: Sheet, found: Described) -> None:
     prose.markdown(sheet, found["markdown"])
 
 
-def _edit(sheet: Sheet, team: Team, each: Explained, told: set[str]) -> None:
+def _edit(sheet: Sheet, team: Snapshot, each: Explained, told: set[str]) -> None:
     edit = Record.from_json(each["edit"])
     sheet.gap()
     record_lines.item(sheet, team, edit)
@@ -61,7 +61,7 @@ def _edit(sheet: Sheet, team: Team, each: Explained, told: set[str]) -> None:
         told.add(reason["id"])
 
 
-def _commits(sheet: Sheet, team: Team, commits: list[Committed]) -> None:
+def _commits(sheet: Sheet, team: Snapshot, commits: list[Committed]) -> None:
     for commit in commits:
         sheet.gap()
         left: list[Part] = [

@@ -15,12 +15,12 @@ from handoff_tui.records import Record
 from handoff_tui.text import count
 from handoff_tui.ui.drawing.marks import HOW_TOLD, between, mark_of_record, name, standing
 from handoff_tui.ui.drawing.sheet import MUTED, Part, Sheet, flat, spread
-from handoff_tui.ui.state import Team
+from handoff_tui.ui.state import Snapshot
 
 _CAN_BE_MUTED = re.compile(rf"(?:^- |(?=\w+ \())({refs.pattern('decision', 'passage')})")
 
 
-def item(sheet: Sheet, team: Team, record: Record, *, most: int = 2, top: Part = "") -> None:
+def item(sheet: Sheet, team: Snapshot, record: Record, *, most: int = 2, top: Part = "") -> None:
     """Who and when, the text, and a decision's reason, as one spot."""
     start = len(sheet.lines)
     mark = mark_of_record(record)
@@ -44,13 +44,13 @@ def gist(sheet: Sheet, record: Record, most: int) -> None:
     return None
 
 
-def listing(sheet: Sheet, team: Team, records: Iterable[Record]) -> None:
+def listing(sheet: Sheet, team: Snapshot, records: Iterable[Record]) -> None:
     for record in records:
         sheet.gap()
         item(sheet, team, record, most=3)
 
 
-def whole(sheet: Sheet, team: Team, shown: InFull) -> None:
+def whole(sheet: Sheet, team: Snapshot, shown: InFull) -> None:
     """What the hub's `record_in_full` returns."""
     record = Record.from_json(shown["record"])
     mark = mark_of_record(record)
@@ -98,7 +98,7 @@ def whole(sheet: Sheet, team: Team, shown: InFull) -> None:
         sheet.add((f"{team.when(at)} ", MUTED), name(team, role), f" {HOW_TOLD.get(via, via)}")
 
 
-def briefing(sheet: Sheet, team: Team, told: Briefing) -> None:
+def briefing(sheet: Sheet, team: Snapshot, told: Briefing) -> None:
     how = f" was told this {HOW_TOLD.get(told.via, told.via)}"
     sheet.paragraph(name(team, told.role), how, (f"  {team.when(told.at)}", MUTED))
     if told.withdrawn:

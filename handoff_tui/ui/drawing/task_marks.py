@@ -8,7 +8,7 @@ from rich.text import Text
 from handoff_tui.shortening import short_path
 from handoff_tui.ui.drawing.marks import mood_of
 from handoff_tui.ui.drawing.sheet import MUTED, flat
-from handoff_tui.ui.state import Role, Team
+from handoff_tui.ui.state import Role, Snapshot
 
 _LONG_PATH = re.compile(r"/\S{32,}")
 _CHECKS = {
@@ -28,7 +28,7 @@ _KEYS = {
 }
 
 
-def state_of(team: Team, role: Role, width: int) -> Text:
+def state_of(team: Snapshot, role: Role, width: int) -> Text:
     """With its age, or when its limit resets."""
     mood, when = mood_of(role), team.age(role.state_at)
     if role.resets_at:

@@ -11,7 +11,7 @@ from handoff_tui.text import count
 from handoff_tui.ui.drawing import record_lines
 from handoff_tui.ui.drawing.marks import MARKS, mark_of_record
 from handoff_tui.ui.drawing.sheet import FAINT, MUTED, Part, Sheet, flat
-from handoff_tui.ui.state import Team
+from handoff_tui.ui.state import Snapshot
 
 _FILES_SHOWN = 12
 
@@ -48,7 +48,7 @@ def stamp(sheet: Sheet, label: str) -> None:
     sheet.add(("── ", FAINT), (label, MUTED), (f" {'─' * (sheet.width - len(label) - 4)}", FAINT))
 
 
-def replay(sheet: Sheet, team: Team, shown: Replay, *, rest: Part = "") -> None:
+def replay(sheet: Sheet, team: Snapshot, shown: Replay, *, rest: Part = "") -> None:
     """With `rest`, the turns are the first few and that follows them."""
     sheet.paragraph((shown["session"]["title"], "bold"), most=2)
     sheet.paragraph((facts(team, shown["session"]), MUTED))
@@ -64,7 +64,7 @@ def replay(sheet: Sheet, team: Team, shown: Replay, *, rest: Part = "") -> None:
         sheet.hint("No request yet.")
 
 
-def facts(team: Team, session: Listed) -> str:
+def facts(team: Snapshot, session: Listed) -> str:
     parts = (
         own_role(session["role"], session["title"]),
         session["client"],

@@ -8,7 +8,7 @@ from textual.widget import Widget
 from handoff_tui.text import count
 from handoff_tui.ui.drawing.sheet import KEY, MUTED, Part, press, spread
 from handoff_tui.ui.keys import PAGES, Key
-from handoff_tui.ui.state import Team
+from handoff_tui.ui.state import Snapshot
 
 
 class Bar(Widget):
@@ -30,7 +30,7 @@ class Bar(Widget):
 
 
 class TopBar(Bar):
-    def __init__(self, project: str, team: Team) -> None:
+    def __init__(self, project: str, team: Snapshot) -> None:
         super().__init__()
         self.project, self.team = project, team
         self.page = "home"
@@ -101,7 +101,7 @@ class TopBar(Bar):
         return Text("  " if full else " ").join(shown)
 
 
-def _link(team: Team) -> tuple[str, str, str]:
+def _link(team: Snapshot) -> tuple[str, str, str]:
     """Long, short and style."""
     state, waiting = (team.link["state"], team.link["waiting"]) if team.link else ("", 0)
     long = f"team {state}" + f", {waiting:,} to send" * bool(waiting)

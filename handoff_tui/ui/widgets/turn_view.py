@@ -15,7 +15,7 @@ from handoff_tui.ui.desk import Desk
 from handoff_tui.ui.drawing import record_lines, task_marks, turn_lines
 from handoff_tui.ui.drawing.marks import mood_of, name
 from handoff_tui.ui.drawing.sheet import MUTED, Part, Sheet, flat, press
-from handoff_tui.ui.state import Role, Team
+from handoff_tui.ui.state import Role, Snapshot
 from handoff_tui.ui.widgets.board import Board
 
 TURNS = 3
@@ -115,7 +115,7 @@ class TurnView(Board):
         return Text(" ").join(filter(None, [title, size]))
 
 
-def last_turns(sheet: Sheet, team: Team, role: Role, replay: Replay | None) -> None:
+def last_turns(sheet: Sheet, team: Snapshot, role: Role, replay: Replay | None) -> None:
     """What stands in its way, and then its turns, the newest first."""
     newest = replay["turns"][-1]["request"]["text"] if replay and replay["turns"] else ""
     if role.task and not flat(asked(newest)).startswith(role.task[:40]):
@@ -145,7 +145,7 @@ def last_turns(sheet: Sheet, team: Team, role: Role, replay: Replay | None) -> N
         sheet.paragraph((role.doing or "No request yet.", MUTED))
 
 
-def _trouble(sheet: Sheet, team: Team, role: Role) -> None:
+def _trouble(sheet: Sheet, team: Snapshot, role: Role) -> None:
     colour, lead = mood_of(role).colour, "? " if role.attention == "asks" else "✗ "
     sheet.paragraph((role.attention_detail, colour), lead=(lead, colour), most=6)
     if at := role.resets_at:
