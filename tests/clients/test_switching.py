@@ -39,5 +39,7 @@ def test_a_task_goes_round_the_clients(world, codex, gemini, opencode, copilot, 
         assert [text for text in carried if text not in told] == [], name
         state_is(world, "cache", "idle", ours(tmux)["cache"])
         assert [(role, its["client"]) for role, its in world.roles().items()] == [("cache", name)]
+        if name in ("codex", "gemini"):
+            until(lambda: [*world.hub.call("overview")["context"].values()] == [100])
         if name == "copilot":
             reply(copilot, "Keep it small")

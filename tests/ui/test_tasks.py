@@ -77,6 +77,9 @@ def test_three_tasks_go_from_a_sentence_each_to_a_clean_repository_by_keys_alone
     press(f":land {auth}\r", "uncommitted work in auth.py")
     press("c", "Merge, with its commits")
     press("y", f"F finishes {auth}")
+    press(f":switch {auth}\r", "with a fresh context")
+    press("1", f"{auth} now runs in Claude Code")
+    reaches(world, auth, state="idle")
     press(f":finish {auth}\r", "Finish it.")
     press("y", f"Finished {auth}", f"╮╭─ {retry} ")
 
