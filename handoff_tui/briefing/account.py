@@ -13,6 +13,7 @@ from handoff_tui.prose.cutting import cut
 from handoff_tui.prose.pastes import gist
 from handoff_tui.records import Record
 from handoff_tui.sessions import task_requests
+from handoff_tui.sessions.attention import closing_question
 from handoff_tui.text import abridged, count
 
 _REQUESTS_READ = 200
@@ -40,6 +41,8 @@ class Account(NamedTuple):
     decisions: list[Record]
     """Closed ones too."""
     paths: list[str]
+    settled: list[tuple[str, Record]]
+    """Its questions, each with the person's reply, which may mean nothing alone."""
 
 
 def of(store: Store, role: str) -> Account | None:
@@ -63,7 +66,18 @@ def of(store: Store, role: str) -> Account | None:
         [part for part in said if _DROPPED.search(part)],
         task_reads.decisions(store, role, first.at),
         task_reads.edited_paths(store, role, first.at),
+        _settled(requests),
     )
+
+
+def _settled(requests: list[Record]) -> list[tuple[str, Record]]:
+    found, question = [], ""
+    for request in requests:
+        if request.origin == "person":
+            found += [(question, request)] * bool(question and request.text)
+            question = ""
+        question = closing_question(request.outcome) or question  # mail may come in between
+    return found
 
 
 def first_prompt(account: Account | None) -> str:

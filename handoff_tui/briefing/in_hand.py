@@ -12,6 +12,7 @@ from handoff_tui.text import abridged, count
 
 _LATER_SHOWN = 20
 _DROPPED_SHOWN = 4
+_SETTLED_SHOWN = 4
 _LEFT_FOR_THE_REST = 1_500  # characters of the client's limit
 
 
@@ -62,6 +63,9 @@ def _add_account(telling: Telling, found: Account, changed: list[str] | None) ->
         telling.add(f"Your last request ({found.last.ref}) is unfinished.")
     if files:
         telling.add(files)
+    for question, reply in found.settled[-_SETTLED_SHOWN:]:
+        asking, replying = wording.quoted(question, 200), wording.quoted(gist(reply.text), 80)
+        telling.add(f"You asked {asking}, and {reply.ref} answered {replying}")
     for wake in found.unanswered_mail[-3:]:
         telling.add(f"You have not dealt with {wording.quoted(gist(wake.text), 400)}")
     for text in found.dropped[-_DROPPED_SHOWN:]:

@@ -28,7 +28,9 @@ def who_is_here(telling: Telling) -> None:
     member, roster, store = telling.member, telling.at_hand.roster, telling.store
     telling.heading = f"[handoff] Your role is {member.name}. {wording.FRAME}"
     here, away = [], []
-    for other in (other for other in roster.members.values() if other is not member):
+    for other in roster.members.values():
+        if other is member or (other.is_handing_over and other.name == member.name):
+            continue
         session = other.session
         apart = f"in {wording.checkout(session.worktree)} on {session.branch or 'no branch'}"
         place = "in this checkout" if session.worktree == member.session.worktree else apart

@@ -42,7 +42,13 @@ def new(
     from handoff_tui.tasks import crew, starting
 
     if len(task) > 1 and (unknown := [word for word in task if word.startswith("--")]):
-        raise HandoffError(f"There is no option {unknown[0][:40]}. Put the task in quotes.")
+        raise HandoffError(
+            f"There is no option {unknown[0][:40]}. Put the task in quotes, "
+            "and the client's options after `--`."
+        )
+    arguments = running.passed_on()
+    if not task and len(arguments) == 1:  # the usual way to pass text that starts with a dash
+        task, arguments = (arguments[0],), []
     is_dash = task == ("-",)
     text = "-" if is_dash and os.isatty(0) else free_text(task) or "-" * is_dash
     caller = hub()
@@ -53,7 +59,7 @@ def new(
         role=role,
         client=client,
         base=base,
-        arguments=running.passed_on(),
+        arguments=arguments,
         with_screen=True,
         say=warn,
     )

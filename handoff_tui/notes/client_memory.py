@@ -66,7 +66,7 @@ class ClientMemory:
             subkind="convention" if is_rule else "decision",
             at=at,
             text=text,
-            reason=detail,
+            reason=detail.removeprefix("Why: "),
             quote=detail,
             when=tuple(one_line(cue, _TOLD_WHOLE) for cue in thing.when),
             drawn=True,

@@ -9,29 +9,15 @@ from typing import NamedTuple
 import psutil
 
 from handoff_tui.errors import HandoffError
-from handoff_tui.panes import server, tmux
+from handoff_tui.panes import choices, server, tmux
+from handoff_tui.panes.choices import DIALOG_LINES, Dialog
 from handoff_tui.panes.tmux import Place
 from handoff_tui.text import printable
 
-_ANY_INPUT = re.compile(r"[❯›>*](\s|$)")
-_CHOICE = re.compile(r"([❯›>●]\s?)?([1-9])\. +(\S.*)")
-_SELECTED = re.compile(r" *[❯›] \S")
-_CONFIRM = re.compile(r"\benter to (confirm|select|continue)", re.IGNORECASE)
-_STYLE = re.compile(r"\x1b\[[\d;:]*m")
-_RULE = re.compile(r"[─━╭╮]{20}")
-_DIALOG_LINES = 30
-_FOOTER_LINES = 8
+_QUITS = re.compile(r"exit|quit|:w?q!?", re.IGNORECASE)
 _ECHO_SECONDS = 3
 _ENTERS = 3
 _ENTER_SECONDS = 0.7  # some clients take an Enter that follows a paste at once as part of it
-
-
-class Dialog(NamedTuple):
-    lines: list[str]
-    choices: dict[str, str]
-    """What each key picks."""
-    marked: int | None = None
-    """Which is selected, where the client numbers none and takes only arrows and Enter."""
 
 
 class _Input(NamedTuple):
@@ -54,8 +40,10 @@ def runs_in(place: Place, pid: int) -> bool:
 
 
 def as_text(words: str) -> str:
-    """So that a first `!` starts no shell, and a last `@name` or backslash takes no Enter."""
+    """So that a first `!` starts no shell, a bare "exit" ends no client, and a last `@name` or
+    backslash takes no Enter."""
     words = printable(words).strip()
+    words += "." * bool(_QUITS.fullmatch(words))
     return f"{' ' * (not words[:1].isalpha())}{words} "
 
 
@@ -84,52 +72,7 @@ def submit(place: Place, pid: int, mark: str, words: str, is_idle: Callable[[], 
 
 
 def dialog_in(place: Place) -> Dialog | None:
-    return _dialog(tmux.capture(place.socket, place.pane))
-
-
-def _dialog(screen: str) -> Dialog | None:
-    """The choices at the foot of the screen, with the text above them."""
-    rows = printable(screen).replace("│", " ").replace("\xa0", " ").rstrip().split("\n")
-    lines = [row.strip() for row in rows]
-    choices, marked = _numbered(lines), None
-    if not choices:
-        choices, marked = _unnumbered(rows)
-    if len(choices) < 2:
-        return None
-    below = list(filter(None, lines[max(choices) + 1 :]))
-    if len(below) > _FOOTER_LINES or any(_ANY_INPUT.match(line) for line in below):
-        return None  # an input follows, so that list is part of the conversation
-    top = max(min(choices) - _DIALOG_LINES, 0)
-    top = max((n + 1 for n in range(top, min(choices)) if _RULE.match(lines[n])), default=top)
-    text = [line for line in lines[top:] if any(map(str.isalnum, line)) and not _RULE.search(line)]
-    return Dialog(text, {str(n): label for n, label in enumerate(choices.values(), 1)}, marked)
-
-
-def _numbered(lines: list[str]) -> dict[int, str]:
-    """By line: the last list that counts from 1, if one of its items is selected."""
-    found = [(at, match) for at, line in enumerate(lines) if (match := _CHOICE.fullmatch(line))]
-    first = max((n for n, (_, match) in enumerate(found) if match[2] == "1"), default=len(found))
-    found = found[first:]
-    counts_up = [int(match[2]) for _, match in found] == list(range(1, len(found) + 1))
-    is_selected = any(match[1] for _, match in found)
-    return {at: match[3] for at, match in found} if counts_up and is_selected else {}
-
-
-def _unnumbered(rows: list[str]) -> tuple[dict[int, str], int | None]:
-    """The selected line with those aligned to it, above a line that says to press Enter."""
-    at = max((n for n, row in enumerate(rows) if _SELECTED.match(row)), default=len(rows))
-    if at == len(rows) or not any(map(_CONFIRM.search, rows[at + 1 :])):
-        return {}, None
-    column, first, last = len(rows[at]) - len(rows[at].lstrip()) + 2, at, at
-
-    def is_aligned(n: int) -> bool:
-        return 0 <= n < len(rows) and 0 < len(rows[n].lstrip()) == len(rows[n]) - column
-
-    while is_aligned(first - 1):
-        first -= 1
-    while is_aligned(last + 1) and not _CONFIRM.search(rows[last + 1]):
-        last += 1
-    return {n: rows[n][column:].strip() for n in range(first, last + 1)}, at - first
+    return choices.dialog_on(tmux.capture(place.socket, place.pane, coloured=True))
 
 
 def answer(place: Place, seen: Dialog, key: str) -> None:
@@ -144,14 +87,14 @@ def answer(place: Place, seen: Dialog, key: str) -> None:
             return tmux.type_text(place, "\x1b" if key == "escape" else key)
         if now.marked == int(key) - 1:
             return tmux.type_text(place, "\r")
-        tmux.press(place, "Down" if now.marked < int(key) - 1 else "Up")
+        tmux.press(place, now.arrows[now.marked < int(key) - 1])
         time.sleep(_ENTER_SECONDS)
     raise HandoffError("That choice could not be selected. Answer it in its pane.")
 
 
 def _wording(dialog: Dialog) -> str:
     """Without the marks that move, and what is above it that may still change."""
-    return "".join(filter(str.isalnum, "".join(dialog.lines[-_DIALOG_LINES:])))
+    return "".join(filter(str.isalnum, "".join(dialog.lines[-DIALOG_LINES:])))
 
 
 def _input(place: Place) -> _Input:
@@ -168,4 +111,4 @@ def _input(place: Place) -> _Input:
     is_dim = len(rest) > 1 and line.get_style_at_offset(Console(), x + 1).dim
     after = "" if is_dim or rest.startswith("  ") else rest
     before = line.plain[:x].ljust(x)
-    return _Input(before, after, _dialog(_STYLE.sub("", "\n".join(lines))))
+    return _Input(before, after, choices.dialog_on("\n".join(lines)))

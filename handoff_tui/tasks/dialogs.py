@@ -2,8 +2,8 @@
 
 from handoff_tui.errors import HandoffError
 from handoff_tui.panes import typing
+from handoff_tui.panes.choices import Dialog
 from handoff_tui.panes.tmux import Place
-from handoff_tui.panes.typing import Dialog
 from handoff_tui.protocol import reading_calls
 from handoff_tui.protocol.client import HubClient
 

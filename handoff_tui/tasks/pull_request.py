@@ -131,7 +131,10 @@ def _base(root: str, typed: str, branch: str, head: str) -> tuple[str, list[str]
         tips += filter(None, [positions.of(known, branch, found, head).squashed])
     if not tips:
         cause = f"git knows no {one_line(typed, 80)!r}" if typed else "There is no main branch"
-        raise HandoffError(f"{cause}. Name the branch that this one goes into: handoff pr BASE")
+        raise HandoffError(
+            f"{cause}. Name the branch that this one goes into: handoff pr BASE"
+            + ". A role goes after --role." * bool(typed)
+        )
     if name == branch and len(tips) == 1:
         raise HandoffError(
             f"You are on {name}, the base itself. "

@@ -4,7 +4,7 @@ from functools import partial
 
 from textual import events
 
-from handoff_tui.panes.typing import Dialog
+from handoff_tui.panes.choices import Dialog
 from handoff_tui.tasks import dialogs
 from handoff_tui.text import printable
 from handoff_tui.ui.choices import Choice, Choices

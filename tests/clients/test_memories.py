@@ -48,7 +48,8 @@ def test_its_memory_is_followed_and_told_only_to_others(
     (folder / "MEMORY.md").write_text(INDEX)
     until(lambda: len(notes()) == 3, explain=notes)
     assert "The till prints in code page 437" in notes() and "ghp_a1" not in str(notes())
-    assert list(world.roles()) == ["docs"]
+    assert list(world.roles()) == ["docs"] and "Why: it pays out" in world.run("digest").stdout
+    assert not world.query("MATCH (n:Decision) WHERE n.reason STARTS WITH 'Why' RETURN n")
 
     heard = told("Add retries to the refund endpoint")
     assert "Never mock the database" in heard and "pays out once" in heard and "437" not in heard

@@ -15,6 +15,7 @@ from handoff_tui.clients import known
 from handoff_tui.clients.model import Model
 from handoff_tui.clients.model_errors import LoginFailed, UsageLimit
 from handoff_tui.settings import Settings
+from handoff_tui.tasks import dialogs
 from tests.clients.test_in_terminals import (
     HELD,
     change_the_cart,
@@ -24,6 +25,7 @@ from tests.clients.test_in_terminals import (
     submit,
 )
 from tests.clients.test_models import ANSWER, SCHEMA, files_holding
+from tests.support.chat_completions import tool
 from tests.support.endpoint import say
 from tests.support.waiting import until
 from tests.support.world import git, make_repository
@@ -186,6 +188,19 @@ def test_it_comes_up_gets_mail_once_is_held_and_comes_back(world, client, tmux, 
     model.script("Build it", client.shell("touch begun"))
     turn("Build it", "waiting")
     until(lambda: DIALOG.search(pane.screen()), explain=pane.screen)
+    dialog = until(lambda: dialogs.read(world.hub, "api"), explain=pane.screen)
+    assert "touch begun" in " ".join(dialog.lines) and len(dialog.choices) == 3
+    if client.name == "opencode":  # whose choices stand side by side, and whose questions differ
+        options = [{"label": label, "description": "A store"} for label in ("SQLite", "Files")]
+        asked = {"question": "Which store?", "header": "Store", "options": options}
+        dialogs.answer(world.hub, "api", dialog, "3")
+        state_is(world, "api", "paused", pane)
+        assert not (world.root / "begun").exists()
+        model.script("Ask me", tool("question", questions=[asked]), client.shell("touch begun"))
+        turn("Ask me", "waiting")
+        dialogs.answer(world.hub, "api", until(lambda: dialogs.read(world.hub, "api")), "2")
+        until(lambda: DIALOG.search(pane.screen()), explain=pane.screen)
+        assert '=\\"Files' in model.sent("Ask me")[-1]
     until(refuses, explain=pane.screen)
     state_is(world, "api", "paused", pane)
     model.script("Fail now", (400, "You have hit your usage limit"))

@@ -142,6 +142,8 @@ def test_a_session_that_has_lost_its_context_gets_the_whole_task_back(world):
     session = role(world, "cache", task, store="x\n")
     session.stop("I tried pickle and dropped it, as it breaks across versions. Step one is done.")
     session.prompt("Never add a dependency")
+    session.stop("Shall entries expire after a day?")
+    session.prompt("yes")
     old = session.decide("Use one file", "simple")
     session.decide("Use a file for each ref", "writers clashed", replaces=old)
     session.write("index", "y\n")
@@ -153,6 +155,7 @@ def test_a_session_that_has_lost_its_context_gets_the_whole_task_back(world):
         for part in (
             *(task, "Never add a dependency", "expire old entries", "tried pickle", "index, store"),
             *("writers clashed", f"You dropped {old}", "Describe the cache", "is unfinished"),
+            '"Shall entries expire after a day?", and r3 answered "yes"',
         ):
             assert part in told
     session.prompt("go on")

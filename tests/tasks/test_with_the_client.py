@@ -121,7 +121,7 @@ def test_a_failed_start_leaves_nothing_and_a_switch_carries_the_task(
 ):
     before = everything(world.root)
     git(world.root, "config", "handoff.setup", "echo no compiler; exit 3")
-    assert "no compiler" in handoff("new", "Cache refs", check=False).stderr
+    assert "no compiler" in handoff("new", "--", "--cache", check=False).stderr
     git(world.root, "config", "--unset", "handoff.setup")
     assert "--bogus" in handoff("new", "Cache refs", "--", "--bogus", check=False).stderr
     assert everything(world.root) == before and not statuses(world) and not ours(tmux)
@@ -153,3 +153,6 @@ def test_a_failed_start_leaves_nothing_and_a_switch_carries_the_task(
     told = endpoint.sent("Go on with this task")[-1]
     for part in (task, "two more steps remain", "by_hand.py, one.py", "The index has moved"):
         assert told.count(part) == 1
+    assert "here: web (" in told and "cache (" not in told  # the session that it replaces
+    handoff("send", "--wait", "cache", "exit")
+    until(lambda: endpoint.sent('"exit.'), explain=lambda: statuses(world))
