@@ -70,8 +70,12 @@ def prepare(hub: HubClient, role: str, *, discard: bool = False) -> Finishing:
     tip = status.head(folder) if is_there else branches.refs.local.get(branch, "")
     is_own = branch in branches.refs.local and branch != base.name
     is_own = is_own and bases.checkouts(root).get(branch, folder) == folder
-    has_commits = tip and (is_own or not branch)
-    commits = positions.of(branches, branch, base, tip).commits if has_commits else ()
+    first = worktrees.branch_for(Path(folder).name)
+    if is_own and branch != first and first in branches.refs.local:
+        is_own = _made_at(root, branch) >= _made_at(root, first)  # else it only visits that one
+    # In the middle of a rebase or a bisection, the worktree is not at its branch's tip.
+    tips = {tip, branches.refs.local.get(branch, "")} - {""} if is_own or not branch else ()
+    commits = {sha for tip in tips for sha in positions.of(branches, branch, base, tip).commits}
     dirty = status.dirty(folder) if is_there else {}
     parts = [f"{count(len(commits), 'commit')} that {base.name} lacks"] * bool(commits)
     parts += [f"uncommitted changes in {listed_paths(dirty)}"] * bool(dirty)
@@ -95,9 +99,12 @@ def finish(hub: HubClient, role: str, *, discard: bool = False) -> Finished:
     work, folder, branch, base, unlanded = prepare(hub, role, discard=discard)  # it wrote until now
     name, notes, ref, kept = f"{role}-{time.strftime('%Y%m%d-%H%M%S')}", [], "", ""
     if unlanded:
-        ref = _set_aside(work["root"], folder, branch, name)
+        ref, half_way = _set_aside(work["root"], folder, branch, name)
         again = shlex.join(["git", "branch", branch or worktrees.branch_for(role), ref])
         notes.append(f"Its unlanded work is kept as {ref}. `{again}` brings it back.")
+        notes += [f"Its worktree was not at that commit, and is kept as {half_way}."] * bool(
+            half_way
+        )
     if folder and folder.is_dir():
         edited = hub.run(task_calls.edited_paths(role=role))
         if made := ignored_files.made_in(folder, edited):
@@ -123,6 +130,11 @@ def _is_linked(project: Project, folder: str) -> bool:
     return bool(checkout and checkout.git_dir) and not is_main_checkout(folder)
 
 
+def _made_at(root: str, branch: str) -> int:
+    asked = ("reflog", "show", "--date=unix", "--format=%gd", f"refs/heads/{branch}", "--")
+    return int(running.output(root, *asked).rpartition("{")[2].strip("}\n") or 0)
+
+
 def _entry(root: str, folder: str) -> list[str]:
     """The names of what git lists about a worktree."""
     entries = running.output(root, "worktree", "list", "--porcelain").split("\n\n")
@@ -130,14 +142,21 @@ def _entry(root: str, folder: str) -> list[str]:
     return [line.partition(" ")[0] for line in own.split("\n")]
 
 
-def _set_aside(root: str, folder: Path | None, branch: str, name: str) -> str:
-    """Uncommitted changes become one more commit."""
-    commit, ref = bases.tip(root, branch), f"refs/handoff/discarded/{name}"
+def _set_aside(root: str, folder: Path | None, branch: str, name: str) -> tuple[str, str]:
+    """Uncommitted changes become one more commit. A rebase under way gets a second ref."""
+    commit = head = tip = bases.tip(root, branch)
     if folder and folder.is_dir():
-        commit = status.head(str(folder))
+        commit = head = status.head(str(folder))
         if dirty := status.dirty(str(folder)):
             with trial_merges.trial(root, keeps=True) as trial:
                 commit = trial.snapshot(str(folder), dirty, strict=True)
+    ref = f"refs/handoff/discarded/{name}"
+    if tip in ("", head):
+        return _new_ref(root, ref, commit), ""
+    return _new_ref(root, ref, tip), _new_ref(root, f"{ref}-worktree", commit)
+
+
+def _new_ref(root: str, ref: str, commit: str) -> str:
     if not (done := running.run(root, "update-ref", ref, commit, "")).ok:
         raise HandoffError(f"git could not keep that work: {one_line(done.errors, 300)}")
     return ref

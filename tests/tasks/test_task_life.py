@@ -137,6 +137,29 @@ def test_finish_loses_nothing_and_leaves_nothing(world):
     assert (root / "mine").exists() and not statuses(world)
 
 
+def test_finish_in_the_middle_of_a_rebase_keeps_the_branch(world):
+    session = role(world, "api", "Add it", one="1\n")
+    commit(session.folder)
+    session.stop()
+    tip = git(world.root, "rev-parse", "handoff/api")
+    git(session.folder, "-c", "sequence.editor=echo break >", "rebase", "-i", "main")
+    assert "1 commit that main lacks" in world.run("finish", "api", "--yes", check=False).stderr
+    (session.folder / "half").write_text("way\n")
+    ref = world.json("finish", "api", "--discard", "--yes")["ref"]
+    assert git(world.root, "rev-parse", ref) == tip
+    assert git(world.root, "show", f"{ref}-worktree:half") == "way\n"
+
+
+def test_finish_leaves_a_branch_that_the_role_only_visited(world, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setenv("GIT_COMMITTER_DATE", "2020-01-01T00:00:00")
+        git(world.root, "branch", "release")
+    for name, switch in (("visitor", ["release"]), ("maker", ["-c", "its-own"])):
+        git(role(world, name).folder, "switch", "-q", *switch)
+        world.run("finish", name, "--yes")
+    assert git(world.root, "branch").split() == ["*", "main", "release"]
+
+
 def test_a_session_that_has_lost_its_context_gets_the_whole_task_back(world):
     task = "Cache refs on disk in three steps. " + "Be thorough. " * 150 + "Keep the public API."
     session = role(world, "cache", task, store="x\n")
