@@ -1,6 +1,7 @@
 """Commands for a task's life, from its first sentence to a clean repository."""
 
 import os
+from typing import TYPE_CHECKING
 
 import click
 
@@ -20,6 +21,10 @@ from handoff_tui.cli.common import (
 from handoff_tui.cli.reviewing import base_option
 from handoff_tui.errors import HandoffError
 from handoff_tui.protocol import reviewing_calls, task_calls
+from handoff_tui.text import printable
+
+if TYPE_CHECKING:
+    from handoff_tui.panes.choices import Dialog
 
 _yes = click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 
@@ -131,14 +136,27 @@ def switch(role: str, client: str, detach: bool, yes: bool, as_json: bool) -> No
 
     The old session ends only once the new one has started.
     """
-    from handoff_tui.tasks import crew, switching
+    from handoff_tui.tasks import crew, dialogs, switching
+
+    def asks(dialog: "Dialog") -> None:
+        warn("\n".join(["Before it starts, the new session asks:", *dialog.lines]))
+        if not os.isatty(0):
+            return warn("Answer that in its tmux window.")
+        choices = ", ".join(f"{key} {label}" for key, label in dialog.choices.items())
+        keys = click.Choice(list(dialog.choices))
+        key = click.prompt(printable(choices), type=keys, show_choices=False, err=True)
+        try:
+            dialogs.answer(caller, work["role"], dialog, key)
+        except HandoffError as error:  # as when it was answered in its window
+            warn(str(error))
+        return None
 
     caller = hub()
     work = caller.run(reviewing_calls.work_of(role=role, needs_git=False))
     running.set_up(caller.project, [crew.client_named(client, caller.project).name])
     if work["state"] in ("working", "waiting") and not yes:
         confirm(f"{work['role']} is still working. Switch all the same?", "Nothing was changed.")
-    switched = switching.switch(caller, role, client, running.passed_on())
+    switched = switching.switch(caller, role, client, running.passed_on(), asks=asks)
     report(switched, as_json)
     if not as_json:
         running.go_there(caller.project, detach, switched["role"])

@@ -63,7 +63,8 @@ class Hooks:
     def handle(self, variables: Mapping[str, str], payload: bytes, at: int) -> Answer | Pause:
         roster, client = self.at_hand.roster, known.of_hook(variables)
         name, event = client.hooks.parse(payload, at)
-        if event is None:
+        # A client that is closed at its first dialog reports only its end, and had no session.
+        if event is None or (isinstance(event, events.Ended) and not roster.find(event.session)):
             return Answer()
         process = client.hooks.process_of(variables)
         self.recording.live.recorder.project.follow_move(event.cwd or process.folder)

@@ -1,13 +1,15 @@
 """Moving a role to another client, or to a fresh context. The old session goes only afterwards."""
 
+import contextlib
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from handoff_tui.clients import known
 from handoff_tui.errors import HandoffError
-from handoff_tui.panes import server, tmux, window
+from handoff_tui.panes import server, tmux, typing, window
+from handoff_tui.panes.choices import Dialog
 from handoff_tui.protocol import reviewing_calls, task_calls
 from handoff_tui.protocol.client import HubClient
 from handoff_tui.protocol.writing_calls import Noted
@@ -24,8 +26,18 @@ class Switched(Noted):
     client: str
 
 
-def switch(hub: HubClient, role: str, client: str, arguments: Sequence[str] = ()) -> Switched:
-    """It returns once the new session has taken up the task."""
+def switch(
+    hub: HubClient,
+    role: str,
+    client: str,
+    arguments: Sequence[str] = (),
+    *,
+    asks: Callable[[Dialog], object],
+) -> Switched:
+    """It returns once the new session has taken up the task.
+
+    `asks` gets each dialog that the client shows before that, such as whether to trust the folder.
+    """
     project, chosen = hub.project, crew.client_named(client, hub.project)
     work = hub.run(reviewing_calls.work_of(role=role, needs_git=False))
     role = work["role"]
@@ -46,7 +58,7 @@ def switch(hub: HubClient, role: str, client: str, arguments: Sequence[str] = ()
         try:
             prompt = hub.run(task_calls.hand_over(role=role))["prompt"]
             command = chosen.launcher.command(role, seat.arguments, "", prompt)
-            _start(hub, window.Launch(role, command, seat.folder), is_running=bool(old))
+            _start(hub, window.Launch(role, command, seat.folder), asks, is_running=bool(old))
             lineup.save(project, [*lineup.load(project), kept_arguments.without_secrets(seat)])
             stubborn = ending.stop(hub, old)
         finally:
@@ -56,13 +68,18 @@ def switch(hub: HubClient, role: str, client: str, arguments: Sequence[str] = ()
     return Switched(role=role, client=chosen.name, note=note)
 
 
-def _start(hub: HubClient, launch: window.Launch, *, is_running: bool) -> None:
+def _start(
+    hub: HubClient, launch: window.Launch, asks: Callable[[Dialog], object], *, is_running: bool
+) -> None:
     pane, deadline = window.open_one(hub.project, launch), time.monotonic() + _START_SECONDS
-    has_begun = False
+    has_begun, shown = False, None
     try:
         while time.monotonic() < deadline and window.is_alive(hub.project, pane):
             if not has_begun and hub.run(task_calls.has_taken_over(role=launch.role)):
                 has_begun, deadline = True, time.monotonic() + _SURVIVAL_SECONDS
+            if not has_begun and (dialog := _dialog_in(pane)) and dialog.choices != shown:
+                shown = dialog.choices
+                asks(dialog)
             time.sleep(0.1)
         is_alive = window.is_alive(hub.project, pane)
         if not (has_begun and is_alive):
@@ -73,3 +90,9 @@ def _start(hub: HubClient, launch: window.Launch, *, is_running: bool) -> None:
         window.close(pane)
         raise
     window.release(pane)
+
+
+def _dialog_in(pane: str) -> Dialog | None:
+    with contextlib.suppress(HandoffError):  # it has just closed
+        return typing.dialog_in(tmux.Place(server.own_socket(), pane))
+    return None

@@ -63,7 +63,9 @@ class HandoffApp(App[None]):
         complain = partial(self.say, bad=True)
         link = Link(client, self.call_later, complain)
         team = Snapshot(now, naming_example=known.naming_example(client.project))
-        self.desk = Desk(client.project, link, team, Questions(link), self.say, complain)
+        self.desk = Desk(
+            client.project, link, team, Questions(link), self.say, complain, self.insist
+        )
         self.main = MainScreen(self.desk)
         self.keyboard = Keyboard(self)
         self.when_ready: Callable[[], object] = lambda: None
@@ -134,6 +136,9 @@ class HandoffApp(App[None]):
         self.main.say(text, bad=bad)
         if text and isinstance(self.screen, Reader | LivePane):  # those may hide the page
             self.notify(text, markup=False, severity="error" if bad else "information")
+
+    def insist(self, text: str) -> None:
+        self.main.say(text, stays=True)
 
     def narrate(self, text: str) -> None:
         """Show a caption under the page. Any thread may call it."""

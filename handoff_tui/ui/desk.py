@@ -25,10 +25,14 @@ class Desk:
     questions: Questions
     say: Callable[[str], None]
     complain: Callable[[str], None]
+    insist: Callable[[str], None]
+    """Says it until something else is said."""
     comments: dict[str, dict["DiffLine", str]] = field(default_factory=dict)
     """By role, those of a review that have not been sent."""
     drafts: dict[str, str] = field(default_factory=dict)
     """By role, a commit message that the person has edited."""
+    switch_asks: set[str] = field(default_factory=set)
+    """The roles whose next client has shown a dialog before it starts."""
 
     def in_background(self, doing: str, job: Callable[[HubClient], str]) -> None:
         from handoff_tui.tasks import runs

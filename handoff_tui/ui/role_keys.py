@@ -96,7 +96,7 @@ class RoleKeys(Screen[None], inherit_bindings=False):
 
     def action_message(self) -> None:
         self.desk.see(role := self._role())
-        if role and role.asks and role.pane:
+        if role and ((role.asks and role.pane) or role.name in self.desk.switch_asks):
             from handoff_tui.ui.dialog_view import DialogView
 
             self.app.push_screen(DialogView(self.desk, role))

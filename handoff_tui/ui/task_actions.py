@@ -89,7 +89,15 @@ def switch(app: App[None], desk: Desk, role: Role) -> None:
         def run(hub: HubClient) -> str:
             from handoff_tui.tasks import switching
 
-            return switching.switch(hub, role.name, client.name)["note"]
+            def asks(_: object) -> None:
+                desk.switch_asks.add(role.name)
+                news = f"{client.title} has a question before it starts. m on {role.name} shows it."
+                desk.link.later(desk.insist, news)
+
+            try:
+                return switching.switch(hub, role.name, client.name, asks=asks)["note"]
+            finally:
+                desk.switch_asks.discard(role.name)
 
         desk.in_background(f"Moving {role.name} to {client.title}…", run)
 

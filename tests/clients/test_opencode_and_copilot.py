@@ -192,11 +192,11 @@ def test_it_comes_up_gets_mail_once_is_held_and_comes_back(world, client, tmux, 
     assert "touch begun" in " ".join(dialog.lines) and len(dialog.choices) == 3
     if client.name == "opencode":  # whose choices stand side by side, and whose questions differ
         options = [{"label": label, "description": "A store"} for label in ("SQLite", "Files")]
-        asked = {"question": "Which store?", "header": "Store", "options": options}
+        which = {"question": "Which store?", "header": "Store", "options": options}
         dialogs.answer(world.hub, "api", dialog, "3")
         state_is(world, "api", "paused", pane)
         assert not (world.root / "begun").exists()
-        model.script("Ask me", tool("question", questions=[asked]), client.shell("touch begun"))
+        model.script("Ask me", tool("question", questions=[which]), client.shell("touch begun"))
         turn("Ask me", "waiting")
         dialogs.answer(world.hub, "api", until(lambda: dialogs.read(world.hub, "api")), "2")
         until(lambda: DIALOG.search(pane.screen()), explain=pane.screen)
@@ -229,6 +229,7 @@ def test_it_comes_up_gets_mail_once_is_held_and_comes_back(world, client, tmux, 
     assert "Your role is api" in model.sent("Start afresh")[0]
     handoff("import")
     asked = [
+        *["Ask me"] * (client.name == "opencode"),
         "Build it",
         "Carry on",
         "Fail now",

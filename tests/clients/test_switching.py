@@ -1,7 +1,10 @@
 """One task, passed from each real client to the next."""
 
 import json
+import threading
+import time
 
+from handoff_tui.tasks import dialogs
 from tests.clients.test_in_terminals import persons_prompts, state_is
 from tests.support.endpoint import say
 from tests.support.waiting import until
@@ -10,9 +13,11 @@ from tests.tasks.test_tmux import ours, run_in
 TASK = "--x: cache 'refs' on disk.\nDo not touch the public API"
 
 
-def test_a_task_goes_round_the_clients(world, codex, gemini, opencode, copilot, tmux, handoff):
+def test_a_task_goes_round_the_clients(
+    world, codex, gemini, opencode, copilot, tmux, handoff, monkeypatch
+):
     folder = world.root.with_name(f"{world.root.name}-worktrees") / "cache"
-    (copilot.home / "config.json").write_text(json.dumps({"trustedFolders": [str(folder)]}))
+    (copilot.home / "config.json").write_text("{}")  # so it asks whether to trust the folder
     (gemini.home / "trustedFolders.json").write_text(json.dumps({str(folder): "TRUST_FOLDER"}))
     clients = {"copilot": copilot, "codex": codex, "gemini": gemini, "opencode": opencode}
     handoff("init", "--client=claude", *(f"--client={name}" for name in clients))
@@ -31,9 +36,17 @@ def test_a_task_goes_round_the_clients(world, codex, gemini, opencode, copilot, 
     reply(opencode, "Use SQLite")
     until(lambda: world.roles()["cache"]["attention"] == "limit")
 
+    def trust():
+        dialog = until(lambda: dialogs.read(world.hub, "cache"))
+        time.sleep(1)  # a dialog ignores keys at first
+        dialogs.answer(world.hub, "cache", dialog, "1")
+
+    monkeypatch.setenv("TMUX", f"{tmux.socket},0,0")
+    threading.Thread(target=trust, daemon=True).start()
     for name, client in clients.items():
         before = len(client.model.requests)
-        run_in(shell, world, "switch", "cache", name, "--detach", "--yes")
+        said = run_in(shell, world, "switch", "cache", name, "--detach", "--yes").stderr
+        assert ("Do you trust" in said) == (name == "copilot")
         told = until(lambda client=client, before=before: client.model.sent()[before:])[0]
         carried = ("Do not touch the public API", "Use SQLite", "cache.py", "Your role is cache")
         assert [text for text in carried if text not in told] == [], name

@@ -80,6 +80,12 @@ def test_a_role_survives_clear_compaction_and_resume_with_one_server(world):
     assert world.query("MATCH (a)-[:CONTINUES]->(b) RETURN a.id, b.id") == [[session.id, first]]
 
 
+def test_a_client_that_reports_only_its_end_makes_no_role(world):
+    world.session("api")
+    world.session("api", start=False).hook("SessionEnd", reason="other")
+    assert list(world.roles()) == ["api"]
+
+
 def test_a_suffixed_role_keeps_its_suffix_through_clear(world):
     first, second = world.session("backend"), world.session("backend")
     first.hook("SessionEnd", reason="other")

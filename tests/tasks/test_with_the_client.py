@@ -154,5 +154,6 @@ def test_a_failed_start_leaves_nothing_and_a_switch_carries_the_task(
     for part in (task, "two more steps remain", "by_hand.py, one.py", "The index has moved"):
         assert told.count(part) == 1
     assert "here: web (" in told and "cache (" not in told  # the session that it replaces
+    world.hub.call("pause_wakes", paused=False)
     handoff("send", "--wait", "cache", "exit")
     until(lambda: endpoint.sent('"exit.'), explain=lambda: statuses(world))
