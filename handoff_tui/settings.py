@@ -21,13 +21,13 @@ class Settings(NamedTuple):
     frozen_seconds: float = 30.0
     """How long the hub or database may give no sign of life before it is replaced."""
     prompt_budget: int = 2_000
-    """Characters of briefing per prompt, messages aside."""
+    """Characters of briefing per prompt, not counting mail."""
     start_budget: int = 4_000
     """Characters of briefing at the start of a session."""
     hold_edits: bool = True
-    """Hold an edit once if another role just changed the file and the session was not told."""
+    """Refuse an edit once if it would undo a decision or cross another role's unseen change."""
     hold_minutes: float = 60.0
-    """How recent that change must be."""
+    """How recent that role's change must be."""
     remind_decisions: bool = True
     """Remind a session that changed several files in a turn to record why."""
     remind_files: int = 3
@@ -37,9 +37,9 @@ class Settings(NamedTuple):
     shell_edits: bool = True
     """Compare the working tree after shell commands, to record what they changed."""
     wakes_in_a_row: int = 6
-    """Wakes of one session without a word from the person."""
+    """The most wakes of one session between two prompts from you."""
     wakes_per_hour: int = 60
-    """Wakes in the whole project in one hour, those by the person aside."""
+    """The most wakes in the project in an hour, not counting yours."""
     need_minutes: float = 30.0
     """How long a need stays open before its owner is reminded."""
     need_repeat_minutes: float = 240.0
@@ -49,7 +49,7 @@ class Settings(NamedTuple):
     digest_minutes: float = 60.0
     """The time that one digest covers."""
     retention_days: float = 0.0
-    """Remove records older than this, but not what stands or waits. 0 keeps everything."""
+    """Remove records older than this, except standing decisions and waiting mail. 0 keeps all."""
     theme: Literal["dark", "light", "terminal"] = "dark"
     """The screen's colours: dark, light, or terminal for the terminal's own."""
     ascii: bool = False
@@ -69,7 +69,7 @@ class Settings(NamedTuple):
     knowledge_calls_per_day: int = 20
     """The most calls that extraction makes in a day, within `notes_calls_per_day`."""
     model_client: str = ""
-    """The client whose model that is. With none, the first set up here that has a login."""
+    """The client that `ask` calls. By default, the first one set up here that has a login."""
     alert: Literal["bell", "notification", "both", "off"] = "bell"
     """How the screen calls you when a role asks or finishes: bell, notification, both or off."""
     alert_finished: bool = True
@@ -77,11 +77,11 @@ class Settings(NamedTuple):
     team_wakes: bool = False
     """Let mail from other machines wake your sessions."""
     passages: bool = True
-    """Keep sentences from prompts, replies, plans, commits and comments, and tell the apt ones."""
+    """Keep sentences from prompts, replies, plans, commits and comments, for use in briefings."""
     model_command: str = ""
     """A shell command to use as the model instead: the prompt on stdin, the reply on stdout."""
     notes: Literal["", "off", "model"] = ""
-    """`model` has a small model read each session for notes. A project's own answer comes first."""
+    """`model` turns notes on and `off` turns them off, in projects that have not chosen."""
     notes_calls_per_day: int = 100
     """The most calls that notes and extraction together make in a day, for one project."""
 

@@ -18,7 +18,8 @@ NOTICE = "<!-- Written by `python -m scripts.reference`. -->"
 COMMANDS = """# Commands
 
 `handoff` and `handoff-tui` are one program. Commands print errors to stderr and exit non-zero on
-failure. In a session's shell they speak as that session; elsewhere, as you. `--json` prints JSON,
+failure. In a session's shell they act as that session; elsewhere, as you. A REF is a record's short
+name, such as `d12`. `--json` prints JSON,
 `--yes` skips the question, and `--detach` leaves you where you are in tmux. For completion, add
 `eval "$(_HANDOFF_COMPLETE=bash_source handoff)"` to your shell's start-up
 file, or `zsh_source` or `fish_source`.
@@ -27,11 +28,15 @@ file, or `zsh_source` or `fish_source`.
 
 ## On the screen
 
-After `:`, Tab completes and the arrows recall.
+Type `:` and a command. Tab completes it, and the arrows bring back earlier ones. These work like
+the shell commands of the same name: {repeated}. The others are:
 
 {screen}
 
 ## Keys
+
+`?` lists every key. [A day's work](day.md#the-screen) has the main ones that work everywhere, and
+these are the main ones of each page:
 
 {keys}
 """
@@ -42,8 +47,9 @@ Write `hold_edits = false` and the like in `~/.config/handoff/settings.toml`, or
 `$HANDOFF_HOME/settings.toml`. A running hub picks up changes within a second, except to `db_url`.
 A mistaken line is left out and the rest applies, and handoff tells you of it.
 
-A variable such as `HANDOFF_HOLD_EDITS` overrides the file. The hub keeps those of the command that
-started it. A session's apply to it alone, but for the first four below when it starts the hub.
+A variable such as `HANDOFF_HOLD_EDITS` overrides the file. The hub keeps the variables of the
+command that started it. A session's variables affect only that session, except that the first four
+settings below also apply to a hub that the session starts.
 
 {rows}
 
@@ -53,8 +59,11 @@ session's hooks. A change of variables may not reach a session until it is resta
 """
 
 
-def keys_in(scope):
-    return " ".join(f"`{' '.join(key.shown)}` {key.help}." for key in keys.KEYS[scope])
+def _main_keys():
+    """Those in each page's footer."""
+    for page, title in keys.PAGES.items():
+        if named := [f"`{key.shown[0]}` {key.help}." for key in keys.KEYS[page] if key.label]:
+            yield f"- **{title}.** {' '.join(named)}"
 
 
 def _flags(option):
@@ -88,11 +97,14 @@ def commands():
             if isinstance(command, click.Group):
                 yield from lines(command, context)
 
-    typed = command_line.COMMANDS.items()
+    typed = {name: f"`{command_line.usage(name)}`" for name in command_line.COMMANDS}
+    repeated = handoff.list_commands(click.Context(handoff))
+    own = {name: each.help for name, each in command_line.COMMANDS.items() if name not in repeated}
     return COMMANDS.format(
         shell="\n".join(lines(handoff, click.Context(handoff, info_name="handoff"))),
-        screen="\n".join(f"- `{command_line.usage(name)}`: {each.help}" for name, each in typed),
-        keys="\n".join(f"- **{title}.** {keys_in(scope)}" for scope, title in keys.SCOPES.items()),
+        repeated=", ".join(usage for name, usage in typed.items() if name not in own),
+        screen="\n".join(f"- {typed[name]}: {meaning}" for name, meaning in own.items()),
+        keys="\n".join(_main_keys()),
     )
 
 
