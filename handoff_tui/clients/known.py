@@ -24,6 +24,13 @@ def named(name: str) -> Client:
     return next((client for client in CLIENTS if name in (client.name, client.stored_as)), DEFAULT)
 
 
+def mistake_in_model_client(chosen: str) -> str:
+    names = [client.name for client in CLIENTS]
+    if chosen.lower() in ("", *names):
+        return ""
+    return f"The setting `model_client` must be one of {', '.join(names)}, or empty."
+
+
 def installed(project: Project) -> list[Client]:
     return [client for client in CLIENTS if client.setup.is_installed(project)]
 

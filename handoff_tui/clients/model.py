@@ -110,12 +110,9 @@ class Model:
 
     def _usual(self) -> list[Client]:
         """The one in the settings, or else those that are set up here, the asker's own first."""
-        names = [client.name for client in known.CLIENTS]
+        if mistake := known.mistake_in_model_client(self.settings.model_client):
+            raise NoModel(mistake)
         if chosen := self.settings.model_client.lower():
-            if chosen not in names:
-                raise NoModel(
-                    f"The setting `model_client` must be one of {', '.join(names)}, or empty."
-                )
             return [known.named(chosen)]
         own = self.variables.get(surroundings.CLIENT)
         set_up = known.installed(self.project) or [known.DEFAULT]

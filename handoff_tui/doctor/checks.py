@@ -54,7 +54,9 @@ Findings = Iterator[tuple[str, ...]]
 
 
 def _settings(project: Project) -> Findings:
-    path, mistakes = settings.settings_file(), settings.read()[1]
+    path, (chosen, mistakes) = settings.settings_file(), settings.read()
+    if mistake := known.mistake_in_model_client(chosen.model_client):
+        mistakes.append(mistake)
     yield from (("problem", mistake) for mistake in mistakes)
     if not mistakes:
         yield "ok", str(path) if path.exists() else f"defaults; {path} would change them"

@@ -112,6 +112,11 @@ def test_settings_as_people_write_them(world, monkeypatch):
         assert (loaded.passages, loaded.theme, loaded.alert) == (False, "light", "off")
 
 
+def test_doctor_names_a_model_client_that_is_none(world):
+    world.configure(model_client="codx")
+    assert "`model_client` must be one of claude" in world.run("doctor", check=False).stdout
+
+
 def test_uninstalling_restores_what_git_excludes(world):
     exclude = world.root / ".git" / "info" / "exclude"
     exclude.write_text("theirs")
