@@ -27,7 +27,7 @@ replaces_option = click.option(
     "passage",
     default="",
     metavar="REF",
-    help="A passage, such as p12: it is the decision or, beside TEXT, the reason.",
+    help="A passage, such as p12: the decision, or with TEXT its reason.",
 )
 def decide(
     text: tuple[str, ...],

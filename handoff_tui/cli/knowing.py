@@ -53,7 +53,7 @@ def knowledge(
 @click.argument("things", nargs=-1, metavar="[ONE OTHER]")
 @json_option
 def insights(things: tuple[str, ...], as_json: bool) -> None:
-    """Show what the graph's shape says, or how two roles, files, refs or entities connect."""
+    """Show patterns in the records, or how two roles, files, refs or entities connect."""
     if len(things) not in (0, 2):
         raise click.UsageError("Name two things or none. Put a name with spaces in quotes.")
     found = hub().run(knowing_calls.insights(between=things))

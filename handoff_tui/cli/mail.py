@@ -19,7 +19,7 @@ from handoff_tui.protocol import reviewing_calls, writing_calls
 @click.command(context_settings=TEXT_ARGUMENTS)
 @click.argument("role")
 @click.argument("text", nargs=-1, required=True)
-@click.option("--wait", is_flag=True, help="If it is busy, keep this until it can be your prompt.")
+@click.option("--wait", is_flag=True, help="If it is busy, wait and send this as your prompt.")
 @json_option
 def send(role: str, text: tuple[str, ...], wait: bool, as_json: bool) -> None:
     """Send a message, waking the session if it is idle.

@@ -21,7 +21,7 @@ from handoff_tui.text import count
 @json_option
 @click.pass_context
 def notes(context: click.Context, now: bool, as_json: bool) -> None:
-    """List the notes that a model drew from sessions, what waits, and today's spending."""
+    """List the notes that a model wrote, the sessions still unread, and today's spending."""
     if context.invoked_subcommand:
         return
     client, said = hub(), ""
@@ -54,7 +54,7 @@ def notes(context: click.Context, now: bool, as_json: bool) -> None:
 @notes.command()
 @json_option
 def on(as_json: bool) -> None:
-    """Have notes written in this project, also from the sessions that are stored."""
+    """Write notes in this project, from past sessions too."""
     client = hub()
     if not as_json:
         say(wording.question(client.run(note_calls.notes_state(environment=environment()))))
@@ -64,7 +64,7 @@ def on(as_json: bool) -> None:
 @notes.command()
 @json_option
 def off(as_json: bool) -> None:
-    """Have no more notes written in this project. Those that there are stay."""
+    """Stop writing notes in this project. Those that there are stay."""
     report(hub().run(note_calls.set_notes(on=False)), as_json)
 
 
@@ -73,7 +73,7 @@ def off(as_json: bool) -> None:
 @click.option("--replaces", default="", metavar="REF", help="The decision that it overturns.")
 @json_option
 def confirm(refs: tuple[str, ...], replaces: str, as_json: bool) -> None:
-    """Make notes recorded decisions, which no model can replace and which a team shares."""
+    """Turn notes into recorded decisions, which no model can replace and which a team shares."""
     report(hub().run(note_calls.confirm(refs=refs, replaces=replaces)), as_json)
 
 
@@ -82,7 +82,7 @@ def confirm(refs: tuple[str, ...], replaces: str, as_json: bool) -> None:
 @click.option("--undo", is_flag=True, help="Have them told again.")
 @json_option
 def mute(refs: tuple[str, ...], undo: bool, as_json: bool) -> None:
-    """Stop decisions, notes, passages or commits being told, and correct nobody."""
+    """Stop telling sessions these decisions, notes, passages or commits. It retracts nothing."""
     report(hub().run(note_calls.mute(refs=refs, muted=not undo)), as_json)
 
 

@@ -95,7 +95,7 @@ def down(roles: tuple[str, ...], yes: bool) -> None:
 
 @click.command()
 @click.argument("words", nargs=-1)
-@click.option("--limit", "-n", type=click.IntRange(0), default=0, help="Only so many.")
+@click.option("--limit", "-n", type=click.IntRange(0), default=0, help="How many.")
 @json_option
 def sessions(words: tuple[str, ...], limit: int, as_json: bool) -> None:
     """List live and past sessions by title. WORDS may be in a title, a prompt or an answer."""

@@ -33,7 +33,13 @@ def team() -> None:
 @click.argument("url")
 @click.option("--as", "person", required=True, metavar="NAME", help="What teammates call you.")
 @click.option("--share", type=click.Choice(list(_SHARED)), default="decisions", show_default=True)
-@click.option("--team", "name", default="", metavar="NAME", help="In place of the repository's.")
+@click.option(
+    "--team",
+    "name",
+    default="",
+    metavar="NAME",
+    help="The team's name, if not the repository's own.",
+)
 @click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 @json_option
 def join(

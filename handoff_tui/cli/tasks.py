@@ -111,11 +111,11 @@ def send_back(role: str, as_json: bool) -> None:
 
 @click.command()
 @click.argument("role")
-@click.option("--discard", is_flag=True, help="Also with unlanded work, which is kept under a ref.")
+@click.option("--discard", is_flag=True, help="Even if work has not landed; a git ref keeps it.")
 @_yes
 @json_option
 def finish(role: str, discard: bool, yes: bool, as_json: bool) -> None:
-    """End a role's session, and remove its worktree, branch and card. The why stays."""
+    """End a role's session, and remove the role with its worktree and branch. The why stays."""
     from handoff_tui.tasks import finishing
 
     caller = hub()
@@ -179,5 +179,5 @@ def digest(since: str, as_json: bool) -> None:
 @click.argument("role")
 @json_option
 def dismiss(role: str, as_json: bool) -> None:
-    """Take down a role's flag, until it has a new cause."""
+    """Clear a role's attention flag, until it has a new cause."""
     report(hub().run(task_calls.dismiss(role=role)), as_json)
