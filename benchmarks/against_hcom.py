@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import time
+from functools import partial
 
 from benchmarks.scratch import scratch_world
 from benchmarks.table import Row, median_ms
@@ -66,13 +67,13 @@ class Seat:
         self.enters.append(self.endpoint.times[first] - started)
         time.sleep(0.7)
 
-    def wake(self, number, *command):
+    def wake(self, number, send):
         text, first, started = (
             f"wake number {number}.",
             len(self.endpoint.times),
             time.perf_counter(),
         )
-        self.run(*command, text)
+        send(text)
         until(lambda: len(self.endpoint.times) > first, explain=self.pane.screen)
         self.wakes.append(self.endpoint.times[first] - started)
         time.sleep(3)  # quicker wakes trip the client's guard against bursts
@@ -106,23 +107,31 @@ def compare():
         for number in range(_PROMPTS):
             for seat in (bare, theirs, ours):
                 seat.enter(number)
-        forms = itertools.cycle([["timed"], ["--json", "timed"], ["timed", "--", "-", "a list:"]])
+        enters = {seat: median_ms(seat.enters) for seat in (bare, theirs, ours)}
+        sender = world.session("sender")
+
+        def send(text):
+            sender.use("send_message", role="timed", text=text)
+
         for number in range(_SENDS):
-            theirs.wake(number, hcom, "send", "-b", "--")
-            ours.wake(number, BIN / "handoff", "send", *next(forms))
+            theirs.wake(number, partial(theirs.run, hcom, "send", "-b", "--"))
+            ours.wake(number, send)
+            ours.enter(_PROMPTS + number)  # or handoff would stop waking a session left alone
     added, by_hcom = (median_ms(seat.gaps) - median_ms(bare.gaps) for seat in (ours, theirs))
     figures = (
         f"{added:.1f} ms against {by_hcom:.1f} ms, over {median_ms(bare.gaps):.0f} ms with no hooks"
     )
     yield Row("Time added to one edit, against hcom", figures, added / by_hcom, 0.65)
-    plain = median_ms(bare.enters)
-    added, by_hcom = (median_ms(seat.enters) - plain for seat in (ours, theirs))
+    plain = enters[bare]
+    added, by_hcom = (enters[seat] - plain for seat in (ours, theirs))
     figures = f"{added:.0f} ms against {by_hcom:.0f} ms, over {plain:.0f} ms with no hooks"
     measure = "Time added from Enter to the model's request, against hcom"
     yield Row(measure, figures, added / max(by_hcom, 1), 1)
     mine, other = median_ms(ours.wakes), median_ms(theirs.wakes)
     figures = f"{mine:.0f} ms against {other:.0f} ms"
-    yield Row("`send` to the woken model's request, against hcom", figures, mine / other, 1)
+    yield Row(
+        "A tool's message to the woken model's request, against hcom", figures, mine / other, 1
+    )
 
 
 def first_request():
