@@ -160,9 +160,15 @@ def _written(path: Path, mistakes: list[str]) -> dict[str, Any]:
     written, unread = dict[str, Any](), []
     for number, line in enumerate(text.splitlines(), start=1):
         try:
-            written |= tomllib.loads(line)
+            found = tomllib.loads(line)
         except (ValueError, RecursionError):
             unread.append(str(number))
+            continue
+        for key in found.keys() & written.keys():
+            mistakes.append(
+                f"{path} sets `{one_line(key, 40)}` again in line {number}, which applies."
+            )
+        written |= found
     if unread:
         mistakes.append(
             f"{path} is not TOML in line {one_line(', '.join(unread), 40)}, which is left out. "

@@ -52,6 +52,8 @@ class Database:
         self._reserve_users = 0
         self._refusal = ""
         """Why an external server refused the last write."""
+        self.times_full = 0
+        """It rises with each refusal for want of room, however soon there is room again."""
         self._next_rewrite = 0.0
         self._writes = 0
         self._last_write = time.monotonic()
@@ -94,7 +96,7 @@ class Database:
             free = space.free(self._data)
             needed = 0 if self._reserve_users else space.MARGIN
             if free < _AMPLE and free < needed + len(cypher) + len(repr(safe).encode()):
-                raise DatabaseUnavailable(space.complaint(self._data))
+                raise self._no_room()
             self._writes += 1
             self._last_write = time.monotonic()
             return self._retrying(lambda: self._write_to_log(cypher, safe))
@@ -104,10 +106,14 @@ class Database:
         """Since the embedded server was last written to."""
         return time.monotonic() - self._last_write
 
+    def _no_room(self) -> DatabaseUnavailable:
+        self.times_full += 1
+        return DatabaseUnavailable(space.complaint(self._data))
+
     def require_room(self) -> None:
         """Fail before preparing a write that is sure to be refused. It costs no query as a rule."""
         if self.server and space.free(self._data) < space.MARGIN + _BLOCK:
-            raise DatabaseUnavailable(space.complaint(self._data))
+            raise self._no_room()
         if self.server and self._may_have_holes:
             self._retrying(self.redis.ping)
 

@@ -34,6 +34,7 @@ class Backlog:
         self._recorder, self._store, self._lane = recorder, recorder.store, lane
         self._changed, self._stopping = changed, stopping
         self._unrecorded: set[str] = set()
+        self._times_full = 0
         self._due = {path: self._twice() for path in self._store.meta.get("behind", [])}
 
     def add(self, transcript: str) -> None:
@@ -64,7 +65,10 @@ class Backlog:
 
     def read_due(self) -> None:
         """Off the lane."""
-        if self._store.db.recording_stopped():  # hooks may have no room for their notes either
+        db = self._store.db
+        # Hooks may have had no room for their notes either.
+        if db.recording_stopped() or db.times_full != self._times_full:
+            self._times_full = db.times_full
             self._unrecorded.update(
                 m.session.process.transcript for m in [*self._recorder.roster.members.values()]
             )

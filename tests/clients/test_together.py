@@ -163,6 +163,7 @@ def test_hooks_are_silent_in_other_projects_and_with_a_frozen_hub(world, tmp_pat
         )
     )
 
+    until(lambda: world.roles()["api"]["state"] == "ended")
     codex.env["HANDOFF_HOOK_SECONDS"] = "30"
     codex.model.script("Ask around", cx.use_handoff("ask_role", role="api", question="Why late?"))
     codex.model.script(

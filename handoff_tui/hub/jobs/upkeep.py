@@ -59,11 +59,11 @@ def sync_database_log(hub: Hub) -> None:
 
 @job(seconds=1)
 def announce_stopped_recording(hub: Hub) -> None:
-    if hub.db.recording_stopped():
-        hub.changed()
-        while not hub.stopping.wait(0.5) and hub.db.recording_stopped():
-            pass
-        hub.changed()
+    announced = False, 0
+    while not hub.stopping.wait(1):
+        is_stopped = bool(hub.db.recording_stopped())
+        if announced != (announced := (is_stopped, 0 if is_stopped else hub.db.times_full)):
+            hub.changed()
 
 
 @job(seconds=3600)
