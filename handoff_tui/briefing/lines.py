@@ -32,7 +32,7 @@ def decided(telling: Telling) -> None:
 
 def committed(telling: Telling) -> None:
     for intent in telling.cue.edits[:_FILES_CHECKED]:
-        if not _is_heard(telling):
+        if intent.patch and not _is_heard(telling):
             _defer(telling, intent)
         elif intent.path not in telling.explained:
             _add_commit(telling, intent)

@@ -182,9 +182,8 @@ class Hooks:
         for path in cue.read[:_FILES_PREPARED]:
             lines.history_of(histories, session.worktree, path)
         if unhurried and cue.edits:
-            found = (
-                lines.history_of(histories, e.root, e.path) for e in cue.edits[:_FILES_PREPARED]
-            )
+            edits = [edit for edit in cue.edits if edit.patch][:_FILES_PREPARED]
+            found = (lines.history_of(histories, edit.root, edit.path) for edit in edits)
             if unread := [history for history in found if history and not history.done()]:
                 waits.append(partial(wait, unread, _UNHURRIED_SECONDS))
         return [*waits, self.warm_up] if cue.occasion == "start" else waits

@@ -16,12 +16,11 @@ _LEAST_PHRASES = 2
 def undone_by(
     store: Store, session: str, path: str, patch: str
 ) -> list[tuple[Record, list[Record]]]:
-    """Each with the other sessions' edits that wrote those lines for it."""
-    if not patch or not store.last_number("decision"):
+    """Each with the other sessions' edits that wrote them. Inserting takes nothing out."""
+    if not patch or not store.last_number("decision") or not (change := difference(patch)).words:
         return []
     if not (edits := reads.decided_edits(store, path, session, _EDITS_LOOKED_AT)):
         return []
-    change = difference(patch)
     undone = [edit for edit in edits if _takes_out(change, _difference(edit.patch))]
     found: dict[str, tuple[Record, list[Record]]] = {}
     for edit in undone[:_EDITS_EXPLAINED]:
@@ -33,9 +32,8 @@ def undone_by(
 
 
 def _takes_out(change: Difference, earlier: Difference) -> bool:
-    """Inserting between its lines takes nothing out."""
     enough = min(_LEAST_PHRASES, len(earlier.added))
-    return bool(change.words) and len(change.removed & earlier.added) >= max(enough, 1)
+    return len(change.removed & earlier.added) >= max(enough, 1)
 
 
 def _is_about(decision: Record, edit: Record, change: Difference) -> bool:

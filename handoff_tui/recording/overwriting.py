@@ -8,15 +8,17 @@ from handoff_tui.events import Change
 
 
 def patch_of(change: Change, among: Sequence[Change], cwd: str) -> str:
-    """Against the file as it is now. It is only looked at, and never stored."""
+    """Against the file as it is now, and never stored. Nothing if it has no lines to undo."""
     file = Path(cwd, change.path)
     is_moved = change.op == "delete" and any(other.op == "create" for other in among)
-    if change.op == "update" or is_moved or len(change.patch) >= patches.PATCH_LIMIT:
+    if change.op == "update":
         return change.patch
+    if is_moved or len(change.patch) >= patches.PATCH_LIMIT:
+        return ""
     try:
         is_small = file.is_file() and file.stat().st_size <= patches.PATCH_LIMIT
         old = file.read_text(errors="replace") if is_small else ""
     except OSError:
         old = ""
     new = (line[1:] for hunk in patches.parse(change.patch) for line in hunk.side("+"))
-    return patches.diff(old, "\n".join(new)) if old else change.patch
+    return patches.diff(old, "\n".join(new)) if old else ""
