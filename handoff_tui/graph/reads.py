@@ -203,8 +203,14 @@ def decided_edits(store: Store, path: str, session: str, limit: int) -> list[Rec
     return [replace(store.record(values), patch=patch or "") for values, patch in rows]
 
 
+def may_have_other_editors(store: Store, path: str, role: str, since: int) -> bool:
+    return store.editors.may_have_others([path, *renames.former(store, [path])], role, since)
+
+
 def edits_by_others(store: Store, path: str, role: str, since: int) -> list[Record]:
     """The latest live edits to a file by each other role, newest first. A busy one hides none."""
+    if not may_have_other_editors(store, path, role, since):
+        return []
     return store.records(
         f"{renames.UNDER_ANY_NAME('TOUCHED')} "
         "AND n.at >= $since AND n.author <> $role AND n.imported IS NULL "

@@ -9,6 +9,7 @@ from handoff_tui import refs
 from handoff_tui.database.connection import Database, Rows
 from handoff_tui.events import State
 from handoff_tui.graph import schema
+from handoff_tui.graph.editors import Editors
 from handoff_tui.protocol import topics
 from handoff_tui.records import Kind, Record
 
@@ -68,6 +69,7 @@ class Store:
             " ORDER BY coalesce(r.made_at, 0), id(r)"
         )
         self.roles = {row[0]: Role(*row) for row in rows}
+        self.editors = Editors(self.db)
         self.touch(topics.EVERYTHING)
 
     def touch(self, *changed: str) -> None:

@@ -78,6 +78,7 @@ def add(store: Store, drafts: Sequence[Record]) -> list[Record]:
                 draft = replace(draft, serial=serial)
             names = store.name_of(draft.author), store.name_of(draft.recipient)
             added.append(replace(draft, ref=ref, seq=counters["seq"], role=names[0], to=names[1]))
+    store.editors.note(added)
     about = entities.ensure(store, {r.topic: "topic" for r in added if r.topic.strip()})
     try:
         for kind, query in _CREATE.items():

@@ -14,6 +14,8 @@ _WITH_REASONS = 2
 def note_overlap(mailbox: Mailbox, edit: Record, settings: Settings) -> None:
     """Only a role that is new to the file makes news. Later edits are told as any change is."""
     store, period = mailbox.store, max(int(settings.overlap_minutes * _MINUTE), 1)
+    if not reads.may_have_other_editors(store, edit.path, edit.author, edit.at - period):
+        return
     recent = reads.edits_by_others(store, edit.path, "", edit.at - period)
     latest: dict[str, Record] = {}
     for each in (each for each in recent if not each.dropped_at):

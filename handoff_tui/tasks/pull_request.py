@@ -72,8 +72,8 @@ def gather(
     made_here = [record for record in made_here if piece_of(record).request in unmerged]
     if not own and not made_here:
         raise HandoffError(
-            f"{branch or 'HEAD'} has nothing that {base} lacks. "
-            "Switch to the branch to describe, or name its base: handoff pr BASE"
+            f"{branch or 'HEAD'} has nothing that {base} lacks: its work has landed, or not begun. "
+            "For another branch or base: handoff pr [--role ROLE] BASE"
         )
     loose = {e.request for e in made_here if e.kind == "edit" and e.request not in committed}
     loose = {key for key in loose if key in pieces and branches.patches_of(store, pieces[key])}
