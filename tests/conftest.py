@@ -39,6 +39,11 @@ _ABOUT_PROCESSES = {
 MODEL_CACHE = os.environ.get("HF_HOME") or str(Path.home() / ".cache" / "huggingface")
 
 
+def pytest_xdist_auto_num_workers():
+    """Tests with real clients spend much of their time waiting."""
+    return os.cpu_count() + 1
+
+
 def pytest_addoption(parser):
     parser.addoption("--install-as", choices=["git", "wheel"], help="also run the installed demo")
     parser.addoption("--install-python", default=sys.executable, help="the Python to install on")
