@@ -9,7 +9,7 @@ from handoff_tui.graph import search_index, sessions, writes
 from handoff_tui.graph.session import Session
 from handoff_tui.recall import embeddings
 from handoff_tui.recall.indexing import Indexer
-from handoff_tui.records import Record
+from handoff_tui.records import Decision, Edit, Request
 from handoff_tui.sessions import roles
 from tests.support.graph import opened_store
 
@@ -58,18 +58,16 @@ def fill(world, edges):
 def _turn(chance, session, number, start):
     common = {"at": start + number * 60_000, "author": session.role, "session": session.id}
     request = {"turn": f"t{number}", "origin": "person", "outcome": sentence(chance, 25)}
-    yield Record(id=f"r{number}", kind="request", text=sentence(chance, 15), **request, **common)
+    yield Request(id=f"r{number}", text=sentence(chance, 15), **request, **common)
     common["request"] = f"r{number}"
     paths = [path(chance.randrange(_FILES)) for _ in range(3)]
     for step, file in enumerate(paths):
         edit = {"path": file, "op": "update", "patch": f"@@\n+{sentence(chance, 20)}"}
-        yield Record(id=f"e{number}-{step}", kind="edit", text=file, **edit, **common)
+        yield Edit(id=f"e{number}-{step}", text=file, **edit, **common)
     if number % 8 == 0:
         why = {"reason": sentence(chance, 12), "topic": sentence(chance, 2), "files": (paths[0],)}
         text = sentence(chance, 10)
-        yield Record(
-            id=f"d{number}", kind="decision", subkind="decision", text=text, **why, **common
-        )
+        yield Decision(id=f"d{number}", subkind="decision", text=text, **why, **common)
 
 
 def _add_vectors(store):

@@ -10,7 +10,7 @@ from benchmarks.table import Row, median_ms
 from handoff_tui.graph import passages
 from handoff_tui.prose.sources import SOURCES
 from handoff_tui.recall import embeddings, packing
-from handoff_tui.records import Record
+from handoff_tui.records import Passage
 from tests.support.graph import opened_store
 
 _PASSAGES = 100_000
@@ -46,9 +46,8 @@ def fill(world):
 
 
 def _passage(number, text, request, chance):
-    return Record(
+    return Passage(
         id=f"p{number}",
-        kind="passage",
         at=request.at + number % 100,
         text=text,
         source=chance.choice(SOURCES),

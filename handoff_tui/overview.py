@@ -18,7 +18,7 @@ from handoff_tui.protocol import topics
 from handoff_tui.protocol.reading_calls import RoleState
 from handoff_tui.protocol.shapes import Tie
 from handoff_tui.protocol.task_calls import TaskState
-from handoff_tui.records import PERSON, Record
+from handoff_tui.records import PERSON, Decision, Mail, Message, Need, Request
 from handoff_tui.sessions import assignments, roles
 from handoff_tui.sessions.roster import Roster
 from handoff_tui.shortening import unmarked
@@ -74,20 +74,20 @@ class Overview:
         found = self._lane(lambda: [self._state(*each) for each in shown])
         resting = tuple(role["request"] for role in found if role["state"] == "idle")
         if self._answers[0] != (asked := (resting, self._store.stamp(topics.OUTCOMES))):
-            requests = reads.by_ids(self._store, resting)
+            requests = reads.each(self._store, Request, resting)
             self._answers = asked, {r.id: one_line(unmarked(r.outcome), 200) for r in requests}
         for role in found:
             role["answer"] = self._answers[1].get(role["request"], "")
         return found
 
-    def persons_mail(self) -> list[Record]:
+    def persons_mail(self) -> list[Mail]:
         person = roles.find(self._store, PERSON)
         return self._lane(self._mailbox.waiting_for, person.id) if person else []
 
-    def open_needs(self) -> list[Record]:
+    def open_needs(self) -> list[Need]:
         return self._read(reads.open_needs, "need", topics.CLOSINGS, topics.MAIL)
 
-    def decisions(self) -> list[Record]:
+    def decisions(self) -> list[Decision]:
         return self._read(_standing_decisions, "decision", topics.CLOSINGS)
 
     def ties(self) -> list[Tie]:
@@ -144,17 +144,17 @@ class Overview:
         }
 
 
-def _standing_decisions(store: Store) -> list[Record]:
-    return [decision for decision in reads.latest(store, "decision", 12) if not decision.closed]
+def _standing_decisions(store: Store) -> list[Decision]:
+    return [decision for decision in reads.latest(store, Decision, 12) if not decision.closed]
 
 
-def _closed_needs(store: Store) -> list[Record]:
-    return [need for need in reads.latest(store, "need", 5) if need.closed]
+def _closed_needs(store: Store) -> list[Need]:
+    return [need for need in reads.latest(store, Need, 5) if need.closed]
 
 
 def _message_ties(store: Store) -> list[Tie]:
     pairs = defaultdict(list)
-    for message in reads.latest(store, "message", _RECENT):
+    for message in reads.latest(store, Message, _RECENT):
         if message.subkind != "resolution":  # the need's own edge shows that
             pairs[message.role, message.to].append(message)
     return [

@@ -3,7 +3,6 @@
 import contextlib
 import json
 from collections.abc import Iterator
-from dataclasses import fields
 from pathlib import Path
 from typing import Any, TypeGuard
 
@@ -11,13 +10,13 @@ from handoff_tui import refs
 from handoff_tui.errors import HandoffError
 from handoff_tui.graph.export_lines import KEYS, RECORD_LABELS, Line
 from handoff_tui.graph.session import Session
-from handoff_tui.records import Record
+from handoff_tui.records import BLANK
 
 FORMAT = 2
 MARK = "handoff_export"
 _LINE_LIMIT = 4 << 20
 _WITH_REFS = (*RECORD_LABELS, "Passage")
-_USUAL = {label: {f.name: f.default for f in fields(Record)} for label in _WITH_REFS}
+_USUAL = dict.fromkeys(_WITH_REFS, BLANK)
 _TYPES = {
     label: {name: type(value) for name, value in usual.items() if isinstance(value, str | int)}
     for label, usual in (_USUAL | {"Session": Session("", "", 0).values()}).items()

@@ -11,7 +11,7 @@ from handoff_tui.clients.model_replies import TEXT, list_of, object_of
 from handoff_tui.events import FAR_FUTURE, now
 from handoff_tui.graph import as_of, reads
 from handoff_tui.graph.store import Role, Store
-from handoff_tui.records import Record
+from handoff_tui.records import Mail, Record, Statement
 from handoff_tui.refs import named_in, pattern
 from handoff_tui.text import one_line
 
@@ -65,7 +65,7 @@ def answer(store: Store, model: Model, role: Role, question: str, hits: list[Rec
 
 def _history(store: Store, role: Role, hits: list[Record]) -> dict[str, Record]:
     """By ref, the most relevant first, within the budget."""
-    replaced = (reads.successor(store, hit) for hit in hits if hit.valid_to)
+    replaced = (reads.successor(store, hit) for hit in hits)
     candidates = (
         *hits,
         *filter(None, replaced),
@@ -92,11 +92,14 @@ def _line(record: Record) -> str:
         "role": record.role,
         "to": record.to,
         "file" if record.kind == "edit" else "text": record.text,
-        "reason": record.reason,
-        "outcome": record.outcome,
-        "files": ", ".join(record.files),
-        "status": record.closed_how or record.status,
-        "closed because": record.closed_why or record.resolution,
     }
+    if record.kind == "request":
+        fields["outcome"] = record.outcome
+    elif isinstance(record, Statement):
+        fields |= {"reason": record.detail, "files": ", ".join(record.files)}
+    elif isinstance(record, Mail):
+        fields["status"] = record.status
+    if ending := record.ending:
+        fields |= {"status": ending.how, "closed because": ending.why}
     shown = {name: one_line(value, _FIELD) for name, value in fields.items() if value}
     return json.dumps(shown, ensure_ascii=False)

@@ -6,9 +6,10 @@ from collections.abc import Callable
 from typing import Any
 
 from handoff_tui.database.connection import TRACE
-from handoff_tui.graph.store import columns
 
 _WIDENED = ("start", "end")
+
+_COLUMNS = re.compile(r"\[n\.`id`, [^]]*\]")
 
 
 def queries_of(work: Callable[[], object]) -> list[str]:
@@ -35,4 +36,4 @@ def _filled(cypher: str, parameters: dict[str, Any]) -> str:
         known = found[1] in parameters
         return json.dumps(parameters[found[1]], ensure_ascii=False) if known else found[0]
 
-    return re.sub(r"\$(\w+)", literal, cypher.replace(columns(), "n.ref, n.text"))
+    return re.sub(r"\$(\w+)", literal, _COLUMNS.sub("n.ref, n.text", cypher))

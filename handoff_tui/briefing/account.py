@@ -11,7 +11,7 @@ from handoff_tui.graph.store import Store
 from handoff_tui.mail.wakes import SWITCH_MARK
 from handoff_tui.prose.cutting import cut
 from handoff_tui.prose.pastes import gist
-from handoff_tui.records import Record
+from handoff_tui.records import Decision, Request
 from handoff_tui.sessions import task_requests
 from handoff_tui.sessions.attention import closing_question
 from handoff_tui.text import abridged, count
@@ -28,20 +28,20 @@ _DROPPED = re.compile(
 
 
 class Account(NamedTuple):
-    first: Record
-    later: list[Record]
+    first: Request
+    later: list[Request]
     """The person's other requests."""
-    last: Record
-    answered: Record | None
+    last: Request
+    answered: Request | None
     """The request with the last real answer."""
-    unanswered_mail: list[Record]
+    unanswered_mail: list[Request]
     """Wakes whose turn never ended."""
     dropped: list[str]
     """What it said of attempts, apart from that answer."""
-    decisions: list[Record]
+    decisions: list[Decision]
     """Closed ones too."""
     paths: list[str]
-    settled: list[tuple[str, Record]]
+    settled: list[tuple[str, Request]]
     """Its questions, each with the person's reply, which may mean nothing alone."""
 
 
@@ -60,7 +60,7 @@ def of(store: Store, role: str) -> Account | None:
     return Account(
         first,
         [r for r in requests if r.origin in ("person", "command") and r.text and r.id != first.id],
-        reads.by_id(store, requests[-1].request) or requests[-1],
+        reads.one(store, Request, requests[-1].request) or requests[-1],
         real[-1] if real else None,
         [each for each in is_woken if each.text and each.at > since],
         [part for part in said if _DROPPED.search(part)],
@@ -70,7 +70,7 @@ def of(store: Store, role: str) -> Account | None:
     )
 
 
-def _settled(requests: list[Record]) -> list[tuple[str, Record]]:
+def _settled(requests: list[Request]) -> list[tuple[str, Request]]:
     found, question = [], ""
     for request in requests:
         if request.origin == "person":

@@ -6,6 +6,7 @@ from handoff_tui.briefing.telling import Telling
 from handoff_tui.events import REPLY_LIMIT
 from handoff_tui.graph import reads, sessions
 from handoff_tui.graph.store import Role
+from handoff_tui.records import Decision, Request, only
 
 _LONGEST_NEED = REPLY_LIMIT - 1_000  # so that it fits with its heading
 
@@ -22,7 +23,7 @@ def needs(telling: Telling) -> None:
 
 
 def decisions(telling: Telling) -> None:
-    standing = [d for d in reads.latest(telling.store, "decision", 500) if not d.closed]
+    standing = [d for d in reads.latest(telling.store, Decision, 500) if not d.closed]
     if about := telling.cue.about:
         _add_work_of(telling, about)
         standing = [decision for decision in standing if decision.author == about.id]
@@ -41,6 +42,7 @@ def _add_work_of(telling: Telling, role: Role) -> None:
         place = f"{last.worktree} on {last.branch or 'no branch'}"
         telling.add(f"{role.name} is {last.state}, in {place}.")
     before = telling.cue.at + 1
-    for request in reads.log(telling.store, 3, before=before, author=role.id, kind="request"):
+    latest = reads.log(telling.store, 3, before=before, author=role.id, kind="request")
+    for request in only(Request, latest):
         if line := wording.request(request, with_outcome=True):
             telling.add(line)

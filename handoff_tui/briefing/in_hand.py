@@ -6,7 +6,7 @@ from handoff_tui.briefing.account import Account
 from handoff_tui.briefing.telling import Telling
 from handoff_tui.graph import reads
 from handoff_tui.prose.pastes import gist
-from handoff_tui.records import Record
+from handoff_tui.records import Decision
 from handoff_tui.sessions import assignments
 from handoff_tui.text import abridged, count
 
@@ -74,7 +74,7 @@ def _add_account(telling: Telling, found: Account, changed: list[str] | None) ->
         telling.left_out["decision"] += not _add_decision(telling, decision)
 
 
-def _add_decision(telling: Telling, decision: Record) -> bool:
+def _add_decision(telling: Telling, decision: Decision) -> bool:
     if not decision.closed:
         return bool(decision.muted) or telling.add(items.decision(telling, decision), decision)
     why = f": {wording.quoted(decision.closed_why, 200)}" if decision.closed_why else "."

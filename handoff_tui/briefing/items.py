@@ -1,7 +1,7 @@
 """The two items that many sources add: a decision, and a change with its explanation."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from handoff_tui import wording
@@ -10,7 +10,7 @@ from handoff_tui.events import now
 from handoff_tui.graph import passages, reads, renames
 from handoff_tui.prose.pastes import gist
 from handoff_tui.reasons.explanation import Explanation, explain
-from handoff_tui.records import Record
+from handoff_tui.records import Decision, Edit, Passage, Record, Request
 from handoff_tui.text import abridged
 
 _STILL_AT_IT = 15 * 60_000
@@ -18,7 +18,7 @@ _BESIDE_A_DECISION = 400  # characters of heading, author and closing line
 _UNEXPLAINED_KEPT = 5
 
 
-def may_tell(telling: Telling, decision: Record) -> bool:
+def may_tell(telling: Telling, decision: Decision) -> bool:
     """Whether it is for this session, and still worth saying."""
     session = telling.member.session
     if decision.closed or decision.muted or decision.recipient not in ("", session.role):
@@ -29,7 +29,7 @@ def may_tell(telling: Telling, decision: Record) -> bool:
     )
 
 
-def _has_aged(telling: Telling, note: Record) -> bool:
+def _has_aged(telling: Telling, note: Decision) -> bool:
     """None of its files or identifiers exists any more, in any checkout."""
     roots = {telling.member.session.worktree, *telling.member.standing.views}
     has_file = any(
@@ -41,13 +41,13 @@ def _has_aged(telling: Telling, note: Record) -> bool:
     return bool(note.files or note.names) and not (has_file or has_name)
 
 
-def add_decisions(telling: Telling, decisions: Iterable[Record]) -> int:
+def add_decisions(telling: Telling, decisions: Iterable[Decision]) -> int:
     """Returns how many did not fit."""
     new = (d for d in decisions if not telling.knows(d) and may_tell(telling, d))
     return sum(not telling.add(decision(telling, record), record) for record in new)
 
 
-def decision(telling: Telling, record: Record) -> str:
+def decision(telling: Telling, record: Decision) -> str:
     """Whole, unless no briefing would ever have room for that."""
     record, room = telling.member.placed(record), telling.budget - _BESIDE_A_DECISION
     if len(record.text) + len(record.reason) > (room := min(room, wording.WHOLE)):
@@ -56,12 +56,12 @@ def decision(telling: Telling, record: Record) -> str:
     return wording.whole(record)
 
 
-def add_change(telling: Telling, edit: Record) -> bool:
+def add_change(telling: Telling, edit: Edit) -> bool:
     line, records = change(telling, edit)
     return telling.add(line, *records)
 
 
-def change(telling: Telling, edit: Record) -> tuple[str, list[Record]]:
+def change(telling: Telling, edit: Edit) -> tuple[str, list[Record]]:
     """Who changed a file and why, and the records that this tells."""
     member, store, found = telling.member, telling.store, explain(telling.store, edit)
     parts = [wording.change(member.placed(edit), member.session.branch, member.session.worktree)]
@@ -90,7 +90,7 @@ def change(telling: Telling, edit: Record) -> tuple[str, list[Record]]:
     return line, [edit, *told, *earlier, *_passages_in(telling, line, found.request)]
 
 
-def reason(telling: Telling, found: Explanation) -> tuple[str, list[Record]]:
+def reason(telling: Telling, found: Explanation) -> tuple[str, Sequence[Record]]:
     """The decisions that stand, or else the passage, or else the closing words."""
     if standing := [d for d in found.decisions if may_tell(telling, d)][:2]:
         worded = (
@@ -108,7 +108,7 @@ def reason(telling: Telling, found: Explanation) -> tuple[str, list[Record]]:
     return wording.outcome(found.request) if found.request else "", []
 
 
-def _passages_in(telling: Telling, line: str, request: Record | None) -> list[Record]:
+def _passages_in(telling: Telling, line: str, request: Request | None) -> list[Passage]:
     """A short prompt or closing that is quoted whole need not come again as a passage."""
     if not request or not telling.store.last_number("passage"):
         return []

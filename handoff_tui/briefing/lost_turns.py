@@ -15,7 +15,7 @@ from handoff_tui.graph import losses, reads
 from handoff_tui.graph.session import Session
 from handoff_tui.graph.store import Store
 from handoff_tui.mail.mailbox import Mailbox
-from handoff_tui.records import Record
+from handoff_tui.records import Edit
 from handoff_tui.sessions.roster import Member
 
 _AFTER_THE_END = 5_000
@@ -123,7 +123,7 @@ class LostTurns:
             self._changed()
 
 
-def _is_undone(store: Store, edit: Record) -> bool:
+def _is_undone(store: Store, edit: Edit) -> bool:
     """The person may have rewound only the conversation, so the file has the last word."""
     patch = reads.with_patch(store, edit).patch.splitlines()
     added, removed = ({line[1:].strip() for line in patch if line[:1] == s} for s in "+-")

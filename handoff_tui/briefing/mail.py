@@ -9,7 +9,7 @@ from handoff_tui.briefing.telling import Telling
 from handoff_tui.graph import reads
 from handoff_tui.mail.coordinator import BRANCH_NOTICE
 from handoff_tui.mail.replies import is_reply
-from handoff_tui.records import COORDINATOR, Record
+from handoff_tui.records import COORDINATOR, Mail, Need, Record
 
 _WORTH_REPEATING = 100  # characters of a reason; so short a one is cheaper than looking back
 
@@ -39,7 +39,7 @@ def new_needs(telling: Telling) -> None:
     _add_needs(telling, [record for record in _pending(telling) if record.kind == "need"])
 
 
-def _pending(telling: Telling) -> list[Record]:
+def _pending(telling: Telling) -> list[Mail]:
     if telling.agent:
         return []  # a subagent never takes its parent's mail
     waiting = telling.at_hand.mailbox.waiting_for(telling.member.session.role)
@@ -49,7 +49,7 @@ def _pending(telling: Telling) -> list[Record]:
     return [r for r in waiting if r.id not in member.taking and not is_reply(member, r)]
 
 
-def _worded(telling: Telling, mail: Record) -> tuple[str, list[Record]]:
+def _worded(telling: Telling, mail: Mail) -> tuple[str, list[Record]]:
     """A notice comes with what it cites, as that stands now and for this reader."""
     parts, told = [wording.message(mail)], list[Record]()
     for cited in reads.by_ids(telling.store, mail.cites if mail.role == COORDINATOR else ()):
@@ -58,14 +58,14 @@ def _worded(telling: Telling, mail: Record) -> tuple[str, list[Record]]:
             parts, told = [*parts, line], told + records
         elif cited.kind == "need":
             parts.append(f"{cited.ref} is: {wording.quoted(cited.text, 300)}")
-        elif cited not in told and items.may_tell(telling, cited):
+        elif cited.kind == "decision" and cited not in told and items.may_tell(telling, cited):
             is_stale = len(cited.reason) > _WORTH_REPEATING and telling.knows(cited)
             worded = items.decision(telling, replace(cited, reason="") if is_stale else cited)
             parts, told = [*parts, worded], [*told, cited]
     return " ".join(parts), told
 
 
-def _add_needs(telling: Telling, needs: Iterable[Record]) -> None:
+def _add_needs(telling: Telling, needs: Iterable[Need]) -> None:
     member = telling.member
     for need in (need for need in needs if need.id not in member.told):
         # Between two sessions on the main branch, the branch goes without saying.

@@ -10,7 +10,7 @@ from handoff_tui.notes.instructions import is_written_down
 from handoff_tui.recall import decisions
 from handoff_tui.recall.passages import Reader
 from handoff_tui.recall.queries import Query
-from handoff_tui.records import Record
+from handoff_tui.records import Decision
 from handoff_tui.sessions.roster import Task
 
 _NOTED_RULES = 1_800  # characters; older ones are told when a request bears on them
@@ -105,7 +105,7 @@ def _query(telling: Telling) -> Query:
     return member.task.query
 
 
-def _may_tell(telling: Telling, decision: Record) -> bool:
+def _may_tell(telling: Telling, decision: Decision) -> bool:
     member, is_noted_rule = telling.member, decision.drawn and decision.subkind == "convention"
     if is_noted_rule and is_written_down(decision, member.session.worktree, member.client):
         return False

@@ -8,7 +8,7 @@ from handoff_tui.briefing.telling import Telling
 from handoff_tui.graph import learned, reads
 from handoff_tui.graph.store import Role
 from handoff_tui.reasons.explanation import explain
-from handoff_tui.records import Record
+from handoff_tui.records import Decision, Edit
 from handoff_tui.text import one_line
 
 RECENT = 6 * 3_600_000
@@ -62,7 +62,7 @@ def recent_decisions(telling: Telling) -> None:
     """First those made beside a need that it owes, then those on its files, then the newest."""
     store, member = telling.store, telling.member
     owed = {n.request for n in reads.open_needs(store, recipient=member.session.role) if n.request}
-    latest = [d for d in reads.latest(store, "decision", 100) if d.subkind == "decision"]
+    latest = [d for d in reads.latest(store, Decision, 100) if d.subkind == "decision"]
     recent = [
         d
         for d in latest
@@ -165,13 +165,13 @@ def add_changes(
             looked_up = _FILES_LOOKED_UP
 
 
-def _untold(telling: Telling, path: str, since: int) -> list[Record]:
+def _untold(telling: Telling, path: str, since: int) -> list[Edit]:
     edits = reads.edits_by_others(telling.store, path, telling.member.session.role, since)
     return [edit for edit in _last_of_each_role(edits) if not telling.knows(edit)]
 
 
-def _last_of_each_role(newest_first: list[Record]) -> list[Record]:
-    latest: dict[str, Record] = {}
+def _last_of_each_role(newest_first: list[Edit]) -> list[Edit]:
+    latest: dict[str, Edit] = {}
     for edit in newest_first:
         latest.setdefault(edit.author, edit)
     return list(latest.values())

@@ -16,7 +16,7 @@ from handoff_tui.mail.mailbox import Mailbox
 from handoff_tui.reasons.commit_reasons import Histories
 from handoff_tui.recall.memory import Memory
 from handoff_tui.recall.queries import Query
-from handoff_tui.records import Record
+from handoff_tui.records import Branched, Mail, Record
 from handoff_tui.sessions.roster import Intent, Member, Roster
 from handoff_tui.settings import Settings
 from handoff_tui.text import count
@@ -73,7 +73,7 @@ class Telling:
     lines: list[str] = field(default_factory=list)
     lessons: dict[str, str] = field(default_factory=dict)
     """For each record told, by id, how it was told."""
-    mail: list[Record] = field(default_factory=list)
+    mail: list[Mail] = field(default_factory=list)
     cursor: int | None = None
     hold: bool = False
     _spent: int = 0
@@ -133,7 +133,7 @@ class Telling:
         self._append(line, size, records, via)
         return True
 
-    def add_mail(self, line: str, record: Record, *cited: Record) -> bool:
+    def add_mail(self, line: str, record: Mail, *cited: Record) -> bool:
         """Mail is outside the budget. What is too long for any briefing comes in parts."""
         if begun := self.member.told_of.get(record.id, 0):
             line = "continued: " + wording.message(replace(record, text=record.text[begun:]))
@@ -147,7 +147,7 @@ class Telling:
         self.mail.append(record)
         return True
 
-    def _add_part(self, record: Record, begun: int, room: int) -> None:
+    def _add_part(self, record: Mail, begun: int, room: int) -> None:
         def line(end: int) -> str:
             part = wording.message(replace(record, text=record.text[begun:end]))
             return f"{'continued: ' if begun else ''}{part} The rest of it comes next."
@@ -214,7 +214,7 @@ class Telling:
         self._size += size
         self.lines.append(f"- {line}")
         for position, record in enumerate(records):
-            usual = DROPPED if record.dropped_at else self.via
+            usual = DROPPED if isinstance(record, Branched) and record.dropped_at else self.via
             self.lessons.setdefault(record.id, via if via and not position else usual)
 
 

@@ -8,7 +8,7 @@ from handoff_tui import refs
 from handoff_tui.cli.caller import hub
 from handoff_tui.cli.common import free_text, report
 from handoff_tui.protocol import reading_calls
-from handoff_tui.protocol.calls import Request
+from handoff_tui.protocol.calls import Call
 from handoff_tui.protocol.writing_calls import Written
 from handoff_tui.records import Kind
 
@@ -16,7 +16,7 @@ from handoff_tui.records import Kind
 def close_each(
     words: Sequence[str],
     kinds: Sequence[Kind],
-    closing: Callable[[str, str], Request[Written]],
+    closing: Callable[[str, str], Call[Written]],
     as_json: bool,
 ) -> None:
     named, rest = _split(words[0]), list(words[1:])

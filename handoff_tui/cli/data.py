@@ -12,7 +12,7 @@ from handoff_tui.cli.listing import summary
 from handoff_tui.errors import HandoffError
 from handoff_tui.events import STORED_TEXT_LIMIT
 from handoff_tui.protocol import archiving_calls
-from handoff_tui.records import Record
+from handoff_tui.records import record_from
 from handoff_tui.text import count, one_line
 
 
@@ -105,7 +105,7 @@ def _show(plan: archiving_calls.Plan, *, hide: bool) -> None:
         say("No record matches.")
         return
     say(f"This removes {', '.join(counted)}, and what quotes them. The latest:")
-    for record in map(Record.from_json, plan["sample"]):
+    for record in map(record_from, plan["sample"]):
         # The text to forget is often a secret, and this output may be kept.
         about = record.kind if hide else one_line(summary(record), 100)
         say(f"  {record.ref:<6} {record.role}: {about}")

@@ -7,7 +7,7 @@ from handoff_tui.cli.common import json_option, report, say, say_json
 from handoff_tui.clients import model
 from handoff_tui.knowledge import entity_wording, insights_wording
 from handoff_tui.protocol import knowing_calls
-from handoff_tui.protocol.calls import Request
+from handoff_tui.protocol.calls import Call
 from handoff_tui.protocol.writing_calls import Noted
 
 
@@ -31,7 +31,7 @@ def knowledge(
     """List the entities and facts, or show one entity with its history and records."""
     if sum(map(bool, (name or kind, merge, split is not None, extract))) > 1:
         raise click.UsageError("Give one of NAME or --type, --merge, --split and --extract.")
-    request: Request[Noted] | None = None
+    request: Call[Noted] | None = None
     if merge:
         request = knowing_calls.merge_entities(name=merge[0], other=merge[1])
     elif split is not None:

@@ -1,5 +1,7 @@
 """Commands that list and show records."""
 
+from collections.abc import Iterator
+
 import click
 
 from handoff_tui.cli.caller import hub
@@ -7,7 +9,7 @@ from handoff_tui.cli.common import clock, json_option, say, say_json
 from handoff_tui.cli.titles import titled
 from handoff_tui.prose.pastes import gist
 from handoff_tui.protocol import reading_calls
-from handoff_tui.records import LOGGED, Kind, Record
+from handoff_tui.records import LOGGED, Branched, Kind, Mail, Record, Statement, record_from
 from handoff_tui.text import one_line
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
@@ -31,7 +33,7 @@ def log(limit: int, role: str, kind: Kind | None, as_json: bool) -> None:
     found = client.run(reading_calls.log(limit=limit, role=role, kind=kind))
     if as_json:
         return say_json(found)
-    records = [Record.from_json(each) for each in found]
+    records = [record_from(each) for each in found]
     names = titled(client, [record.role for record in records])
     width = max(map(len, names), default=0)
     for record, name in zip(records, names, strict=True):
@@ -53,32 +55,39 @@ def show(ref: str, as_json: bool) -> None:
     found = hub().run(reading_calls.show(ref=ref))
     if as_json:
         return say_json(found)
-    record = Record.from_json(found["record"])
+    record = record_from(found["record"])
     say(
         f"{record.ref}  {record.noun} by {record.role}, {clock(record.at)}",
         bold=True,
     )
     say(record.text)
-    details = {
-        "For": record.to,
-        "Quote" if record.quote else "Reason": record.reason,
-        "When": "; ".join(record.when),
-        "Not told": record.muted,
-        "Files": ", ".join(record.files),
-        "Branch": record.whereabouts if record.dropped_at else record.branch,
-        "Status": record.status,
-        "Resolution": record.resolution,
-        "Outcome": record.outcome,
-        f"{record.closed_how.title()} by {record.closed_by}": record.closed_why,
-    }
-    for label, value in details.items():
+    for label, value in _details(record):
         if value:
             say(f"{label}: {value}")
-    for behind in map(Record.from_json, filter(None, [found["request"], *found["decisions"]])):
+    for behind in map(record_from, filter(None, [found["request"], *found["decisions"]])):
         say(f"Behind it: {behind.ref} {summary(behind)}")
-    for line in record.patch.splitlines():
+    for line in record.patch.splitlines() if record.kind == "edit" else ():
         say(line, fg=_DIFF_COLOURS.get(line[:1]))
     return None
+
+
+def _details(record: Record) -> Iterator[tuple[str, str]]:
+    yield "For", record.to
+    if record.kind == "request":
+        yield "Outcome", record.outcome
+    if record.kind == "decision":
+        yield "Quote" if record.quote else "Reason", record.reason
+        yield "When", "; ".join(record.when)
+    if isinstance(record, Statement):
+        yield "Not told", record.muted
+        yield "Files", ", ".join(record.files)
+    if isinstance(record, Branched):
+        yield "Branch", record.whereabouts if record.dropped_at else record.branch
+    if isinstance(record, Mail):
+        yield "Status", record.status
+        yield "Resolution", record.detail
+    elif ending := record.ending:
+        yield f"{ending.how.title()} by {ending.by}", ending.why
 
 
 def summary(record: Record) -> str:
@@ -93,4 +102,6 @@ def summary(record: Record) -> str:
             closed = f" [{record.closed_how}]" if record.closed else place
             reason = f" Reason: {one_line(record.reason, 200)}" if record.reason else ""
             return f"{record.noun}{closed}: {text}{reason}"
+        case "passage":
+            return f"passage: {text}"
     return f"{record.kind} for {record.to or 'a subagent'} [{record.status}]: {text}"

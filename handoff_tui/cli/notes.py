@@ -12,7 +12,7 @@ from handoff_tui.errors import HandoffError
 from handoff_tui.notes import report as wording
 from handoff_tui.protocol import note_calls
 from handoff_tui.protocol.client import HubClient
-from handoff_tui.records import Record
+from handoff_tui.records import Decision
 from handoff_tui.text import count
 
 
@@ -35,7 +35,7 @@ def notes(context: click.Context, now: bool, as_json: bool) -> None:
         say_json({**state, "notes": [{**each["record"], "told": each["told"]} for each in found]})
         return
     for each in reversed(found):
-        note = Record.from_json(each["record"])
+        note = Decision.from_json(each["record"])
         label = "rule: " if note.subkind == "convention" else ""
         told = f"not told, as {note.muted}" if note.muted else f"told {count(each['told'], 'time')}"
         say(f"{note.ref:<5} {label}{note.text}")

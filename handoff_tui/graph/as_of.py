@@ -3,15 +3,16 @@
 from typing import Any
 
 from handoff_tui.graph.store import Store
-from handoff_tui.records import Record
+from handoff_tui.records import Decision, Need
 
 _BY_OR_FOR = "($role = '' OR n.author = $role OR n.recipient = $role)"
 _NEWEST = "ORDER BY n.at DESC LIMIT $limit"
 
 
-def standing(store: Store, subkind: str, at: int, role: str, limit: int) -> list[Record]:
+def standing(store: Store, subkind: str, at: int, role: str, limit: int) -> list[Decision]:
     binds = "n.kind = 'convention' AND n.recipient IS NULL"
-    return store.records(
+    return store.read(
+        Decision,
         "MATCH (n:Decision {kind: $kind}) WITH n WHERE n.at <= $at "
         f"AND (n.valid_to IS NULL OR n.valid_to > $at) AND ({_BY_OR_FOR} OR {binds})",
         _NEWEST,
@@ -24,9 +25,10 @@ def standing(store: Store, subkind: str, at: int, role: str, limit: int) -> list
 
 def closed_decisions(
     store: Store, at: int, role: str, limit: int
-) -> list[tuple[Record, Record | None]]:
+) -> list[tuple[Decision, Decision | None]]:
     """Each decision closed by then, the latest first, with the one that replaced it."""
-    closed = store.records(
+    closed = store.read(
+        Decision,
         f"MATCH (n:Decision) WHERE n.valid_to <= $at AND {_BY_OR_FOR}",
         "ORDER BY n.valid_to DESC LIMIT $limit",
         at=at,
@@ -34,12 +36,15 @@ def closed_decisions(
         limit=limit,
     )
     match = "UNWIND $ids AS id MATCH (:Decision {id: id})<-[:SUPERSEDES]-(n)"
-    successors = {new.replaces: new for new in store.records(match, ids=[d.id for d in closed])}
+    successors = {
+        new.replaces: new for new in store.read(Decision, match, ids=[d.id for d in closed])
+    }
     return [(old, successors.get(old.id)) for old in closed]
 
 
-def needs_open(store: Store, at: int, role: str, limit: int) -> list[Record]:
-    return store.records(
+def needs_open(store: Store, at: int, role: str, limit: int) -> list[Need]:
+    return store.read(
+        Need,
         "MATCH (n:Need) WHERE n.at <= $at AND (n.closed_at IS NULL OR n.closed_at > $at) "
         f"AND {_BY_OR_FOR}",
         _NEWEST,

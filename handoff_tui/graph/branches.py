@@ -6,7 +6,7 @@ from typing import NamedTuple
 from handoff_tui.events import FAR_FUTURE
 from handoff_tui.graph.store import Store
 from handoff_tui.protocol import topics
-from handoff_tui.records import Record
+from handoff_tui.records import Branched, Decision, Need
 
 DROPPED = "dropped"
 """The `via` of a record that a session was told had been dropped."""
@@ -144,16 +144,18 @@ def keep(store: Store, branches: Mapping[str, Kept]) -> None:
     )
 
 
-def made_on(store: Store, branch: str) -> list[Record]:
+def made_on(store: Store, branch: str) -> list[Branched]:
     """Oldest first."""
     match = "MATCH (n:Record {branch: $branch})"
-    return store.records(match, "ORDER BY n.at DESC LIMIT 5000", branch=branch)[::-1]
+    found = store.records(match, "ORDER BY n.at DESC LIMIT 5000", branch=branch)
+    return [record for record in reversed(found) if isinstance(record, Branched)]
 
 
-def led_to(store: Store, requests: Iterable[str]) -> list[Record]:
+def led_to(store: Store, requests: Iterable[str]) -> list[Decision | Need]:
     """The decisions and needs of the requests."""
     match = "UNWIND $ids AS id MATCH (:Request {id: id})-[:LED_TO|RAISED]->(n)"
-    return store.records(match, "ORDER BY n.at, n.seq", ids=list(requests))
+    found = store.records(match, "ORDER BY n.at, n.seq", ids=list(requests))
+    return [record for record in found if isinstance(record, Decision | Need)]
 
 
 def requests_with_edits(store: Store, requests: Iterable[str], branch: str = "") -> set[str]:

@@ -1,13 +1,12 @@
 """The commits that hold recorded edits, and the edits that a commit or a file may hold."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from handoff_tui.events import FAR_FUTURE, derive_id
 from handoff_tui.graph import renames, writes
-from handoff_tui.graph.store import Store, columns
-from handoff_tui.records import Record
+from handoff_tui.graph.store import Store
+from handoff_tui.records import Edit
 
 _EDITS = renames.UNDER_ANY_NAME("TOUCHED")
 _WINDOW = 2_000  # a long read would hold up the next write, and with it a hook
@@ -39,19 +38,15 @@ def holding(store: Store, edits: Iterable[str]) -> set[str]:
     return {sha for (sha,) in store.db.read(f"{match} RETURN DISTINCT c.sha", ids=list(edits))}
 
 
-def contained_in(store: Store, shas: Iterable[str]) -> list[Record]:
+def contained_in(store: Store, shas: Iterable[str]) -> list[Edit]:
     match = "UNWIND $shas AS sha MATCH (:Commit {sha: sha})-[:CONTAINS]->(n)"
-    return store.records(match, "ORDER BY n.at DESC LIMIT 5000", shas=list(shas))
+    return store.read(Edit, match, "ORDER BY n.at DESC LIMIT 5000", shas=list(shas))
 
 
-def held_by(store: Store, sha: str) -> list[Record]:
+def held_by(store: Store, sha: str) -> list[Edit]:
     """The edits that one commit contains, newest first and with their patches."""
-    query = (
-        "MATCH (:Commit {sha: $sha})-[:CONTAINS]->(n) WITH n ORDER BY n.at DESC, n.seq DESC "
-        f"RETURN {columns()}, n.patch"
-    )
-    rows = store.db.read(query, sha=sha)
-    return [replace(store.record(values), patch=patch or "") for values, patch in rows]
+    match = "MATCH (:Commit {sha: $sha})-[:CONTAINS]->(n) WITH n ORDER BY n.at DESC, n.seq DESC"
+    return store.edits(match, sha=sha)
 
 
 def known_files(store: Store, paths: Iterable[str]) -> set[str]:
@@ -66,16 +61,14 @@ def edits_to(
     *,
     until: int = FAR_FUTURE,
     patches: bool = False,
-) -> list[Record]:
+) -> list[Edit]:
     """Newest first, under earlier names too."""
-    rows = store.db.read(
-        f"{_EDITS} WITH n ORDER BY n.at DESC, n.seq DESC LIMIT $limit "
-        f"RETURN {columns()}, CASE WHEN $patches THEN n.patch END",
+    return store.edits(
+        f"{_EDITS} WITH n ORDER BY n.at DESC, n.seq DESC LIMIT $limit",
         names=renames.names(store, paths, until),
         limit=limit,
         patches=patches,
     )
-    return [replace(store.record(values), patch=patch or "") for values, patch in rows]
 
 
 def count_edits(store: Store, paths: Iterable[str]) -> int:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from handoff_tui.graph.store import Store
 from handoff_tui.protocol.knowing_calls import Entity
-from handoff_tui.records import Record
+from handoff_tui.records import Record, Request
 
 _RECENT = 5_000
 _WINDOW = 10_000
@@ -33,12 +33,12 @@ def unread(store: Store, after: int, through: int) -> list[Record]:
     return store.records(match, "ORDER BY n.seq", after=after, through=through)
 
 
-def changed(store: Store, limit: int) -> list[Record]:
+def changed(store: Store, limit: int) -> list[Request]:
     """Requests that got their text or their outcome later."""
-    return store.records("MATCH (n:Request {unread: true}) WITH n LIMIT $limit", limit=limit)
+    return store.read(Request, "MATCH (n:Request {unread: true}) WITH n LIMIT $limit", limit=limit)
 
 
-def mark_read(store: Store, records: Sequence[Record]) -> None:
+def mark_read(store: Store, records: Sequence[Request]) -> None:
     store.db.write(
         "UNWIND $rows AS row MATCH (n:Request {id: row[0]}) WITH n, row "
         "WHERE n.text + coalesce(n.outcome, '') = row[1] SET n.unread = null",

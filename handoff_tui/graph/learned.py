@@ -7,7 +7,7 @@ from handoff_tui.graph import reads
 from handoff_tui.graph.session import Session
 from handoff_tui.graph.store import Store
 from handoff_tui.protocol import topics
-from handoff_tui.records import Record
+from handoff_tui.records import Decision, Mail, Message, Need, Statement
 
 NEWS_WINDOW = 10_000
 """Records looked at for one briefing; older news is left to search."""
@@ -75,10 +75,11 @@ def _set_queued(queued: bool) -> str:
     )
 
 
-def queued_mail(store: Store) -> list[Record]:
-    messages = store.records("MATCH (n:Message {status: 'queued'})")
-    needs = store.records("MATCH (n:Need {status: 'open'}) WITH n WHERE n.queued")
-    return sorted(messages + needs, key=lambda record: record.seq)
+def queued_mail(store: Store) -> list[Mail]:
+    messages = store.read(Message, "MATCH (n:Message {status: 'queued'})")
+    needs = store.read(Need, "MATCH (n:Need {status: 'open'}) WITH n WHERE n.queued")
+    mail: list[Mail] = [*messages, *needs]
+    return sorted(mail, key=lambda record: record.seq)
 
 
 def told(store: Store, session: Session) -> set[str]:
@@ -108,17 +109,17 @@ def note_lookup(store: Store, session: Session, ids: Sequence[str], at: int, via
     )
 
 
-def decisions_worded(store: Store, texts: Sequence[str]) -> list[Record]:
+def decisions_worded(store: Store, texts: Sequence[str]) -> list[Decision]:
     match = (
         "MATCH (n:Decision) WHERE n.valid_to IS NULL AND (n.text IN $texts OR n.reason IN $texts)"
     )
-    return store.records(match, texts=[text for text in texts if text])
+    return store.read(Decision, match, texts=[text for text in texts if text])
 
 
-def by_subagents(store: Store, session: str) -> list[Record]:
+def by_subagents(store: Store, session: str) -> list[Decision]:
     """The standing decisions that the session's subagents recorded."""
     match = "MATCH (n:Decision {session: $id}) WHERE n.agent IS NOT NULL AND n.valid_to IS NULL"
-    return store.records(match, "ORDER BY n.seq DESC LIMIT 20", id=session)
+    return store.read(Decision, match, "ORDER BY n.seq DESC LIMIT 20", id=session)
 
 
 def inherit(store: Store, fork: Session, parent: str) -> None:
@@ -133,7 +134,7 @@ def inherit(store: Store, fork: Session, parent: str) -> None:
     )
 
 
-def uncorrected(store: Store, session: str) -> list[Record]:
+def uncorrected(store: Store, session: str) -> list[Statement]:
     """Closed decisions that the session was told or made itself, and still believes.
 
     Compaction does not count as forgetting here: its summary may keep the old decision.
@@ -149,12 +150,13 @@ def uncorrected(store: Store, session: str) -> list[Record]:
     )
     corrected = {decision for decision, via in rows if via == "correction"}
     believed = reads.by_ids(store, {decision for decision, _ in rows} - corrected)
-    return sorted(believed, key=lambda decision: decision.seq)
+    return sorted((r for r in believed if isinstance(r, Statement)), key=lambda r: r.seq)
 
 
-def new_decisions(store: Store, role: str, after: int) -> list[Record]:
+def new_decisions(store: Store, role: str, after: int) -> list[Decision]:
     """Other roles' standing decisions since a cursor, newest first."""
-    return store.records(
+    return store.read(
+        Decision,
         f"{_news('Decision')} AND n.valid_to IS NULL AND n.kind = 'decision' AND n.drawn IS NULL",
         "ORDER BY n.seq DESC LIMIT 100",
         **_window(store, role, after),
@@ -186,7 +188,7 @@ def _window(store: Store, role: str, after: int) -> dict[str, object]:
     return {"role": role, "after": max(after, store.seq - NEWS_WINDOW), "until": store.seq}
 
 
-def reword(store: Store, notice: Record) -> None:
+def reword(store: Store, notice: Message) -> None:
     store.db.write(
         "MATCH (n:Message {id: $id}) SET n.text = $text, n.cites = $cites, n.stale = true "
         "WITH n OPTIONAL MATCH (n)-[old:CITES]->() DELETE old WITH DISTINCT n "

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from handoff_tui.events import FAR_FUTURE, now
 from handoff_tui.graph.store import Store
-from handoff_tui.records import Record
+from handoff_tui.records import Message, Record
 
 _BRIEFING = "b.id, b.at, s.role, b.via, b.size, b.text, coalesce(b.withdrawn, false)"
 _FILTERS = {
@@ -117,9 +117,9 @@ def learners(store: Store, record: str) -> list[Any]:
     )
 
 
-def sent_to(store: Store, role: str, limit: int) -> list[Record]:
+def sent_to(store: Store, role: str, limit: int) -> list[Message]:
     match = "MATCH (:Role {id: $role})<-[:TO]-(n)"
-    return store.records(match, "ORDER BY n.seq DESC LIMIT $limit", role=role, limit=limit)
+    return store.read(Message, match, "ORDER BY n.seq DESC LIMIT $limit", role=role, limit=limit)
 
 
 def _spans(at: int, older: bool) -> Iterator[tuple[int, int]]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from handoff_tui.graph import deleting
 from handoff_tui.graph.store import Store
 from handoff_tui.protocol import topics
-from handoff_tui.records import Record
+from handoff_tui.records import Edit
 
 
 def briefings_between(store: Store, session: str, since: int, until: int) -> list[list[str]]:
@@ -29,9 +29,9 @@ def drop_lookups(store: Store, session: str, since: int, until: int) -> None:
     )
 
 
-def edits_for(store: Store, requests: Sequence[str]) -> list[Record]:
+def edits_for(store: Store, requests: Sequence[str]) -> list[Edit]:
     match = "UNWIND $ids AS id MATCH (:Request {id: id})-[:CAUSED]->(n)"
-    return store.records(match, "ORDER BY n.seq DESC LIMIT 200", ids=list(requests))
+    return store.read(Edit, match, "ORDER BY n.seq DESC LIMIT 200", ids=list(requests))
 
 
 def mark_undone(store: Store, edits: Sequence[str]) -> None:

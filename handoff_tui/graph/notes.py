@@ -6,7 +6,7 @@ from typing import NamedTuple
 from handoff_tui.graph import facts, writes
 from handoff_tui.graph.store import Store
 from handoff_tui.protocol import topics
-from handoff_tui.records import KINDS, Record
+from handoff_tui.records import KINDS, Decision, Record, Request, Statement
 
 CONTRADICTS = "it contradicts "
 
@@ -36,9 +36,11 @@ def unread(store: Store, idle_before: int) -> list[Unread]:
     return [Unread(*row) for row in rows]
 
 
-def requests_after(store: Store, session: str, since: int, limit: int) -> list[Record]:
+def requests_after(store: Store, session: str, since: int, limit: int) -> list[Request]:
     match = "MATCH (:Session {id: $id})-[:RECEIVED]->(n) WITH n WHERE n.at > $since"
-    return store.records(match, "ORDER BY n.at, n.seq LIMIT $n", id=session, since=since, n=limit)
+    return store.read(
+        Request, match, "ORDER BY n.at, n.seq LIMIT $n", id=session, since=since, n=limit
+    )
 
 
 def commit_messages(store: Store, requests: Sequence[str]) -> dict[str, str]:
@@ -52,10 +54,10 @@ def commit_messages(store: Store, requests: Sequence[str]) -> dict[str, str]:
     return {request: " ".join(texts) for request, texts in rows}
 
 
-def of_session(store: Store, session: str) -> list[Record]:
+def of_session(store: Store, session: str) -> list[Decision]:
     """Its standing decisions and notes."""
     match = "MATCH (n:Decision {session: $id}) WITH n WHERE n.valid_to IS NULL"
-    return store.records(match, "ORDER BY n.at, n.seq", id=session)
+    return store.read(Decision, match, "ORDER BY n.at, n.seq", id=session)
 
 
 def mark_read(store: Store, session: str, through: int, *, is_noted: bool) -> bool:
@@ -79,18 +81,18 @@ def sessions_read(store: Store) -> frozenset[str]:
     return frozenset(store.db.read("MATCH (s:Session) WHERE s.noted RETURN collect(s.id)")[0][0])
 
 
-def standing(store: Store, limit: int, *, only_notes: bool = False) -> list[Record]:
+def standing(store: Store, limit: int, *, only_notes: bool = False) -> list[Decision]:
     """Decisions, conventions and notes, the last written first."""
     match = "MATCH (n:Decision) WHERE n.valid_to IS NULL AND (n.drawn OR NOT $only)"
-    return store.records(match, "ORDER BY n.seq DESC LIMIT $n", only=only_notes, n=limit)
+    return store.read(Decision, match, "ORDER BY n.seq DESC LIMIT $n", only=only_notes, n=limit)
 
 
-def uncompared(store: Store, limit: int) -> list[Record]:
+def uncompared(store: Store, limit: int) -> list[Decision]:
     match = "MATCH (n:Decision) WHERE n.drawn AND n.compared IS NULL AND n.turn IS NOT NULL"
-    return store.records(match, "ORDER BY n.at, n.seq LIMIT $n", n=limit)
+    return store.read(Decision, match, "ORDER BY n.at, n.seq LIMIT $n", n=limit)
 
 
-def mark_compared(store: Store, notes: Sequence[Record]) -> None:
+def mark_compared(store: Store, notes: Sequence[Decision]) -> None:
     query = "UNWIND $ids AS id MATCH (n:Decision {id: id}) SET n.compared = true"
     store.db.write(query, ids=[note.id for note in notes])
 
@@ -100,7 +102,7 @@ def names_in_use(store: Store) -> list[str]:
     return list(store.db.read(f"{query} RETURN collect(DISTINCT name)")[0][0])
 
 
-def replace_with(store: Store, old: Record, new: Record) -> None:
+def replace_with(store: Store, old: Decision, new: Decision) -> None:
     """Both are stored already, as a newer session is read before an older one."""
     store.db.write(
         "MATCH (old:Decision {id: $old}), (new:Decision {id: $new}) "
@@ -115,7 +117,7 @@ def replace_with(store: Store, old: Record, new: Record) -> None:
     store.touch(topics.CLOSINGS)
 
 
-def set_muted(store: Store, record: Record, why: str) -> None:
+def set_muted(store: Store, record: Statement, why: str) -> None:
     """With no reason it is told again."""
     query = f"MATCH (n:{KINDS[record.kind].label} {{id: $id}}) SET n.muted = $why"
     store.db.write(query, id=record.id, why=why or None)
@@ -138,7 +140,7 @@ def end_disputes(store: Store) -> None:
         store.touch("decision", topics.NOTES)
 
 
-def confirm(store: Store, note: Record) -> None:
+def confirm(store: Store, note: Decision) -> None:
     """In a team it is now due to be sent."""
     store.db.write(
         "MATCH (n:Decision {id: $id}) SET n.drawn = null, n.muted = null, n.owes = 'confirmation'",
@@ -168,6 +170,6 @@ def count(store: Store) -> int:
     return int(store.db.read("MATCH (n:Decision) WHERE n.drawn RETURN count(n)")[0][0])
 
 
-def client_of(store: Store, note: Record) -> str:
+def client_of(store: Store, note: Decision) -> str:
     rows = store.db.read("MATCH (s:Session {id: $id}) RETURN s.client", id=note.session)
     return str(rows[0][0]) if rows else ""

@@ -4,13 +4,13 @@ They lack the label `Record` and a `seq`, so no log, digest or index of records 
 them. `number`, as in the ref, is their order.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from handoff_tui.graph import reads, renames
 from handoff_tui.graph.store import Store
-from handoff_tui.records import Record
+from handoff_tui.records import Decision, Edit, Passage, Placer, Request
 from handoff_tui.refs import Ref
 
 _STORED = ("id", "ref", "at", "text", "source", "author", "session", "request", "files", "cites")
@@ -21,7 +21,7 @@ _PLACE = ("branch", "dropped_at", "elsewhere", "undone")
 _MOST_TIES = 400
 
 
-def add(store: Store, drafts: Sequence[Record], more: Mapping[str, Mapping[str, Any]]) -> None:
+def add(store: Store, drafts: Sequence[Passage], more: Mapping[str, Mapping[str, Any]]) -> None:
     """On the lane: those that are new, and whose request is still there. `more` is by id."""
     there = known(store, [draft.id for draft in drafts])
     rows, number = [], store.last_number("passage")
@@ -55,7 +55,7 @@ def known(store: Store, ids: Sequence[str]) -> set[str]:
     return {row[0] for row in rows}
 
 
-def add_files(store: Store, drafts: Sequence[Record]) -> None:
+def add_files(store: Store, drafts: Sequence[Passage]) -> None:
     """A prompt is cut before anything is edited for it."""
     store.db.write(
         "UNWIND $rows AS row MATCH (n:Passage {id: row[0]}) WITH n, row WHERE n.files IS NULL "
@@ -64,14 +64,14 @@ def add_files(store: Store, drafts: Sequence[Record]) -> None:
     )
 
 
-def numbered(store: Store, numbers: Iterable[int]) -> dict[int, Record]:
-    found = store.records(_NUMBERED, numbers=list(numbers))
+def numbered(store: Store, numbers: Iterable[int]) -> dict[int, Passage]:
+    found = store.read(Passage, _NUMBERED, numbers=list(numbers))
     return {int(passage.ref[1:]): passage for passage in found}
 
 
-def said_for(store: Store, requests: Sequence[str]) -> list[Record]:
+def said_for(store: Store, requests: Sequence[str]) -> list[Passage]:
     match = "UNWIND $ids AS id MATCH (:Request {id: id})-[:SAID]->(n)"
-    return store.records(match, "ORDER BY n.at, n.number LIMIT 400", ids=list(requests))
+    return store.read(Passage, match, "ORDER BY n.at, n.number LIMIT 400", ids=list(requests))
 
 
 def comments_on(store: Store, path: str, until: int) -> list[tuple[int, str]]:
@@ -114,13 +114,13 @@ def ties(store: Store, path: str) -> tuple[list[int], list[str]]:
     return list(map(int, (numbers or "").split())), requests
 
 
-def placed(store: Store, said: Sequence[Record], place: Callable[[Record], Record]) -> list[Record]:
+def placed(store: Store, said: Sequence[Passage], place: Placer) -> list[Passage]:
     """Each on the branch of its turn's last edit, as `place` sees that."""
     match = (
         "UNWIND $ids AS id MATCH (:Request {id: id})-[:CAUSED]->(e) "
         "WITH id, max(e.seq) AS last MATCH (n:Edit {seq: last})"
     )
-    found = store.records(match, ids=list({each.request for each in said})) if said else []
+    found = store.read(Edit, match, ids=list({each.request for each in said})) if said else []
     edits = {edit.request: place(edit) for edit in found}
     return [
         replace(each, **{name: getattr(edit, name) for name in _PLACE})
@@ -169,20 +169,20 @@ def drop_meanings(store: Store, model: str) -> None:
     store.set_meta(passage_model=model)
 
 
-def closed_decisions(store: Store, since: int) -> list[Record]:
+def closed_decisions(store: Store, since: int) -> list[Decision]:
     match = "MATCH (n:Decision) WHERE n.valid_to >= $since"
-    return store.records(match, "ORDER BY n.valid_to DESC LIMIT 2000", since=since)
+    return store.read(Decision, match, "ORDER BY n.valid_to DESC LIMIT 2000", since=since)
 
 
 # What passages are cut from
 
 
-def uncut_requests(store: Store, limit: int) -> list[Record]:
+def uncut_requests(store: Store, limit: int) -> list[Request]:
     """Those that got their closing words, or their prompt, after they were stored."""
-    return store.records("MATCH (n:Request {uncut: true})", "LIMIT $limit", limit=limit)
+    return store.read(Request, "MATCH (n:Request {uncut: true})", "LIMIT $limit", limit=limit)
 
 
-def mark_cut(store: Store, requests: Sequence[Record]) -> None:
+def mark_cut(store: Store, requests: Sequence[Request]) -> None:
     store.db.write(
         "UNWIND $rows AS row MATCH (r:Request {id: row[0]}) WITH r, row "
         "WHERE coalesce(r.outcome, '') = row[1] SET r.uncut = null",
@@ -210,10 +210,11 @@ def transcript_before(store: Store, at: int) -> tuple[int, str, str] | None:
     return (rows[0][0], rows[0][1] or "", rows[0][2]) if rows else None
 
 
-def requests_around(store: Store, request: Record, *, later: bool, limit: int) -> list[Record]:
+def requests_around(store: Store, request: Request, *, later: bool, limit: int) -> list[Request]:
     """Its session's requests on one side of it, nearest first."""
     sign, order = (">", "") if later else ("<", " DESC")
-    return store.records(
+    return store.read(
+        Request,
         "MATCH (:Session {id: $session})-[:RECEIVED]->(n) WITH n "
         f"WHERE n.at {sign} $at OR (n.at = $at AND n.seq {sign} $seq)",
         f"ORDER BY n.at{order}, n.seq{order} LIMIT $limit",
@@ -224,8 +225,8 @@ def requests_around(store: Store, request: Record, *, later: bool, limit: int) -
     )
 
 
-def requests_by_id(store: Store, ids: Iterable[str]) -> dict[str, Record]:
-    return {request.id: request for request in reads.by_ids(store, set(ids))}
+def requests_by_id(store: Store, ids: Iterable[str]) -> dict[str, Request]:
+    return {request.id: request for request in reads.each(store, Request, set(ids))}
 
 
 def unquoted(store: Store, sessions: Iterable[str]) -> set[str]:

@@ -1,13 +1,12 @@
 """Queries for the past: importing it, and reading back a file's or a topic's."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from handoff_tui.graph import deleting, entities, reads, search_reads
 from handoff_tui.graph.store import Store, columns
 from handoff_tui.protocol import topics
-from handoff_tui.records import KINDS, Record
+from handoff_tui.records import KINDS, Decision, Edit, Need, Request
 from handoff_tui.refs import Ref, kind_of
 
 _MOST_DECISIONS = 200
@@ -27,7 +26,7 @@ class Closing(NamedTuple):
     """The id of the decision that replaced it, or of the request that met the need."""
 
 
-def once_called(store: Store, closing: Closing, *, ours: bool) -> Record | None:
+def once_called(store: Store, closing: Closing, *, ours: bool) -> Decision | Need | None:
     """The closing's subject. `ours` says that its session ran on this graph, with these refs."""
     kind = kind_of(closing.ref) or "decision"
     found = store.records(
@@ -39,14 +38,14 @@ def once_called(store: Store, closing: Closing, *, ours: bool) -> Record | None:
         ref=closing.ref,
         ours=ours,
     )
-    return next(iter(found), None)
+    return next((each for each in found if isinstance(each, Decision | Need)), None)
 
 
 def keep_closing(store: Store, closing: Closing) -> None:
     store.db.write("MERGE (c:Closing {id: $row.id}) SET c += $row", row=closing._asdict())
 
 
-def take_closings(store: Store, record: Record) -> list[Closing]:
+def take_closings(store: Store, record: Decision | Need) -> list[Closing]:
     """Those that waited for this record. Retention leaves one under a closed record's own id."""
     match = "MATCH (c:Closing) WHERE c.id = $id OR (c.ref = $ref AND c.at >= $at)"
     given = {"id": record.id, "ref": record.first_ref, "at": record.at}
@@ -64,10 +63,12 @@ def supersede(store: Store, old: str, new: str) -> None:
     )
 
 
-def said_already(store: Store, draft: Record) -> bool:
+def said_already(store: Store, draft: Decision | Need) -> bool:
     """The hub recorded this call under another id, because the client did not give its own."""
     same = reads.by_refs(store, [draft.first_ref])
-    return any(r.text == draft.text and not r.first_ref for r in same)
+    return any(
+        isinstance(r, Decision | Need) and r.text == draft.text and not r.first_ref for r in same
+    )
 
 
 def fill_outcomes(store: Store, outcomes: Sequence[tuple[str, str, str]]) -> None:
@@ -116,17 +117,16 @@ def extend_session(store: Store, session: str, at: int) -> None:
     )
 
 
-def edits_of(store: Store, path: str, limit: int, *, patches: bool = False) -> list[Record]:
+def edits_of(store: Store, path: str, limit: int, *, patches: bool = False) -> list[Edit]:
     """Newest first."""
-    rows = store.db.read(
+    return store.edits(
         "MATCH (:File {path: $path})<-[:TOUCHED]-(n) WHERE n.undone IS NULL "
         "WITH n ORDER BY n.at DESC, n.seq DESC "
-        f"LIMIT $limit RETURN {columns()}, CASE WHEN $patches THEN n.patch END",
+        "LIMIT $limit",
         path=path,
         limit=limit,
         patches=patches,
     )
-    return [replace(store.record(values), patch=patch or "") for values, patch in rows]
 
 
 def count_edits(store: Store, path: str) -> int:
@@ -134,38 +134,40 @@ def count_edits(store: Store, path: str) -> int:
     return int(store.db.read(match, path=path)[0][0])
 
 
-def decisions_about(store: Store, topic: str, terms: Sequence[str]) -> list[Record]:
+def decisions_about(store: Store, topic: str, terms: Sequence[str]) -> list[Decision]:
     """Those filed under the topic, and those that have all its terms."""
     tail = f"ORDER BY n.at DESC LIMIT {_MOST_DECISIONS}"
     filed = "MATCH (:Entity {id: $id})<-[:ABOUT]-(n:Decision)"
     entity = entities.find(store, [topic]).get(topic)
-    found = store.records(filed, tail, id=entity.id) if entity else []
+    found = store.read(Decision, filed, tail, id=entity.id) if entity else []
     if terms:
         worded = search_reads.matching(store)
-        found += store.records(f"{worded} WHERE n:Decision", tail, query=" ".join(terms))
+        found += store.read(Decision, f"{worded} WHERE n:Decision", tail, query=" ".join(terms))
     return found
 
 
-def chains_of(store: Store, decisions: Sequence[Record]) -> list[Record]:
+def chains_of(store: Store, decisions: Sequence[Decision]) -> list[Decision]:
     """All that these decisions replaced or were replaced by."""
     start, ids = "UNWIND $ids AS id MATCH (d:Decision {id: id}) WITH d", [d.id for d in decisions]
-    earlier = store.records(f"{start} MATCH (d)-[:SUPERSEDES*]->(n)", ids=ids)
-    return earlier + store.records(f"{start} MATCH (d)<-[:SUPERSEDES*]-(n)", ids=ids)
+    earlier = store.read(Decision, f"{start} MATCH (d)-[:SUPERSEDES*]->(n)", ids=ids)
+    return earlier + store.read(Decision, f"{start} MATCH (d)<-[:SUPERSEDES*]-(n)", ids=ids)
 
 
 def decisions_numbered(
     store: Store, numbers: range
-) -> list[tuple[int, Record, list[float] | None]]:
+) -> list[tuple[int, Decision, list[float] | None]]:
     """The standing ones among them, each with its number, and its vector if it has one yet."""
     by_ref = {str(Ref("decision", number)): number for number in numbers}
     rows = store.db.read(
         f"{reads.NUMBERED} AND n.valid_to IS NULL "
-        f"RETURN coalesce(n.serial, n.ref), {columns()}, n.vector",
+        f"RETURN coalesce(n.serial, n.ref), {columns('decision')}, n.vector",
         refs=list(by_ref),
     )
-    return [(by_ref[ref], store.record(values), v) for ref, values, v in rows if ref in by_ref]
+    return [
+        (by_ref[ref], store.typed(Decision, values), v) for ref, values, v in rows if ref in by_ref
+    ]
 
 
-def requests_at(store: Store, times: Sequence[int]) -> list[Record]:
+def requests_at(store: Store, times: Sequence[int]) -> list[Request]:
     match = "UNWIND $times AS at MATCH (n:Record {at: at}) WITH n WHERE n:Request"
-    return store.records(match, times=list(times)) if times else []
+    return store.read(Request, match, times=list(times)) if times else []

@@ -7,8 +7,22 @@ from handoff_tui import refs as ref_parser
 from handoff_tui.errors import HandoffError
 from handoff_tui.events import derive_id
 from handoff_tui.graph import renames
-from handoff_tui.graph.store import Store, columns
-from handoff_tui.records import ANYONE, COORDINATOR, REF_LETTERS, Kind, Record
+from handoff_tui.graph.store import Store
+from handoff_tui.records import (
+    ANYONE,
+    COORDINATOR,
+    KINDS,
+    REF_LETTERS,
+    AnyKind,
+    Decision,
+    Edit,
+    Kind,
+    Need,
+    Passage,
+    Record,
+    Request,
+    Statement,
+)
 from handoff_tui.text import one_line
 
 NUMBERED = (
@@ -32,6 +46,17 @@ def by_id(store: Store, record_id: str) -> Record | None:
     return next(iter(by_ids(store, [record_id])), None)
 
 
+def each(store: Store, kind: type[AnyKind], ids: Iterable[str]) -> list[AnyKind]:
+    """Those of the ids that are records of this kind."""
+    wanted = list(filter(None, ids))
+    match = f"UNWIND $ids AS id MATCH (n:{KINDS[kind.kind].label} {{id: id}})"
+    return store.read(kind, match, ids=wanted) if wanted else []
+
+
+def one(store: Store, kind: type[AnyKind], record_id: str) -> AnyKind | None:
+    return next(iter(each(store, kind, [record_id])), None)
+
+
 def by_ref(store: Store, ref: str, kind: Kind | None = None) -> Record:
     typed = ref_parser.as_stored(ref)
     found = by_refs(store, [typed])
@@ -42,11 +67,23 @@ def by_ref(store: Store, ref: str, kind: Kind | None = None) -> Record:
             f"There is no {kind or 'record'} {one_line(ref, 40)!r}. Refs look like "
             f"{REF_LETTERS[kind or 'decision']}7; `handoff log` and the catch_up tool show them."
         )
-    if kind and found[0].kind != kind:
-        raise HandoffError(
-            f"{typed} is not a {kind}. Give a ref that starts with {REF_LETTERS[kind]}."
-        )
     return found[0]
+
+
+def require(store: Store, kind: type[AnyKind], ref: str) -> AnyKind:
+    if not isinstance(found := by_ref(store, ref, kind.kind), kind):
+        raise HandoffError(
+            f"{ref_parser.as_stored(ref)} is not a {kind.kind}. "
+            f"Give a ref that starts with {REF_LETTERS[kind.kind]}."
+        )
+    return found
+
+
+def require_statement(store: Store, ref: str) -> Statement:
+    named = ref_parser.parse(ref)
+    if named and named.kind == "passage":
+        return require(store, Passage, ref)
+    return require(store, Decision, ref)
 
 
 def by_refs(store: Store, refs: Iterable[str]) -> list[Record]:
@@ -61,17 +98,17 @@ def by_refs(store: Store, refs: Iterable[str]) -> list[Record]:
     return store.records(match, "ORDER BY n.at DESC, n.seq DESC", refs=spelt)
 
 
-def with_patch(store: Store, edit: Record) -> Record:
+def with_patch(store: Store, edit: Edit) -> Edit:
     rows = store.db.read("MATCH (e:Edit {id: $id}) RETURN e.patch", id=edit.id)
     return replace(edit, patch=rows[0][0] or "") if rows else edit
 
 
-def latest(store: Store, kind: Kind, limit: int) -> list[Record]:
+def latest(store: Store, kind: type[AnyKind], limit: int) -> list[AnyKind]:
     """The last records written of one kind, newest first."""
-    last = store.last_number(kind)
+    last = store.last_number(kind.kind)
     numbers = range(last, max(last - limit, 0), -1)
-    refs = [str(ref_parser.Ref(kind, number)) for number in numbers]
-    return store.records(NUMBERED, "ORDER BY n.at DESC, n.seq DESC", refs=refs)
+    refs = [str(ref_parser.Ref(kind.kind, number)) for number in numbers]
+    return store.read(kind, NUMBERED, "ORDER BY n.at DESC, n.seq DESC", refs=refs)
 
 
 def log(
@@ -102,9 +139,10 @@ def log(
     return found[::-1]
 
 
-def open_needs(store: Store, *, recipient: str = "", author: str = "") -> list[Record]:
+def open_needs(store: Store, *, recipient: str = "", author: str = "") -> list[Need]:
     """A recipient also has those that others have left for anyone."""
-    return store.records(
+    return store.read(
+        Need,
         "MATCH (n:Need {status: 'open'}) WITH n WHERE $author IN ['', n.author] AND "
         "($recipient IN ['', n.recipient] OR (n.recipient = $anyone AND n.author <> $recipient))",
         "ORDER BY n.seq",
@@ -114,9 +152,10 @@ def open_needs(store: Store, *, recipient: str = "", author: str = "") -> list[R
     )
 
 
-def conventions(store: Store, role: str = "") -> list[Record]:
+def conventions(store: Store, role: str = "") -> list[Decision]:
     """The standing conventions that bind a role, or all of them."""
-    return store.records(
+    return store.read(
+        Decision,
         "MATCH (n:Decision {kind: 'convention'}) WITH n WHERE n.valid_to IS NULL "
         "AND ($role = '' OR n.recipient IS NULL OR n.recipient = $role)",
         "ORDER BY n.seq",
@@ -124,14 +163,19 @@ def conventions(store: Store, role: str = "") -> list[Record]:
     )
 
 
-def successor(store: Store, decision: Record) -> Record | None:
+def successor(store: Store, decision: Record) -> Decision | None:
     """The last decision in the chain that replaced this one."""
+    if decision.kind != "decision" or not decision.closed:
+        return None
     match = "MATCH (:Decision {id: $id})<-[:SUPERSEDES*]-(n:Decision)"
-    return next(iter(store.records(match, "ORDER BY n.seq DESC LIMIT 1", id=decision.id)), None)
+    return next(
+        iter(store.read(Decision, match, "ORDER BY n.seq DESC LIMIT 1", id=decision.id)), None
+    )
 
 
-def on_same_topic(store: Store, decision: Record) -> list[Record]:
-    return store.records(
+def on_same_topic(store: Store, decision: Decision) -> list[Decision]:
+    return store.read(
+        Decision,
         "MATCH (:Decision {id: $id})-[:ABOUT]->(:Entity)<-[:ABOUT]-(n:Decision) "
         "WHERE n.id <> $id AND n.valid_to IS NULL AND n.dropped_at IS NULL",
         "ORDER BY n.seq DESC LIMIT 20",
@@ -139,9 +183,10 @@ def on_same_topic(store: Store, decision: Record) -> list[Record]:
     )
 
 
-def decisions_on(store: Store, paths: Iterable[str], limit: int = 20) -> list[Record]:
+def decisions_on(store: Store, paths: Iterable[str], limit: int = 20) -> list[Decision]:
     """The standing decisions that affect any of the files, newest first."""
-    return store.records(
+    return store.read(
+        Decision,
         f"{renames.UNDER_ANY_NAME('AFFECTS')} AND n:Decision AND n.valid_to IS NULL",
         "ORDER BY n.seq DESC LIMIT $limit",
         names=renames.names(store, paths),
@@ -149,9 +194,10 @@ def decisions_on(store: Store, paths: Iterable[str], limit: int = 20) -> list[Re
     )
 
 
-def decisions_shaping(store: Store, path: str, limit: int, author: str = "") -> list[Record]:
+def decisions_shaping(store: Store, path: str, limit: int, author: str = "") -> list[Decision]:
     """The standing decisions, naming no other file, of the requests that changed this one."""
-    return store.records(
+    return store.read(
+        Decision,
         f"{renames.UNDER_ANY_NAME('TOUCHED')} AND n.request IS NOT NULL "
         "WITH DISTINCT n.request AS request, name[0] AS path "
         "MATCH (n:Decision {request: request}) WITH n, path "
@@ -164,15 +210,17 @@ def decisions_shaping(store: Store, path: str, limit: int, author: str = "") -> 
     )
 
 
-def decisions_behind(store: Store, edit: Record) -> list[Record]:
+def decisions_behind(store: Store, edit: Edit) -> list[Decision]:
     """Decisions and notes of the edit's request, or by its author on its file; closed ones too."""
-    same_request = store.records(
+    same_request = store.read(
+        Decision,
         "MATCH (n:Decision {request: $request}) "  # a teammate may not share the request itself
         "WITH n WHERE coalesce(n.kind, '') <> 'convention'",  # a rule for all work explains no edit
         "ORDER BY n.drawn DESC, n.seq DESC LIMIT 10",
         request=edit.request,
     )
-    same_file = store.records(
+    same_file = store.read(
+        Decision,
         "MATCH (:File {path: $path})<-[:AFFECTS]-(n:Decision) WITH n WHERE n.author = $author "
         "AND (n.valid_to IS NULL OR n.valid_to > $at) AND n.at < $at + 3600000 "
         "AND (n.drawn IS NULL OR (n.session = $session AND n.at > $at - 3600000))",
@@ -187,31 +235,31 @@ def decisions_behind(store: Store, edit: Record) -> list[Record]:
     return named + general or same_file or [d for d in same_request if not d.drawn]
 
 
-def decided_edits(store: Store, path: str, session: str, limit: int) -> list[Record]:
+def decided_edits(store: Store, path: str, session: str, limit: int) -> list[Edit]:
     """Other sessions' latest edits to a file, with patches, whose session decided something."""
-    rows = store.db.read(
+    return store.edits(
         f"{renames.UNDER_ANY_NAME('TOUCHED')} AND n.session <> $session AND n.dropped_at IS NULL "
         "WITH n.session AS session, collect(n) AS edits "
         "MATCH (d:Decision {session: session}) WITH edits, d WHERE d.valid_to IS NULL "
         "UNWIND edits AS n WITH n, d WHERE d.request = n.request OR $path IN d.files "
-        f"WITH DISTINCT n ORDER BY n.seq DESC LIMIT $limit RETURN {columns()}, n.patch",
+        f"WITH DISTINCT n ORDER BY n.seq DESC LIMIT $limit",
         names=renames.names(store, [path]),
         path=path,
         session=session,
         limit=limit,
     )
-    return [replace(store.record(values), patch=patch or "") for values, patch in rows]
 
 
 def may_have_other_editors(store: Store, path: str, role: str, since: int) -> bool:
     return store.editors.may_have_others([path, *renames.former(store, [path])], role, since)
 
 
-def edits_by_others(store: Store, path: str, role: str, since: int) -> list[Record]:
+def edits_by_others(store: Store, path: str, role: str, since: int) -> list[Edit]:
     """The latest live edits to a file by each other role, newest first. A busy one hides none."""
     if not may_have_other_editors(store, path, role, since):
         return []
-    return store.records(
+    return store.read(
+        Edit,
         f"{renames.UNDER_ANY_NAME('TOUCHED')} "
         "AND n.at >= $since AND n.author <> $role AND n.imported IS NULL "
         "AND n.only_comments IS NULL "
@@ -224,9 +272,9 @@ def edits_by_others(store: Store, path: str, role: str, since: int) -> list[Reco
     )
 
 
-def requests_in_turn(store: Store, session: str, turn: str) -> list[Record]:
+def requests_in_turn(store: Store, session: str, turn: str) -> list[Request]:
     match = "MATCH (n:Request {turn: $turn}) WITH n WHERE n.session = $session"
-    return store.records(match, "ORDER BY n.seq", turn=turn, session=session)
+    return store.read(Request, match, "ORDER BY n.seq", turn=turn, session=session)
 
 
 def paths_edited_for(store: Store, requests: Iterable[str]) -> list[str]:

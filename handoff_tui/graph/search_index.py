@@ -4,7 +4,7 @@ Two cursors on `Meta` say how far terms and vectors have got. A record that chan
 marked `stale`.
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import redis
@@ -114,6 +114,5 @@ def change_model(store: Store, model: str, dim: int) -> None:
 def _sources(store: Store, match: str, /, **parameters: object) -> list[Source]:
     rows = store.db.read(f"{match} {_SOURCE}", **{"patch": _PATCH_CHARACTERS} | parameters)
     return [
-        Source(replace(store.record(values), patch=patch or ""), place, stamp)
-        for values, patch, place, stamp in rows
+        Source(store.record(values, patch), place, stamp) for values, patch, place, stamp in rows
     ]

@@ -2,19 +2,24 @@
 
 import threading
 from collections import Counter
-from dataclasses import dataclass, field, fields
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, NamedTuple
 
 from handoff_tui import refs
-from handoff_tui.database.connection import Database, Rows
+from handoff_tui.database.connection import Database
 from handoff_tui.events import State
 from handoff_tui.graph import schema
 from handoff_tui.graph.editors import Editors
 from handoff_tui.protocol import topics
-from handoff_tui.records import Kind, Record
+from handoff_tui.records import BLANK, DEFAULTS, TYPES, AnyKind, Edit, Kind, Record
 
-_NOT_READ = ("kind", "role", "to", "patch", "elsewhere")
-_READ = [f.name for f in fields(Record) if f.name not in _NOT_READ]
+_NOT_READ = ("role", "to", "patch", "elsewhere", "in_clone")
+_READ: dict[Kind | None, list[str]] = {
+    kind: [name for name in names if name not in _NOT_READ]
+    for kind, names in (*DEFAULTS.items(), (None, BLANK))
+}
 
 
 @dataclass
@@ -40,9 +45,10 @@ class Teammate(NamedTuple):
     doing: str
 
 
-def columns(variable: str = "n") -> str:
-    """The expression to RETURN for a record; `Store.record` reads it."""
-    return "[" + ", ".join(f"{variable}.`{'kind' if n == 'subkind' else n}`" for n in _READ) + "]"
+@cache
+def columns(kind: Kind | None = None) -> str:
+    """The expression to RETURN for the record `n`. `Store.record` or `Store.typed` reads it."""
+    return "[" + ", ".join(f"n.`{'kind' if n == 'subkind' else n}`" for n in _READ[kind]) + "]"
 
 
 class Store:
@@ -106,21 +112,36 @@ class Store:
     def name_of(self, role_id: str) -> str:
         return role.name if (role := self.roles.get(role_id)) else ""
 
-    def record(self, values: list[Any]) -> Record:
-        given: dict[str, Any] = {
-            name: tuple(value) if isinstance(value, list) else value
-            for name, value in zip(_READ, values, strict=True)
-            if value is not None
-        }
-        role, to = self.name_of(given.get("author", "")), self.name_of(given.get("recipient", ""))
+    def record(self, values: list[Any], patch: str | None = None) -> Record:
+        given: dict[str, Any] = dict(zip(_READ[None], values, strict=True), patch=patch)
         kind = refs.kind_of(given["ref"])
         assert kind, "every stored ref has a kind"
-        return Record(kind=kind, role=role, to=to, **given)
+        return self._made(TYPES[kind], ((name, given.get(name)) for name in DEFAULTS[kind]))
+
+    def typed(self, kind: type[AnyKind], values: list[Any], **more: object) -> AnyKind:
+        return self._made(kind, (*zip(_READ[kind.kind], values, strict=True), *more.items()))
 
     def records(self, match: str, tail: str = "", /, **parameters: object) -> list[Record]:
         """The records that the query's first part binds to `n`; `tail` may order and limit."""
-        rows: Rows = self.db.read(f"{match} WITH DISTINCT n {tail} RETURN {_N}", **parameters)
+        rows = self.db.read(f"{match} WITH DISTINCT n {tail} RETURN {columns()}", **parameters)
         return [self.record(row[0]) for row in rows]
 
+    def read(
+        self, kind: type[AnyKind], match: str, tail: str = "", /, **parameters: object
+    ) -> list[AnyKind]:
+        """Like `records`, for a query that finds one kind."""
+        query = f"{match} WITH DISTINCT n {tail} RETURN {columns(kind.kind)}"
+        return [self.typed(kind, row[0]) for row in self.db.read(query, **parameters)]
 
-_N = columns()
+    def edits(self, match: str, /, *, patches: bool = True, **parameters: object) -> list[Edit]:
+        """The edits that the query binds to `n`, in its order, with their patches."""
+        query = f"{match} RETURN {columns('edit')}, {'n.patch' if patches else 'null'}"
+        rows = self.db.read(query, **parameters)
+        return [self.typed(Edit, values, patch=patch) for values, patch in rows]
+
+    def _made(self, kind: Callable[..., AnyKind], values: Iterable[tuple[str, Any]]) -> AnyKind:
+        given: dict[str, Any] = {
+            name: tuple(v) if type(v) is list else v for name, v in values if v is not None
+        }
+        role, to = self.name_of(given.get("author", "")), self.name_of(given.get("recipient", ""))
+        return kind(role=role, to=to, **given)

@@ -6,12 +6,11 @@ names the change that is due once its state allows.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, Literal
 
 from handoff_tui.graph.store import Store, columns
 from handoff_tui.protocol import topics
-from handoff_tui.records import Record
+from handoff_tui.records import Decision, Mail, Passage, Record
 
 Owed = Literal["claim", "taking", "receipt", "outcome", "confirmation"]
 
@@ -42,14 +41,15 @@ def shared_between(store: Store, **span: object) -> list[tuple[Record, str]]:
         f"RETURN {columns()}, CASE WHEN $all OR n.person IS NOT NULL THEN n.patch END, s.client",
         **span,
     )
-    return [(replace(store.record(r[0]), patch=r[1] or ""), r[2] or "") for r in rows]
+    return [(store.record(r[0], r[1]), r[2] or "") for r in rows]
 
 
 def passages_between(
     store: Store, after: int, through: int, team: str, *, own: bool
-) -> list[Record]:
+) -> list[Passage]:
     """Only those that no other hub could cut from the records for itself."""
-    return store.records(
+    return store.read(
+        Passage,
         "MATCH (n:Passage) WHERE n.number > $after AND n.number <= $through WITH n "
         "WHERE n.source IN ['plan', 'remark', 'commit'] MATCH (r)-[:SAID]->(n) "
         "WHERE CASE WHEN r.person IS NULL THEN $own ELSE r.team = $team END",
@@ -119,9 +119,10 @@ def unsent_drops(store: Store, **due: object) -> list[list[Any]]:
     )
 
 
-def unlanded(store: Store, base: str, **due: object) -> list[Record]:
+def unlanded(store: Store, base: str, **due: object) -> list[Decision]:
     """Own standing decisions on other branches, which the team has not been told are merged."""
-    return store.records(
+    return store.read(
+        Decision,
         f"MATCH (n:Decision) {_DUE} coalesce(n.person, n.valid_to, n.dropped_at) IS NULL "
         "AND n.branch <> $base AND coalesce(n.landed_round, 0) <> $round",
         "ORDER BY n.seq DESC LIMIT 200",
@@ -130,7 +131,7 @@ def unlanded(store: Store, base: str, **due: object) -> list[Record]:
     )
 
 
-def land(store: Store, decision: Record, base: str, number: int) -> None:
+def land(store: Store, decision: Decision, base: str, number: int) -> None:
     """A teammate's decision, with its request's edits, is the base branch's from now on."""
     store.db.write(
         "MATCH (n:Record {branch: $branch}) WITH n WHERE coalesce(n.request, n.id) = $request "
@@ -223,7 +224,7 @@ def unlink_rivals(store: Store, decision: str, successor: str) -> bool:
     return bool(rows[0][0])
 
 
-def readdress(store: Store, mail: Record, role: str, owed: Owed | None) -> None:
+def readdress(store: Store, mail: Mail, role: str, owed: Owed | None) -> None:
     edge = "FOR" if mail.kind == "need" else "TO"
     store.db.write(
         f"MATCH (n:Record {{id: $id}})-[old:{edge}]->(), (r:Role {{id: $role}}) "

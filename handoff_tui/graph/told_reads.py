@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 from handoff_tui.graph.store import Store
-from handoff_tui.records import Record
+from handoff_tui.records import Passage
 
 _HAS_WORDS = "all(word IN $words WHERE toLower(n.ref + ' ' + n.text) CONTAINS word)"
 
 
-def latest_passages(store: Store, at: int, words: Sequence[str], limit: int) -> list[Record]:
-    return store.records(
+def latest_passages(store: Store, at: int, words: Sequence[str], limit: int) -> list[Passage]:
+    return store.read(
+        Passage,
         "MATCH (n:Passage) WHERE n.at <= $at AND (n.valid_to IS NULL OR n.valid_to > $at) "
         f"AND n.outdated IS NULL AND {_HAS_WORDS}",
         "ORDER BY n.at DESC, n.number LIMIT $limit",

@@ -1,12 +1,11 @@
 """The reads behind the list of sessions, their replays and a review."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 from handoff_tui.graph.store import Store, columns
 from handoff_tui.protocol import topics
-from handoff_tui.records import Record
+from handoff_tui.records import Decision, Edit, Request
 
 _AT_ONCE = 50  # a long read would hold up the next write, and with it a hook
 _REQUESTS = "UNWIND $ids AS id MATCH (:Session {id: id})-[:RECEIVED]->(n)"
@@ -61,10 +60,12 @@ def saying(store: Store, sessions: Sequence[str], words: Sequence[str]) -> Itera
     )
 
 
-def requests(store: Store, session: str, limit: int, *, latest: bool) -> list[Record]:
+def requests(store: Store, session: str, limit: int, *, latest: bool) -> list[Request]:
     """Oldest first."""
     order = "n.at DESC, n.seq DESC" if latest else "n.at, n.seq"
-    found = store.records(_REQUESTS, f"ORDER BY {order} LIMIT $limit", ids=[session], limit=limit)
+    found = store.read(
+        Request, _REQUESTS, f"ORDER BY {order} LIMIT $limit", ids=[session], limit=limit
+    )
     return found[::-1] if latest else found
 
 
@@ -78,23 +79,24 @@ def paths(store: Store, requests: Sequence[str]) -> Iterator[list[Any]]:
     )
 
 
-def decisions(store: Store, requests: Sequence[str]) -> list[Record]:
+def decisions(store: Store, requests: Sequence[str]) -> list[Decision]:
     match = "UNWIND $ids AS id MATCH (:Request {id: id})-[:LED_TO]->(n:Decision)"
-    return store.records(match, "ORDER BY n.seq", ids=list(requests))
+    return store.read(Decision, match, "ORDER BY n.seq", ids=list(requests))
 
 
-def edits(store: Store, paths: Sequence[str], role: str, branch: str) -> list[Record]:
+def edits(store: Store, paths: Sequence[str], role: str, branch: str) -> list[Edit]:
     """Each file's latest edits by the role or on the branch, newest first, with their patches."""
     rows = _in_steps(
         store,
         "UNWIND $ids AS path MATCH (:File {path: path})<-[:TOUCHED]-(n) WITH path, n "
         "WHERE n.author = $role OR n.branch = $branch WITH path, n ORDER BY n.at DESC, n.seq DESC "
-        f"WITH path, collect(n)[..100] AS latest UNWIND latest AS n RETURN {columns()}, n.patch",
+        f"WITH path, collect(n)[..100] AS latest UNWIND latest AS n "
+        f"RETURN {columns('edit')}, n.patch",
         paths,
         role=role,
         branch=branch,
     )
-    return [replace(store.record(values), patch=patch or "") for values, patch in rows]
+    return [store.typed(Edit, values, patch=patch) for values, patch in rows]
 
 
 def editors(store: Store, paths: Sequence[str], worktree: str, since: int) -> dict[str, list[str]]:

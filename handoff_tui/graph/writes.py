@@ -1,7 +1,7 @@
 """Writing records. Every query here can be repeated without effect."""
 
 from collections.abc import Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any
 
 from handoff_tui.events import derive_id
@@ -9,11 +9,10 @@ from handoff_tui.graph import entities, facts
 from handoff_tui.graph.entity_keys import entity_key
 from handoff_tui.graph.store import Store
 from handoff_tui.protocol import topics
-from handoff_tui.records import KINDS, Kind, Record
+from handoff_tui.records import DEFAULTS, KINDS, AnyKind, Decision, Kind, Record, Request, only
 from handoff_tui.refs import Ref
 
-_NOT_STORED = ("kind", "role", "to", "elsewhere")
-_DEFAULTS = {f.name: f.default for f in fields(Record) if f.name not in _NOT_STORED}
+_NOT_STORED = ("role", "to", "elsewhere", "in_clone")
 _ALWAYS = {"request": ("outcome",), "edit": ("inferred", "patch"), "decision": ("reason",)}
 
 
@@ -55,7 +54,7 @@ _CREATE = {
 }
 
 
-def add(store: Store, drafts: Sequence[Record]) -> list[Record]:
+def add(store: Store, drafts: Sequence[AnyKind]) -> list[AnyKind]:
     """Store the records that are neither there nor forgotten, and return those with their refs.
 
     Their text must be redacted, and their roles and sessions stored.
@@ -79,14 +78,15 @@ def add(store: Store, drafts: Sequence[Record]) -> list[Record]:
             names = store.name_of(draft.author), store.name_of(draft.recipient)
             added.append(replace(draft, ref=ref, seq=counters["seq"], role=names[0], to=names[1]))
     store.editors.note(added)
-    about = entities.ensure(store, {r.topic: "topic" for r in added if r.topic.strip()})
+    decisions = only(Decision, added)
+    about = entities.ensure(store, {r.topic: "topic" for r in decisions if r.topic.strip()})
     try:
         for kind, query in _CREATE.items():
             if items := [_item(record, about) for record in added if record.kind == kind]:
                 store.db.write(query, items=items, counters=counters)
     finally:
         store.meta |= counters  # a write that seemed to fail may have used its numbers
-    replaced = [record.replaces for record in added if record.replaces]
+    replaced = [record.replaces for record in decisions if record.replaces]
     facts.close_with_sources(store, replaced)
     store.touch(*{record.kind for record in added}, *([topics.CLOSINGS] if replaced else []))
     return added
@@ -105,7 +105,8 @@ def _item(record: Record, about: dict[str, entities.Entity]) -> dict[str, Any]:
     always = _ALWAYS.get(record.kind, ())
     row = {
         "kind" if name == "subkind" else name: value
-        for name, default in _DEFAULTS.items()
+        for name, default in DEFAULTS[record.kind].items()
+        if name not in _NOT_STORED
         if (value := getattr(record, name)) != default or name in always
     }
     if record.kind != "decision":
@@ -189,7 +190,7 @@ def unseen_request_id(session: str, turn: str) -> str:
     return derive_id("unseen request", session, turn)
 
 
-def fill_unseen_requests(store: Store, drafts: Sequence[Record]) -> list[str]:
+def fill_unseen_requests(store: Store, drafts: Sequence[Request]) -> list[str]:
     """Let each prompt take the place of its turn's blank request; returns the ids that did."""
     first = {unseen_request_id(d.session, d.turn): d for d in reversed(drafts)}
     rows = store.db.write(

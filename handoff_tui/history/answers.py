@@ -9,7 +9,7 @@ from handoff_tui.prose.pastes import gist
 from handoff_tui.prose.sources import origin_of
 from handoff_tui.protocol.calls import Packed
 from handoff_tui.protocol.searching_calls import Committed, Explained, Found, Why
-from handoff_tui.records import Record
+from handoff_tui.records import Decision, Edit, Passage, Record, Request, Statement, record_from
 from handoff_tui.text import one_line
 
 _SPANS = 8
@@ -20,9 +20,9 @@ _VERBS = {"create": "created", "delete": "deleted"}
 def search(found: Found) -> list[str]:
     lines = []
     for hit in found["hits"]:
-        said = [Record.from_json(passage) for passage in hit.get("passages", ())]
-        record = Record.from_json(hit)
-        lines += _hit(replace(record, outcome="") if said else record)
+        said = [Passage.from_json(passage) for passage in hit.get("passages", ())]
+        record = record_from(hit)
+        lines += _hit(replace(record, outcome="") if said and record.kind == "request" else record)
         lines += [f"  {quotation(passage)}" for passage in said]
     return lines or ["Nothing matches."]
 
@@ -30,9 +30,9 @@ def search(found: Found) -> list[str]:
 def why(found: Why) -> list[str]:
     lines, told = [], set()
     for each in found["edits"]:
-        edit = Record.from_json(each["edit"])
+        edit = Edit.from_json(each["edit"])
         lines.append(f"{_head(edit)} {deed(found, each)}")
-        request = Record.from_json(each["request"]) if each["request"] else None
+        request = Request.from_json(each["request"]) if each["request"] else None
         if not request or not request.text:
             lines.append(f"  Its request is not {'shared' if edit.person else 'known'}.")
         elif request.id in told:
@@ -44,12 +44,12 @@ def why(found: Why) -> list[str]:
             if request.outcome and not (each["decisions"] or each["passage"]):
                 lines.append(f"  Closing words: {one_line(request.outcome, 400)}")
         if each["passage"]:
-            passage = Record.from_json(each["passage"])
+            passage = Passage.from_json(each["passage"])
             lines.append(
                 f"  {passage.ref}, as above." if passage.id in told else f"  {quotation(passage)}"
             )
             told.add(passage.id)
-        for decision in map(Record.from_json, each["decisions"][:3]):
+        for decision in map(Decision.from_json, each["decisions"][:3]):
             if decision.id in told:
                 lines.append(f"  Decision {decision.ref}, as above.")
             else:
@@ -58,7 +58,7 @@ def why(found: Why) -> list[str]:
                     f"  Decision {decision.ref}{_mark(decision)}: {one_line(decision.text, 400)}"
                 )
                 lines += _reasons(decision)
-    for decision in map(Record.from_json, found["decisions"]):
+    for decision in map(Decision.from_json, found["decisions"]):
         lines += _hit(decision)
     commits = [line for commit in found["commits"] for line in _commit(commit)]
     lines = commits + lines if found["of"] == "commits" else lines + commits
@@ -67,7 +67,7 @@ def why(found: Why) -> list[str]:
 
 def deed(found: Why, each: Explained) -> str:
     """What an edit did, such as `wrote lines 3-7 of cart.py`."""
-    edit = Record.from_json(each["edit"])
+    edit = Edit.from_json(each["edit"])
     sure = "probably " if edit.inferred or not each["sure"] else ""
     if not each["lines"]:
         return f"{sure}{_VERBS.get(edit.op, 'changed')} {one_line(edit.path, 200)}{_place(edit)}"
@@ -82,10 +82,10 @@ def lines_named(spans: Sequence[tuple[int, int]]) -> str:
     return f"{noun} {', '.join(named[:_SPANS])}{', …' * (len(named) > _SPANS)}"
 
 
-def timeline(found: list[Packed[Record]], at: int) -> list[str]:
+def timeline(found: list[Packed[Decision]], at: int) -> list[str]:
     lines = []
     for each in found:
-        decision = Record.from_json(each)
+        decision = Decision.from_json(each)
         standing = "stood then" if at else decision.closed_how or decision.whereabouts or "stands"
         lines.append(f"{_head(decision)} [{standing}]: {one_line(decision.text, 600)}")
         if decision.reason:
@@ -107,7 +107,7 @@ def _accepted(each: Explained) -> list[str]:
     return lines
 
 
-def quotation(passage: Record) -> str:
+def quotation(passage: Passage) -> str:
     return f"{passage.ref} ({origin_of(passage)}){_mark(passage)}: {one_line(passage.text, _WHOLE)}"
 
 
@@ -118,20 +118,20 @@ def _hit(record: Record) -> list[str]:
     kind = record.subkind if record.kind == "decision" else record.kind
     text = gist(record.text) if record.kind == "request" else record.text
     lines = [f"{_head(record)}, {kind}{to}{_mark(record)}: {one_line(text, 400)}"]
-    for label, text in (("Closing words", record.outcome), ("Resolution", record.resolution)):
-        if text:
-            lines.append(f"  {label}: {one_line(text, 200)}")
-    return lines + _reasons(record)
+    if record.kind == "decision":
+        return lines + _reasons(record)
+    label = "Closing words" if record.kind == "request" else "Resolution"
+    return lines + [f"  {label}: {one_line(record.detail, 200)}"] * bool(record.detail)
 
 
-def _reasons(decision: Record) -> list[str]:
+def _reasons(decision: Statement) -> list[str]:
     closing = f"{decision.closed_how.title()} by {decision.closed_by}"
-    given = (("Reason", decision.reason), (closing, decision.closed_why))
+    given = (("Reason", decision.detail), (closing, decision.closed_why))
     return [f"  {label}: {one_line(text, _WHOLE)}" for label, text in given if text]
 
 
 def _mark(record: Record) -> str:
-    return f" [{record.closed_how or record.status}]" if record.closed else _place(record)
+    return f" [{record.ending.how}]" if record.ending else _place(record)
 
 
 def _place(record: Record) -> str:

@@ -13,7 +13,7 @@ from handoff_tui.graph import commits
 from handoff_tui.graph.store import Store
 from handoff_tui.history import hunks
 from handoff_tui.history.code import DISTINCTIVE, Code
-from handoff_tui.records import Record
+from handoff_tui.records import Edit
 from handoff_tui.redaction.redact import redact
 from handoff_tui.redaction.values import REDACTED
 
@@ -28,20 +28,20 @@ _NEARLY = 0.8
 
 
 class _Fit(NamedTuple):
-    edit: Record
+    edit: Edit
     lines: Counter[str]
     """The commit's lines that it accounts for, each with its sign."""
 
 
 def edits_before(
     store: Store, root: str, commit: Commit, paths: Iterable[str], limit: int
-) -> list[Record]:
+) -> list[Edit]:
     """The edits to a file that can be in the commit, newest first, with their patches."""
     until = commit.at + SHELL_SLACK
     return in_time(root, commit, commits.edits_to(store, paths, limit, until=until, patches=True))
 
 
-def in_time(root: str, commit: Commit, newest_first: Sequence[Record]) -> list[Record]:
+def in_time(root: str, commit: Commit, newest_first: Sequence[Edit]) -> list[Edit]:
     found = [edit for edit in newest_first if edit.at < commit.at + SHELL_SLACK]
     close = [e for e in found if commit.at <= e.at and (e.inferred or e.at < commit.at + _SECOND)]
     heads = {edit.head for edit in close if edit.head and edit.head not in commit.parents}
@@ -57,7 +57,7 @@ def edits_in(
     files: Sequence[Changed],
     tips: Mapping[str, str],
     prefix: str = "",
-) -> list[Record]:
+) -> list[Edit]:
     """Newest first. `prefix` leads to the repository, if that is a submodule."""
     known = commits.known_files(store, (prefix + p for f in files for p in (f.path, f.was)))
     paths = {p for f in files if known & {prefix + f.path, prefix + f.was} for p in (f.path, f.was)}
@@ -75,7 +75,7 @@ def edits_in(
     return sorted(found, key=lambda edit: (edit.at, edit.seq), reverse=True)
 
 
-def _claim(branch: str, fitting: list[tuple[Counter[str], list[_Fit]]]) -> list[Record]:
+def _claim(branch: str, fitting: list[tuple[Counter[str], list[_Fit]]]) -> list[Edit]:
     """Takes a branch's lines from those that are free, unless it mostly repeats a likelier one."""
     found, taken, fresh, whole = [], [], 0, 0
     for free, fits in fitting:
@@ -94,7 +94,7 @@ def _claim(branch: str, fitting: list[tuple[Counter[str], list[_Fit]]]) -> list[
     return found
 
 
-def _fitting(file: Changed, edits: list[Record], commit: Commit) -> tuple[Counter[str], list[_Fit]]:
+def _fitting(file: Changed, edits: list[Edit], commit: Commit) -> tuple[Counter[str], list[_Fit]]:
     """The lines that the commit changed, and the edits of which half or more is among them."""
     hidden = any(REDACTED in edit.patch for edit in edits)
     parts = hunks.parse(redact(file.patch) if hidden else file.patch)
@@ -152,7 +152,7 @@ def _not_there_before(root: str, commit: Commit, file: Changed, fits: list[_Fit]
     return [fit for fit in fits if not is_old(fit)]
 
 
-def _is_step_of(edit: Record, file: Changed, commit: Commit) -> bool:
+def _is_step_of(edit: Edit, file: Changed, commit: Commit) -> bool:
     """For an edit with no lines to go by: a deletion, a rename, a change of layout, a picture."""
     if edit.op == "delete":
         return file.status in "DR" and edit.path.endswith(file.was)

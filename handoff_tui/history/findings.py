@@ -15,7 +15,7 @@ from handoff_tui.history.origins import Source
 from handoff_tui.history.standing import Standing
 from handoff_tui.history.targets import Place, Revisions
 from handoff_tui.project import Project
-from handoff_tui.records import Record
+from handoff_tui.records import Decision, Edit
 from handoff_tui.text import count
 
 _EDITS_WEIGHED = 1_000
@@ -47,9 +47,9 @@ class Findings:
     """file, folder, lines or commits."""
     path: str = ""
     numbers: list[int] = field(default_factory=list)
-    edits: list[Record] = field(default_factory=list)
+    edits: list[Edit] = field(default_factory=list)
     commits: list[Commit] = field(default_factory=list)
-    decisions: list[Record] = field(default_factory=list)
+    decisions: list[Decision] = field(default_factory=list)
     lines: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
     """By an edit's id or a commit's sha, the lines that it wrote."""
     guessed: set[str] = field(default_factory=set)
@@ -176,9 +176,9 @@ def _of_commits(standing: Standing, project: Project, named: Revisions, limit: i
     return found
 
 
-def _across_requests(newest_first: Sequence[Record], limit: int) -> list[Record]:
+def _across_requests(newest_first: Sequence[Edit], limit: int) -> list[Edit]:
     """Each request's last edit to each file, taken in turn so that none crowds out the others."""
-    files: dict[str, dict[str, Record]] = defaultdict(dict)
+    files: dict[str, dict[str, Edit]] = defaultdict(dict)
     for edit in newest_first:
         files[edit.request].setdefault(edit.path, edit)
     turns = [(turn, e) for each in files.values() for turn, e in enumerate(each.values())]

@@ -21,7 +21,7 @@ from handoff_tui.graph.store import Store
 from handoff_tui.history import dropping, tips, walking
 from handoff_tui.history.standing import NO_BRANCH, Standing, View
 from handoff_tui.project import Project
-from handoff_tui.records import Record
+from handoff_tui.records import Placer
 
 log = logging.getLogger(__name__)
 _ASKING_SECONDS = 2
@@ -71,7 +71,7 @@ class Follower:
             wait([self._look], seconds)
         return self.standing
 
-    def placing(self, folder: str) -> Callable[[Record], Record]:
+    def placing(self, folder: str) -> Placer:
         """How records stand to somebody who asks from that folder."""
         return self.look(_ASKING_SECONDS).for_reader_in(self._project.checkout_at(folder))
 

@@ -14,7 +14,7 @@ from handoff_tui.prose.headlines import headline
 from handoff_tui.protocol.calls import Packed, pack, pack_all
 from handoff_tui.protocol.shapes import TOLD, Briefing, Entry
 from handoff_tui.protocol.showing_calls import AFTER_RECORDS, Learned, LogPage
-from handoff_tui.records import KINDS, Kind, Record
+from handoff_tui.records import KINDS, Decision, Edit, Kind, Message, Need, Record, Request
 from handoff_tui.text import one_line
 
 RECENT = 100
@@ -51,10 +51,10 @@ def handoffs(
     store: Store, view: str
 ) -> list[Packed[Record]] | list[Packed[Briefing]] | list[Learned]:
     if view == "needs":
-        closed = [need for need in reads.latest(store, "need", RECENT) if need.closed]
-        return pack_all(reads.open_needs(store)[:LISTED] + closed)
+        closed = [need for need in reads.latest(store, Need, RECENT) if need.closed]
+        return pack_all(list[Record](reads.open_needs(store)[:LISTED] + closed))
     if view == "messages":
-        return pack_all(reads.latest(store, "message", LISTED))
+        return pack_all(list[Record](reads.latest(store, Message, LISTED)))
     told = log_reads.briefings(store, RECENT)
     if view == "told":
         return pack_all(_briefing(store, row) for row in told)
@@ -74,8 +74,11 @@ def briefing(store: Store, key: str) -> Briefing:
 
 
 def turning_points(store: Store) -> list[int]:
-    records = reads.latest(store, "decision", LISTED) + reads.latest(store, "need", RECENT)
-    return sorted({at for r in records for at in (r.at, r.valid_to, r.closed_at) if at})
+    records: list[Record] = [
+        *reads.latest(store, Decision, LISTED),
+        *reads.latest(store, Need, RECENT),
+    ]
+    return sorted({r.at for r in records} | {r.ending.at for r in records if r.ending})
 
 
 def passed_on(lesson: Lesson) -> bool:
@@ -110,7 +113,9 @@ def _briefing(store: Store, row: list[Any]) -> Briefing:
 
 def _entry(record: Record) -> Entry:
     text = one_line(headline(record) if record.kind == "request" else record.text, 200)
-    detail = "note" if record.drawn else record.subkind or record.origin or record.op
+    detail = "note" if record.is_note else record.subkind
+    if isinstance(record, Request | Edit):
+        detail = record.origin if record.kind == "request" else record.op
     place = (record.ref, record.at, record.seq)
     return Entry(*place, record.kind, record.role, text, record.to, detail, record.closed)
 

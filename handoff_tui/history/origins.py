@@ -20,7 +20,7 @@ from handoff_tui.history.line_history import LineHistory, grouped
 from handoff_tui.history.memo import Memo
 from handoff_tui.history.standing import Standing
 from handoff_tui.project import Project
-from handoff_tui.records import Record
+from handoff_tui.records import Edit
 from handoff_tui.redaction.redact import redact
 from handoff_tui.redaction.values import REDACTED
 
@@ -34,7 +34,7 @@ _AUTHORS: Memo[dict[int, tuple[str, bool]]] = Memo(1_000)
 
 class Source(NamedTuple):
     commit: Commit | None
-    edit: Record | None
+    edit: Edit | None
     sure: bool = True
     is_cut_off: bool = False
     """It is committed, but this clone lacks the history that says where."""
@@ -71,7 +71,7 @@ class Tracer:
     prefix: str
     """From the project's root to that one."""
     path: str
-    _edits: dict[str, list[Record]] = field(default_factory=dict)
+    _edits: dict[str, list[Edit]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.store, self.root = self.standing.store, self.history.root
@@ -146,7 +146,7 @@ class Tracer:
             authors[version] = _AUTHORS.keep(keys[version], traced) if version.sha else traced
         ids = {key for each in authors.values() for key, _ in each.values()}
         edits = {edit.id: edit for loaded in self._edits.values() for edit in loaded}
-        edits |= {edit.id: edit for edit in reads.by_ids(self.store, [*ids - edits.keys()])}
+        edits |= {edit.id: edit for edit in reads.each(self.store, Edit, [*ids - edits.keys()])}
         found = {}
         for version, group in groups.items():
             for number, line in group.items():
@@ -165,7 +165,7 @@ class Tracer:
         if any(REDACTED in edit.patch for edit in edits):
             text = redact("\n".join(text)).split("\n")
         indexes = {line - 1 for line in lines if line <= len(text)}
-        held: list[Record] | None = None
+        held: list[Edit] | None = None
         if commit and any(e.dropped_at or e.branch != edits[0].branch for e in edits):
             held = self._held_by(commit)
             inside = {edit.id for edit in held}
@@ -189,13 +189,13 @@ class Tracer:
             return dict.fromkeys(lines, (guess.id, False)) | authors if guess else authors
         return authors
 
-    def _edits_to(self, path: str) -> list[Record]:
+    def _edits_to(self, path: str) -> list[Edit]:
         if path not in self._edits:
             names = [self.prefix + path]
             self._edits[path] = commits.edits_to(self.store, names, _EDITS_LOADED, patches=True)
         return self._edits[path]
 
-    def _guess(self, commit: Commit, path: str, held: list[Record] | None) -> Record | None:
+    def _guess(self, commit: Commit, path: str, held: list[Edit] | None) -> Edit | None:
         """A transcript does not say what shell commands changed, so they leave lines unexplained.
 
         If one imported session wrote most of the commit, such a line is probably its work too.
@@ -215,7 +215,7 @@ class Tracer:
         busiest = Counter(edit.request for edit in held).most_common(1)[0][0]
         return max(held, key=lambda edit: (edit.path == path, edit.request == busiest))
 
-    def _held_by(self, commit: Commit) -> list[Record]:
+    def _held_by(self, commit: Commit) -> list[Edit]:
         """The graph has that for the commits of the branches that are followed."""
         meta, tips = self.store.meta, self.standing.tips
         is_walked = (

@@ -11,7 +11,7 @@ from handoff_tui.graph.store import Store
 from handoff_tui.prose.pastes import gist
 from handoff_tui.protocol.calls import pack, pack_all
 from handoff_tui.protocol.reviewing_calls import Listed, Replay, Turn
-from handoff_tui.records import Record
+from handoff_tui.records import Request
 from handoff_tui.shortening import unmarked
 from handoff_tui.text import check_query, one_line
 
@@ -67,7 +67,7 @@ def replay(store: Store, typed: str, first: int = 0, last: int = 0) -> Replay:
     for decision in turns.decisions(store, ids):
         decisions[decision.request].append(decision)
 
-    def turn(prompts: list[Record]) -> Turn:
+    def turn(prompts: list[Request]) -> Turn:
         """The prompts of one turn share its closing words."""
         asked = [prompt for prompt in prompts if prompt.origin != "system"] or prompts[:1]
         outcome = next((prompt.outcome for prompt in reversed(prompts) if prompt.outcome), "")

@@ -1,6 +1,6 @@
 """How a record's branch stands to a checkout: merged into it, still apart, or dropped."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -9,7 +9,7 @@ from handoff_tui.git.head import branch_of
 from handoff_tui.graph import branches, commits
 from handoff_tui.graph.branches import Kept, Piece
 from handoff_tui.graph.store import Store
-from handoff_tui.records import Record
+from handoff_tui.records import AnyKind, Branched, Placer
 
 NO_BRANCH = ("", "HEAD")
 """Transcripts call a detached checkout HEAD."""
@@ -46,22 +46,24 @@ class Standing:
     def tips(self) -> dict[str, str]:
         return {name: kept.tip for name, kept in self.kept.items()}
 
-    def for_reader_in(self, checkout: locate.Checkout | None) -> Callable[[Record], Record]:
+    def for_reader_in(self, checkout: locate.Checkout | None) -> Placer:
         root, branch = (checkout.root, branch_of(checkout)) if checkout else ("", "")
         return partial(self.seen_from, root, branch)
 
-    def seen_from(self, worktree: str, branch: str, record: Record) -> Record:
+    def seen_from(self, worktree: str, branch: str, record: AnyKind) -> AnyKind:
         """The record with `elsewhere` filled in, for a reader in that checkout."""
+        if not isinstance(record, Branched):
+            return record
         in_clone = record.branch in self.alive if record.person and self.alive else None
         elsewhere = self._elsewhere(record, worktree, branch)
         return replace(record, elsewhere=elsewhere, in_clone=in_clone)
 
-    def has_landed(self, record: Record) -> bool:
+    def has_landed(self, record: Branched) -> bool:
         """Whether the base branch has what was made on another."""
         is_apart = record.branch not in (*NO_BRANCH, self.base)
         return is_apart and not self.in_base.isdisjoint(self._holders(record))
 
-    def _elsewhere(self, record: Record, worktree: str, branch: str) -> str:
+    def _elsewhere(self, record: Branched, worktree: str, branch: str) -> str:
         if record.dropped_at:
             return record.branch
         if record.branch in (*NO_BRANCH, branch):
@@ -89,7 +91,7 @@ class Standing:
             return {tip, landed} - {"", "" if was_ahead else piece.head}
         return found
 
-    def _holders(self, record: Record) -> set[str]:
+    def _holders(self, record: Branched) -> set[str]:
         if record.person:  # without its patch, only its branch's tip can tell
             tied = commits.holding(self.store, [record.id])
             kept = self.kept.get(record.branch, Kept())
@@ -103,6 +105,6 @@ class Standing:
         return self.holders(piece_of(record))
 
 
-def piece_of(record: Record) -> Piece:
+def piece_of(record: Branched) -> Piece:
     request = record.request or record.id
     return Piece(record.branch, request, record.at, record.head, record.imported, record.dropped_at)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from handoff_tui.history import hunks
 from handoff_tui.history.code import DISTINCTIVE, Code, Span, is_repunctuated
 from handoff_tui.history.hunks import Block, Hunk
-from handoff_tui.records import Record
+from handoff_tui.records import Edit
 
 
 class _Undo(NamedTuple):
@@ -23,15 +23,15 @@ class _Undo(NamedTuple):
 def authors(
     file: Sequence[str],
     indexes: Iterable[int],
-    newest_first: Sequence[Record],
+    newest_first: Sequence[Edit],
     parse: Callable[[str], list[Hunk]] = hunks.parse,
-) -> dict[int, Record]:
+) -> dict[int, Edit]:
     """Moving, indenting or wrapping a line is not writing it. A blank line has no author."""
     if not (indexes := [*indexes]) or not newest_first:
         return {}
     code = Code.of(file)
     sought = {n: span for n in indexes if (span := code.span(n)).start < span.end}
-    found: dict[int, Record] = {}
+    found: dict[int, Edit] = {}
     for edit in newest_first:
         if not sought:
             break

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import dataclasses
 import inspect
 import json
 import logging
@@ -24,6 +23,7 @@ from handoff_tui.hub.core import Hub
 from handoff_tui.hub.hooks import Pause
 from handoff_tui.hub.registry import METHODS, Call
 from handoff_tui.protocol import wire
+from handoff_tui.protocol.calls import pack
 from handoff_tui.redaction.redact import redact
 
 T = TypeVar("T")
@@ -249,10 +249,7 @@ def _unpack(body: bytes) -> tuple[dict[str, str], bytes, int]:
 
 
 def _json(value: object) -> bytes:
-    def fields(item: Any) -> dict[str, Any]:
-        return {field.name: getattr(item, field.name) for field in dataclasses.fields(item)}
-
-    return json.dumps(value, default=fields).encode()
+    return json.dumps(value, default=pack).encode()
 
 
 def _number(version: str) -> list[int]:

@@ -7,7 +7,7 @@ from handoff_tui.events import now
 from handoff_tui.graph import reads
 from handoff_tui.graph.store import Store
 from handoff_tui.knowledge.insights import Insight, listed
-from handoff_tui.records import Record
+from handoff_tui.records import Need
 from handoff_tui.text import age, count, one_line
 
 _EVIDENCE = 5
@@ -41,7 +41,7 @@ def waited_on(store: Store, met: list[list[Any]]) -> list[Insight]:
     return found
 
 
-def _insight(text: str, roles: list[str], needs: list[Record]) -> Insight:
+def _insight(text: str, roles: list[str], needs: list[Need]) -> Insight:
     shown = needs[:_EVIDENCE]
     evidence = [
         f"{n.ref}, open for {age(now() - n.at)}: {n.role} needs from {n.to}: "

@@ -9,7 +9,7 @@ from handoff_tui.graph.store import Store
 from handoff_tui.prose.headlines import headline
 from handoff_tui.protocol.calls import pack_any
 from handoff_tui.protocol.knowing_calls import Remembered
-from handoff_tui.records import Record
+from handoff_tui.records import Decision, Record, Request
 from handoff_tui.shortening import unmarked
 from handoff_tui.text import count, one_line
 
@@ -44,7 +44,7 @@ def working(store: Store, scope: Scope) -> list[Item]:
     """What each session is on, and what waits for it."""
     items = []
     for role, request_id in as_of.sessions_running(store, scope.at, scope.role):
-        name, request = store.name_of(role), reads.by_id(store, request_id)
+        name, request = store.name_of(role), reads.one(store, Request, request_id)
         if request:
             files = one_line(", ".join(reads.paths_edited_for(store, [request.id])), 200)
             verb = "last worked on" if request.outcome and scope.is_now else "is on"
@@ -151,7 +151,7 @@ def _item(record: Record, text: str) -> Item:
     return Item(text, record.role, record.at, record)
 
 
-def _decision(record: Record) -> str:
+def _decision(record: Decision) -> str:
     if record.drawn:
         return f"{record.ref} ({record.noun}) {one_line(record.text, 400)}"
     reason = f" Reason: {one_line(record.reason, 300)}" if record.reason else ""

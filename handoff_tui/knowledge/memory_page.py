@@ -46,6 +46,6 @@ def _told(store: Store, at: int) -> list[Item]:
 
 
 def _has(item: Item, words: list[str]) -> bool:
-    more = (item.record.ref, item.record.text, item.record.reason) if item.record else ()
+    more = (item.record.ref, item.record.text, item.record.detail) if item.record else ()
     whole = " ".join((item.text, item.role, *more)).lower()
     return all(word in whole for word in words)

@@ -3,7 +3,7 @@
 import re
 
 from handoff_tui.prose.terms import terms
-from handoff_tui.records import Record
+from handoff_tui.records import Decision
 
 _AGAINST = re.compile(
     r"n['’]t\b"
@@ -14,7 +14,7 @@ _EXCEPTION = re.compile(r"\b(?:except|unless|but|until|only)\b", re.IGNORECASE)
 _FILLER = frozenset(terms("use keep store always every everywhere must go stay make prefer"))
 
 
-def agree(one: Record, other: Record) -> bool:
+def agree(one: Decision, other: Decision) -> bool:
     """One only adds to the other. In doubt they do not: another word may be another choice."""
     (chosen, refused), (also_chosen, also_refused) = _sides(one.text), _sides(other.text)
     if bool(_EXCEPTION.search(one.text)) != bool(_EXCEPTION.search(other.text)):

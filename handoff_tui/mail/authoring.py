@@ -4,16 +4,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from handoff_tui import refs, wording
+from handoff_tui import wording
 from handoff_tui.errors import HandoffError
 from handoff_tui.events import derive_id, now
 from handoff_tui.graph import reads, writes
 from handoff_tui.graph.store import Role, Store
 from handoff_tui.mail import coordinator
-from handoff_tui.mail.mailbox import Mailbox
+from handoff_tui.mail.mailbox import AnyMail, Mailbox
 from handoff_tui.project import Project
 from handoff_tui.prose.sources import origin_of
-from handoff_tui.records import ANYONE, Kind, Record
+from handoff_tui.records import (
+    ANYONE,
+    AnyKind,
+    Decision,
+    Message,
+    Need,
+    Passage,
+    Statement,
+)
 from handoff_tui.redaction.intake import written
 from handoff_tui.sessions import roles
 from handoff_tui.sessions.roster import Roster
@@ -37,12 +45,11 @@ class Author:
     branch: str = ""
     head: str = ""
 
-    def draft(self, kind: Kind, text: str, *salt: str, **fields: Any) -> Record:
-        if kind == "need" or fields.get("subkind") == "decision":
+    def draft(self, kind: type[AnyKind], text: str, *salt: str, **fields: Any) -> AnyKind:
+        if kind is Need or fields.get("subkind") == "decision":
             fields |= {"branch": self.branch, "head": self.head}
-        return Record(
-            id=derive_id(kind, self.call, *salt),
-            kind=kind,
+        return kind(
+            id=derive_id(kind.kind, self.call, *salt),
             at=now(),
             text=text,
             author=self.role.id,
@@ -64,20 +71,20 @@ def decide(
     convention: bool,
     role: str,
     when: Sequence[str] = (),
-) -> Record:
+) -> Decision:
     store = mailbox.store
     if len(when) > _WHEN_LIMIT:
         raise HandoffError(f"Give at most {_WHEN_LIMIT} requests for `when`. Nothing was stored.")
-    if repeated := reads.by_id(store, derive_id("decision", author.call)):
+    if repeated := reads.one(store, Decision, derive_id("decision", author.call)):
         return repeated
-    old = _standing(store, replaces) if replaces.strip() else None
+    old = _standing(store, reads.require(store, Decision, replaces)) if replaces.strip() else None
     convention = convention or (old is not None and old.subkind == "convention")
     text = written(text, "convention" if convention else "decision")
     reason = written(reason, "reason") if reason.strip() or not convention else ""
     topic = one_line(written(topic, "topic", _TOPIC_LIMIT), _TOPIC_LIMIT) if topic.strip() else ""
     for_one = role and roles.normalise(role) != roles.EVERYONE
     draft = author.draft(
-        "decision",
+        Decision,
         text,
         subkind="convention" if convention else "decision",
         reason=reason,
@@ -98,7 +105,7 @@ def decide(
     return decision
 
 
-def in_place_of(old: Record, new: Record, *, for_all: bool) -> Record:
+def in_place_of(old: Decision, new: Decision, *, for_all: bool) -> Decision:
     """A replacement keeps what it does not give anew."""
     return replace(
         new,
@@ -127,51 +134,52 @@ def addressees(roster: Roster, author: Author, name: str) -> list[str]:
     raise HandoffError("No other session is running. Name a role, and the message waits.")
 
 
-def _retract_first_try(mailbox: Mailbox, author: Author, decision: Record) -> None:
+def _retract_first_try(mailbox: Mailbox, author: Author, decision: Decision) -> None:
     """An author who hears of a look-alike records the same words again, now with `replaces`."""
-    for other in reads.latest(mailbox.store, "decision", 20):
+    for other in reads.latest(mailbox.store, Decision, 20):
         same = (other.author, other.text) == (decision.author, decision.text)
         if same and other.to == decision.to and other.id != decision.id and not other.closed:
             retract(mailbox, author, other.ref, f"Recorded again as {decision.ref}.")
 
 
-def retract(mailbox: Mailbox, author: Author, ref: str, why: str) -> Record:
+def retract(mailbox: Mailbox, author: Author, ref: str, why: str) -> Statement:
     store = mailbox.store
-    named = refs.parse(ref)
-    decision = _standing(store, ref, "passage" if named and named.kind == "passage" else "decision")
+    decision = _standing(store, reads.require_statement(store, ref))
     why, role = written(why, "reason"), author.role.name
     writes.retract(
         store, decision.id, at=now(), role=role, session=author.session, why=why, kind=decision.kind
     )
     coordinator.drop_rivalries(mailbox, decision)
-    return reads.by_ref(store, decision.ref)
+    return reads.require_statement(store, decision.ref)
 
 
-def send(mailbox: Mailbox, author: Author, name: str, text: str, reply_to: str = "") -> Record:
+def send(mailbox: Mailbox, author: Author, name: str, text: str, reply_to: str = "") -> Message:
     store, text = mailbox.store, written(text, "message")
     answered = reads.by_ref(store, reply_to).id if reply_to else ""
     role = _recipient(store, author, name)
     return _post(mailbox, _message(author, role.id, text, "message", reply_to=answered))
 
 
-def raise_need(mailbox: Mailbox, author: Author, name: str, text: str) -> Record:
+def raise_need(mailbox: Mailbox, author: Author, name: str, text: str) -> Need:
     store, text = mailbox.store, written(text, "need")
     if roles.normalise(name) == ANYONE:  # briefings tell of it; it is in nobody's mail
         nobody = roles.ensure(store, ANYONE, seen=False)
-        draft = author.draft("need", text, recipient=nobody.id, status="open", wakes=True)
-        return next(iter(writes.add(store, [draft])), None) or reads.by_ids(store, [draft.id])[0]
+        draft = author.draft(Need, text, recipient=nobody.id, status="open", wakes=True)
+        return (
+            next(iter(writes.add(store, [draft])), None) or reads.each(store, Need, [draft.id])[0]
+        )
     role = _recipient(store, author, name)
-    draft = author.draft("need", text, recipient=role.id, status="open", queued=True, wakes=True)
+    draft = author.draft(Need, text, recipient=role.id, status="open", queued=True, wakes=True)
     return _post(mailbox, draft)
 
 
-def close_need(mailbox: Mailbox, author: Author, ref: str, how: str, status: str) -> Record:
+def close_need(mailbox: Mailbox, author: Author, ref: str, how: str, status: str) -> Need:
     store = mailbox.store
     if status not in NEED_ENDINGS:
         raise HandoffError(
             f"A need ends as {', '.join(NEED_ENDINGS)}, not {one_line(status, 20)!r}."
         )
-    need, how = reads.by_ref(store, ref, "need"), written(how, "resolution")
+    need, how = reads.require(store, Need, ref), written(how, "resolution")
     name = author.role.name
     if need.closed and (need.closed_by, need.resolution, need.status) != (name, how, status):
         raise HandoffError(
@@ -197,16 +205,16 @@ def close_need(mailbox: Mailbox, author: Author, ref: str, how: str, status: str
             mailbox.post(
                 _message(same_each_time, role, text, "resolution", reply_to=need.id, wakes=wakes)
             )
-    return reads.by_ref(store, need.ref)
+    return reads.require(store, Need, need.ref)
 
 
-def _message(author: Author, role: str, text: str, subkind: str, **fields: Any) -> Record:
+def _message(author: Author, role: str, text: str, subkind: str, **fields: Any) -> Message:
     fields = {"wakes": True, "status": "queued", "queued": True, "via": "handoff"} | fields
-    return author.draft("message", text, role, recipient=role, subkind=subkind, **fields)
+    return author.draft(Message, text, role, recipient=role, subkind=subkind, **fields)
 
 
-def _post(mailbox: Mailbox, draft: Record) -> Record:
-    return mailbox.post(draft) or reads.by_ids(mailbox.store, [draft.id])[0]
+def _post(mailbox: Mailbox, draft: AnyMail) -> AnyMail:
+    return mailbox.post(draft) or reads.each(mailbox.store, type(draft), [draft.id])[0]
 
 
 def _recipient(store: Store, author: Author, name: str) -> Role:
@@ -216,22 +224,21 @@ def _recipient(store: Store, author: Author, name: str) -> Role:
     return role
 
 
-def from_passage(store: Store, ref: str, text: str, reason: str) -> tuple[Record, str, str]:
+def from_passage(store: Store, ref: str, text: str, reason: str) -> tuple[Passage, str, str]:
     """The passage, and the text and reason of its decision: it stands for what is not given."""
-    passage = _standing(store, ref, "passage")
+    passage = _standing(store, reads.require(store, Passage, ref))
     origin = f"It was {origin_of(passage, wording.who)} ({passage.ref})."
     if text.strip():
         return passage, text, reason.strip() or passage.text
     return passage, passage.text, reason.strip() or origin
 
 
-def _standing(store: Store, ref: str, kind: Kind = "decision") -> Record:
-    decision = reads.by_ref(store, ref, kind)
-    if decision.closed:
+def _standing(store: Store, decision: AnyKind) -> AnyKind:
+    if ending := decision.ending:
         last = reads.successor(store, decision)
         instead = f" {last.ref} stands in its place; name that." if last and not last.closed else ""
         raise HandoffError(
-            f"{decision.ref} was already {decision.closed_how} by "
-            f"{wording.who(decision.closed_by)}. Nothing was changed.{instead}"
+            f"{decision.ref} was already {ending.how} by "
+            f"{wording.who(ending.by)}. Nothing was changed.{instead}"
         )
     return decision

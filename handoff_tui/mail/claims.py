@@ -5,14 +5,14 @@ from handoff_tui.errors import HandoffError
 from handoff_tui.graph import log_reads, reads, turns
 from handoff_tui.mail.authoring import Author
 from handoff_tui.mail.mailbox import Mailbox
-from handoff_tui.records import ANYONE, Record
+from handoff_tui.records import ANYONE, Need
 from handoff_tui.sessions import roles
 
 
-def claim(mailbox: Mailbox, author: Author, ref: str, name: str = "") -> Record:
+def claim(mailbox: Mailbox, author: Author, ref: str, name: str = "") -> Need:
     """On the lane, for the author or the named role. Every claim passes here."""
     store = mailbox.store
-    need = reads.by_ref(store, ref, "need")
+    need = reads.require(store, Need, ref)
     owner = roles.address(store, name) if name.strip() else author.role
     if need.closed:
         raise HandoffError(f"{need.ref} was already {need.status}. There is nothing to claim.")
@@ -22,7 +22,7 @@ def claim(mailbox: Mailbox, author: Author, ref: str, name: str = "") -> Record:
     if need.to != ANYONE or not turns.give_need(
         store, need.id, need.recipient, owner.id, queued=is_given
     ):
-        holder = wording.who(reads.by_ref(store, ref).to)
+        holder = wording.who(reads.require(store, Need, ref).to)
         raise HandoffError(f"{need.ref} already belongs to {holder}. Leave it to them.")
     mailbox.reload()
     text = f"{need.ref} is taken by {wording.who(owner.name)}."
@@ -33,5 +33,5 @@ def claim(mailbox: Mailbox, author: Author, ref: str, name: str = "") -> Record:
     if is_given and owner.id in heard:  # no briefing repeats a need
         text = f"{text} That is you. When it is done, call resolve_need with {need.ref}."
         mailbox.notify(owner.id, text, once=("claim", need.id), cites=(need.id,), wakes=True)
-        mailbox.drop([reads.by_ref(store, ref)])
-    return reads.by_ref(store, ref)
+        mailbox.drop([reads.require(store, Need, ref)])
+    return reads.require(store, Need, ref)

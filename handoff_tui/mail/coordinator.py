@@ -6,7 +6,7 @@ from handoff_tui import wording
 from handoff_tui.graph import reads
 from handoff_tui.mail.agreement import agree
 from handoff_tui.mail.mailbox import Mailbox, notice_id
-from handoff_tui.records import ANYONE, Record
+from handoff_tui.records import ANYONE, Decision, Statement
 from handoff_tui.sessions.roster import Member
 from handoff_tui.settings import Settings
 from handoff_tui.text import age
@@ -46,9 +46,9 @@ def remind_of_needs(
     return sent
 
 
-def note_rival_decisions(mailbox: Mailbox, decision: Record) -> None:
+def note_rival_decisions(mailbox: Mailbox, decision: Decision) -> None:
     """Two roles hold standing decisions on one topic: tell both."""
-    rivals: dict[str, Record] = {}
+    rivals: dict[str, Decision] = {}
     for other in reads.on_same_topic(mailbox.store, decision):
         if other.author != decision.author and not other.imported and not agree(other, decision):
             rivals.setdefault(other.author, other)
@@ -66,7 +66,7 @@ def note_rival_decisions(mailbox: Mailbox, decision: Record) -> None:
             )
 
 
-def drop_rivalries(mailbox: Mailbox, closed: Record) -> None:
+def drop_rivalries(mailbox: Mailbox, closed: Statement) -> None:
     """A queued notice of rival decisions would present the closed one as standing."""
     for role in mailbox.store.roles:
         notices = [r for r in mailbox.waiting_for(role) if r.subkind == "topic"]

@@ -3,7 +3,7 @@
 from handoff_tui import wording
 from handoff_tui.graph import reads
 from handoff_tui.mail.mailbox import Mailbox, notice_id
-from handoff_tui.records import Record
+from handoff_tui.records import Edit, Message, only
 from handoff_tui.settings import Settings
 
 _MINUTE = 60_000
@@ -11,13 +11,13 @@ _QUEUED = 5  # a formatter run over many shared files should not bury the mailbo
 _WITH_REASONS = 2
 
 
-def note_overlap(mailbox: Mailbox, edit: Record, settings: Settings) -> None:
+def note_overlap(mailbox: Mailbox, edit: Edit, settings: Settings) -> None:
     """Only a role that is new to the file makes news. Later edits are told as any change is."""
     store, period = mailbox.store, max(int(settings.overlap_minutes * _MINUTE), 1)
     if not reads.may_have_other_editors(store, edit.path, edit.author, edit.at - period):
         return
     recent = reads.edits_by_others(store, edit.path, "", edit.at - period)
-    latest: dict[str, Record] = {}
+    latest: dict[str, Edit] = {}
     for each in (each for each in recent if not each.dropped_at):
         latest.setdefault(each.author, each)
     is_first = not any(e.author == edit.author and e.seq < edit.seq for e in recent)
@@ -38,7 +38,7 @@ def note_overlap(mailbox: Mailbox, edit: Record, settings: Settings) -> None:
             f"{'all' if names[1:] else 'both'} edited {wording.name(edit.path)}."
         )
         cites = tuple(each.id for each in others[:_WITH_REASONS])
-        waiting = [r for r in mailbox.waiting_for(role) if r.subkind == "overlap"]
+        waiting = [r for r in only(Message, mailbox.waiting_for(role)) if r.subkind == "overlap"]
         if unread := [notice for notice in waiting if notice.id in ids(role)]:
             mailbox.reword(unread[-1], text, cites)
         elif role not in told and len(waiting) < _QUEUED:

@@ -8,7 +8,7 @@ from handoff_tui.mail.agreement import agree
 from handoff_tui.mail.replies import is_reply
 from handoff_tui.mail.waiters import Waiters
 from handoff_tui.protocol.writing_calls import Delivery
-from handoff_tui.records import PERSON, Record
+from handoff_tui.records import PERSON, Decision, Mail
 from handoff_tui.sessions import roles
 from handoff_tui.sessions.roster import Roster
 
@@ -26,7 +26,7 @@ _FATES: dict[Delivery, str] = {
 }
 
 
-def deliver(roster: Roster, waiters: Waiters, mail: Record) -> Delivery:
+def deliver(roster: Roster, waiters: Waiters, mail: Mail) -> Delivery:
     """On the lane: wake its recipient if that can be done, and say truthfully what happens."""
     role, holder = roster.store.roles[mail.recipient], roster.holding(mail.recipient)
     if role.name == PERSON:
@@ -48,7 +48,7 @@ def deliver(roster: Roster, waiters: Waiters, mail: Record) -> Delivery:
     return "woken" if could_ring and holder.session.id not in waiters else "prompt"
 
 
-def posted(roster: Roster, mail: Record, delivery: Delivery, *, is_urgent: bool = False) -> str:
+def posted(roster: Roster, mail: Mail, delivery: Delivery, *, is_urgent: bool = False) -> str:
     subject, holder = f"{mail.kind.title()} {mail.ref}", roster.holding(mail.recipient)
     if delivery == "screen":
         return f"{subject} is on the person's screen."
@@ -64,7 +64,7 @@ def posted(roster: Roster, mail: Record, delivery: Delivery, *, is_urgent: bool 
     )
 
 
-def decided(decision: Record, old: Record | None, similar: Sequence[Record]) -> str:
+def decided(decision: Decision, old: Decision | None, similar: Sequence[Decision]) -> str:
     note = f"Recorded {decision.subkind} {decision.ref}."
     if old:
         note += f" It replaces {old.ref}; every session that was told {old.ref} will be corrected."

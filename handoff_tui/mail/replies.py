@@ -13,7 +13,7 @@ from handoff_tui.clients.interface import Sleeper
 from handoff_tui.errors import HandoffError
 from handoff_tui.lane import Lane
 from handoff_tui.mail.mailbox import Mailbox
-from handoff_tui.records import PERSON, Record
+from handoff_tui.records import PERSON, Mail
 from handoff_tui.sessions.roster import Member
 
 _ARRIVAL_SECONDS = 45
@@ -22,14 +22,14 @@ _RETRY_SECONDS = 0.5
 
 @dataclass
 class _Passing:
-    mail: list[Record]
+    mail: list[Mail]
     intent: str
     """The session's last request by a person before this."""
     until: float
     obstacle: str = ""
 
 
-def is_reply(member: Member, mail: Record) -> bool:
+def is_reply(member: Member, mail: Mail) -> bool:
     """Whether it goes as a prompt, and so in no briefing."""
     session = member.session
     return (

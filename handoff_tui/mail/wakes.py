@@ -8,7 +8,7 @@ from handoff_tui.graph import sessions
 from handoff_tui.mail.mailbox import Mailbox
 from handoff_tui.mail.replies import is_reply
 from handoff_tui.prose.pastes import WOKEN
-from handoff_tui.records import PERSON, Record
+from handoff_tui.records import PERSON, Mail
 from handoff_tui.sessions import attention, roles
 from handoff_tui.sessions.roster import Member
 from handoff_tui.settings import Settings
@@ -24,7 +24,7 @@ _HOUR = 3_600_000
 _RING_SECONDS = 30
 
 
-def reason_to_wake(member: Member, mailbox: Mailbox, settings: Settings) -> Record | None:
+def reason_to_wake(member: Member, mailbox: Mailbox, settings: Settings) -> Mail | None:
     """The mail to ring for now, if any. The caller must ring: the wake is counted."""
     store, session = member.store, member.session
     handed = member.rung | member.taking
@@ -84,7 +84,7 @@ def _cap(member: Member, this_hour: int, settings: Settings) -> str:
     return ""
 
 
-def _tell_person(member: Member, mailbox: Mailbox, first: Record) -> None:
+def _tell_person(member: Member, mailbox: Mailbox, first: Mail) -> None:
     mailbox.notify(
         roles.ensure(member.store, PERSON).id,
         f"{member.name} was not woken for {first.ref} from {first.role} ({member.not_woken}). "

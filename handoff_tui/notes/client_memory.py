@@ -12,7 +12,7 @@ from handoff_tui.graph import reads, writes
 from handoff_tui.graph.store import Store
 from handoff_tui.lane import Lane
 from handoff_tui.protocol import topics
-from handoff_tui.records import Record
+from handoff_tui.records import Decision
 from handoff_tui.redaction.intake import captured
 from handoff_tui.sessions import roles
 from handoff_tui.text import one_line
@@ -51,18 +51,17 @@ class ClientMemory:
                     self._stamps[file] = stamp
         return changed
 
-    def _drafts(self, file: Path, at: int) -> dict[str, Record]:
+    def _drafts(self, file: Path, at: int) -> dict[str, Decision]:
         with file.open(encoding="utf-8-sig", errors="replace") as opened:
             text = captured(opened.read(_FILE_LIMIT), _FILE_LIMIT)
         things = list(self._memories.read(text))[:_MOST_IN_A_FILE]
         return {derive_id(repr(thing)): self._draft(thing, min(at, now())) for thing in things}
 
-    def _draft(self, thing: Recollection, at: int) -> Record:
+    def _draft(self, thing: Recollection, at: int) -> Decision:
         text, detail = one_line(thing.text, _TEXT_LIMIT), one_line(thing.detail, _TEXT_LIMIT)
         is_rule = thing.is_rule and len(text) <= _TOLD_WHOLE
-        return Record(
+        return Decision(
             id="",
-            kind="decision",
             subkind="convention" if is_rule else "decision",
             at=at,
             text=text,
@@ -73,7 +72,7 @@ class ClientMemory:
             origin=self._client.stored_as,
         )
 
-    def _keep(self, file: str, drafts: dict[str, Record]) -> bool:
+    def _keep(self, file: str, drafts: dict[str, Decision]) -> bool:
         """On the lane. It can be repeated, since ids follow from what was known before."""
         store, known = self._store, self._known
         ids = known.get(file, {})
@@ -83,7 +82,7 @@ class ClientMemory:
         role = roles.ensure(store, f"{self._client.name}-memory", named=False, seen=False)
         gone = {digest: id for digest, id in held.items() if digest not in drafts}
         # One that the person has confirmed is theirs, and outlives its file.
-        stale = [note for note in reads.by_ids(store, gone.values()) if note.drawn]
+        stale = [note for note in reads.each(store, Decision, gone.values()) if note.drawn]
         new = {
             digest: replace(draft, id=derive_id(file, digest, ids.get(digest, "")), author=role.id)
             for digest, draft in drafts.items()

@@ -11,7 +11,7 @@ from handoff_tui.clients.model_replies import TEXT, list_of, object_of
 from handoff_tui.graph import notes, reads
 from handoff_tui.mail.mailbox import Mailbox
 from handoff_tui.recall.decisions import Decisions
-from handoff_tui.records import PERSON, Record
+from handoff_tui.records import PERSON, Decision
 from handoff_tui.sessions import roles
 from handoff_tui.text import one_line
 
@@ -31,11 +31,11 @@ NOTES_AT_ONCE = 30
 
 _LEAST_ALIKE = 0.68
 
-Pair = tuple[Record, Record]
+Pair = tuple[Decision, Decision]
 """The earlier first."""
 
 
-def pairs_for(decisions: Decisions, new: Sequence[Record]) -> list[Pair]:
+def pairs_for(decisions: Decisions, new: Sequence[Decision]) -> list[Pair]:
     found: dict[tuple[str, str], Pair] = {}
     for note in (note for note in new if not note.closed):
         for other in decisions.resembling(note, 2, _LEAST_ALIKE):
@@ -57,7 +57,7 @@ def settle(mailbox: Mailbox, pairs: Sequence[Pair], reply: Mapping[str, Any]) ->
     """On the lane."""
     verdicts = {each["pair"]: each["verdict"] for each in reply["verdicts"]}
     for number, pair in enumerate(pairs, 1):
-        earlier, later = (reads.by_id(mailbox.store, record.id) for record in pair)
+        earlier, later = (reads.one(mailbox.store, Decision, record.id) for record in pair)
         if earlier and later and not any(r.closed or r.muted for r in (earlier, later)):
             if verdicts.get(number) == "same":
                 _mute_repeat(mailbox, earlier, later)
@@ -65,14 +65,14 @@ def settle(mailbox: Mailbox, pairs: Sequence[Pair], reply: Mapping[str, Any]) ->
                 _overturn(mailbox, earlier, later)
 
 
-def _mute_repeat(mailbox: Mailbox, earlier: Record, later: Record) -> None:
+def _mute_repeat(mailbox: Mailbox, earlier: Decision, later: Decision) -> None:
     """A recorded one is kept, and else a rule, and else the later."""
     repeat, kept = sorted((earlier, later), key=lambda r: (not r.drawn, r.subkind == "convention"))
     if repeat.drawn:
         notes.set_muted(mailbox.store, repeat, f"{kept.ref} says the same")
 
 
-def _overturn(mailbox: Mailbox, earlier: Record, later: Record) -> None:
+def _overturn(mailbox: Mailbox, earlier: Decision, later: Decision) -> None:
     if earlier.drawn:
         notes.replace_with(mailbox.store, earlier, later)
     elif later.drawn:  # a model's reading does not overrule what somebody recorded

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from handoff_tui.graph import notes, passages
 from handoff_tui.graph.store import Store
 from handoff_tui.prose import pastes
-from handoff_tui.records import Record
+from handoff_tui.records import Decision, Request
 from handoff_tui.text import abridged, one_line
 
 _LONGEST = 36_000  # characters for one call
@@ -24,7 +24,7 @@ _KNOWN_SHOWN = 30
 
 
 class Turn(NamedTuple):
-    request: Record
+    request: Request
     typed: str
     """The person's own words."""
     pasted: str
@@ -47,7 +47,7 @@ class Turn(NamedTuple):
 @dataclass(frozen=True)
 class Excerpt:
     turns: list[Turn]
-    known: list[Record]
+    known: list[Decision]
     """The session's decisions, and its notes from earlier readings."""
 
     @property
@@ -87,7 +87,7 @@ def next_excerpt(store: Store, session: str, since: int) -> Excerpt | None:
     return Excerpt(turns, notes.of_session(store, session)) if turns else None
 
 
-def _typed_and_pasted(request: Record) -> tuple[str, str]:
+def _typed_and_pasted(request: Request) -> tuple[str, str]:
     if request.origin not in ("person", "command"):
         return "", ""
     paragraphs, typed = pastes.paragraphs_typed(request.text), pastes.own_paragraphs(request.text)

@@ -100,7 +100,7 @@ def keep(store: Store, finding: Finding) -> None:
         if ends[subject].id != ends[target].id:
             rows.append((ends[subject].id, ends[target].id, properties | keys))
     facts.add(store, rows)
-    facts.close_with_sources(store, [record.id] if record.valid_to else [])
+    facts.close_with_sources(store, [record.id] if record.closed else [])
     for fact in finding.ended:
         facts.end(store, fact.subject_id, fact.relation, fact.object_id, record.at)
     knowledge_reads.mark_extracted(store, [record.id])
@@ -145,12 +145,11 @@ def _label(text: str) -> str:
 
 
 def _shown(record: Record) -> dict[str, str]:
-    fields = {
-        record.kind: record.text,
-        "topic": record.topic,
-        "reason": record.reason,
-        "outcome": record.outcome,
-    }
+    fields: dict[str, str] = {record.kind: record.text}
+    if record.kind == "decision":
+        fields |= {"topic": record.topic, "reason": record.reason}
+    else:
+        fields["outcome"] = record.detail
     return {name: one_line(value, _FIELD) for name, value in fields.items() if value}
 
 

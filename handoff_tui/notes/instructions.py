@@ -8,7 +8,7 @@ from pathlib import Path
 
 from handoff_tui.clients.interface import Client
 from handoff_tui.prose.terms import terms
-from handoff_tui.records import Record
+from handoff_tui.records import Decision
 
 _LONGEST = 200_000
 _SHARE = 0.7
@@ -16,7 +16,7 @@ _ITEM = re.compile(r"\n\s*\n|\n\s*(?:[-*#]|\d+\.)")
 _INCLUDED = re.compile(r"(?m)^@([\w./-]+\.md)\s*$")
 
 
-def is_written_down(rule: Record, root: str, client: Client) -> bool:
+def is_written_down(rule: Decision, root: str, client: Client) -> bool:
     """One paragraph or item has nearly all the words of the rule, or of its quote."""
     found = [item for name in client.setup.instruction_files for item in _items(Path(root, name))]
     worded = (set(terms(text)) for text in (rule.text, rule.quote))

@@ -3,7 +3,7 @@
 import contextlib
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from handoff_tui.clients.model import Model, environment
@@ -95,7 +95,7 @@ class Learner:
                 return False
             return True
 
-    def _link(self, records: list[Record]) -> None:
+    def _link(self, records: Sequence[Record]) -> None:
         store = self._store
         as_of = store.last_number("decision"), store.meta.get("knowledge_extracted_at")
         if records and as_of != self._spoken_as_of:

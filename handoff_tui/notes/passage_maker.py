@@ -14,7 +14,7 @@ from handoff_tui.prose.cutting import cut
 from handoff_tui.protocol import topics
 from handoff_tui.recall import packing
 from handoff_tui.recall.passage_loader import PassageLoader
-from handoff_tui.records import Record
+from handoff_tui.records import Edit, Passage
 from handoff_tui.redaction.intake import captured
 from handoff_tui.settings import Current
 
@@ -46,7 +46,7 @@ class Maker:
         if self.is_on:
             self._heard.extend(said)
 
-    def add(self, new: Sequence[tuple[Record, int]]) -> None:
+    def add(self, new: Sequence[tuple[Passage, int]]) -> None:
         """Each with its position in what was said."""
         for start in range(0, len(new), _WRITTEN_AT_ONCE):
             part = new[start : start + _WRITTEN_AT_ONCE]
@@ -97,14 +97,14 @@ class Maker:
         self._lane(passages.mark_cut, self._store, requests)
         return True
 
-    def _keep(self, said: Sequence[Saying]) -> list[Record]:
+    def _keep(self, said: Sequence[Saying]) -> list[Passage]:
         """Returns all the passages in what was said, new or not."""
         if not said:
             return []
         requests = passages.requests_by_id(self._store, (saying.request for saying in said))
         edits = passages.edits_for(self._store, requests)
         unquoted = passages.unquoted(self._store, {each.session for each in requests.values()})
-        found: dict[str, tuple[Record, int]] = {}
+        found: dict[str, tuple[Passage, int]] = {}
         for saying in said:
             if (request := requests.get(saying.request)) and request.session not in unquoted:
                 for each in sayings.passages_of(saying, request, edits.get(request.id, ())):
@@ -116,7 +116,7 @@ class Maker:
             self._loader.set_told(passages.revive_comments(self._store, again), told=True)
         return [draft for draft, _ in found.values()]
 
-    def _follow_comments(self, edit: Record) -> None:
+    def _follow_comments(self, edit: Edit) -> None:
         """A comment that was taken out of its file is no longer told."""
         gone = {text for each in comments.removed(edit.path, edit.patch) for text in cut(each)}
         if gone := gone - {t for each in comments.added(edit.path, edit.patch) for t in cut(each)}:

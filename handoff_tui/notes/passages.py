@@ -15,7 +15,7 @@ from handoff_tui.recall.meaning import Meaning
 from handoff_tui.recall.memory import Memory
 from handoff_tui.recall.queries import Query
 from handoff_tui.recall.record_search import Hit
-from handoff_tui.records import Record
+from handoff_tui.records import Statement
 from handoff_tui.settings import Current
 
 _FRESHEN_SECONDS = 1.0
@@ -75,7 +75,7 @@ class PassageKeeper:
             self._store, self.loader.index, query, hits, limit, only
         )
 
-    def silence(self, passage: Record) -> None:
+    def silence(self, passage: Statement) -> None:
         """It was retracted, or has become a decision."""
         if passage.kind != "passage":
             return

@@ -10,7 +10,7 @@ from handoff_tui.notes import comments
 from handoff_tui.notes.commit_messages import commit_messages
 from handoff_tui.prose import cues
 from handoff_tui.prose.cutting import cut
-from handoff_tui.records import Record
+from handoff_tui.records import Edit, Passage, Request
 
 _MOST_PASSAGES = 60  # of one saying; a pasted document is not a conversation
 _FEW_FILES = 3
@@ -22,7 +22,7 @@ class Saying(NamedTuple):
     text: str
     at: int
     request: str
-    edit: Record | None = None
+    edit: Edit | None = None
     """The one that added a comment."""
 
 
@@ -41,7 +41,7 @@ def in_event(event: events.Event, request: str) -> list[Saying]:
     return [Saying("commit", text, event.at, request) for text in commit_messages(command)]
 
 
-def in_record(record: Record) -> list[Saying]:
+def in_record(record: Request | Edit) -> list[Saying]:
     if record.kind == "edit":
         added = comments.added(record.path, record.patch)
         return [Saying("comment", text, record.at, record.request, record) for text in added]
@@ -51,8 +51,8 @@ def in_record(record: Record) -> list[Saying]:
 
 
 def passages_of(
-    saying: Saying, request: Record, edits: Sequence[tuple[int, str]]
-) -> Iterator[tuple[Record, int]]:
+    saying: Saying, request: Request, edits: Sequence[tuple[int, str]]
+) -> Iterator[tuple[Passage, int]]:
     """Each with its position in the saying. `edits` are the request's, as times and paths."""
     source, at = saying.source, saying.at
     if source == "closing":  # its own time is not stored
@@ -68,9 +68,8 @@ def passages_of(
         if source in ("prompt", "closing") and cues.is_bare_task(text):
             continue
         named = [path for path in edited if PurePosixPath(path).name in text]
-        passage = Record(
+        passage = Passage(
             id=derive_id("passage", request.session, text),
-            kind="passage",
             at=at,
             text=text,
             source=source,

@@ -21,7 +21,7 @@ from handoff_tui.project import Project
 from handoff_tui.prose.terms import identifiers_in
 from handoff_tui.protocol import topics
 from handoff_tui.recall.memory import Memory
-from handoff_tui.records import Record
+from handoff_tui.records import Decision
 
 IDLE = 10 * 60_000
 
@@ -110,17 +110,16 @@ class SlowLoop:
             failures = 0
         return ""
 
-    def _drafts(self, excerpt: Excerpt, found: list[Drawn]) -> list[Record]:
+    def _drafts(self, excerpt: Excerpt, found: list[Drawn]) -> list[Decision]:
         named = {name for each in found for name in identifiers_in(each.text)}
         names = identifiers.present([str(self.project.root)], named)
         reading = derive_id("reading", excerpt.turns[0].request.id)
         return [self._draft(each, reading, names) for each in found]
 
-    def _draft(self, drawn: Drawn, reading: str, names: set[str]) -> Record:
+    def _draft(self, drawn: Drawn, reading: str, names: set[str]) -> Decision:
         request = drawn.turn.request
-        note = Record(
+        note = Decision(
             id=derive_id("note", request.session, drawn.text),
-            kind="decision",
             subkind="convention" if drawn.is_rule else "decision",
             at=request.at + 1,
             text=drawn.text,
@@ -144,7 +143,7 @@ class SlowLoop:
             note = replace(note, branch=edit.branch, head=edit.head, imported=edit.imported)
         return replace(note, names=tuple(n for n in identifiers_in(note.text) if n in names))
 
-    def _keep(self, session: str, through: int, drafts: list[Record]) -> None:
+    def _keep(self, session: str, through: int, drafts: list[Decision]) -> None:
         """A request may have been forgotten while the model read it."""
         there = {request.id for request in reads.by_ids(self.store, [d.request for d in drafts])}
         writes.add(self.store, [draft for draft in drafts if draft.request in there])

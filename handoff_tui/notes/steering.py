@@ -9,7 +9,7 @@ from handoff_tui.graph import notes, reads
 from handoff_tui.graph.store import Store
 from handoff_tui.protocol.calls import pack
 from handoff_tui.protocol.note_calls import Kept
-from handoff_tui.records import Record
+from handoff_tui.records import Decision, Passage, Record, Statement, only
 
 _MOST = 2_000
 _MUTED = "you muted it"
@@ -30,13 +30,9 @@ def listing(store: Store, *, only_notes: bool) -> list[Kept]:
     ]
 
 
-def confirm(store: Store, named: Sequence[str], replaces: str = "") -> list[Record]:
+def confirm(store: Store, named: Sequence[str], replaces: str = "") -> list[Decision]:
     """On the lane. All or none."""
-    found = _standing(store, named)
-    old = _standing(store, [replaces]) if replaces else []
-    for record in (*found, *old):
-        if record.kind != "decision":
-            raise HandoffError(f"{record.ref} is a passage. `handoff decide --from` keeps one.")
+    found, old = _decisions(store, named), _decisions(store, [replaces] if replaces else [])
     if old and (len(found) > 1 or old == found):
         raise HandoffError("--replaces takes one note, and another decision for it to replace.")
     for note in found:
@@ -44,7 +40,7 @@ def confirm(store: Store, named: Sequence[str], replaces: str = "") -> list[Reco
             notes.confirm(store, note)
     for decision in old:
         notes.replace_with(store, decision, found[0])
-    return reads.by_ids(store, [note.id for note in found])
+    return reads.each(store, Decision, [note.id for note in found])
 
 
 def mute(store: Store, named: Sequence[str], *, muted: bool) -> list[Record]:
@@ -73,13 +69,17 @@ def _is_a_hash(store: Store, word: str) -> bool:
     return bool(_HASH.fullmatch(word)) and not (ref and ref.number <= store.last_number(ref.kind))
 
 
-def _standing(store: Store, named: Sequence[str]) -> list[Record]:
+def _decisions(store: Store, named: Sequence[str]) -> list[Decision]:
+    found = _standing(store, named)
+    for passage in only(Passage, found):
+        raise HandoffError(f"{passage.ref} is a passage. `handoff decide --from` keeps one.")
+    return only(Decision, found)
+
+
+def _standing(store: Store, named: Sequence[str]) -> list[Statement]:
     found = []
     for ref in named:
-        parsed = refs.parse(ref)
-        record = reads.by_ref(
-            store, ref, "passage" if parsed and parsed.kind == "passage" else "decision"
-        )
+        record = reads.require_statement(store, ref)
         if record.closed:
             raise HandoffError(
                 f"{record.ref} was {record.closed_how}, so it is not told. Nothing was changed."

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-from handoff_tui.records import Record
+from handoff_tui.records import Passage
 
 _PHRASES = {
     "prompt": "said by {person} to {role}",
@@ -16,7 +16,7 @@ _PHRASES = {
 SOURCES = tuple(_PHRASES)
 
 
-def origin_of(passage: Record, who: Callable[[str], str] = str) -> str:
+def origin_of(passage: Passage, who: Callable[[str], str] = str) -> str:
     """Such as `said in a commit by backend, 2026-03-14`."""
     phrase = _PHRASES.get(passage.source, _PHRASES["remark"])
     person = f"{passage.person}, a teammate," if passage.person else "the person"

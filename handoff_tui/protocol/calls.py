@@ -1,6 +1,6 @@
 """How a hub method is declared, so that mypy checks its request and reply at both ends.
 
-A declaration is a function with no body. Calling it makes a `Request` for `HubClient.run`, and the
+A declaration is a function with no body. Calling it makes a `Call` for `HubClient.run`, and the
 hub's `@serves` takes only a function with the same parameters and result. A reply's `note` is a
 sentence for people: whatever a caller may act on is in the other keys.
 """
@@ -13,7 +13,7 @@ R = TypeVar("R", covariant=True)
 T = TypeVar("T")
 
 
-class Request(Generic[R]):
+class Call(Generic[R]):
     def __init__(self, method: str, parameters: dict[str, Any]) -> None:
         self.method, self.parameters = method, parameters
 
@@ -22,15 +22,17 @@ class Declared(Generic[P, R]):
     def __init__(self, signature: Callable[P, R]) -> None:
         self.name, self.__doc__ = signature.__name__, signature.__doc__
 
-    def __call__(self, *args: P.args, **parameters: P.kwargs) -> Request[R]:
-        return Request(self.name, parameters)
+    def __call__(self, *args: P.args, **parameters: P.kwargs) -> Call[R]:
+        return Call(self.name, parameters)
 
 
-class Packed(dict[str, Any], Generic[T]):
+class Packed(dict[str, Any], Generic[R]):
     """A dataclass as it crosses the socket. Its class's `from_json` unpacks it."""
 
 
 def pack(value: T, **more: object) -> Packed[T]:
+    if to_json := getattr(value, "to_json", None):
+        return Packed(to_json(), **more)
     names = value.__dataclass_fields__  # type: ignore[attr-defined]
     return Packed({name: getattr(value, name) for name in names}, **more)
 

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from handoff_tui.errors import HandoffError
 from handoff_tui.project import Project
 from handoff_tui.protocol import wire
-from handoff_tui.protocol.calls import Request
+from handoff_tui.protocol.calls import Call
 
 R = TypeVar("R")
 
@@ -32,7 +32,7 @@ class HubClient:
         self._open: set[wire.Connection] = set()
         self._cancelled = False
 
-    def run(self, request: Request[R], on_progress: Callable[[Any], None] | None = None) -> R:
+    def run(self, request: Call[R], on_progress: Callable[[Any], None] | None = None) -> R:
         """`call`, with the request and the reply checked by mypy."""
         reply: R = self.call(request.method, on_progress=on_progress, **request.parameters)
         return reply

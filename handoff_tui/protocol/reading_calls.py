@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, TypedDict
 
 from handoff_tui.protocol.calls import Declared, Packed
 from handoff_tui.protocol.task_calls import TaskState
+from handoff_tui.records import Decision, Request
 
 if TYPE_CHECKING:
     from handoff_tui.protocol.reviewing_calls import Conflict
@@ -78,8 +79,8 @@ class Health(TypedDict):
 
 class Shown(TypedDict):
     record: Packed[Record]
-    request: Packed[Record] | None
-    decisions: list[Packed[Record]]
+    request: Packed[Request] | None
+    decisions: list[Packed[Decision]]
 
 
 @Declared
@@ -104,7 +105,7 @@ def show(*, ref: str) -> Shown:
 
 
 @Declared
-def conventions(*, role: str = "") -> list[Packed[Record]]: ...
+def conventions(*, role: str = "") -> list[Packed[Decision]]: ...
 
 
 @Declared

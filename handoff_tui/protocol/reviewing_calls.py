@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, TypedDict
 
 from handoff_tui.protocol.calls import Declared, Packed
 from handoff_tui.protocol.writing_calls import Noted, Written
+from handoff_tui.records import Decision, Passage, Request
 
 if TYPE_CHECKING:
-    from handoff_tui.records import Record
+    pass
 
 
 class Listed(TypedDict):
@@ -29,10 +30,10 @@ class Listed(TypedDict):
 
 
 class Turn(TypedDict):
-    request: Packed[Record]
+    request: Packed[Request]
     also: list[str]
     """Prompts that were added while it ran."""
-    decisions: list[Packed[Record]]
+    decisions: list[Packed[Decision]]
     paths: list[str]
 
 
@@ -44,12 +45,12 @@ class Replay(TypedDict):
 
 
 class Reason(TypedDict):
-    request: Packed[Record] | None
-    decisions: list[Packed[Record]]
+    request: Packed[Request] | None
+    decisions: list[Packed[Decision]]
     proposal: str
     """This, `asked` and `passage` are as `why` has them."""
-    asked: Packed[Record] | None
-    passage: Packed[Record] | None
+    asked: Packed[Request] | None
+    passage: Packed[Passage] | None
 
 
 class Hunk(TypedDict):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypedDict
 
 from handoff_tui.protocol.calls import Declared, Packed
+from handoff_tui.records import Decision, Edit, Passage, Request
 
 if TYPE_CHECKING:
     from handoff_tui.records import Kind, Record
@@ -19,18 +20,18 @@ class Found(TypedDict):
 
 
 class Explained(TypedDict):
-    edit: Packed[Record]
-    request: Packed[Record] | None
-    decisions: list[Packed[Record]]
+    edit: Packed[Edit]
+    request: Packed[Request] | None
+    decisions: list[Packed[Decision]]
     lines: list[tuple[int, int]]
     """The first and last of each run of lines that it wrote, if lines were asked about."""
     sure: bool
     """False if it is named only because its session wrote most of the line's commit."""
     proposal: str
     """What the request accepted, if that was only "yes" or "2"."""
-    asked: Packed[Record] | None
+    asked: Packed[Request] | None
     """For such a request or a slash command, the last one before it that had a subject."""
-    passage: Packed[Record] | None
+    passage: Packed[Passage] | None
     """What was said that best explains the edit."""
 
 
@@ -58,7 +59,7 @@ class Why(TypedDict):
     path: str
     line: int | None
     edits: list[Explained]
-    decisions: list[Packed[Record]]
+    decisions: list[Packed[Decision]]
     note: str
     """What is unknown."""
     commits: list[Committed]
@@ -81,7 +82,7 @@ def search(
 
 
 @Declared
-def timeline(*, topic: str, at: int = 0) -> list[Packed[Record]]:
+def timeline(*, topic: str, at: int = 0) -> list[Packed[Decision]]:
     """Decisions, oldest first. A replaced one has the ref of the next in `replaced_by`."""
 
 

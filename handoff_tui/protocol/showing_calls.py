@@ -9,6 +9,7 @@ from handoff_tui.events import FAR_FUTURE
 from handoff_tui.protocol.calls import Declared, Packed
 from handoff_tui.protocol.knowing_calls import Remembered
 from handoff_tui.protocol.reading_calls import Shown, Status
+from handoff_tui.records import Decision, Mail, Message, Need
 
 if TYPE_CHECKING:
     from handoff_tui.protocol.shapes import Briefing, Entry, Node, Tie
@@ -21,9 +22,9 @@ AFTER_RECORDS = 1 << 50
 
 class Overview(Status):
     ties: list[Packed[Tie]]
-    needs: list[Packed[Record]]
-    mail: list[Packed[Record]]
-    decisions: list[Packed[Record]]
+    needs: list[Packed[Need]]
+    mail: list[Packed[Mail]]
+    decisions: list[Packed[Decision]]
     unnamed: int
     """How many roles have a made-up name."""
     numbers: dict[str, int]
@@ -45,8 +46,8 @@ class Learned(TypedDict):
 
 
 class InFull(Shown):
-    replaces: Packed[Record] | None
-    successor: Packed[Record] | None
+    replaces: Packed[Decision] | None
+    successor: Packed[Decision] | None
     cites: list[Packed[Record]]
     paths: list[str]
     learners: list[tuple[str, int, str]]
@@ -115,7 +116,7 @@ def briefing_text(*, briefing: str) -> Packed[Briefing]: ...
 
 
 @Declared
-def mail_for_person() -> list[Packed[Record]]: ...
+def mail_for_person() -> list[Packed[Message]]: ...
 
 
 @Declared

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal, TypedDict
 
 from handoff_tui.protocol.calls import Declared, Packed
+from handoff_tui.records import Decision, Mail, Message
 
 if TYPE_CHECKING:
     from handoff_tui.records import Record
@@ -25,7 +26,7 @@ class Written(Noted):
 
 
 class Decided(Written):
-    similar: list[Packed[Record]]
+    similar: list[Packed[Decision]]
 
 
 class Raised(Written):
@@ -33,7 +34,7 @@ class Raised(Written):
 
 
 class Sent(Noted):
-    records: list[Packed[Record]]
+    records: list[Packed[Message]]
     deliveries: list[Delivery]
 
 
@@ -87,5 +88,5 @@ def pause_wakes(*, paused: bool) -> Paused: ...
 
 
 @Declared
-def take_own_mail() -> list[Packed[Record]]:
+def take_own_mail() -> list[Packed[Mail]]:
     """The person's unread messages, which then count as delivered."""

@@ -6,7 +6,7 @@ from handoff_tui.graph import reads
 from handoff_tui.graph.store import Store
 from handoff_tui.prose.terms import terms
 from handoff_tui.reasons.phrases import Difference, difference
-from handoff_tui.records import Record
+from handoff_tui.records import Decision, Edit
 
 _EDITS_LOOKED_AT = 30
 _EDITS_EXPLAINED = 3
@@ -15,14 +15,14 @@ _LEAST_PHRASES = 2
 
 def undone_by(
     store: Store, session: str, path: str, patch: str
-) -> list[tuple[Record, list[Record]]]:
+) -> list[tuple[Decision, list[Edit]]]:
     """Each with the other sessions' edits that wrote them. Inserting takes nothing out."""
     if not patch or not store.last_number("decision") or not (change := difference(patch)).words:
         return []
     if not (edits := reads.decided_edits(store, path, session, _EDITS_LOOKED_AT)):
         return []
     undone = [edit for edit in edits if _takes_out(change, _difference(edit.patch))]
-    found: dict[str, tuple[Record, list[Record]]] = {}
+    found: dict[str, tuple[Decision, list[Edit]]] = {}
     for edit in undone[:_EDITS_EXPLAINED]:
         for decision in reads.decisions_behind(store, edit):
             if not decision.closed and _is_about(decision, edit, change):
@@ -36,7 +36,7 @@ def _takes_out(change: Difference, earlier: Difference) -> bool:
     return len(change.removed & earlier.added) >= max(enough, 1)
 
 
-def _is_about(decision: Record, edit: Record, change: Difference) -> bool:
+def _is_about(decision: Decision, edit: Edit, change: Difference) -> bool:
     """One recorded for the edit's request is. Any other must also speak of what is taken out."""
     if decision.files and edit.path not in decision.files:
         return False

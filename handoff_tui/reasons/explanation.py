@@ -9,7 +9,7 @@ from handoff_tui.prose import cues
 from handoff_tui.prose.cutting import LONGEST
 from handoff_tui.prose.terms import terms
 from handoff_tui.reasons.proposals import accepted_by
-from handoff_tui.records import Record
+from handoff_tui.records import Decision, Edit, Passage, Request
 
 _LEAST_WORTH = 1.0
 _SOURCE_WORTH = {"comment": 0.3, "commit": 0.4, "remark": 0.3, "closing": 0.2}
@@ -18,34 +18,34 @@ _SOURCE_WORTH = {"comment": 0.3, "commit": 0.4, "remark": 0.3, "closing": 0.2}
 class Explanation(NamedTuple):
     """The weightiest first. Without decisions or a passage, the closing words are all there is."""
 
-    decisions: list[Record]
+    decisions: list[Decision]
     """Recorded ones, then notes. Closed ones too: whoever briefs a session leaves those out."""
-    passage: Record | None
+    passage: Passage | None
     """Only where no decision stands."""
     proposal: str
     """What a request such as "yes" accepted."""
-    asked: Record | None
+    asked: Request | None
     """The request that it went on from."""
-    request: Record | None
+    request: Request | None
 
     @property
     def has_reason(self) -> bool:
         return bool(self.decisions or self.passage or (self.request and self.request.outcome))
 
 
-def explain(store: Store, edit: Record) -> Explanation:
-    request = reads.by_id(store, edit.request)
+def explain(store: Store, edit: Edit) -> Explanation:
+    request = reads.one(store, Request, edit.request)
     if request and request.request:  # a finished subagent's prompt says nothing of the purpose
-        request = reads.by_id(store, request.request) or request
+        request = reads.one(store, Request, request.request) or request
     decisions = reads.decisions_behind(store, edit)
     passage = None if any(not d.closed for d in decisions) else _passage_for(store, edit)
     proposal, asked = (accepted_by(store, request) if request else None) or ("", None)
     return Explanation(decisions, passage, proposal, asked, request)
 
 
-def _passage_for(store: Store, edit: Record) -> Record | None:
+def _passage_for(store: Store, edit: Edit) -> Passage | None:
     """What was said in its turn, or committed soon after, that best explains the change."""
-    if not store.last_number("passage") or not (request := reads.by_id(store, edit.request)):
+    if not store.last_number("passage") or not (request := reads.one(store, Request, edit.request)):
         return None
     later = passages.requests_around(store, request, later=True, limit=2)
     said = [
@@ -64,7 +64,7 @@ def _passage_for(store: Store, edit: Record) -> Record | None:
     remarks = [each for each in said if each.source == "remark" and each.at <= edit.at]
     just_before = max((each.at for each in remarks), default=0)
 
-    def worth(passage: Record) -> float:
+    def worth(passage: Passage) -> float:
         words, explains = _weighed(passage.text)
         shared = len(words & changed) / (len(words) + 5)
         is_tied = edit.path in passage.files and (

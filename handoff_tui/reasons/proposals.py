@@ -10,7 +10,7 @@ from handoff_tui.prose.cutting import LONGEST, cut
 from handoff_tui.prose.languages import foreign_terms, is_foreign
 from handoff_tui.prose.terms import STOP_WORDS, terms, words
 from handoff_tui.recall.queries import Query
-from handoff_tui.records import Record
+from handoff_tui.records import Request
 
 _LOOKED_BACK = 6
 _LONGEST_ASSENT = 60
@@ -28,11 +28,11 @@ class Accepted(NamedTuple):
 
     proposal: str
     """The model's words that it answers; empty for a slash command."""
-    asked: Record | None
+    asked: Request | None
     """The last request before it that had a subject."""
 
 
-def accepted_by(store: Store, request: Record) -> Accepted | None:
+def accepted_by(store: Store, request: Request) -> Accepted | None:
     """None for a request that speaks for itself."""
     is_bare = says_nothing(request)
     if not (is_bare or _names_nothing_done(store, request)):
@@ -47,7 +47,7 @@ def accepted_by(store: Store, request: Record) -> Accepted | None:
     return Accepted(proposal, asked) if proposal or asked else None
 
 
-def says_nothing(request: Record) -> bool:
+def says_nothing(request: Request) -> bool:
     text = request.text.strip()
     if request.origin == "system" or not text:
         return False
@@ -58,7 +58,7 @@ def says_nothing(request: Record) -> bool:
     return is_short and bool(is_assent or not Query.of_prompt(text).subjects)
 
 
-def _names_nothing_done(store: Store, request: Record) -> bool:
+def _names_nothing_done(store: Store, request: Request) -> bool:
     """In any language: a few words, of which none is in the work that followed."""
     text = request.text.strip()
     if request.origin != "person" or len(text) > _LONGEST_ASSENT // 2:

@@ -16,7 +16,7 @@ from handoff_tui.recall.documents import own_text
 from handoff_tui.recall.index import Entry, Index
 from handoff_tui.recall.queries import Query
 from handoff_tui.recall.record_search import Hit
-from handoff_tui.records import Record
+from handoff_tui.records import Passage
 from handoff_tui.redaction.intake import captured
 
 _MOST_COMMITS = 10_000
@@ -90,17 +90,16 @@ class CommitSearch:
 
 
 def _said(hit: Hit) -> str:
-    return " ".join(f"{own_text(r)} {r.outcome}" for r in (hit.record, *hit.passages))
+    return " ".join(f"{own_text(r)} {r.detail}" for r in (hit.record, *hit.passages))
 
 
 def _message(commit: Commit) -> str:
     return f"{commit.subject}\n\n{commits.without_trailers(commit.body)}".strip()
 
 
-def _as_passage(commit: Commit) -> Record:
-    return Record(
+def _as_passage(commit: Commit) -> Passage:
+    return Passage(
         id=commit.sha,
-        kind="passage",
         ref=commit.sha[:7],
         at=commit.at,
         text=captured(_message(commit), _MESSAGE_LIMIT),

@@ -19,7 +19,7 @@ from handoff_tui.recall.embeddings import Embedder
 from handoff_tui.recall.index import Entry, Index
 from handoff_tui.recall.indexing import Indexer
 from handoff_tui.recall.queries import Query
-from handoff_tui.records import Record
+from handoff_tui.records import Decision, Record
 
 _WORDED_CHARACTERS = 3_000
 _LOADED_BY_A_HOOK = 4
@@ -75,10 +75,10 @@ class Decisions:
         self,
         query: Query,
         bar: Bar,
-        may_tell: Callable[[Record], bool],
+        may_tell: Callable[[Decision], bool],
         *,
         among: Callable[[Index], scorer.Mask] = lambda index: index.standing,
-    ) -> list[Record]:
+    ) -> list[Decision]:
         """The best first."""
         if not query.subjects or not self._store.last_number("decision"):
             return []
@@ -104,8 +104,8 @@ class Decisions:
         return self._best(index, by_row, replace(bar, least=bar.least + more), may_tell)
 
     def resembling(
-        self, decision: Record, most: int = 3, least: float = _LEAST_RESEMBLANCE
-    ) -> list[Record]:
+        self, decision: Decision, most: int = 3, least: float = _LEAST_RESEMBLANCE
+    ) -> list[Decision]:
         """Other standing decisions that may be on the same point."""
         loaded = self._current()
         with (index := loaded.index).lock:
@@ -156,13 +156,14 @@ class Decisions:
         return True
 
     def _best(
-        self, index: Index, scores: dict[int, float], bar: Bar, may_tell: Callable[[Record], bool]
-    ) -> list[Record]:
+        self, index: Index, scores: dict[int, float], bar: Bar, may_tell: Callable[[Decision], bool]
+    ) -> list[Decision]:
         """The graph has the last word on what still stands."""
         rows = sorted((row for row in scores if scores[row] >= bar.least), key=lambda r: -scores[r])
         rows = rows[: 5 * bar.most]
         stored = {
-            d.id: d for d in reads.by_ids(self._store, [key.decode() for key in index.id[rows]])
+            d.id: d
+            for d in reads.each(self._store, Decision, [key.decode() for key in index.id[rows]])
         }
         found = {
             row: d for row in rows if (d := stored.get(index.id[row].decode())) and not d.closed
@@ -188,7 +189,7 @@ def one_of(decisions: Sequence[Record]) -> Callable[[Index], scorer.Mask]:
     return lambda index: np.isin(index.id, [decision.id.encode() for decision in decisions])
 
 
-def _entry(number: int, decision: Record) -> Entry:
+def _entry(number: int, decision: Decision) -> Entry:
     said = documents.own_text(decision)[:_WORDED_CHARACTERS]
     names = (PurePosixPath(path).name for path in decision.files[:20])
     words = packing.pack_terms(" ".join([said, *names]))

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from handoff_tui.prose.terms import STOP_WORDS, stem, words
 from handoff_tui.recall.embeddings import Embedder, Vectors
-from handoff_tui.records import Record
+from handoff_tui.records import Decision, Record
 
 _MONTHS = (
     *("january", "february", "march", "april", "may", "june", "july"),
@@ -39,11 +40,12 @@ def indexed_values(record: Record) -> dict[str, Any]:
 
 
 def own_text(record: Record) -> str:
-    parts = (record.text, record.reason, record.topic, record.resolution, *record.when)
+    parts = [record.text] if record.kind == "request" else [record.text, record.detail]
+    parts += [record.topic, *record.when] if record.kind == "decision" else []
     return "\n".join(filter(None, parts))
 
 
-def vector_of(embedder: Embedder, decision: Record) -> Vectors:
+def vector_of(embedder: Embedder, decision: Decision) -> Vectors:
     """A prompt seldom shares a decision's details, so its topic and `when` have their own say."""
     cues = [*filter(None, (decision.topic, *decision.when))]
     vectors = embedder.embed([embedded_text(decision), *cues])
@@ -55,11 +57,11 @@ def _unit(vector: Vectors) -> Vectors:
 
 
 def embedded_text(record: Record) -> str:
-    if record.topic:
-        return f"{record.topic}: {record.text}. {record.reason}"
     if record.kind == "decision":
+        if record.topic:
+            return f"{record.topic}: {record.text}. {record.reason}"
         return f"{record.text}\n{record.reason}"
-    if len(record.outcome) < _TELLING_OUTCOME:
+    if record.kind != "request" or len(record.outcome) < _TELLING_OUTCOME:
         return own_text(record)
     return f"{record.text}\n{record.outcome[:300]}"
 
@@ -82,8 +84,14 @@ def _day_terms(at: int) -> list[str]:
 
 
 def _details(record: Record) -> str:
-    changed = [line[1:] for line in record.patch.split("\n") if line.startswith(("+", "-"))]
-    return "\n".join([record.outcome, *record.files, *changed])[:_DETAIL_CHARACTERS]
+    lines: Sequence[str] = ()
+    if record.kind == "edit":
+        lines = [line[1:] for line in record.patch.split("\n") if line.startswith(("+", "-"))]
+    elif record.kind == "request":
+        lines = [record.outcome]
+    elif record.kind == "decision":
+        lines = record.files
+    return "\n".join(lines)[:_DETAIL_CHARACTERS]
 
 
 def _meaningful(text: str) -> list[str]:

@@ -122,15 +122,16 @@ class Indexer:
         gists = search_index.gists(self.store, {record.session for record in records})
         sums: dict[str, Vectors] = {}
         for record in records:
-            if not (gist := gists.get(record.session)) or record.origin == "system":
+            if not (gist := gists.get(record.session)) or record.is_automatic:
                 continue
-            checksum = zlib.crc32(record.path.encode())
+            path = record.path if record.kind == "edit" else ""
+            checksum = zlib.crc32(path.encode())
             if record.seq in vectors:
                 weight = min(len(record.text) / _FULL_WEIGHT_CHARACTERS, 1)
                 part = weight * vectors[record.seq]
-            elif record.path and checksum not in gist.files and len(gist.files) < _FILES_PER_GIST:
+            elif path and checksum not in gist.files and len(gist.files) < _FILES_PER_GIST:
                 gist.files.append(checksum)
-                part = _FILE_WEIGHT * self._path_vector(record.path)
+                part = _FILE_WEIGHT * self._path_vector(path)
             else:
                 continue
             sums[gist.session] = sums.get(gist.session, np.array(gist.vector or 0)) + part

@@ -31,10 +31,11 @@ _WORD = re.compile(r"[^\W_](?:[\w+#./-]*[\w+#])?")
 
 def named_in(record: Record, spoken: Set[str]) -> dict[str, str]:
     """Each name and its type. `spoken` has the stems of known entities with ordinary names."""
-    own = "" if record.origin == "system" else record.text
-    parts = (own, record.reason, record.outcome)
+    own = "" if record.is_automatic else record.text
+    parts = (own, "" if record.kind == "need" else record.detail)
     text = _NOT_NAMES.sub(" ", "\n".join(part[:_READ_CHARACTERS] for part in parts))
-    found = dict.fromkeys(record.files[: _MOST_PER_RECORD // 2], "file")
+    files = record.files if record.kind == "decision" else ()
+    found = dict.fromkeys(files[: _MOST_PER_RECORD // 2], "file")
     known = ((phrase, "identifier") for phrase in _known_phrases(text, spoken))
     for name, kind in (*_code_names(text), *known):
         if len(found) < _MOST_PER_RECORD:

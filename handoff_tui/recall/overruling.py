@@ -9,13 +9,13 @@ from handoff_tui.graph.store import Store
 from handoff_tui.prose import cues
 from handoff_tui.prose.terms import terms
 from handoff_tui.protocol import topics
-from handoff_tui.records import Record
+from handoff_tui.records import Decision, Passage
 
 _SAME_POINT = 0.5
 _SAME_POINT_IN_ITS_TURN = 0.2
 
 
-def on_same_point(passage: Record, decision: Record) -> bool:
+def on_same_point(passage: Passage, decision: Decision) -> bool:
     """By the share of the decision's words, or of its reason's, that the passage has."""
     said, is_near = _terms(passage.text), passage.request == decision.request
     least = _SAME_POINT_IN_ITS_TURN if is_near else _SAME_POINT
@@ -36,7 +36,7 @@ class Overruled:
     def reload(self) -> None:
         self._stamp = self._wholesale = -1
         self._since = 0
-        self._by_term: defaultdict[str, dict[str, Record]] = defaultdict(dict)
+        self._by_term: defaultdict[str, dict[str, Decision]] = defaultdict(dict)
 
     def catch_up(self) -> None:
         store = self._store
@@ -52,8 +52,8 @@ class Overruled:
                 by_term[term] = by_term[term] | {decision.id: decision}
         self._by_term, self._stamp, self._wholesale = by_term, stamp, wholesale
 
-    def silences(self, passage: Record, standing: Iterable[Record]) -> bool:
-        closed: dict[str, Record] = {}
+    def silences(self, passage: Passage, standing: Iterable[Decision]) -> bool:
+        closed: dict[str, Decision] = {}
         for term in _terms(passage.text) if self._by_term else ():
             closed |= self._by_term.get(term, {})
         ended_since = (each for each in closed.values() if passage.at <= (each.valid_to or 0))
@@ -61,7 +61,7 @@ class Overruled:
         return any(on_same_point(passage, decision) for decision in (*upheld, *ended_since))
 
 
-def _may_overturn(passage: Record, decision: Record) -> bool:
+def _may_overturn(passage: Passage, decision: Decision) -> bool:
     """A later change of mind that nobody recorded is worth knowing beside the decision."""
     is_later = passage.at > decision.at and passage.request != decision.request
     return is_later and cues.turns_back(passage.text)

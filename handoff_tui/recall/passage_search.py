@@ -12,7 +12,7 @@ from handoff_tui.recall.index import Index
 from handoff_tui.recall.passages import distinct, tied, with_worth
 from handoff_tui.recall.queries import Query
 from handoff_tui.recall.record_search import Hit
-from handoff_tui.records import Record
+from handoff_tui.records import Passage
 
 _PRINTED = 400  # characters of a request
 _PER_TURN = 4
@@ -33,7 +33,7 @@ def with_passages(
     found, is_sure = _matching(store, index, query, limit, only)
     if only.kinds == ("passage",):
         return [Hit(passage, _STEP**place) for place, passage in enumerate(found[:limit])]
-    by_turn: dict[str, list[Record]] = {}
+    by_turn: dict[str, list[Passage]] = {}
     for passage in found:
         by_turn.setdefault(passage.request, []).append(passage)
     requests = passages.requests_by_id(store, by_turn)
@@ -55,7 +55,7 @@ def with_passages(
 
 def _matching(
     store: Store, index: Index, query: Query, limit: int, only: Filter
-) -> tuple[list[Record], bool]:
+) -> tuple[list[Passage], bool]:
     """The best first, and whether they surely bear on the query."""
     if not index.count or (only.kinds and not {"passage", "request"} & set(only.kinds)):
         return [], False

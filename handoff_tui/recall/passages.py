@@ -14,7 +14,7 @@ from handoff_tui.recall.overruling import Overruled
 from handoff_tui.recall.passage_loader import PassageLoader
 from handoff_tui.recall.queries import Query
 from handoff_tui.recall.scorer import Mask, Scored, Scores
-from handoff_tui.records import Record
+from handoff_tui.records import Decision, Passage
 
 _LEAST = 0.86
 _PER_REASON = 0.08
@@ -39,7 +39,7 @@ class Reader(NamedTuple):
     compacted_at: int
     """It still has its own words, back to then."""
     told: Collection[str]
-    decisions: Sequence[Record]
+    decisions: Sequence[Decision]
     """Those that bear on its request. A passage on the same point is not told beside one."""
 
 
@@ -48,7 +48,7 @@ class Passages:
         self._store, self._loader = store, loader
         self.overruled = Overruled(store)
 
-    def bearing_on(self, query: Query, reader: Reader, most: int, path: str = "") -> list[Record]:
+    def bearing_on(self, query: Query, reader: Reader, most: int, path: str = "") -> list[Passage]:
         """The latest first, as it may overturn the others. With a path, only those tied to it."""
         index = self._loader.index
         if not index.count or not query.subjects or most <= 0:

@@ -12,7 +12,7 @@ from handoff_tui.recall import documents, linking, typos
 from handoff_tui.recall.embeddings import Embedder
 from handoff_tui.recall.indexing import as_parameter
 from handoff_tui.recall.search_scores import NEAREST, NEIGHBOURS, Pool, Table, Term
-from handoff_tui.records import COORDINATOR, Record
+from handoff_tui.records import Passage, Record
 
 # These bounds are what keeps a query's cost the same in any size of graph.
 _MOST_TERMS = 32
@@ -32,7 +32,7 @@ _MACHINE_MADE = 0.6
 class Hit:
     record: Record
     score: float
-    passages: tuple[Record, ...] = ()
+    passages: tuple[Passage, ...] = ()
     """What was said in its turn that matches."""
 
 
@@ -132,7 +132,7 @@ def _hop(store: Store, hits: dict[int, Hit], only: Filter) -> None:
         for seq, record in search_reads.linked(store, leading, only)
     ]
     for hit in hits.values():
-        successor = reads.successor(store, hit.record) if hit.record.valid_to else None
+        successor = reads.successor(store, hit.record)
         if successor and not successor.closed and search_reads.admits(store, only, successor):
             offers.append(Hit(successor, hit.score / _CLOSED))
     for offer in offers:
@@ -143,7 +143,7 @@ def _hop(store: Store, hits: dict[int, Hit], only: Filter) -> None:
 def _weight(record: Record) -> float:
     if record.closed:
         return _CLOSED
-    if record.origin == "system" or record.role == COORDINATOR:
+    if record.is_automatic:
         return _MACHINE_MADE
     return _STANDING if record.kind in ("decision", "need") else 1.0
 

@@ -3,15 +3,14 @@
 from handoff_tui import events
 from handoff_tui.events import derive_id
 from handoff_tui.graph import writes
-from handoff_tui.records import Record
+from handoff_tui.records import Edit, Message, Request
 from handoff_tui.redaction.intake import captured, captured_prompt
 
 
-def blank_request(event: events.Event, author: str) -> Record:
+def blank_request(event: events.Event, author: str) -> Request:
     """It holds a turn's edits while the prompt is unknown. Catching up fills it in."""
-    return Record(
+    return Request(
         id=writes.unseen_request_id(event.session, event.turn),
-        kind="request",
         at=event.at,
         text="",
         author=author,
@@ -21,10 +20,9 @@ def blank_request(event: events.Event, author: str) -> Record:
     )
 
 
-def request_record(event: events.Prompted, author: str) -> Record:
-    return Record(
+def request_record(event: events.Prompted, author: str) -> Request:
+    return Request(
         id=event.id,
-        kind="request",
         at=event.at,
         text=captured_prompt(event.text),
         author=author,
@@ -36,11 +34,10 @@ def request_record(event: events.Prompted, author: str) -> Record:
 
 def edit_record(
     event: events.ToolEvent, change: events.Change, *, path: str, author: str, request: str
-) -> Record:
+) -> Edit:
     """`path` is the change's path as the graph has it. Its patch must be redacted."""
-    return Record(
+    return Edit(
         id=derive_id("edit", event.call, change.path),
-        kind="edit",
         at=event.at,
         text=path,
         author=author,
@@ -56,10 +53,9 @@ def edit_record(
 
 def native_message_record(
     event: events.ToolFinished, text: str, *, author: str, recipient: str, request: str
-) -> Record:
-    return Record(
+) -> Message:
+    return Message(
         id=derive_id("message", event.call),
-        kind="message",
         subkind="message",
         at=event.at,
         text=captured(text),

@@ -44,10 +44,11 @@ class FormerCheckouts:
 
     def placed(self, draft: Record) -> Record:
         """With its paths from the root of the checkout that they were in."""
-        if path := self.relative(draft.path):
+        if draft.kind == "edit" and (path := self.relative(draft.path)):
             return replace(draft, path=path, text=path)
-        files = tuple(self.relative(file) or file for file in draft.files)
-        return draft if files == draft.files else replace(draft, files=files)
+        if draft.kind == "decision":
+            return replace(draft, files=tuple(self.relative(file) or file for file in draft.files))
+        return draft
 
     def relative(self, path: str) -> str:
         """Nothing if the path is in none of them."""

@@ -25,7 +25,7 @@ from handoff_tui.recording.mentions import files_attached
 from handoff_tui.recording.shell_commands import moves_by
 from handoff_tui.recording.shell_reads import files_shown
 from handoff_tui.recording.withholding import Withholding
-from handoff_tui.records import Record
+from handoff_tui.records import Decision, Edit, Message, Need, Record, Request, only
 from handoff_tui.redaction.intake import captured, captured_patch
 from handoff_tui.sessions import roles
 from handoff_tui.sessions.roster import Roster
@@ -85,7 +85,7 @@ class Recorder:
         batch.drafts = [make() for key, make in batch.makers.items() if key not in there]
         batch.known = len(there)
         if not batch.live:  # what a hook recorded is left as it is
-            turns = {draft.turn for draft in batch.drafts}
+            turns = {draft.turn for draft in only(Request, batch.drafts)}
             turns |= past.turns_without_outcome(self.store, [turn for _, turn in batch.outcomes])
             batch.outcomes = {key: text for key, text in batch.outcomes.items() if key[1] in turns}
             marks = writes.known_ids(self.store, [erasing.file_mark(p) for _, p in batch.reads])
@@ -93,14 +93,18 @@ class Recorder:
         batch.outcomes = {key: captured(text) for key, text in batch.outcomes.items()}
         batch.drafts = [
             replace(draft, outcome=batch.outcomes.get((draft.session, draft.turn), ""))
+            if draft.kind == "request"
+            else draft
             for draft in batch.drafts
         ]
 
     def keep(self, batch: Batch) -> list[Record]:
         """On the lane. Returns the records that were added."""
-        authored = [draft for draft in batch.drafts if draft.first_ref]
+        authored = [draft for draft in batch.drafts if isinstance(draft, Decision | Need)]
         added = self._fill_blanks(batch)
-        added += writes.add(self.store, [draft for draft in batch.drafts if not draft.first_ref])
+        added += writes.add(
+            self.store, [d for d in batch.drafts if not isinstance(d, Decision | Need)]
+        )
         added += replayed.keep(self.store, authored, batch.closings)
         if batch.live:
             for (session, turn), text in batch.outcomes.items():
@@ -156,7 +160,7 @@ class Recorder:
     def _finished(
         self, batch: Batch, session: Session, event: events.ToolFinished, request: str
     ) -> None:
-        def edit(change: events.Change) -> Callable[[], Record]:
+        def edit(change: events.Change) -> Callable[[], Edit]:
             return lambda: self._edit(batch, session, event, change, request)
 
         batch.makers |= {derive_id("edit", event.call, c.path): edit(c) for c in event.changes}
@@ -171,7 +175,7 @@ class Recorder:
         event: events.ToolFinished,
         change: events.Change,
         request: str,
-    ) -> Record:
+    ) -> Edit:
         path = self.path_of(session, event, change.path)
         file = paths.local(self.project, batch.former, session, event, change.path)
         now = batch.live or bool(event.command)
@@ -200,7 +204,9 @@ class Recorder:
             changes = [replace(change, path=local(change.path)) for change in event.changes]
             withholding.compare(str(self.project.root), changes, events.now())
 
-    def _native_message(self, session: Session, event: events.ToolFinished, request: str) -> Record:
+    def _native_message(
+        self, session: Session, event: events.ToolFinished, request: str
+    ) -> Message:
         """The client has delivered it, so it is only written down."""
         name, text = event.sent or ("", "")
         name = name.partition(" [")[0]  # the client may add the session's short id

@@ -6,6 +6,7 @@ any order. So a closing whose subject is not here yet waits for it.
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 from handoff_tui import refs
 from handoff_tui.clients.fields import text_of
@@ -14,7 +15,7 @@ from handoff_tui.graph import past, reads, sessions, writes
 from handoff_tui.graph.past import Closing
 from handoff_tui.graph.store import Store
 from handoff_tui.mail import authoring
-from handoff_tui.records import Kind, Record
+from handoff_tui.records import Decision, Kind, Need, Record
 from handoff_tui.redaction.intake import captured
 from handoff_tui.sessions import roles
 from handoff_tui.text import one_line
@@ -42,24 +43,27 @@ class Call:
         key = derive_id(kind, self.event.call)
 
         def make() -> Record:
+            common: dict[str, Any] = {
+                "id": key,
+                "at": self.event.at,
+                "text": self._text(argument),
+                "session": self.event.session,
+                "request": self.request,
+                "agent": self.event.agent,
+                "branch": "" if subkind == "convention" else self.event.branch,
+                "first_ref": given[0],
+                "to": self._text("role"),
+            }
+            if kind == "need":
+                return Need(status="open", **common)
             named = self.event.arguments.get("files")
             files = filter(None, map(text_of, named[:200] if isinstance(named, list) else []))
-            return Record(
-                id=key,
-                kind=kind,
+            return Decision(
                 subkind=subkind,
-                at=self.event.at,
-                text=self._text(argument),
                 reason=self._text("reason"),
                 topic=one_line(self._text("topic"), 200),
                 files=tuple(dict.fromkeys(path_of(captured(path, 1000)) for path in files)),
-                session=self.event.session,
-                request=self.request,
-                agent=self.event.agent,
-                branch="" if subkind == "convention" else self.event.branch,
-                first_ref=given[0],
-                to=self._text("role"),
-                status="open" if kind == "need" else "",
+                **common,
             )
 
         return {key: make}
@@ -90,7 +94,7 @@ class Call:
         return captured(text_of(self.event.arguments.get(name)), WRITTEN_TEXT_LIMIT).strip()
 
 
-def keep(store: Store, drafts: list[Record], closings: list[Closing]) -> list[Record]:
+def keep(store: Store, drafts: list[Decision | Need], closings: list[Closing]) -> list[Record]:
     """On the lane. One at a time, so that each finds the one that it replaces."""
     added: list[Record] = []
     replacing = {closing.by: closing for closing in closings if closing.how == "replaced"}
@@ -100,7 +104,7 @@ def keep(store: Store, drafts: list[Record], closings: list[Closing]) -> list[Re
         if (name := roles.normalise(draft.to)) not in ("", roles.EVERYONE):
             draft = replace(draft, recipient=roles.ensure(store, name, seen=False).id)
         old = _subject(store, replacing[draft.id]) if draft.id in replacing else None
-        if old and not old.closed:
+        if old and old.kind == "decision" and draft.kind == "decision" and not old.closed:
             draft = authoring.in_place_of(old, draft, for_all=name == roles.EVERYONE)
         for record in writes.add(store, [draft]):
             added.append(record)
@@ -114,12 +118,12 @@ def keep(store: Store, drafts: list[Record], closings: list[Closing]) -> list[Re
     return added
 
 
-def _subject(store: Store, closing: Closing) -> Record | None:
+def _subject(store: Store, closing: Closing) -> Decision | Need | None:
     session = sessions.find(store, closing.session)
     return past.once_called(store, closing, ours=bool(session and not session.imported))
 
 
-def _close(store: Store, subject: Record, closing: Closing) -> None:
+def _close(store: Store, subject: Decision | Need, closing: Closing) -> None:
     if subject.closed or subject.id == closing.by:
         return
     session = sessions.find(store, closing.session)

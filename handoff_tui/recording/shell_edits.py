@@ -11,7 +11,7 @@ from handoff_tui.lane import Lane
 from handoff_tui.recording.live import LiveRecorder
 from handoff_tui.recording.shell_commands import EDIT_TOOL, Command
 from handoff_tui.recording.working_tree import Arrival, Tree
-from handoff_tui.records import Record
+from handoff_tui.records import Edit, only
 from handoff_tui.sessions.roster import Member
 from handoff_tui.settings import Current
 
@@ -99,11 +99,11 @@ class ShellEdits:
 
     def _record(
         self, member: Member, event: events.ToolFinished, request: str, command: Command
-    ) -> list[Record]:
+    ) -> list[Edit]:
         self._live.recorder.withholding.compare(
             member.session.worktree, event.changes, command.start
         )
-        return self._lane(self._live.record, member, event, request).drafts
+        return only(Edit, self._lane(self._live.record, member, event, request).drafts)
 
     def _note(self, worktree: str, path: str) -> None:
         if worktree in self._trees:

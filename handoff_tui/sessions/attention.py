@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from handoff_tui.graph.session import Session
 from handoff_tui.protocol.task_calls import Attention
-from handoff_tui.records import Record
+from handoff_tui.records import Request
 from handoff_tui.shortening import unmarked
 from handoff_tui.text import one_line
 
@@ -29,7 +29,7 @@ class Flag(NamedTuple):
     """Tells this from a later flag of its kind."""
 
 
-def of_session(session: Session, latest: Sequence[Record]) -> Flag | None:
+def of_session(session: Session, latest: Sequence[Request]) -> Flag | None:
     """`latest` has its last requests, oldest first."""
     cause = f"{session.id} {session.state_at}"
     if session.state == "waiting":

@@ -16,7 +16,7 @@ from handoff_tui.graph.session import Session
 from handoff_tui.graph.store import Role, Store
 from handoff_tui.history.standing import Standing
 from handoff_tui.recall.queries import Query
-from handoff_tui.records import Record
+from handoff_tui.records import AnyKind, Decision, Edit
 from handoff_tui.sessions import roles
 
 _CLEAR_MILLISECONDS = 30_000
@@ -39,7 +39,7 @@ class Task:
     """What briefings keep at hand about a session's last request that had a subject."""
 
     query: Query | None = None
-    decisions: list[Record] = field(default_factory=list)
+    decisions: list[Decision] = field(default_factory=list)
     """Those that bear on it."""
     passages_told: int = 0
     commits_told: int = 0
@@ -73,7 +73,7 @@ class Member:
         """Those of its last hook, which may hold settings of its own."""
         self.told_of: dict[str, int] = {}
         """For a message too long for one briefing: how much of it has been told."""
-        self.unexplained: list[Record] = []
+        self.unexplained: list[Edit] = []
         """Others' edits that it was told of before their turn had given a reason."""
         self.unanswered: list[Intent] = []
         """Its own edits for which the reason of their lines could not be told beforehand."""
@@ -128,7 +128,7 @@ class Member:
         """The files it has read or edited."""
         return sessions.files_seen(self.store, self.session.id)
 
-    def placed(self, record: Record) -> Record:
+    def placed(self, record: AnyKind) -> AnyKind:
         """The record as it stands to this session's checkout."""
         return self.standing.seen_from(self.session.worktree, self.session.branch, record)
 

@@ -4,14 +4,14 @@ from handoff_tui.graph import task_reads
 from handoff_tui.graph.store import Store
 from handoff_tui.prose import pastes
 from handoff_tui.reasons.proposals import says_nothing
-from handoff_tui.records import Record
+from handoff_tui.records import Request
 from handoff_tui.sessions import assignments
 from handoff_tui.text import one_line
 
 _TITLE_LENGTH = 200
 
 
-def first(store: Store, role: str, *, finished_too: bool = False) -> Record | None:
+def first(store: Store, role: str, *, finished_too: bool = False) -> Request | None:
     """The one that `new` gave it, or else the first of its last session with a subject.
 
     A session that opens with "go on", or that `switch` started, goes on with the one before.
@@ -28,7 +28,7 @@ def first(store: Store, role: str, *, finished_too: bool = False) -> Record | No
     return opened[-1] if opened else next(iter(subjects or asked), None)
 
 
-def title(request: Record | None) -> str:
+def title(request: Request | None) -> str:
     return title_of(request.text) if request else ""
 
 

@@ -8,7 +8,7 @@ from handoff_tui.graph.store import Store
 from handoff_tui.prose import cues
 from handoff_tui.prose.cutting import cut
 from handoff_tui.reasons.explanation import Explanation, explain
-from handoff_tui.records import Record
+from handoff_tui.records import Edit, Request
 from handoff_tui.tasks import inert
 
 _REQUESTS_EXPLAINED = 8  # a description has no room for more
@@ -25,12 +25,12 @@ class Outcome(NamedTuple):
     reasons: list[str]
 
 
-def behind(store: Store, edits: Iterable[Record], decided: Container[str]) -> list[Outcome]:
+def behind(store: Store, edits: Iterable[Edit], decided: Container[str]) -> list[Outcome]:
     """Of the requests that changed most, oldest first, with nothing said twice.
 
     A request in `decided` has its reasons elsewhere.
     """
-    by_request: dict[str, dict[str, Record]] = {}
+    by_request: dict[str, dict[str, Edit]] = {}
     for edit in sorted(edits, key=lambda edit: (edit.at, edit.seq)):
         by_request.setdefault(edit.request, {})[edit.path] = edit
     largest = sorted(by_request, key=lambda key: -len(by_request[key]))[:_REQUESTS_EXPLAINED]
@@ -60,7 +60,7 @@ def _reasons(explained: list[Explanation]) -> Iterator[str]:
             yield from (part for part in parts if _explains(part, needed))
 
 
-def _closing(store: Store, request: Record | None) -> list[str]:
+def _closing(store: Store, request: Request | None) -> list[str]:
     """Its statements, without the questions and offers that were meant for the person."""
     if not request or not request.outcome:
         return []

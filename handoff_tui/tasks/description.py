@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from handoff_tui.git.commits import without_trailers
 from handoff_tui.protocol.searching_calls import Described
-from handoff_tui.records import Record
+from handoff_tui.records import Decision
 from handoff_tui.redaction.redact import redact
 from handoff_tui.tasks import inert
 from handoff_tui.tasks.planning import is_unfinished
@@ -141,7 +141,7 @@ def _chosen(
     return {heading: texts for heading, texts in chosen.items() if texts}, left_out, is_cut
 
 
-def _decided(decision: Record) -> str:
+def _decided(decision: Decision) -> str:
     """A note's reason is a quotation, which may be from a prompt."""
     is_from_prompt = decision.drawn and decision.source not in ("commit", "closing")
     if is_from_prompt or decision.reason in decision.text:
@@ -149,7 +149,7 @@ def _decided(decision: Record) -> str:
     return f"{_short(decision.text)}: {decision.reason}"
 
 
-def _dropped(old: Record, new: Record | None) -> str:
+def _dropped(old: Decision, new: Decision | None) -> str:
     fate = f"replaced by: {_short(new.text)}" if new else "retracted"
     return f"{_short(old.text)} ({fate})" + f": {old.closed_why}" * bool(old.closed_why)
 

@@ -8,7 +8,7 @@ from handoff_tui.graph.store import Store
 from handoff_tui.mail.mailbox import Mailbox
 from handoff_tui.protocol.reading_calls import RoleState
 from handoff_tui.protocol.task_calls import Digest, DigestLine
-from handoff_tui.records import PERSON
+from handoff_tui.records import PERSON, Decision
 from handoff_tui.sessions import assignments, task_requests
 from handoff_tui.sessions.roles import ensure
 from handoff_tui.settings import Settings
@@ -39,7 +39,7 @@ def gather(store: Store, roles: Sequence[RoleState], since: int) -> Digest:
             text=f"{d.ref} {one_line(d.text, 200)}"
             + f" Why: {one_line(d.reason, 200)}" * bool(d.reason),
         )
-        for d in reversed(reads.latest(store, "decision", _DECISIONS_READ))
+        for d in reversed(reads.latest(store, Decision, _DECISIONS_READ))
         if d.at > since and not (d.closed or d.imported)
     ]
     parts = {"Stuck": stuck, "Ready": ready, "Landed": landed, "Decided": decided}

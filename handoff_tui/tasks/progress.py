@@ -21,7 +21,7 @@ from handoff_tui.processes import is_alive
 from handoff_tui.project import Project
 from handoff_tui.protocol import topics
 from handoff_tui.protocol.task_calls import GitState, Run, TaskState
-from handoff_tui.records import Record
+from handoff_tui.records import Request
 from handoff_tui.sessions import assignments, attention, task_requests
 from handoff_tui.sessions.assignments import Assignment
 from handoff_tui.sessions.attention import Flag
@@ -61,7 +61,7 @@ class Progress:
         self._looking = threading.Lock()
         self._facts: dict[str, Facts] = {}
         self._looked: dict[str, tuple[object, float]] = {}
-        self._requests: dict[str, tuple[object, str, list[Record]]] = {}
+        self._requests: dict[str, tuple[object, str, list[Request]]] = {}
         self.titles: dict[str, str] = {}
         """Of new tasks, until their first prompt is recorded."""
         self.is_watched = False
@@ -163,7 +163,7 @@ class Progress:
             else None
         )
 
-    def _read(self, session: Session, task: Assignment) -> tuple[str, list[Record]]:
+    def _read(self, session: Session, task: Assignment) -> tuple[str, list[Request]]:
         """Its task's title, and its last requests."""
         if session.person:
             return "", []

@@ -13,7 +13,7 @@ from handoff_tui.graph import branches, commits, reads, renames
 from handoff_tui.history import dropping
 from handoff_tui.history.containing import SHELL_SLACK
 from handoff_tui.history.standing import Standing, piece_of
-from handoff_tui.records import Record
+from handoff_tui.records import Decision, Need
 from handoff_tui.tasks import asked
 from handoff_tui.tasks.asked import Outcome
 from handoff_tui.text import one_line
@@ -29,11 +29,11 @@ class Story:
     """Oldest first, as is all else here."""
     paths: list[str]
     outcomes: list[Outcome]
-    decisions: list[Record]
-    dropped: list[tuple[Record, Record | None]]
+    decisions: list[Decision]
+    dropped: list[tuple[Decision, Decision | None]]
     """Closed decisions, with what replaced them."""
     undone: list[Outcome]
-    needs: list[Record]
+    needs: list[Need]
     tied: set[str]
     """The commits that recorded edits explain."""
     uncommitted: int

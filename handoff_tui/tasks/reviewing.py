@@ -12,7 +12,7 @@ from handoff_tui.patches import Hunk
 from handoff_tui.protocol.calls import pack_all, pack_any
 from handoff_tui.protocol.reviewing_calls import Conflict, File, Reason, Review, Work
 from handoff_tui.reasons.explanation import explain
-from handoff_tui.records import Record
+from handoff_tui.records import Edit
 from handoff_tui.shortening import listed_paths
 from handoff_tui.tasks.review_wording import MOST_FILES, MOST_LINES, MOST_WHEN_NAMED
 from handoff_tui.tasks.work import changes, size
@@ -90,7 +90,7 @@ class _Reasons:
         self._of_edit: dict[tuple[str, str], int] = {}
         self._places: dict[tuple[str, ...], int] = {}
 
-    def place_of(self, edit: Record) -> int:
+    def place_of(self, edit: Edit) -> int:
         if (key := (edit.request, edit.path)) not in self._of_edit:
             decisions, passage, proposal, asked, request = explain(self._store, edit)
             same = tuple(record.id for record in (request, *decisions, passage) if record)
@@ -109,9 +109,9 @@ class _Reasons:
 
 
 def _file(
-    file: diffs.Changed, edits: list[Record], reasons: _Reasons, summarised: str, uncommitted: bool
+    file: diffs.Changed, edits: list[Edit], reasons: _Reasons, summarised: str, uncommitted: bool
 ) -> File:
-    writers: dict[str, Record] = {}
+    writers: dict[str, Edit] = {}
     for edit in reversed(edits):
         writers |= dict.fromkeys(_changed_lines(edit.patch.split("\n")), edit)
 

@@ -11,7 +11,7 @@ from handoff_tui.mail import coordinator, overlaps
 from handoff_tui.mail.mailbox import Mailbox
 from handoff_tui.notes.passage_maker import Maker
 from handoff_tui.prose.sources import SOURCES
-from handoff_tui.records import ANYONE, Record
+from handoff_tui.records import ANYONE, TYPES, Mail, Passage, Record, only
 from handoff_tui.redaction.intake import captured
 from handoff_tui.settings import Current
 from handoff_tui.team import names
@@ -79,7 +79,7 @@ class Arrivals:
             drafts = [(made, self.draft(made, skew)) for made in said if made.id not in known]
             for start in range(0, len(drafts), _AT_ONCE):
                 placed = self._lane(self._all_placed, drafts[start : start + _AT_ONCE])
-                self._maker.add([(passage, 0) for passage in placed])
+                self._maker.add([(passage, 0) for passage in only(Passage, placed)])
 
     def draft(self, made: Made, skew: int) -> Record:
         kind = refs.kind_of(made.ref)
@@ -102,9 +102,7 @@ class Arrivals:
             given["wakes"] = self._settings.now.team_wakes
         else:
             given["imported"] |= at < events.now() - _OLD  # so that it is not news
-        return Record(
-            kind=kind, at=at, person=made.role.partition("/")[0], team=self._graph, **given
-        )
+        return TYPES[kind](at=at, person=made.role.partition("/")[0], team=self._graph, **given)
 
     def _keep(
         self,
@@ -121,14 +119,14 @@ class Arrivals:
         owed = [(m.id, self._owed(m, stored[m.id])) for m in watched if m.id in stored]
         team_records.set_owed(store, [each for each in owed if each[1]])
         team_records.note_confirmed(store, [m.id for m in batch if m.subkind and not m.drawn])
-        if any(record.queued for record in added):
+        if any(isinstance(record, Mail) and record.queued for record in added):
             self._mailbox.reload()
         for record in added:
             if record.imported or record.at < events.now() - _JUST_NOW:
                 continue
             if record.kind == "edit":
                 overlaps.note_overlap(self._mailbox, record, self._settings.now)
-            elif record.subkind == "decision":
+            elif record.kind == "decision" and record.subkind == "decision":
                 coordinator.note_rival_decisions(self._mailbox, record)
 
     def _all_placed(self, new: list[tuple[Made, Record]]) -> list[Record]:

@@ -7,7 +7,7 @@ from handoff_tui.database import query_copies
 from handoff_tui.errors import HandoffError
 from handoff_tui.graph import reads
 from handoff_tui.protocol.sharing_calls import Invitation, Person, Share, TeamStatus
-from handoff_tui.records import Record
+from handoff_tui.records import Need
 from handoff_tui.team import choosing, names
 from handoff_tui.team.choosing import PREFIX
 from handoff_tui.team.link import Link
@@ -64,7 +64,7 @@ def spread_forgetting(link: Link) -> str:
     )
 
 
-def confirm_claim(link: Link, need: Record) -> str:
+def confirm_claim(link: Link, need: Need) -> str:
     """Off the lane. The server's order decides; returns a warning if it could not be asked."""
     if link.state != "alone" and not link.settle(_CLAIM_SECONDS):
         return " The team is offline, so a teammate may have claimed it first. You would be told."

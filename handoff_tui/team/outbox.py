@@ -91,7 +91,7 @@ class Outbox:
         ]
         if self._ledger.now.share == "all":
             scrub = Scrubber(self._project)
-            found += [changes.Answered(id=r.id, outcome=scrub(r.outcome)) for r in owing("outcome")]
+            found += [changes.Answered(id=r.id, outcome=scrub(r.detail)) for r in owing("outcome")]
         scrub, confirmed = Scrubber(self._project), owing("confirmation")
         return [*map(outgoing, found), *(o for r in confirmed for o in self.made(r, "", scrub, 0))]
 
@@ -109,21 +109,22 @@ class Outbox:
         author, to = (self._store.roles.get(key) for key in (record.author, record.recipient))
         if not author or (record.kind == "edit" and not is_shareable(record.path)):
             return
-        texts = {name: getattr(record, name) for name in ("text", "reason", "outcome", "patch")}
-        texts |= {"topic": one_line(record.topic, 250), "branch": one_line(record.branch, 250)}
-        given: dict[str, Any] = {name: scrub(text, record.worktree) for name, text in texts.items()}
+        own = record.to_json()
+        texts = {name: own[name] for name in ("text", "reason", "outcome", "patch")}
+        texts |= {name: one_line(own[name], 250) for name in ("topic", "branch")}
+        given: dict[str, Any] = {name: scrub(text, own["worktree"]) for name, text in texts.items()}
         is_placed = bool(to and not to.person and to.name != ANYONE)
         try:
             made = changes.Made(
-                **{name: getattr(record, name) for name in _AS_THEY_ARE},
+                **{name: own[name] for name in _AS_THEY_ARE},
                 **given,
                 at=max(record.at + skew, 0),
                 role=self._names.of(author),
                 client=client,
-                files=tuple(filter(is_shareable, record.files))[:200],
-                when=tuple(one_line(scrub(each, ""), 250) for each in record.when),
+                files=tuple(filter(is_shareable, own["files"]))[:200],
+                when=tuple(one_line(scrub(each, ""), 250) for each in own["when"]),
                 to=self._names.of(to) if to else None,
-                queued=record.queued and not is_placed,
+                queued=own["queued"] and not is_placed,
                 is_placed=is_placed,
             )
         except ValidationError:  # a hand-edited export can hold what no other hub would accept
@@ -132,15 +133,17 @@ class Outbox:
         yield outgoing(made, ":whole" if made.patch else ":drawn" if made.drawn else "")
         if record.closed:
             yield self.closing(record, scrub, skew)
-        if (at := record.dropped_at) and record.kind == "decision":
+        if record.kind == "decision" and (at := record.dropped_at):
             yield outgoing(changes.Dropped(id=record.id, at=at), f":{at}:None")
 
     def closing(self, record: Record, scrub: Callable[[str, str], str], skew: int) -> Outgoing:
-        how: Any = record.closed_how or record.status
+        ending = record.ending
+        assert ending
+        how: Any = ending.how
         # A replaced decision's is its successor's reason, which can be forgotten by itself.
-        why = "" if how == "replaced" else scrub(record.closed_why or record.resolution, "")
-        at = max((record.valid_to or record.closed_at or 0) + skew, 0)
-        by = self._names.shared(record.closed_by) if record.closed_by else self._names.person
+        why = "" if how == "replaced" else scrub(ending.why, "")
+        at = max(ending.at + skew, 0)
+        by = self._names.shared(ending.by) if ending.by else self._names.person
         return outgoing(
             changes.Closed(
                 id=record.id,

@@ -12,7 +12,7 @@ from handoff_tui.mail.mailbox import Mailbox
 from handoff_tui.notes.passages import PassageKeeper
 from handoff_tui.project import Project
 from handoff_tui.protocol import topics
-from handoff_tui.records import Record
+from handoff_tui.records import Decision, Mail, Need, Record, Statement
 from handoff_tui.redaction.intake import captured
 from handoff_tui.team import changes
 from handoff_tui.team.changes import Update
@@ -39,16 +39,16 @@ class Updates:
         for update in updates:
             if not (record := reads.by_id(store, update.id)):
                 continue
-            is_mail = record.kind in ("need", "message")
-            has_mail |= is_mail
+            has_mail |= isinstance(record, Mail)
             match update:
-                case changes.Closed() if update.how in _ENDINGS.get(record.kind, ()):
-                    self._close(record, update, min(update.at - skew, events.now()))
+                case changes.Closed() if isinstance(record, Statement | Need):
+                    if update.how in _ENDINGS[record.kind]:
+                        self._close(record, update, min(update.at - skew, events.now()))
                 case changes.Claimed() if record.kind == "need":
                     self._claim(record, update)
-                case changes.Taken() if is_mail:
+                case changes.Taken() if isinstance(record, Mail):
                     self._take(record, update.machine == self._ledger.now.machine)
-                case changes.Delivered() if is_mail:
+                case changes.Delivered() if isinstance(record, Mail):
                     learned.mark_delivered(store, [record.id])
                     team_records.set_owed(store, [(record.id, None)])
                 case changes.Answered() if record.kind == "request":
@@ -62,7 +62,7 @@ class Updates:
         if has_mail:
             self._mailbox.reload()
 
-    def _close(self, record: Record, closed: changes.Closed, at: int) -> None:
+    def _close(self, record: Statement | Need, closed: changes.Closed, at: int) -> None:
         values: dict[str, object] = {"round": self._ledger.now.round}
         had_rival = record.kind == "decision" and team_records.unlink_rivals(
             self._store, record.id, closed.successor
@@ -74,11 +74,11 @@ class Updates:
         if record.kind == "need":
             values |= {"status": closed.how, "resolution": why, "closed_at": at}
             return self._set(record, values | {"queued": None, "owes": None, "stale": True})
-        if new := reads.by_id(self._store, closed.successor):
+        if new := reads.one(self._store, Decision, closed.successor):
             why = new.reason
         values |= {"valid_to": at, "closed_how": closed.how, "closed_why": why or None}
         self._set(record, values | {"closed_in": ""})
-        if new and new.kind == "decision" and new.id != record.id:
+        if new and new.id != record.id:
             team_records.link_replaced(self._store, [(new.id, record.id)])
         self._said.silence(replace(record, valid_to=at))
         facts.close_with_sources(self._store, [record.id])
@@ -86,13 +86,13 @@ class Updates:
 
     def _is_closed_so(self, record: Record, closed: changes.Closed) -> bool:
         """A name does not tell, since one person's machines share theirs."""
-        by, how = self._names.shared(record.closed_by), record.closed_how or record.status
-        if not record.closed or (by, how) != (closed.by, closed.how):
+        ending = record.ending
+        if not ending or (self._names.shared(ending.by), ending.how) != (closed.by, closed.how):
             return False
-        why = "" if how == "replaced" else record.closed_why or record.resolution
+        why = "" if ending.how == "replaced" else ending.why
         return closed.why in (why, "") or closed.why == Scrubber(self._project)(why)
 
-    def _claim(self, need: Record, claim: changes.Claimed) -> None:
+    def _claim(self, need: Need, claim: changes.Claimed) -> None:
         store, is_here = self._store, claim.machine == self._ledger.now.machine
         holder, is_mine = store.roles[need.recipient], self._names.is_mine(claim.role)
         if is_here and not holder.person:
@@ -111,7 +111,7 @@ class Updates:
         self._mailbox.notify(need.author, text, once=once, cites=(need.id,))
         return None
 
-    def _take(self, mail: Record, is_here: bool) -> None:
+    def _take(self, mail: Mail, is_here: bool) -> None:
         waits = self._store.roles[mail.recipient]
         if is_here:
             role = self._names.here(waits.name) if waits.person else waits

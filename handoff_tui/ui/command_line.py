@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from handoff_tui.errors import HandoffError
 from handoff_tui.protocol import reviewing_calls, writing_calls
-from handoff_tui.protocol.calls import Request
+from handoff_tui.protocol.calls import Call
 from handoff_tui.records import ANYONE, LOGGED
 from handoff_tui.text import one_line
 from handoff_tui.ui.state import Snapshot
@@ -73,7 +73,7 @@ def parse(line: str) -> tuple[str, dict[str, str]]:
     return name, dict(zip(map(str.lower, wanted), [*given, ""], strict=False))
 
 
-def request_for(name: str, given: dict[str, str]) -> Request[writing_calls.Noted] | None:
+def request_for(name: str, given: dict[str, str]) -> Call[writing_calls.Noted] | None:
     match COMMANDS[name].method:
         case "send":
             return writing_calls.send(role=given.get("role", "all"), text=given["text"])

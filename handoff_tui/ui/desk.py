@@ -11,7 +11,7 @@ from handoff_tui.protocol import reviewing_calls
 from handoff_tui.protocol.client import HubClient
 from handoff_tui.protocol.shapes import TOLD, Briefing, Entry, Node, Tie
 from handoff_tui.protocol.writing_calls import Noted
-from handoff_tui.records import ANYONE, COORDINATOR, PERSON, REF_LETTERS, Record
+from handoff_tui.records import ANYONE, COORDINATOR, PERSON, REF_LETTERS, Decision, Mail, Record
 from handoff_tui.ui.link import Link
 from handoff_tui.ui.questions import Questions
 from handoff_tui.ui.state import Role, Snapshot
@@ -50,7 +50,7 @@ class Desk:
         if isinstance(subject, Role) and subject.unseen:
             seen = reviewing_calls.mark_seen(session=subject.session, request=subject.request)
             self.link.run(seen, lambda _: None)
-        is_mail = isinstance(subject, Record) and subject.queued and subject.to == PERSON
+        is_mail = isinstance(subject, Mail) and subject.queued and subject.to == PERSON
         if is_mail or any(mail.ref == ref_of(subject) for mail in self.team.mail):
             self.link.run(reviewing_calls.mark_read(refs=[ref_of(subject)]), lambda _: None)
 
@@ -117,8 +117,10 @@ class DiffLine(NamedTuple):
 
 
 def ref_of(subject: object) -> str:
+    if isinstance(subject, Record):
+        return subject.ref
     match subject:
-        case Record(ref=ref) | Tie(refs=(ref,)):
+        case Tie(refs=(ref,)):
             return ref
         case Entry(kind=kind, key=ref) if kind != TOLD:
             return ref
@@ -135,7 +137,7 @@ def role_of(subject: object) -> str:
             names = (subject.name,)
         case Tie():
             names = (subject.target, subject.source)
-        case Record() | Entry():
+        case _ if isinstance(subject, Record | Entry):
             names = (subject.role, subject.to)
         case Briefing() | Node() | Conversation() | DiffLine():
             names = (subject.role,)
@@ -145,9 +147,9 @@ def role_of(subject: object) -> str:
 def text_of(subject: object) -> str:
     """What copying a selection gives."""
     match subject:
-        case Record():
+        case Decision():
             return subject.text + (f"\nReason: {subject.reason}" if subject.reason else "")
-        case Entry() | Briefing():
+        case _ if isinstance(subject, Record | Entry | Briefing):
             return subject.text
         case Role() | Node():
             return subject.name

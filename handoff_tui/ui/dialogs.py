@@ -10,7 +10,7 @@ from textual.containers import VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Input, Label
 
-from handoff_tui.protocol.calls import Request
+from handoff_tui.protocol.calls import Call
 from handoff_tui.protocol.shapes import Briefing, Entry
 from handoff_tui.protocol.writing_calls import Noted
 from handoff_tui.ui import clipboard, keys
@@ -105,7 +105,7 @@ class Reader(ModalScreen[None]):
             sheet.add(("Loading…", MUTED))
 
 
-Filled = Callable[[dict[str, str]], Request[Noted] | None]
+Filled = Callable[[dict[str, str]], Call[Noted] | None]
 """Makes the request from a form's answers, unless it has used them itself."""
 
 

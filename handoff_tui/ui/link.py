@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from handoff_tui.errors import HandoffError
 from handoff_tui.protocol import topics
-from handoff_tui.protocol.calls import Request
+from handoff_tui.protocol.calls import Call
 from handoff_tui.protocol.client import HubClient
 from handoff_tui.text import printable
 from handoff_tui.ui.keyboard import Typing
@@ -78,14 +78,14 @@ class Link:
         threading.Thread(target=run, daemon=not lasts).start()
 
     def run(
-        self, request: Request[R], done: Callable[[R], object], failed: Failed | None = None
+        self, request: Call[R], done: Callable[[R], object], failed: Failed | None = None
     ) -> None:
         self.call(request.method, done, failed, **request.parameters)
 
     def get(
         self,
         slot: object,
-        request: Request[R],
+        request: Call[R],
         done: Callable[[R], object],
         failed: Failed | None = None,
     ) -> None:

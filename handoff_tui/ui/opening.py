@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 from rich.text import Text
 
 from handoff_tui.protocol import reviewing_calls, searching_calls, showing_calls, task_calls
-from handoff_tui.protocol.calls import Packed, Request
+from handoff_tui.protocol.calls import Call, Packed
 from handoff_tui.protocol.shapes import Briefing, Entry, Node, Tie
-from handoff_tui.records import Record
+from handoff_tui.records import Record, record_from
 from handoff_tui.ui import keys, live_pane
 from handoff_tui.ui.desk import Desk, Query, ref_of, role_of
 from handoff_tui.ui.dialogs import Reader
@@ -29,7 +29,7 @@ _TIES = {
 
 
 def reader_for(desk: Desk, subject: object) -> Reader | None:
-    def reader(title: str, draw: Callable[[Sheet, R], object], request: Request[R]) -> Reader:
+    def reader(title: str, draw: Callable[[Sheet, R], object], request: Call[R]) -> Reader:
         return Reader(desk, title, draw, partial(desk.link.client.run, request), subject=subject)
 
     team = desk.team
@@ -205,7 +205,7 @@ def help_for(desk: Desk, page: str, commands: dict[str, str]) -> Reader:
 
 
 def _listing(desk: Desk, sheet: Sheet, found: list[Packed[Record]], empty: str = "") -> None:
-    record_lines.listing(sheet, desk.team, map(Record.from_json, found))
+    record_lines.listing(sheet, desk.team, map(record_from, found))
     if not found:
         sheet.hint(empty or "These records are no longer stored.")
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from handoff_tui.protocol import asking_calls
 from handoff_tui.protocol.client import HubClient
-from handoff_tui.records import Record
+from handoff_tui.records import Record, record_from
 from handoff_tui.ui.link import Link, harmless
 
 _KEPT = 50
@@ -112,7 +112,7 @@ class Questions:
         )
         exchange.columns, exchange.cut, exchange.ms = found["columns"], found["cut"], found["ms"]
         exchange.rows = [[*row.values()] if isinstance(row, dict) else row for row in found["rows"]]
-        exchange.sources = [Record.from_json(source) for source in found.get("sources", ())]
+        exchange.sources = [record_from(source) for source in found.get("sources", ())]
         self._tell()
 
     def _failed(self, exchange: Exchange, error: str) -> None:

@@ -13,7 +13,7 @@ from handoff_tui.protocol.shapes import Shape, Tie
 from handoff_tui.protocol.sharing_calls import TeamStatus
 from handoff_tui.protocol.showing_calls import Overview
 from handoff_tui.protocol.task_calls import GitState, Run
-from handoff_tui.records import COORDINATOR, Record
+from handoff_tui.records import COORDINATOR, Decision, Mail, Need, record_from
 from handoff_tui.text import age
 
 _ROLE_COLOURS = (
@@ -107,9 +107,9 @@ class Snapshot:
     """False until the hub has first answered."""
     roles: list[Role] = field(default_factory=list)
     ties: list[Tie] = field(default_factory=list)
-    needs: list[Record] = field(default_factory=list)
-    mail: list[Record] = field(default_factory=list)
-    decisions: list[Record] = field(default_factory=list)
+    needs: list[Need] = field(default_factory=list)
+    mail: list[Mail] = field(default_factory=list)
+    decisions: list[Decision] = field(default_factory=list)
     records: int = 0
     open_needs: int = 0
     wakes_paused: bool = False
@@ -129,10 +129,9 @@ class Snapshot:
         self._give_colours(roles, numbers)
         self.roles = sorted(roles, key=lambda role: role.is_over)
         self.ties = [Tie.from_json(tie) for tie in overview["ties"]]
-        self.needs, self.mail, self.decisions = (
-            [Record.from_json(record) for record in records]
-            for records in (overview["needs"], overview["mail"], overview["decisions"])
-        )
+        self.needs = [*map(Need.from_json, overview["needs"])]
+        self.mail = [m for m in map(record_from, overview["mail"]) if isinstance(m, Mail)]
+        self.decisions = [*map(Decision.from_json, overview["decisions"])]
         self.records, self.open_needs = overview["records"], overview["open_needs"]
         self.wakes_paused = overview["wakes_paused"]
         self.recording_stopped = overview["recording_stopped"]

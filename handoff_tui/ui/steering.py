@@ -5,9 +5,9 @@ from textual.app import App
 from handoff_tui.errors import HandoffError
 from handoff_tui.notes import report
 from handoff_tui.protocol import note_calls, reading_calls, writing_calls
-from handoff_tui.protocol.calls import Request
+from handoff_tui.protocol.calls import Call
 from handoff_tui.protocol.writing_calls import Decided, Noted
-from handoff_tui.records import Record
+from handoff_tui.records import Statement
 from handoff_tui.text import one_line
 from handoff_tui.ui import choices
 from handoff_tui.ui.desk import Desk, ref_of
@@ -15,7 +15,7 @@ from handoff_tui.ui.dialogs import Form, Question
 
 
 def add(app: App[None], desk: Desk, *, is_rule: bool) -> None:
-    def filled(given: dict[str, str]) -> Request[Decided]:
+    def filled(given: dict[str, str]) -> Call[Decided]:
         return writing_calls.decide(
             text=given["text"],
             reason=given["reason"],
@@ -34,11 +34,11 @@ def add(app: App[None], desk: Desk, *, is_rule: bool) -> None:
     app.push_screen(Form(desk, "New rule" if is_rule else "New decision", filled, questions))
 
 
-def edit(app: App[None], desk: Desk, old: Record) -> None:
+def edit(app: App[None], desk: Desk, old: Statement) -> None:
     """The result is the person's own decision, in place of the old one or from the passage."""
     is_passage = old.kind == "passage"
 
-    def filled(given: dict[str, str]) -> Request[Decided]:
+    def filled(given: dict[str, str]) -> Call[Decided]:
         return writing_calls.decide(
             text=given["text"],
             reason=given["reason"],
@@ -46,20 +46,20 @@ def edit(app: App[None], desk: Desk, old: Record) -> None:
             passage=old.ref if is_passage else "",
         )
 
-    why = Question("reason", "Why", old.reason * old.drawn)
+    why = Question("reason", "Why", old.detail * old.is_note)
     questions = [Question("text", "What holds now", old.text), why]
     app.push_screen(Form(desk, f"Edit {old.noun} {old.ref}", filled, questions))
 
 
-def retract(app: App[None], desk: Desk, old: Record) -> None:
-    def filled(given: dict[str, str]) -> Request[Noted]:
+def retract(app: App[None], desk: Desk, old: Statement) -> None:
+    def filled(given: dict[str, str]) -> Call[Noted]:
         return writing_calls.retract(ref=old.ref, why=given["why"])
 
     why = Question("why", f"Why is “{one_line(old.text, 200)}” wrong?")
     app.push_screen(Form(desk, f"Retract {old.noun} {old.ref}", filled, [why]))
 
 
-def confirm(app: App[None], desk: Desk, record: Record) -> None:
+def confirm(app: App[None], desk: Desk, record: Statement) -> None:
     if record.kind == "passage":
         edit(app, desk, record)
     elif record.drawn:

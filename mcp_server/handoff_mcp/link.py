@@ -10,7 +10,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from handoff_tui.clients import surroundings
 from handoff_tui.errors import HandoffError
 from handoff_tui.project import Project
-from handoff_tui.protocol.calls import Request
+from handoff_tui.protocol.calls import Call
 from handoff_tui.protocol.client import HubClient
 
 R = TypeVar("R")
@@ -31,7 +31,7 @@ def client_for(context: Context) -> HubClient:
     return HubClient(Project.find(Path(surroundings.project_folder(os.environ) or ".")), caller)
 
 
-def run(context: Context, request: Request[R]) -> R:
+def run(context: Context, request: Call[R]) -> R:
     try:
         return client_for(context).run(request)
     except HandoffError as error:

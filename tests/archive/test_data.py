@@ -8,7 +8,7 @@ import pytest
 
 from handoff_tui.events import now
 from handoff_tui.graph import writes
-from handoff_tui.records import Record
+from handoff_tui.records import Decision, Need, Request
 from handoff_tui.tasks import lineup
 from tests.support.graph import opened_store, play_history
 from tests.support.transcripts import Transcript
@@ -109,14 +109,11 @@ def test_forgetting_by_role_by_date_and_everything(world):
 def test_retention_frees_disk_and_spares_what_stands(world):
     old = {"at": now() - 40 * 86_400_000, "author": "somebody"}
     with opened_store(world) as store:
-        big = [
-            Record(id=f"r{n}", kind="request", text=os.urandom(15_000).hex(), **old)
-            for n in range(40)
-        ]
+        big = [Request(id=f"r{n}", text=os.urandom(15_000).hex(), **old) for n in range(40)]
         kept = [
-            Record(id="d", kind="decision", subkind="decision", text="stands", **old),
-            Record(id="n", kind="need", status="open", text="open", imported=True, **old),
-            Record(id="new", kind="request", text="recent", at=now(), author="somebody"),
+            Decision(id="d", subkind="decision", text="stands", **old),
+            Need(id="n", status="open", text="open", imported=True, **old),
+            Request(id="new", text="recent", at=now(), author="somebody"),
         ]
         writes.add(store, big + kept)
     before = world.json("size")

@@ -5,7 +5,7 @@ import pytest
 from handoff_tui.errors import HandoffError
 from handoff_tui.events import now
 from handoff_tui.graph import writes
-from handoff_tui.records import Record
+from handoff_tui.records import Decision, Edit
 from tests.support.graph import opened_store
 from tests.support.world import git
 
@@ -210,15 +210,12 @@ def test_a_briefing_after_5000_edits_and_long_decisions_fits_and_counts_the_rest
     author = world.roles()["frontend"]["id"]
     common = {"at": now(), "author": author, "session": frontend.id}
     with opened_store(world) as store:
-        edits = [
-            Record(id=f"e{n}", kind="edit", text="f", path=f"f{n % 50}", **common)
-            for n in range(5000)
-        ]
+        edits = [Edit(id=f"e{n}", text="f", path=f"f{n % 50}", **common) for n in range(5000)]
         long = {"subkind": "decision", "text": "Cache the pages. " * 450}
         long["reason"] = "because it is slow " * 400
         writes.add(
             store,
-            edits + [Record(id=f"d{n}", kind="decision", **long, **common) for n in range(40)],
+            edits + [Decision(id=f"d{n}", **long, **common) for n in range(40)],
         )
 
     start = world.session("newcomer").briefing

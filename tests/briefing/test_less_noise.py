@@ -3,7 +3,7 @@ import pytest
 from handoff_tui.mail.agreement import agree
 from handoff_tui.patches import diff
 from handoff_tui.recording.comment_edits import only_comments
-from handoff_tui.records import Record
+from handoff_tui.records import Decision
 
 PYTHON = 'def f():\n    """One.\n\n' + "    More.\n" * 9 + "    Middle.\n" + "    More.\n" * 9
 PYTHON += '    """\n    sql = """\n    SELECT 1\n    """\n    return "#a"  # why\n'
@@ -56,7 +56,7 @@ def test_an_edit_of_comments_alone_is_told_from_one_of_code(
     ],
 )
 def test_which_decisions_agree(one, other, expected):
-    pair = [Record(id="", kind="decision", at=0, text=text) for text in (one, other)]
+    pair = [Decision(id="", at=0, text=text) for text in (one, other)]
     assert agree(*pair) is agree(*pair[::-1]) is expected
 
 

@@ -17,7 +17,7 @@ from handoff_tui.graph.store import Store
 from handoff_tui.recall import embeddings
 from handoff_tui.recall.indexing import Indexer
 from handoff_tui.recall.record_search import search
-from handoff_tui.records import Record
+from handoff_tui.records import Decision
 from tests.support.waiting import until
 
 
@@ -88,7 +88,7 @@ def test_a_large_graph_is_searched_before_its_indexes_are_built(world, monkeypat
     db = Database(world.project)
     try:
         store = Store(db, world.project.id)
-        writes.add(store, [Record(id=text, kind="decision", at=1, text=text) for text in texts])
+        writes.add(store, [Decision(id=text, at=1, text=text) for text in texts])
         (indexer := Indexer(store)).use(embedder)
         while indexer.step():
             pass

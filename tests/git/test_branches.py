@@ -5,7 +5,7 @@ import shutil
 
 from handoff_tui.events import now
 from handoff_tui.graph import writes
-from handoff_tui.records import Record
+from handoff_tui.records import Edit
 from tests.support.commits import caught_up, commit
 from tests.support.graph import opened_store
 from tests.support.transcripts import Transcript
@@ -86,7 +86,7 @@ def test_only_a_branch_that_was_here_and_left_nothing_is_dropped(world):
     caught_up(world)
     with opened_store(world) as store:
         theirs = {"at": now(), "branch": "of-another-clone", "path": "x.py", "text": "x.py"}
-        writes.add(store, [Record(id="x", kind="edit", patch="@@\n+never_seen = 1", **theirs)])
+        writes.add(store, [Edit(id="x", patch="@@\n+never_seen = 1", **theirs)])
     caught_up(world)
     dropped = "MATCH (n:Record) WHERE n.dropped_at > 0 RETURN n.text ORDER BY n.seq"
     assert world.query(dropped) == [["lost.py"], ["Decided on lost"]]

@@ -8,7 +8,7 @@ from handoff_tui.events import now
 from handoff_tui.git import commits
 from handoff_tui.graph import writes
 from handoff_tui.history import following
-from handoff_tui.records import Record
+from handoff_tui.records import Decision
 from tests.support.graph import opened_store
 from tests.support.world import git
 
@@ -28,7 +28,7 @@ def after_a_glance(follower):
 def test_a_hook_is_let_go_before_a_long_history_is_even_listed(world, monkeypatch):
     listing = commits.reachable
     with opened_store(world) as store:
-        writes.add(store, [Record(id="d", kind="decision", at=now(), text="Cents", branch="main")])
+        writes.add(store, [Decision(id="d", at=now(), text="Cents", branch="main")])
         follower = following.Follower(store, world.project, lambda: None, threading.Event())
         for _ in ("the first look", "a long pull"):
             add_commits(world.root, 1_100)

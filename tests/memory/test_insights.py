@@ -9,7 +9,7 @@ from handoff_tui.graph import analysis, writes
 from handoff_tui.knowledge import insights
 from handoff_tui.knowledge.insights_connection import MOST_STEPS, shortest_path
 from handoff_tui.knowledge.insights_waiting import waited_on
-from handoff_tui.records import Record
+from handoff_tui.records import Need
 from handoff_tui.sessions import roles
 from tests.support.graph import opened_store
 
@@ -66,14 +66,11 @@ def test_the_role_waited_on_has_the_most_roles_behind_it(store):
     ids = [roles.ensure(store, f"role-{number}").id for number in range(10)]
     for seed in range(5):
         waits = networkx.gnm_random_graph(10, 9 + seed, seed, directed=True)
-        need = {"kind": "need", "at": 1, "text": "x", "status": "open"}
+        need = {"at": 1, "text": "x", "status": "open"}
         store.db.write("MATCH (n:Need) DETACH DELETE n")
         writes.add(
             store,
-            [
-                Record(id=f"{a}-{b}", author=ids[a], recipient=ids[b], **need)
-                for a, b in waits.edges
-            ],
+            [Need(id=f"{a}-{b}", author=ids[a], recipient=ids[b], **need) for a, b in waits.edges],
         )
         first, *others = waited_on(store, [])
         behind = networkx.transitive_closure(waits, reflexive=None).in_degree

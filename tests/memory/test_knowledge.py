@@ -5,7 +5,7 @@ import pytest
 from handoff_tui.errors import HandoffError
 from handoff_tui.graph.entity_keys import entity_stem
 from handoff_tui.recall.naming import named_in
-from handoff_tui.records import Record
+from handoff_tui.records import Request
 from tests.support.models import StubClaude, reply
 from tests.support.waiting import until
 from tests.support.world import World, make_repository
@@ -62,7 +62,7 @@ def test_rules_find_paths_identifiers_and_known_names():
         "See https://example.com/a_b.html and/or commit 3fa9c01. Retry policies stay.\n"
         "```\nnot_this = 1\n```"
     )
-    assert named_in(Record(id="", kind="request", at=0, text=text), {"retrypolicy"}) == {
+    assert named_in(Request(id="", at=0, text=text), {"retrypolicy"}) == {
         "api/cart.py": "file",
         **dict.fromkeys(
             ("total", "parseCart", "MAX_ITEMS", "GET /cart/{id}", "Retry policies"), "identifier"

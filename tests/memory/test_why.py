@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from handoff_tui.clients.claude.tools import changes_of
 from handoff_tui.history import tracing
 from handoff_tui.patches import diff
-from handoff_tui.records import Record
+from handoff_tui.records import Edit
 
 
 def author_of(lines, index, edits):
@@ -22,7 +22,7 @@ def edits_through(*versions):
 
 
 def edit(number, patch):
-    return Record(id=str(number), kind="edit", at=number, text="f", patch=patch)
+    return Edit(id=str(number), at=number, text="f", patch=patch)
 
 
 def authors(lines, edits):

@@ -7,7 +7,7 @@ from handoff_tui.notes.commit_messages import commit_messages
 from handoff_tui.prose import cues
 from handoff_tui.prose.cutting import LONGEST, cut
 from handoff_tui.reasons.proposals import proposal_in, says_nothing
-from handoff_tui.records import Record
+from handoff_tui.records import Request
 
 WHY = "Prices are whole cents because floats lost a cent on every third refund that we checked."
 
@@ -72,12 +72,12 @@ def test_an_order_or_a_report_is_no_passage_but_a_reason_is():
 
 @pytest.mark.parametrize("text", ["yes", "1", "ok do 2 and 3", "/simplify", "Yes please!", "B"])
 def test_requests_that_say_nothing(text):
-    assert says_nothing(Record(id="r", kind="request", at=0, text=text, origin="person"))
+    assert says_nothing(Request(id="r", at=0, text=text, origin="person"))
 
 
 def test_requests_that_speak_for_themselves():
     for text in ("Store prices as cents", "yes, but keep the old refund column for a month"):
-        assert not says_nothing(Record(id="r", kind="request", at=0, text=text, origin="person"))
+        assert not says_nothing(Request(id="r", at=0, text=text, origin="person"))
 
 
 def test_the_proposal_is_the_item_that_was_picked_or_else_the_offer():

@@ -7,7 +7,7 @@ from handoff_tui.database.connection import Database
 from handoff_tui.graph import learned, sessions, writes
 from handoff_tui.graph.session import Session
 from handoff_tui.graph.store import Store
-from handoff_tui.records import Record
+from handoff_tui.records import TYPES
 from handoff_tui.sessions import roles, roster
 
 NOW = 1_773_498_600_000  # 2026-03-14 14:30 UTC
@@ -42,9 +42,8 @@ class History:
             "need": {"status": "open"},
             "message": {"subkind": "message", "status": "delivered"},
         }[kind]
-        return Record(
+        return TYPES[kind](
             id=f"{kind} {role} {minutes} {text}"[:200],
-            kind=kind,
             at=ago(minutes),
             text=text,
             author=roles.ensure(self.store, role).id,

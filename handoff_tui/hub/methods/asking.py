@@ -14,7 +14,7 @@ from handoff_tui.hub.methods import writing
 from handoff_tui.hub.registry import Call, serves
 from handoff_tui.protocol import asking_calls as calls
 from handoff_tui.protocol.calls import pack_all
-from handoff_tui.records import Record
+from handoff_tui.records import Message, Record
 from handoff_tui.sessions import roles
 
 
@@ -85,7 +85,7 @@ def _pass_on(hub: Hub, call: Call, role: Role, question: str) -> Answer | None:
     sent = writing.send(hub, call, role=role.name, text=text)
     hub.changed()
     note = f"{role.name} is live, so it was asked. {sent['note']} Its answer comes as a message."
-    return Answer(answer=note, via="live", sources=[*map(Record.from_json, sent["records"])])
+    return Answer(answer=note, via="live", sources=[*map(Message.from_json, sent["records"])])
 
 
 def _shown(hub: Hub, call: Call, answer: Answer) -> calls.Answered:

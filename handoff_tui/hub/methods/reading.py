@@ -15,7 +15,7 @@ from handoff_tui.hub.registry import Call, serves
 from handoff_tui.protocol import reading_calls as calls
 from handoff_tui.protocol.calls import Packed, pack, pack_all, pack_any
 from handoff_tui.reasons.explanation import explain
-from handoff_tui.records import Kind, Record
+from handoff_tui.records import Decision, Kind, Record, Request
 from handoff_tui.redaction import redact
 from handoff_tui.sessions import roles
 from handoff_tui.team import joining
@@ -68,13 +68,13 @@ def show(hub: Hub, call: Call, *, ref: str) -> calls.Shown:
         decisions, *_, request = explain(hub.store, record)
         record = reads.with_patch(hub.store, record)
     else:
-        request, decisions = reads.by_id(hub.store, record.request), []
+        request, decisions = reads.one(hub.store, Request, record.request), []
     call.shows(pack_all([record, *decisions]))
     return {"record": pack(record), "request": pack_any(request), "decisions": pack_all(decisions)}
 
 
 @serves(calls.conventions)
-def conventions(hub: Hub, call: Call, *, role: str = "") -> list[Packed[Record]]:
+def conventions(hub: Hub, call: Call, *, role: str = "") -> list[Packed[Decision]]:
     call.shows(found := pack_all(reads.conventions(hub.store, roles.id_of(hub.store, role))))
     return found
 

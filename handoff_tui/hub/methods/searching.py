@@ -10,7 +10,7 @@ from handoff_tui.hub.core import Hub
 from handoff_tui.hub.registry import Call, serves
 from handoff_tui.protocol import searching_calls as calls
 from handoff_tui.protocol.calls import Packed, pack, pack_all
-from handoff_tui.records import Kind, Record
+from handoff_tui.records import Decision, Kind
 from handoff_tui.sessions import roles
 from handoff_tui.text import check_query
 
@@ -55,7 +55,7 @@ def search(
 
 
 @serves(calls.timeline)
-def timeline(hub: Hub, call: Call, *, topic: str, at: int = 0) -> list[Packed[Record]]:
+def timeline(hub: Hub, call: Call, *, topic: str, at: int = 0) -> list[Packed[Decision]]:
     check_query(topic)
     if not topic.strip():
         raise HandoffError("Name a topic, such as `prices`, or a decision's ref.")

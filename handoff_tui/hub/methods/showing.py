@@ -21,7 +21,7 @@ from handoff_tui.knowledge import walking
 from handoff_tui.protocol import showing_calls as calls
 from handoff_tui.protocol.calls import Packed, pack, pack_all, pack_any
 from handoff_tui.protocol.shapes import Briefing
-from handoff_tui.records import ANYONE, COORDINATOR, PERSON, Record
+from handoff_tui.records import ANYONE, COORDINATOR, PERSON, Decision, Message, Record, record_from
 from handoff_tui.sessions import roles
 from handoff_tui.text import one_line
 
@@ -86,13 +86,14 @@ def handoffs(
 @serves(calls.record_in_full)
 def record_in_full(hub: Hub, call: Call, *, ref: str) -> calls.InFull:
     store, shown = hub.store, reading.show(hub, call, ref=ref)
-    record = Record.from_json(shown["record"])
+    record = record_from(shown["record"])
+    cited = [shown["record"]["reply_to"], *shown["record"]["cites"]]
     learners = log_reads.learners(store, record.id)
     return {
         **shown,
-        "replaces": pack_any(reads.by_id(store, record.replaces)),
-        "successor": pack_any(reads.successor(store, record) if record.valid_to else None),
-        "cites": pack_all(reads.by_ids(store, [record.reply_to, *record.cites])),
+        "replaces": pack_any(reads.one(store, Decision, shown["record"]["replaces"])),
+        "successor": pack_any(reads.successor(store, record)),
+        "cites": pack_all(reads.by_ids(store, cited)),
         "paths": reads.paths_edited_for(store, [record.id])[:RECENT],
         "learners": [(store.name_of(role), at, via) for role, at, via in learners],
     }
@@ -109,7 +110,7 @@ def briefing_text(hub: Hub, call: Call, *, briefing: str) -> Packed[Briefing]:
 
 
 @serves(calls.mail_for_person)
-def mail_for_person(hub: Hub, call: Call) -> list[Packed[Record]]:
+def mail_for_person(hub: Hub, call: Call) -> list[Packed[Message]]:
     person = roles.find(hub.store, PERSON)
     return pack_all(log_reads.sent_to(hub.store, person.id, RECENT) if person else [])
 

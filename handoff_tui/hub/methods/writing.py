@@ -11,7 +11,7 @@ from handoff_tui.mail import authoring, receipts
 from handoff_tui.mail.agreement import agree
 from handoff_tui.protocol import writing_calls as calls
 from handoff_tui.protocol.calls import Packed, pack, pack_all
-from handoff_tui.records import ANYONE, PERSON, Record
+from handoff_tui.records import ANYONE, PERSON, Decision, Mail
 from handoff_tui.sessions import roles
 
 
@@ -34,7 +34,7 @@ def decide(
     if passage.strip():
         said, text, reason = authoring.from_passage(hub.store, passage, text, reason)
 
-    def write() -> Record:
+    def write() -> Decision:
         author, member = hub.callers.identify(call.caller)
         folder = member.session.worktree if member else call.folder
         decision = authoring.decide(
@@ -60,7 +60,7 @@ def decide(
     decision = hub.on_lane(write)
     alike = (*hub.memory.decisions.resembling(decision), *reads.on_same_topic(hub.store, decision))
     similar = list({record.id: record for record in alike}.values())[:3]
-    note = receipts.decided(decision, reads.by_id(hub.store, decision.replaces), similar)
+    note = receipts.decided(decision, reads.one(hub.store, Decision, decision.replaces), similar)
     call.shows(pack_all(r for r in similar if not agree(r, decision)), whole=False)
     return {"record": pack(decision), "similar": pack_all(similar), "note": note}
 
@@ -132,6 +132,6 @@ def pause_wakes(hub: Hub, call: Call, *, paused: bool) -> calls.Paused:
 
 
 @serves(calls.take_own_mail, on_lane=True, writes=True)
-def take_own_mail(hub: Hub, call: Call) -> list[Packed[Record]]:
+def take_own_mail(hub: Hub, call: Call) -> list[Packed[Mail]]:
     hub.mailbox.drop(mail := hub.overview.persons_mail())
     return pack_all(replace(record, queued=False) for record in mail)

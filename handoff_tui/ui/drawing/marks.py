@@ -6,7 +6,7 @@ from typing import NamedTuple
 from rich.text import Text
 
 from handoff_tui import refs
-from handoff_tui.records import COORDINATOR, KINDS, Record
+from handoff_tui.records import COORDINATOR, KINDS, Branched, Mail, Record, Statement
 from handoff_tui.shortening import PAST_ROLE, quoted_title
 from handoff_tui.ui.drawing.sheet import MUTED
 from handoff_tui.ui.state import Role, Snapshot
@@ -77,7 +77,7 @@ def mark_of(kind: str, role: str = "", detail: str = "") -> Mark:
 
 
 def mark_of_record(record: Record) -> Mark:
-    return mark_of(record.kind, record.role, "note" if record.drawn else record.subkind)
+    return mark_of(record.kind, record.role, "note" if record.is_note else record.subkind)
 
 
 def mood_of(role: Role) -> Mood:
@@ -103,12 +103,14 @@ def between(team: Snapshot, source: str, target: str) -> Text:
 
 def standing(record: Record) -> tuple[str, str]:
     """What has become of a record, in a word."""
-    if record.closed_how:
-        return record.closed_how, "red"
-    if record.muted:
-        return "muted", "yellow"
-    if record.dropped_at and not record.status:
-        return "never merged", "red"
+    if isinstance(record, Statement) and (record.closed or record.muted):
+        return (record.closed_how, "red") if record.closed else ("muted", "yellow")
+    if not isinstance(record, Mail):
+        return (
+            ("never merged", "red")
+            if isinstance(record, Branched) and record.dropped_at
+            else ("", MUTED)
+        )
     colours = {"open": "yellow", "queued": "yellow", "unread": "bold blue", "resolved": "green"}
     return record.status, colours.get(record.status, MUTED)
 

@@ -1,10 +1,12 @@
 """What is remembered: each rule, decision, note and passage with its source and its use."""
 
+from dataclasses import replace
+
 from rich.text import Text
 
 from handoff_tui.prose.headlines import headline
 from handoff_tui.prose.sources import origin_of
-from handoff_tui.records import PERSON, Record
+from handoff_tui.records import PERSON, Record, Statement
 from handoff_tui.shortening import short_path, unmarked
 from handoff_tui.ui.drawing import record_lines
 from handoff_tui.ui.drawing.marks import mark_of, mark_of_record, name, standing, with_names
@@ -15,19 +17,24 @@ from handoff_tui.ui.state import Snapshot
 def group_of(record: Record) -> str:
     if record.kind == "passage":
         return "Passages"
-    return "Rules" if record.subkind == "convention" else "Notes" if record.drawn else "Decisions"
+    return "Rules" if record.subkind == "convention" else "Notes" if record.is_note else "Decisions"
 
 
-def kept(sheet: Sheet, team: Snapshot, record: Record, *, told: int, is_new: bool) -> None:
+def kept(
+    sheet: Sheet, team: Snapshot, record: Record, *, told: int, is_new: bool, as_it_stood: bool
+) -> None:
     sheet.gap()
     start, mark = len(sheet.lines), mark_of_record(record)
     left: list[Part] = [mark.part, (f"{record.ref} ", MUTED), _source(team, record)]
     use = (f"told {told}×", "blue") if told else ("not told yet", MUTED)
     right: list[Part] = [(" NEW ", "bold reverse cyan"), " "] if is_new else []
-    right += [standing(record), " "] * bool(standing(record)[0])
-    right += [use] * bool(told or not record.muted)
+    state, shown = standing(record), record
+    if as_it_stood and isinstance(record, Statement) and record.closed:
+        state, shown = (f"({record.closed_how} since)", MUTED), replace(record, valid_to=None)
+    right += [state, " "] * bool(state[0])
+    right += [use] * bool(told or state[0] != "muted")
     sheet.add(spread(sheet.width, left, right))
-    record_lines.gist(sheet, record, 3)
+    record_lines.gist(sheet, shown, 3)
     sheet.mark(record.ref, record, start)
 
 
@@ -39,7 +46,7 @@ def episode(sheet: Sheet, team: Snapshot, record: Record) -> None:
         sheet.add(lead, short_path(flat(record.path), sheet.width - lead.cell_len))
     else:
         sheet.paragraph((flat(headline(record)), "bold"), lead=lead, most=2)
-    if record.outcome:
+    if record.kind == "request" and record.outcome:
         sheet.paragraph((flat(unmarked(record.outcome)), MUTED), lead=" " * len(lead), most=2)
     sheet.mark(record.ref, record, start)
 
@@ -65,6 +72,6 @@ def _source(team: Snapshot, record: Record) -> Text:
     noun = record.noun.replace("convention", "rule")
     parts: list[Part] = [(noun, mark_of_record(record).colour)]
     parts += [(" for ", MUTED), name(team, record.to)] * bool(record.to)
-    how = " from " if record.drawn and record.role != PERSON else " by "
+    how = " from " if record.is_note and record.role != PERSON else " by "
     parts += [(how, MUTED), name(team, record.role), (f" {team.when(record.at)}", MUTED)]
     return Text.assemble(*parts)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from handoff_tui.history.answers import lines_named
 from handoff_tui.protocol.searching_calls import Committed, Described, Explained, Found, Why
-from handoff_tui.records import Record
+from handoff_tui.records import Decision, Edit, Passage, record_from
 from handoff_tui.ui.drawing import record_lines
 from handoff_tui.ui.drawing.sheet import MUTED, Part, Sheet, flat, press, spread
 from handoff_tui.ui.state import Snapshot
@@ -17,7 +17,7 @@ def why(sheet: Sheet, team: Snapshot, found: Why) -> None:
     told: set[str] = set()
     for each in found["edits"]:
         _edit(sheet, team, each, told)
-    record_lines.listing(sheet, team, map(Record.from_json, found["decisions"]))
+    record_lines.listing(sheet, team, map(Decision.from_json, found["decisions"]))
     if not commits_first:
         _commits(sheet, team, found["commits"])
     if found["note"]:
@@ -28,9 +28,9 @@ def why(sheet: Sheet, team: Snapshot, found: Why) -> None:
 def hits(sheet: Sheet, team: Snapshot, found: Found) -> None:
     for hit in found["hits"]:
         sheet.gap()
-        record_lines.item(sheet, team, Record.from_json(hit), most=3)
+        record_lines.item(sheet, team, record_from(hit), most=3)
         for passage in hit.get("passages", ()):
-            record_lines.related(sheet, Record.from_json(passage), 2)
+            record_lines.related(sheet, Passage.from_json(passage), 2)
 
 
 def description(sheet: Sheet, found: Described) -> None:
@@ -43,7 +43,7 @@ def description(sheet: Sheet, found: Described) -> None:
 
 
 def _edit(sheet: Sheet, team: Snapshot, each: Explained, told: set[str]) -> None:
-    edit = Record.from_json(each["edit"])
+    edit = Edit.from_json(each["edit"])
     sheet.gap()
     record_lines.item(sheet, team, edit)
     wrote = f"{'wrote' if each['sure'] else 'probably wrote'} {lines_named(each['lines'])}"
@@ -51,10 +51,10 @@ def _edit(sheet: Sheet, team: Snapshot, each: Explained, told: set[str]) -> None
         sheet.paragraph((" · ".join(facts), MUTED), lead="  ")
     reasons = [each["asked"], each["request"], *each["decisions"][:3], each["passage"]]
     for reason in filter(None, reasons):
-        record = Record.from_json(reason)
+        record = record_from(reason)
         # The proposal and the passage are the parts of those answers that matter here.
         if each["passage"] if reason is each["request"] else each["proposal"] or each["passage"]:
-            record = replace(record, outcome="")
+            record = replace(record, outcome="") if record.kind == "request" else record
         record_lines.related(sheet, record, 2, again=reason["id"] in told)
         if reason is each["request"] and each["proposal"] and reason["id"] not in told:
             sheet.paragraph(("accepted ", "dim italic"), flat(each["proposal"]), lead="    ")

@@ -1,7 +1,7 @@
 """Records: in a list, and whole."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 from rich.text import Text
 
@@ -11,7 +11,7 @@ from handoff_tui.prose.headlines import headline
 from handoff_tui.prose.sources import origin_of
 from handoff_tui.protocol.shapes import Briefing, Node
 from handoff_tui.protocol.showing_calls import InFull
-from handoff_tui.records import Record
+from handoff_tui.records import Branched, Decision, Need, Record, Statement, record_from
 from handoff_tui.text import count
 from handoff_tui.ui.drawing.marks import HOW_TOLD, between, mark_of_record, name, standing
 from handoff_tui.ui.drawing.sheet import MUTED, Part, Sheet, flat, spread
@@ -25,8 +25,10 @@ def item(sheet: Sheet, team: Snapshot, record: Record, *, most: int = 2, top: Pa
     start = len(sheet.lines)
     mark = mark_of_record(record)
     who = top or between(team, record.role, record.to)
-    moment = team.age(record.at) if record.status == "open" else team.when(record.at)
-    noun = (f"{record.noun} from " * record.drawn, MUTED)
+    moment = (
+        team.age(record.at) if record.kind == "need" and not record.closed else team.when(record.at)
+    )
+    noun = (f"{record.noun} from " * record.is_note, MUTED)
     right = [standing(record), (f" {moment}", MUTED)]
     sheet.add(spread(sheet.width, [mark.part, (f"{record.ref} ", MUTED), noun, who], right))
     gist(sheet, record, most)
@@ -35,13 +37,14 @@ def item(sheet: Sheet, team: Snapshot, record: Record, *, most: int = 2, top: Pa
 
 def gist(sheet: Sheet, record: Record, most: int) -> None:
     sheet.paragraph((flat(headline(record)), _style(record)), lead="  ", most=most)
-    if record.drawn:
-        return _quote(sheet, record, "  ", most)
-    because = f"{record.closed_how} because" if record.reason == record.closed_why else "because"
-    for word, text in ((because, record.reason), (record.status, record.resolution)):
-        if text:
-            sheet.paragraph((f"{word} ", "dim italic"), (flat(text), MUTED), lead="  ", most=most)
-    return None
+    if record.kind == "decision" and record.drawn:
+        _quote(sheet, record, "  ", most)
+    elif isinstance(record, Decision | Need) and record.detail:
+        how = record.ending.how if record.ending and record.ending.why == record.detail else ""
+        word = how if record.kind == "need" else f"{how} because".strip()
+        sheet.paragraph(
+            (f"{word} ", "dim italic"), (flat(record.detail), MUTED), lead="  ", most=most
+        )
 
 
 def listing(sheet: Sheet, team: Snapshot, records: Iterable[Record]) -> None:
@@ -52,27 +55,16 @@ def listing(sheet: Sheet, team: Snapshot, records: Iterable[Record]) -> None:
 
 def whole(sheet: Sheet, team: Snapshot, shown: InFull) -> None:
     """What the hub's `record_in_full` returns."""
-    record = Record.from_json(shown["record"])
+    record = record_from(shown["record"])
     mark = mark_of_record(record)
     who = between(team, record.role, record.to)
     left: list[Part] = [mark.part, (f"{record.noun} {record.ref}  ", mark.colour), who]
     sheet.add(spread(sheet.width, left, [standing(record), (f" {team.when(record.at)}", MUTED)]))
     sheet.gap()
     written(sheet, record.text, _style(record, "bold" if len(record.text) < 300 else "none"))
-    facts = [record.op, record.branch and f"on {record.branch}", record.inferred and "inferred"]
-    facts += [record.topic and f"topic: {record.topic}", record.imported and "imported"]
-    if any(facts):
-        sheet.paragraph((" · ".join(str(fact) for fact in facts if fact), MUTED))
-    closing = f"{(record.closed_how or record.status).title()} by {record.closed_by}"
-    for title, text in (
-        ("In the session's words", record.quote and f"“{record.quote}”"),
-        ("Reason", record.reason * (record.reason != record.quote)),
-        ("Told when asked to", "\n".join(record.when)),
-        ("Not told, as", record.muted),
-        ("Outcome", record.outcome),
-        (closing, record.closed_why or record.resolution),
-        ("Files", "\n".join(record.files or shown["paths"])),
-    ):
+    if facts := _facts(record):
+        sheet.paragraph((" · ".join(facts), MUTED))
+    for title, text in _sections(record, shown["paths"]):
         if text:
             sheet.heading(title)
             _markdown(sheet, text) if title == "Outcome" else sheet.paragraph(text)
@@ -83,11 +75,11 @@ def whole(sheet: Sheet, team: Snapshot, shown: InFull) -> None:
         ("Refers to", shown["cites"]),
         ("Request", [shown["request"]]),
     ):
-        if found := [Record.from_json(each) for each in others if each and each["text"]]:
+        if found := [record_from(each) for each in others if each and each["text"]]:
             sheet.heading(title)
             for other in found:
                 related(sheet, other)
-    if record.patch:
+    if record.kind == "edit" and record.patch:
         from handoff_tui.ui.drawing import code  # Pygments is slow to load
 
         sheet.heading("Diff")
@@ -96,6 +88,30 @@ def whole(sheet: Sheet, team: Snapshot, shown: InFull) -> None:
         sheet.heading("Who was told")
     for role, at, via in shown["learners"]:
         sheet.add((f"{team.when(at)} ", MUTED), name(team, role), f" {HOW_TOLD.get(via, via)}")
+
+
+def _facts(record: Record) -> list[str]:
+    facts = [record.op, "inferred" * record.inferred] if record.kind == "edit" else []
+    if isinstance(record, Branched) and record.branch:
+        facts.insert(1, f"on {record.branch}")
+    if record.kind == "decision" and record.topic:
+        facts.append(f"topic: {record.topic}")
+    return [*filter(None, [*facts, "imported" * record.imported])]
+
+
+def _sections(record: Record, paths: Sequence[str]) -> Iterator[tuple[str, str]]:
+    if record.kind == "decision":
+        yield "In the session's words", record.quote and f"“{record.quote}”"
+        yield "Reason", record.reason * (record.reason != record.quote)
+        yield "Told when asked to", "\n".join(record.when)
+    if isinstance(record, Statement):
+        paths = record.files
+        yield "Not told, as", record.muted
+    if record.kind == "request":
+        yield "Outcome", record.outcome
+    if ending := record.ending:
+        yield f"{ending.how.title()} by {ending.by}", ending.why
+    yield "Files", "\n".join(paths)
 
 
 def briefing(sheet: Sheet, team: Snapshot, told: Briefing) -> None:
@@ -125,13 +141,13 @@ def related(
     written(sheet, text, _style(record), lead=lead, most=12)
     if record.kind == "passage":
         sheet.paragraph((origin_of(record), "dim italic"), lead=" " * lead.cell_len)
-    if record.drawn:
+    if record.kind == "decision" and record.drawn:
         _quote(sheet, record, " " * lead.cell_len, 6)
-    elif record.reason:
+    elif record.kind == "decision" and record.reason:
         sheet.paragraph(
             ("because ", "dim italic"), record.reason, lead=" " * lead.cell_len, most=12
         )
-    if record.outcome:
+    if record.kind == "request" and record.outcome:
         start = len(sheet.lines)
         sheet.add(" " * (indent + 2), ("it answered", "dim italic"))
         _markdown(sheet, record.outcome, indent + 2)
@@ -154,7 +170,7 @@ def written(sheet: Sheet, text: str, style: str, *, lead: Part = "", most: int =
     return None
 
 
-def _quote(sheet: Sheet, note: Record, lead: str, most: int) -> None:
+def _quote(sheet: Sheet, note: Decision, lead: str, most: int) -> None:
     if note.quote and note.quote != note.text:
         sheet.paragraph((f"“{flat(note.quote)}”", "dim italic"), lead=lead, most=most)
 
@@ -174,4 +190,4 @@ def _markdown(sheet: Sheet, text: str, indent: int = 0) -> None:
 
 
 def _style(record: Record, otherwise: str = "none") -> str:
-    return "dim strike" if record.closed_how else otherwise
+    return "dim strike" if isinstance(record, Statement) and record.closed else otherwise

@@ -5,7 +5,7 @@ from rich.text import Text
 from handoff_tui.prose.headlines import asked
 from handoff_tui.prose.pastes import gist
 from handoff_tui.protocol.reviewing_calls import Listed, Replay, Turn
-from handoff_tui.records import Record
+from handoff_tui.records import Decision
 from handoff_tui.shortening import own_role, short_path
 from handoff_tui.text import count
 from handoff_tui.ui.drawing import record_lines
@@ -33,7 +33,7 @@ def turn(sheet: Sheet, shown: Turn, *, prompt_lines: int, instead: Part = "") ->
         prose.markdown(sheet, request["outcome"])
     if shown["decisions"] or shown["paths"]:
         sheet.gap()
-    for decision in map(Record.from_json, shown["decisions"]):
+    for decision in map(Decision.from_json, shown["decisions"]):
         text_of = (flat(decision.text), "dim strike" if decision.closed else "green")
         reason = (f"  {flat(decision.reason)}", MUTED)
         lead = Text.assemble(mark_of_record(decision).part, (f"{decision.ref} ", MUTED))

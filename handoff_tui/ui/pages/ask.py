@@ -9,7 +9,7 @@ from textual.containers import Vertical
 from textual.widgets import TextArea
 
 from handoff_tui.protocol import asking_calls
-from handoff_tui.protocol.calls import Request
+from handoff_tui.protocol.calls import Call
 from handoff_tui.text import printable
 from handoff_tui.ui import clipboard, keys
 from handoff_tui.ui.desk import Desk, Open
@@ -58,7 +58,7 @@ class AskPage(Page):
         self.questions.listeners.append(self._redraw)
         self._redraw()
 
-    def request(self) -> Request[object]:
+    def request(self) -> Call[object]:
         return asking_calls.saved_questions()
 
     def reload(self) -> None:

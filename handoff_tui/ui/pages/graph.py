@@ -5,7 +5,7 @@ from typing import ClassVar
 from rich.text import Text
 
 from handoff_tui.protocol import knowing_calls, showing_calls
-from handoff_tui.protocol.calls import Request
+from handoff_tui.protocol.calls import Call
 from handoff_tui.protocol.shapes import TOLD, Briefing, Entry, Node
 from handoff_tui.ui import keys
 from handoff_tui.ui.desk import Desk, Open, ref_of, role_of
@@ -42,7 +42,7 @@ class GraphPage(Browser):
         self._limit = _AT_FIRST
         self._centre: Node | None = None
 
-    def request(self) -> Request[object]:
+    def request(self) -> Call[object]:
         if self.view == "knowledge":
             return knowing_calls.knowledge()
         if self.view == "insights":

@@ -8,9 +8,9 @@ from typing import ClassVar
 from rich.text import Text
 
 from handoff_tui.protocol import showing_calls, topics
-from handoff_tui.protocol.calls import Request
+from handoff_tui.protocol.calls import Call
 from handoff_tui.protocol.shapes import Briefing
-from handoff_tui.records import Record
+from handoff_tui.records import Message, Need, record_from
 from handoff_tui.text import count
 from handoff_tui.ui import keys
 from handoff_tui.ui.drawing import record_lines
@@ -44,7 +44,7 @@ class HandoffsPage(Browser):
         "told": "Briefings",
     }
 
-    def request(self) -> Request[object]:
+    def request(self) -> Call[object]:
         return showing_calls.handoffs(view=self.view)
 
     def watched(self) -> Iterable[str]:
@@ -68,25 +68,25 @@ class HandoffsPage(Browser):
     def _learned(self, sheet: Sheet) -> None:
         team = self.desk.team
         for lesson in self.found:
-            record, via = Record.from_json(lesson["record"]), lesson["via"]
+            record, via = record_from(lesson["record"]), lesson["via"]
             if not self.keeps(record, lesson["learner"], via):
                 continue
             sheet.gap()
             start, mark = len(sheet.lines), MARKS.get(via, MARKS["told"])
             verb = " was corrected on " if via == "correction" else " learned "
-            noun = f"{record.noun} " * record.drawn
+            noun = f"{record.noun} " * record.is_note
             line = Text.assemble(mark.part, name(team, lesson["learner"]), verb, noun, record.ref)
             line = Text.assemble(line, " from ", name(team, record.role))
             if via != "correction" and sheet.width >= 70:
                 line.append(f" {HOW_TOLD.get(via, via)}", MUTED)
             sheet.add(spread(sheet.width, [line], [(team.when(lesson["at"]), MUTED)]))
-            if via == "correction":
+            if via == "correction" and record.kind == "decision":
                 record = replace(record, reason=record.closed_why)
             record_lines.gist(sheet, record, 2)
             sheet.mark(f"{lesson['learner']} {record.ref} {lesson['at']}", record, start)
 
     def _needs(self, sheet: Sheet) -> None:
-        needs = [need for need in map(Record.from_json, self.found) if self.keeps(need)]
+        needs = [need for need in map(Need.from_json, self.found) if self.keeps(need)]
         for title, closed in (("Open, oldest first", False), ("Closed", True)):
             if group := [need for need in needs if need.closed == closed]:
                 sheet.heading(title)
@@ -95,7 +95,7 @@ class HandoffsPage(Browser):
 
     def _conversations(self, sheet: Sheet) -> None:
         team, pairs = self.desk.team, defaultdict(list)
-        for message in filter(self.keeps, map(Record.from_json, self.found)):
+        for message in filter(self.keeps, map(Message.from_json, self.found)):
             pairs[min(message.role, message.to), max(message.role, message.to)].append(message)
         for (one, other), messages in pairs.items():
             sheet.heading(Text.assemble(name(team, one), (" and ", MUTED), name(team, other)))

@@ -4,7 +4,7 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 
 from handoff_tui.protocol import showing_calls
-from handoff_tui.protocol.calls import Request
+from handoff_tui.protocol.calls import Call
 from handoff_tui.tasks import review_wording
 from handoff_tui.ui import keys
 from handoff_tui.ui.desk import Desk
@@ -40,7 +40,7 @@ class HomePage(Page):
         yield Vertical(self.team_view, self._answers[1], self.log_view, id="left")
         yield Vertical(self._answers[0], self.standing, self.ask_pane, id="right")
 
-    def request(self) -> Request[object]:
+    def request(self) -> Call[object]:
         return (
             showing_calls.log_page(only=self.only)
             if self.log_view.has_focus

@@ -3,7 +3,7 @@
 from textual.app import ComposeResult
 
 from handoff_tui.protocol import showing_calls
-from handoff_tui.protocol.calls import Request
+from handoff_tui.protocol.calls import Call
 from handoff_tui.protocol.shapes import Entry
 from handoff_tui.ui import keys
 from handoff_tui.ui.desk import Desk
@@ -23,7 +23,7 @@ class LogPage(Page):
     def compose(self) -> ComposeResult:
         yield self.log_view
 
-    def request(self) -> Request[object]:
+    def request(self) -> Call[object]:
         return showing_calls.log_page(only=self.only)
 
     def reload(self) -> None:

@@ -1,7 +1,6 @@
 """Memory: all that sessions can be told, now or as it stood, and the place to steer it."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from typing import ClassVar
 
 from rich.text import Text
@@ -10,9 +9,9 @@ from textual.app import App
 from handoff_tui.clients.model import environment
 from handoff_tui.notes import report
 from handoff_tui.protocol import note_calls, showing_calls, topics
-from handoff_tui.protocol.calls import Request
+from handoff_tui.protocol.calls import Call
 from handoff_tui.protocol.knowing_calls import Remembered
-from handoff_tui.records import PERSON, Record
+from handoff_tui.records import PERSON, Record, Statement, record_from
 from handoff_tui.ui import keys, steering
 from handoff_tui.ui.desk import Desk
 from handoff_tui.ui.drawing import memory_lines
@@ -56,7 +55,7 @@ class MemoryPage(Browser):
         self._seen: int | None = None
         """What was new when the page came into view stays marked until it is left."""
 
-    def request(self) -> Request[object]:
+    def request(self) -> Call[object]:
         return showing_calls.memory_page(view=self.view, at=self.at, only=self.only)
 
     def reload(self) -> None:
@@ -153,7 +152,7 @@ class MemoryPage(Browser):
     def _draw_kept(self, sheet: Sheet, items: list[Remembered]) -> None:
         groups: dict[str, list[tuple[Remembered, Record]]] = {title: [] for title in _GROUPS}
         for item in items:
-            record = Record.from_json(item["record"] or {})
+            record = record_from(item["record"] or {})
             is_fact = item["text"].endswith(f"(from {record.ref})")
             group = "Facts" if is_fact else memory_lines.group_of(record)
             groups[group if self.view == "semantic" else _GROUPS[0]].append((item, record))
@@ -168,16 +167,21 @@ class MemoryPage(Browser):
                 self._draw_sentences(sheet, [item for item, _ in members])
                 continue
             for _, record in members:
-                if record.closed_how and self.view != "told":
-                    record = replace(record, closed_how="", status=f"({record.closed_how} since)")
                 told, is_new = self.found["told"].get(record.id, 0), record.seq > seen
-                is_new = is_new and (record.drawn or record.role != PERSON)
-                memory_lines.kept(sheet, self.desk.team, record, told=told, is_new=is_new)
+                is_new = is_new and (record.is_note or record.role != PERSON)
+                memory_lines.kept(
+                    sheet,
+                    self.desk.team,
+                    record,
+                    told=told,
+                    is_new=is_new,
+                    as_it_stood=self.view != "told",
+                )
 
     def _draw_sentences(self, sheet: Sheet, items: list[Remembered]) -> None:
         team, titled = self.desk.team, ""
         for item in items:
-            record = Record.from_json(item["record"]) if item["record"] else None
+            record = record_from(item["record"]) if item["record"] else None
             if record and self.view == "episodic" and record.role in team.titles:
                 if titled != (titled := record.role):
                     sheet.heading((f"○ {team.titles[titled]}", "italic blue"))
@@ -202,9 +206,9 @@ class MemoryPage(Browser):
             self.main.border_subtitle = Text(report.spending(state), MUTED)
             self.main.redraw()
 
-    def _steer(self, how: Callable[[App[None], Desk, Record], None]) -> None:
+    def _steer(self, how: Callable[[App[None], Desk, Statement], None]) -> None:
         record = self.main.subject
-        if not isinstance(record, Record) or record.kind not in ("decision", "passage"):
+        if not isinstance(record, Statement):
             self.desk.complain("Select a rule, decision, note or passage first.")
         elif record.closed:
             self.desk.complain(f"{record.ref} was {record.closed_how}, so it is not told.")

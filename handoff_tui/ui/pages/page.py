@@ -9,7 +9,7 @@ from textual.containers import Container
 
 from handoff_tui import refs
 from handoff_tui.protocol import showing_calls, topics
-from handoff_tui.protocol.calls import Request
+from handoff_tui.protocol.calls import Call
 from handoff_tui.protocol.shapes import Briefing
 from handoff_tui.records import Record
 from handoff_tui.ui.desk import Desk, Prompt, ref_of, role_of
@@ -33,7 +33,7 @@ class Page(Container):
         boards = (board for board in self.query(Board) if board.has_focus)
         return next(boards, self.main).subject
 
-    def request(self) -> Request[object]:
+    def request(self) -> Call[object]:
         """What fills the page."""
         raise NotImplementedError
 
@@ -63,7 +63,7 @@ class Page(Container):
         return all(word.lstrip("@") in whole for word in self.only.lower().split())
 
     def keeps(self, record: Record, *more: str) -> bool:
-        return self.matches(record.ref, record.role, record.to, record.text, record.reason, *more)
+        return self.matches(record.ref, record.role, record.to, record.text, record.detail, *more)
 
     def turn_to(self, role: str) -> None:
         """Only the review is of one role."""

@@ -4,9 +4,9 @@ from rich.text import Text
 from textual.app import ComposeResult
 
 from handoff_tui.protocol import reviewing_calls, topics, writing_calls
-from handoff_tui.protocol.calls import Request
+from handoff_tui.protocol.calls import Call
 from handoff_tui.protocol.reviewing_calls import Review
-from handoff_tui.records import Record
+from handoff_tui.records import record_from
 from handoff_tui.shortening import short_path
 from handoff_tui.tasks import review_wording
 from handoff_tui.text import count
@@ -48,7 +48,7 @@ class ReviewPage(Page):
         yield self.diff
         yield self.why
 
-    def request(self) -> Request[Review]:
+    def request(self) -> Call[Review]:
         return reviewing_calls.review(role=self.role)
 
     def turn_to(self, role: str) -> None:
@@ -200,6 +200,6 @@ class ReviewPage(Page):
                 None, [*reason["decisions"], reason["passage"], reason["asked"], reason["request"]]
             ):
                 sheet.gap()
-                record_lines.related(sheet, Record.from_json(record), most=30)
+                record_lines.related(sheet, record_from(record), most=30)
         if not sheet.lines:
             sheet.paragraph(("No recorded edit wrote this: a person or a tool may have.", MUTED))

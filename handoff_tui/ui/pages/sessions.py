@@ -6,7 +6,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 
 from handoff_tui.protocol import reviewing_calls, topics
-from handoff_tui.protocol.calls import Request
+from handoff_tui.protocol.calls import Call
 from handoff_tui.protocol.reviewing_calls import Listed, Replay
 from handoff_tui.shortening import own_role
 from handoff_tui.text import count
@@ -40,7 +40,7 @@ class SessionsPage(Page):
         yield self.main
         yield self.detail
 
-    def request(self) -> Request[list[Listed]]:
+    def request(self) -> Call[list[Listed]]:
         return reviewing_calls.sessions(words=self.only, limit=_LISTED)
 
     def reload(self) -> None:

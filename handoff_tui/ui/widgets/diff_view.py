@@ -7,7 +7,7 @@ from rich.cells import cell_len, chop_cells
 from rich.text import Text
 
 from handoff_tui.protocol.reviewing_calls import File, Review
-from handoff_tui.records import Record
+from handoff_tui.records import Decision
 from handoff_tui.shortening import short_path
 from handoff_tui.tasks import review_wording
 from handoff_tui.ui.desk import DiffLine
@@ -137,7 +137,7 @@ class DiffView(Board):
                 bar, ("› ", "bold blue"), (asked or "Its request is unknown", "bold")
             )
         for decision in (each for each in reason["decisions"] if not each["closed_how"]):
-            mark, because = mark_of_record(Record.from_json(decision)), flat(decision["reason"])
+            mark, because = mark_of_record(Decision.from_json(decision)), flat(decision["reason"])
             text = (flat(decision["text"]), mark.colour)
             return Text.assemble(bar, mark.part, text, (f"  {because}", MUTED))
         outcome = flat(review_wording.said(reason))

@@ -8,7 +8,7 @@ from handoff_tui.prose.headlines import asked
 from handoff_tui.protocol import reading_calls, reviewing_calls, topics
 from handoff_tui.protocol.calls import Packed
 from handoff_tui.protocol.reviewing_calls import Replay
-from handoff_tui.records import Record
+from handoff_tui.records import Record, record_from
 from handoff_tui.tasks import review_wording
 from handoff_tui.text import age
 from handoff_tui.ui.desk import Desk
@@ -53,7 +53,7 @@ class Turns:
     def _fetch_shared(self, role: Role) -> None:
         def take(found: list[Packed[Record]]) -> None:
             if self.role and self.role.id == role.id:
-                self.shared = [Record.from_json(each) for each in reversed(found)]
+                self.shared = [record_from(each) for each in reversed(found)]
                 self._changed()
 
         link = self.desk.link
