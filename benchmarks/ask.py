@@ -14,7 +14,7 @@ from pathlib import Path
 import networkx
 
 from benchmarks import shop_history
-from handoff_tui.clients import model
+from handoff_tui.clients import known
 from handoff_tui.errors import HandoffError
 from handoff_tui.hub import control
 from handoff_tui.project import Project
@@ -50,7 +50,7 @@ def _values(value):
 def score(hub, questions):
     right = 0
     for case in questions:
-        asking = {"question": case["question"], "environment": model.environment()}
+        asking = {"question": case["question"], "environment": known.environment()}
         try:
             found = hub.call("ask", use_saved=False, **asking)
         except HandoffError as error:

@@ -7,7 +7,7 @@ import click
 from handoff_tui.cli.caller import hub
 from handoff_tui.cli.common import TEXT_ARGUMENTS, free_text, json_option, say, say_json
 from handoff_tui.cli.querying import show_rows
-from handoff_tui.clients import model
+from handoff_tui.clients import known
 from handoff_tui.protocol import asking_calls
 from handoff_tui.text import count
 
@@ -23,7 +23,7 @@ def ask(question: tuple[str, ...], role: str, saved: bool, as_json: bool) -> Non
         questions = hub().run(asking_calls.saved_questions())
         return say_json(questions) if as_json else say("\n".join(questions))
     found = hub().run(
-        asking_calls.ask(question=free_text(question), role=role, environment=model.environment()),
+        asking_calls.ask(question=free_text(question), role=role, environment=known.environment()),
         _show_step,
     )
     if as_json:

@@ -4,7 +4,7 @@ import click
 
 from handoff_tui.cli.caller import hub
 from handoff_tui.cli.common import json_option, report, say, say_json
-from handoff_tui.clients import model
+from handoff_tui.clients import known
 from handoff_tui.knowledge import entity_wording, insights_wording
 from handoff_tui.protocol import knowing_calls
 from handoff_tui.protocol.calls import Call
@@ -39,7 +39,7 @@ def knowledge(
     if request:
         return report(hub().run(request), as_json)
     if extract:
-        extracted = hub().run(knowing_calls.extract_knowledge(environment=model.environment()))
+        extracted = hub().run(knowing_calls.extract_knowledge(environment=known.environment()))
         report(extracted, as_json)
         budget = extracted["budget"]
     else:

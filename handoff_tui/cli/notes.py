@@ -7,7 +7,7 @@ import click
 from handoff_tui.cli.caller import hub
 from handoff_tui.cli.common import json_option, report, say, say_json, warn
 from handoff_tui.cli.progress import Progress
-from handoff_tui.clients.model import environment
+from handoff_tui.clients.known import environment
 from handoff_tui.errors import HandoffError
 from handoff_tui.notes import report as wording
 from handoff_tui.protocol import note_calls

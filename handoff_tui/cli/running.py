@@ -171,7 +171,7 @@ def passed_on() -> list[str]:
 
 def set_up(project: Project, clients: list[str]) -> None:
     for client in dict.fromkeys(map(known.named, clients)):
-        if client.setup.is_installed(project):
+        if client.is_installed(project):
             continue
         if client is not known.DEFAULT:  # that changes its home settings, which `init` lists first
             raise HandoffError(

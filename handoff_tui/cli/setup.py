@@ -60,7 +60,7 @@ def init(import_history: bool | None, clients: tuple[str, ...], notes: bool | No
     set_up(project, import_history, clients)
     ask_once(notes)
     chosen = _chosen(clients) or [known.DEFAULT]
-    examples = " or ".join(f"`{client.launcher.example}`" for client in chosen)
+    examples = " or ".join(f"`{client.example}`" for client in chosen)
     say(f"\nReady. Start sessions with a name, such as {examples}, and run `handoff`.")
     say("Sessions that are already running join when you restart them.")
     for client in known.CLIENTS:
@@ -111,7 +111,7 @@ def _chosen(names: Sequence[str]) -> list[Client]:
 
 def _is_installed(client: Client, project: Project) -> bool:
     with contextlib.suppress(HandoffError):  # a broken file of a client that was not asked for
-        return client.setup.is_installed(project)
+        return client.is_installed(project)
     return False
 
 

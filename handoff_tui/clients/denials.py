@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from handoff_tui import locate
-from handoff_tui.clients.fields import dict_of, text_of
+from handoff_tui.clients.fields import dict_at, dict_of, text_of
 from handoff_tui.clients.opencode.places import denied_paths
 
 _OF_OPENCODE = (".opencode", "opencode.json", "opencode.jsonc")
@@ -64,7 +64,7 @@ def _of_claude(settings: str) -> list[str]:
     denied = _texts(dict_of(read.get("permissions")).get("deny"))
     paths = [rule[5:-1].strip() for rule in denied if rule.startswith("Read(")]
     # In the sandbox's list a path with one slash is absolute.
-    sandboxed = _texts(dict_of(dict_of(read.get("sandbox")).get("filesystem")).get("denyRead"))
+    sandboxed = _texts(dict_at(read, "sandbox", "filesystem").get("denyRead"))
     return [*paths, *sandboxed, *(f"/{path}" for path in sandboxed if path.startswith("/"))]
 
 
@@ -75,7 +75,7 @@ def _of_codex(settings: str) -> list[str]:
         profiles = dict_of(tomllib.loads(settings).get("permissions"))
     paths = []
     for profile in profiles.values():
-        for place, access in dict_of(dict_of(profile).get("filesystem")).items():
+        for place, access in dict_at(profile, "filesystem").items():
             folder = "" if place.startswith(":") else "/" * place.startswith("/") + place
             inner = access if isinstance(access, dict) else {"": access}
             denied = (name for name, each in inner.items() if each in ("none", "deny"))

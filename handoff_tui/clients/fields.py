@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +22,19 @@ def dict_of(value: object) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
+def dict_at(value: object, *keys: str) -> dict[str, Any]:
+    """The object that is nested under these keys."""
+    for key in keys:
+        value = dict_of(value).get(key)
+    return dict_of(value)
+
+
 def dicts_of(value: object) -> list[dict[str, Any]]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def total(counts: Mapping[str, Any], *names: str) -> int:
+    return sum(count for name in names if isinstance(count := counts.get(name), int))
 
 
 def id_in(value: object) -> str:

@@ -69,7 +69,8 @@ def read(path: Path, parse: Callable[[str], T], language: str) -> T:
         ) from error
 
 
-def write(path: Path, text: str) -> None:
+def write(path: Path, text: str, mode: int = 0o600) -> None:
+    """All at once, since a client may be reading it. `mode` is for a new file."""
     target = path.resolve()  # a link into somebody's dotfiles stays a link
     draft = target.with_name(f"{target.name}.{os.getpid()}")
     content = text.encode(errors="surrogateescape")
@@ -77,7 +78,7 @@ def write(path: Path, text: str) -> None:
         if target.exists() and target.read_bytes() == content:
             return
         target.parent.mkdir(parents=True, exist_ok=True)
-        draft.touch(0o600)
+        draft.touch(mode)
         draft.write_bytes(content)
         if target.exists():
             shutil.copymode(target, draft)

@@ -1,16 +1,22 @@
 """What handoff needs of a coding client. Each implements it in a folder beside this file."""
 
+import importlib
 import json
+import os
 import signal
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Protocol, Self
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, Self, cast
 
 from handoff_tui import events
-from handoff_tui.clients.model_replies import ModelCall, ModelReply
+from handoff_tui.clients import surroundings
 from handoff_tui.errors import HandoffError
 from handoff_tui.project import Project
+
+if TYPE_CHECKING:
+    from handoff_tui.clients.model_replies import ModelCall, ModelReply
 
 Variables = Mapping[str, str]
 
@@ -236,7 +242,6 @@ class Setup:
     install: Callable[[Project], None]
     uninstall: Callable[[Project], bool]
     """Returns whether there was anything to take out."""
-    is_installed: Callable[[Project], bool]
     is_intact: Callable[[], bool]
     """Whether the files that `install` wrote outside the project are there. It is quick."""
     examine: Callable[[Project], Findings]
@@ -244,6 +249,8 @@ class Setup:
     """From a closed URL: arguments and variables with which it runs a hook and reaches no model."""
     renew: Callable[[Project], None]
     """Brings handoff's own installed files up to this release."""
+    is_enabled: Callable[[Project], bool] = lambda project: False
+    """For a client that does not enrol: whether the project's own settings load handoff."""
     instruction_files: tuple[str, ...] = ("AGENTS.md",)
     """Those in a checkout that it gives its model by itself."""
     home_changes: Callable[[], list[str]] = list
@@ -258,12 +265,10 @@ class Setup:
 class Models:
     """How the client's model is called outside any session."""
 
-    ask: Callable[[ModelCall], ModelReply]
+    ask: Callable[["ModelCall"], "ModelReply"]
     """One reply that fits the call's schema, with no tools, hooks or trace left."""
     small_model: Callable[[Variables, Path], str]
     """The name of its smallest good model in a checkout. Empty for the one that the person uses."""
-    is_of_session: Callable[[str], bool]
-    """Whether a variable belongs to a session that we run in, and not to the person's login."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -271,8 +276,6 @@ class Launcher:
     """How a session is started and ended in a pane."""
 
     command: Command
-    example: str
-    """How a person starts a session with a role."""
     login_variables: tuple[str, ...]
     """How the names start that say who is logged in, and where. `up` hands these to its panes."""
     opening_options: tuple[str, ...] = ()
@@ -285,13 +288,44 @@ class Launcher:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Client:
+    """Each part is a constant in a module of the client's folder, and loads when first used."""
+
     name: str
-    """As people type it, and as its program is called."""
+    """As people type it, and as its program and its folder are called."""
     title: str
     stored_as: str
     """Its `Session.client`."""
-    hooks: Hooks
-    transcripts: Transcripts
-    setup: Setup
-    model: Models
-    launcher: Launcher
+    example: str
+    """How a person starts a session with a role."""
+    is_of_session: Callable[[str], bool]
+    """Whether a variable belongs to a session that we run in, and not to the person's login."""
+    enrols: bool = True
+    """Its hooks are in the person's home folder, and act only in projects that have its mark."""
+
+    def is_installed(self, project: Project) -> bool:
+        if self.enrols:
+            return os.path.exists(surroundings.enrolment(project.marker, self.name))
+        return self.setup.is_enabled(project)
+
+    @cached_property
+    def hooks(self) -> Hooks:
+        return cast(Hooks, self._module("payloads").HOOKS)
+
+    @cached_property
+    def transcripts(self) -> Transcripts:
+        return cast(Transcripts, self._module("transcripts").TRANSCRIPTS)
+
+    @cached_property
+    def setup(self) -> Setup:
+        return cast(Setup, self._module("installing").SETUP)
+
+    @cached_property
+    def model(self) -> Models:
+        return cast(Models, self._module("one_shot").MODELS)
+
+    @cached_property
+    def launcher(self) -> Launcher:
+        return cast(Launcher, self._module("launching").LAUNCHER)
+
+    def _module(self, name: str) -> Any:
+        return importlib.import_module(f"{__package__}.{self.name}.{name}")

@@ -4,14 +4,12 @@ import json
 import os
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
-from functools import reduce
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from handoff_tui.clients.fields import dict_of, text_of
+from handoff_tui.clients.fields import dict_at, text_of, total
 from handoff_tui.clients.interface import Unreadable
-from handoff_tui.clients.model_replies import total
 
 Row = dict[str, Any]
 
@@ -29,7 +27,7 @@ class JsonLines:
 
     def __iter__(self) -> Iterator[Row]:
         for number, line in enumerate(self.lines(), start=1):
-            if (row := _row_in(line)) is not None:
+            if (row := row_in(line)) is not None:
                 yield row
             elif line.strip():
                 self.damaged.append(number)
@@ -59,7 +57,7 @@ def first_row(path: Path) -> Row:
     """Among the first few lines, since the file may be anything."""
     try:
         lines = islice(JsonLines(path).lines(), 5) if path.is_file() else ()
-        return next(filter(None, map(_row_in, lines)), {})
+        return next(filter(None, map(row_in, lines)), {})
     except Unreadable:
         return {}
 
@@ -74,13 +72,13 @@ def last_rows(path: str, tail: int = _TAIL_BYTES) -> Iterator[Row]:
             lines = file.read(tail).splitlines()
     except OSError:
         return
-    yield from filter(None, map(_row_in, reversed(lines)))
+    yield from filter(None, map(row_in, reversed(lines)))
 
 
 def last_count(path: str, *, under: Sequence[str], of: Sequence[str]) -> int:
     """The sum of some nested fields, in the newest row that has them."""
     for row in last_rows(path, 8 * _TAIL_BYTES):  # a copy of the whole prompt may follow it
-        if found := total(reduce(lambda outer, key: dict_of(outer.get(key)), under, row), *of):
+        if found := total(dict_at(row, *under), *of):
             return found
     return 0
 
@@ -94,7 +92,7 @@ def time_in(value: object) -> int:
     return round(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1000)
 
 
-def _row_in(line: bytes) -> Row | None:
+def row_in(line: bytes) -> Row | None:
     try:
         row = json.loads(line.decode("utf-8-sig"), strict=False)
     except (ValueError, RecursionError):

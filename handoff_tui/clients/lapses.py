@@ -11,7 +11,7 @@ from handoff_tui.project import Project
 
 
 def renew(client: Client, project: Project) -> None:
-    if client.setup.is_installed(project):
+    if client.is_installed(project):
         was_lost = not client.setup.is_intact()
         client.setup.renew(project)
         if was_lost and client.setup.is_intact():
@@ -22,7 +22,7 @@ def warnings(project: Project) -> Iterator[str]:
     """Quick when all is well."""
     for client in known.CLIENTS:
         with contextlib.suppress(HandoffError, OSError):  # `doctor` explains a broken file
-            if client.setup.is_installed(project) and not client.setup.is_intact():
+            if client.is_installed(project) and not client.setup.is_intact():
                 renew(client, project)
                 if not client.setup.is_intact():
                     yield (

@@ -12,8 +12,6 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
-import psutil
-
 from handoff_tui.clients import known, surroundings
 from handoff_tui.clients.interface import Client
 from handoff_tui.clients.model_errors import Malformed, ModelError, NoModel, NotLoggedIn, failure
@@ -27,29 +25,12 @@ _REPLY_LIMIT = 4 << 20
 _CHARACTERS_IN_A_TOKEN = 4
 
 
-def environment(pid: int = 0) -> dict[str, str]:
-    """A process's variables, less those of a session that it runs in. Never store them.
-
-    Those of a session's own process hold its login, which its hooks may not have been given.
-    """
-    variables: Mapping[str, str] = os.environ
-    with contextlib.suppress(psutil.Error):
-        if theirs := pid and psutil.Process(pid).environ():
-            variables = theirs | {surroundings.CLIENT: variables.get(surroundings.CLIENT, "")}
-    return {
-        name: value
-        for name, value in variables.items()
-        if not (name == "HANDOFF_ROLE" or name.startswith("TMUX"))
-        and not any(client.model.is_of_session(name) for client in known.CLIENTS)
-    }
-
-
 @dataclass(frozen=True)
 class Model:
     project: Project
     settings: Settings
     variables: Mapping[str, str] = field(repr=False)
-    """`environment()` of whoever asked, whose login it is."""
+    """`known.environment()` of whoever asked, whose login it is."""
     cancelled: Callable[[], bool] = lambda: False
     client: str = ""
     """Ask this client's smallest good model, and never another client's."""
@@ -84,8 +65,8 @@ class Model:
             except Malformed as error:
                 error.tokens = _estimate(system, prompt, schema, error.prose)
                 raise
-        return ModelReply(
-            reply.fields, reply.tokens or _estimate(system, prompt, schema, reply.fields)
+        return reply._replace(
+            tokens=reply.tokens or _estimate(system, prompt, schema, reply.fields)
         )
 
     def _ask_a_client(self, call: Callable[[str, str], ModelCall]) -> ModelReply:
@@ -186,7 +167,7 @@ class Model:
 
 
 def _ask_command(command: str, call: ModelCall) -> ModelReply:
-    given = f"{call.instructions}\n\n{call.prompt}\n"
+    given = f"{call.whole_prompt}\n"
     status, output, errors = call.run(["-c", command], given, call.variables, call.checkout)
     said = errors.strip() or output.strip() or f"exit status {status}"
     if status in (126, 127):

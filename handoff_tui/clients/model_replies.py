@@ -3,12 +3,13 @@
 import contextlib
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
+from handoff_tui.clients.fields import object_in
 from handoff_tui.clients.model_errors import Malformed
 
 Schema = dict[str, Any]
@@ -25,6 +26,10 @@ class Finished(NamedTuple):
     status: int
     output: str
     errors: str
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        """Of an output that has one JSON object a line."""
+        return map(object_in, self.output.encode().splitlines())
 
 
 class Runner(Protocol):
@@ -61,6 +66,15 @@ class ModelCall:
         """The system prompt, for a program that cannot be given a schema."""
         wish = "Reply with one JSON object and nothing else. Its schema:"
         return f"{self.system}\n\n{wish} {json.dumps(self.schema)}"
+
+    @property
+    def whole_prompt(self) -> str:
+        """For a program that takes no system prompt either."""
+        return f"{self.instructions}\n\n{self.prompt}"
+
+    @property
+    def model_option(self) -> list[str]:
+        return [f"--model={self.model}"] if self.model else []
 
 
 class ModelReply(NamedTuple):
@@ -110,7 +124,3 @@ def _less_bad_items(reply: dict[str, Any], schema: Schema) -> dict[str, Any]:
             whole = [empty | each for each in reply[name] if isinstance(each, dict)]
             reply[name] = [each for each in whole if fits(each, item)] or reply[name]
     return reply
-
-
-def total(counts: Mapping[str, Any], *names: str) -> int:
-    return sum(count for name in names if isinstance(count := counts.get(name), int))

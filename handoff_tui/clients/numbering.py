@@ -10,8 +10,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from handoff_tui import events
+from handoff_tui.clients.conversations import words_of
 from handoff_tui.clients.interface import Completer, Stored
-from handoff_tui.events import STORED_TEXT_LIMIT, derive_id
+from handoff_tui.events import derive_id
 
 _TRIED_AT_ONCE = 32
 
@@ -28,7 +29,7 @@ class Count:
 
 
 def prompt_key(text: str) -> str:
-    return derive_id(" ".join(text[: 2 * STORED_TEXT_LIMIT].split()))
+    return derive_id(" ".join(words_of(text)))
 
 
 def numbered(session: str, key: str, number: int) -> str:

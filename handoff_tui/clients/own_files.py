@@ -27,7 +27,6 @@ class OwnFiles:
         return Setup(
             install=self.install,
             uninstall=self.uninstall,
-            is_installed=lambda project: home_settings.is_enrolled(project, self.client),
             is_intact=lambda: all(path.exists() for path in self.files()),
             examine=self.examine,
             probe=probe,

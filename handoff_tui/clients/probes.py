@@ -10,7 +10,7 @@ import time
 from collections.abc import Mapping
 from pathlib import Path
 
-from handoff_tui.clients import model, surroundings
+from handoff_tui.clients import known, surroundings
 from handoff_tui.clients.interface import Client
 from handoff_tui.clients.process_groups import doomed_group
 from handoff_tui.project import Project
@@ -42,7 +42,7 @@ def silence_of(client: Client, program: str, project: Project) -> str | None:
             stdout=said,
             stderr=said,
             cwd=project.worktree,
-            env=model.environment() | variables | {surroundings.PROBE: token},
+            env=known.environment() | variables | {surroundings.PROBE: token},
             process_group=group,
         )
         try:

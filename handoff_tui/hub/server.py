@@ -18,7 +18,7 @@ from pathlib import Path
 
 import handoff_tui
 from handoff_tui import settings
-from handoff_tui.clients import surroundings
+from handoff_tui.clients import known, surroundings
 from handoff_tui.hub import jobs, methods
 from handoff_tui.hub.core import Hub
 from handoff_tui.hub.front import Front, explain
@@ -85,6 +85,7 @@ def _open(project: Project, front: Front) -> Hub | str:
         for package in (methods, jobs):
             for module in pkgutil.iter_modules(package.__path__):
                 importlib.import_module(f"{package.__name__}.{module.name}")
+        known.load()
         hub = Hub(project, front.lane, front.changed)
     except Exception as error:
         log.error("cannot start: %s", reason := explain(error))

@@ -6,7 +6,8 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from handoff_tui.clients.model import Model, environment
+from handoff_tui.clients.known import environment
+from handoff_tui.clients.model import Model
 from handoff_tui.database.connection import DatabaseUnavailable
 from handoff_tui.errors import HandoffError
 from handoff_tui.events import now

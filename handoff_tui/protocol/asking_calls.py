@@ -33,7 +33,7 @@ class Answered(TypedDict):
 def ask(
     *, question: str, environment: dict[str, str], role: str = "", use_saved: bool = True
 ) -> Answered:
-    """`environment` is the caller's `model.environment()`. Progress is `{step, cypher?}`.
+    """`environment` is the caller's `known.environment()`. Progress is `{step, cypher?}`.
 
     Hanging up ends the model's process.
     """

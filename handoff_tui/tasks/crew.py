@@ -155,7 +155,7 @@ def check_ready(project: Project, client: Client) -> None:
         raise HandoffError(
             f"`{client.name}` is not on the PATH. Install {client.title}, then try again."
         )
-    if not client.setup.is_installed(project):
+    if not client.is_installed(project):
         raise HandoffError(
             f"{client.title} is not set up here. Run `handoff init --client {client.name}`."
         )

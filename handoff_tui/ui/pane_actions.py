@@ -91,7 +91,7 @@ def _open(hub: HubClient, seat: Any, conversations: dict[str, str]) -> str:
     from handoff_tui.clients import known
     from handoff_tui.tasks import crew
 
-    if not (client := known.named(seat.client)).setup.is_installed(hub.project):
+    if not (client := known.named(seat.client)).is_installed(hub.project):
         option = "" if client is known.DEFAULT else f" --client {client.name}"
         raise HandoffError(f"This project is not set up yet. Run `handoff init{option}` first.")
     crew.start(hub, [seat], conversations, with_screen=False, joins=True)

@@ -74,7 +74,7 @@ class Questions:
         def run() -> asking_calls.Rows | asking_calls.Answered:
             if is_cypher:
                 return client.run(asking_calls.cypher(query=question))
-            from handoff_tui.clients.model import environment
+            from handoff_tui.clients.known import environment
 
             role, _, rest = (
                 question[1:].partition(" ") if question[0] == "@" else ("", "", question)

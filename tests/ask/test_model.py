@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from handoff_tui.clients import model
+from handoff_tui.clients import known
 from tests.support.models import StubClaude
 from tests.support.waiting import gone, until
 from tests.support.world import BIN
@@ -15,7 +15,7 @@ def test_the_login_is_passed_on_and_the_parent_session_is_not(monkeypatch):
     dropped = ("CLAUDECODE", "CLAUDE_CODE_SESSION_ID", "CLAUDE_PID", "HANDOFF_ROLE", "TMUX_PANE")
     for name in kept + dropped:
         monkeypatch.setenv(name, "1")
-    assert model.environment().keys() & {*kept, *dropped} == set(kept)
+    assert known.environment().keys() & {*kept, *dropped} == set(kept)
 
 
 @pytest.mark.parametrize("ended", ["caller", "hub"])

@@ -113,7 +113,7 @@ def test_a_broken_file_is_named_and_nothing_changes(world, home, client, name, b
     with pytest.raises(HandoffError, match=name):
         client.setup.install(world.project)
     assert [path.read_text() for path in home.rglob("*.*") if path.is_file()] == [broken]
-    assert not client.setup.is_installed(world.project)
+    assert not client.is_installed(world.project)
 
 
 def test_the_plugin_suits_the_version_of_claude_code(world, tmp_path, monkeypatch):
@@ -127,7 +127,7 @@ def test_the_plugin_suits_the_version_of_claude_code(world, tmp_path, monkeypatc
 
     with pytest.raises(HandoffError, match=r"2\.1\.128 is too old.*2\.1\.191.*claude update"):
         events_for("2.1.128", known.DEFAULT.setup.install)
-    assert not known.DEFAULT.setup.is_installed(world.project)
+    assert not known.DEFAULT.is_installed(world.project)
     assert "Interrupt" not in events_for("2.1.191", known.DEFAULT.setup.install)
     for version, types in (("2.1.257", {"command"}), ("2.2.0", {"command", "mcp_tool"})):
         assert "Interrupt" in (events := events_for(version, known.DEFAULT.setup.renew))

@@ -219,12 +219,5 @@ def _hunks(old: str | None, new: str) -> list[dict[str, Any]]:
         return []
     before, after = old.splitlines(), new.splitlines()
     lines = list(difflib.unified_diff(before, after, lineterm="", n=len(before) + len(after)))[3:]
-    return [
-        {
-            "oldStart": 1,
-            "oldLines": len(before),
-            "newStart": 1,
-            "newLines": len(after),
-            "lines": lines,
-        }
-    ]
+    sizes = {"oldLines": len(before), "newLines": len(after)}
+    return [{"oldStart": 1, "newStart": 1, **sizes, "lines": lines}]

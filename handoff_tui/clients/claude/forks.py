@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from handoff_tui.clients.claude.transcript_prompts import prompt_in
-from handoff_tui.clients.claude.transcript_rows import Row
 from handoff_tui.clients.fields import dict_of, id_in
+from handoff_tui.clients.json_lines import Row
 
 _HELD = 500
 

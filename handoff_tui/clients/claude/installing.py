@@ -1,14 +1,13 @@
 """Installing the plugin for one project, and removing it. The person's other settings stay."""
 
 import json
-import os
-import shutil
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from handoff_tui import locate
+from handoff_tui.clients import home_settings
 from handoff_tui.clients.claude import plugin, variables, versions
+from handoff_tui.clients.interface import Findings, Setup
 from handoff_tui.errors import HandoffError
 from handoff_tui.git import status, worktrees
 from handoff_tui.project import Project
@@ -86,7 +85,7 @@ def _uninstall(project: Project) -> bool:
     return found
 
 
-def examine(project: Project) -> Iterator[tuple[str, ...]]:
+def examine(project: Project) -> Findings:
     if not is_installed(project):
         yield "problem", "not installed in this project", "Run `handoff init`."
         return
@@ -96,11 +95,8 @@ def examine(project: Project) -> Iterator[tuple[str, ...]]:
         yield "problem", "its files are missing or from another install", "Run `handoff init`."
         return
     if read_settings(project).get("disableAllHooks"):
-        yield (
-            "problem",
-            "hooks are turned off",
-            f"Remove `disableAllHooks` from {settings_path(project)}.",
-        )
+        remedy = f"Remove `disableAllHooks` from {settings_path(project)}."
+        yield "problem", "hooks are turned off", remedy
         return
     for each in worktrees.peers(project):
         if not is_installed(each):
@@ -133,14 +129,7 @@ def _remove_ours(settings: dict[str, Any]) -> bool:
 
 def read_settings(project: Project) -> dict[str, Any]:
     path = settings_path(project)
-    try:
-        settings = json.loads(path.read_text(encoding="utf-8-sig").strip() or "{}")
-    except FileNotFoundError:
-        return {}
-    except (OSError, ValueError) as error:
-        raise HandoffError(
-            f"Cannot read {path} as JSON: {error}. It was left untouched. Correct it and try again."
-        ) from error
+    settings = home_settings.read(path, lambda text: json.loads(text.strip() or "{}"), "JSON")
     if not isinstance(settings, dict):
         raise HandoffError(f"{path} must hold a JSON object. It was left untouched; correct it.")
     return settings
@@ -166,19 +155,8 @@ def _write_settings(project: Project, settings: dict[str, Any]) -> None:
         path.unlink()
         if not any(path.parent.iterdir()) and not path.parent.is_symlink():
             path.parent.rmdir()
-        return
-    target = path.resolve()  # a link into somebody's dotfiles stays a link
-    draft = target.with_name(f"{target.name}.{os.getpid()}")
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_text(
-            json.dumps(settings, indent=2, ensure_ascii=False) + "\n", encoding="utf-8"
-        )
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
-    except OSError as error:
-        raise HandoffError(f"Cannot write {path}: {error}. Make it writable and retry.") from error
+    else:
+        home_settings.write(path, json.dumps(settings, indent=2, ensure_ascii=False) + "\n", 0o666)
 
 
 def _exclude_file(project: Project) -> Path | None:
@@ -191,3 +169,17 @@ def _keep_out_of_git(project: Project) -> None:
         exclude.parent.mkdir(exist_ok=True)
         with exclude.open("a") as file:
             file.write(_EXCLUDED)
+
+
+SETUP = Setup(
+    instruction_files=("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"),
+    install=install,
+    uninstall=uninstall,
+    is_enabled=is_installed,
+    is_intact=plugin.exists,
+    examine=examine,
+    probe=probe,
+    renew=renew,
+    spread=spread,
+    is_itself=lambda: versions.installed() is not None,
+)

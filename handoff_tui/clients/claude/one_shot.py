@@ -7,11 +7,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from handoff_tui.clients.fields import dict_of, object_at, text_of
+from handoff_tui.clients.claude.variables import TITLE
+from handoff_tui.clients.fields import dict_of, object_at, text_of, total
+from handoff_tui.clients.interface import Models
 from handoff_tui.clients.model_errors import Malformed, NoModel, NotLoggedIn, failure
-from handoff_tui.clients.model_replies import ModelCall, ModelReply, fits, from_prose, total
+from handoff_tui.clients.model_replies import ModelCall, ModelReply, fits, from_prose
 
-_TITLE, _LOG_IN = "Claude Code", "Run `claude`, then /login."
+_LOG_IN = "Run `claude`, then /login."
 _KEY = "ANTHROPIC_API_KEY"
 _OPTIONS = (
     *("-p", "--safe-mode", "--tools", "", "--strict-mcp-config", "--disable-slash-commands"),
@@ -19,15 +21,7 @@ _OPTIONS = (
     *("--output-format", "json"),
 )
 _TOKENS = "input_tokens output_tokens cache_creation_input_tokens cache_read_input_tokens"
-_OF_THE_PARENT = re.compile(r"CLAUDE")
-_OF_THE_PERSON = re.compile(
-    r"CLAUDE_(CONFIG_DIR|CODE_(OAUTH_TOKEN$|USE_|SKIP_|CLIENT_|CERT_|PROXY_|DISABLE_|MAX_))"
-)
 _NEEDS_TRUST = re.compile(r"env$|.*(Helper|AuthRefresh|CredentialExport)$")
-
-
-def is_of_session(variable: str) -> bool:
-    return bool(_OF_THE_PARENT.match(variable) and not _OF_THE_PERSON.match(variable))
 
 
 def small_model(variables: Mapping[str, str], checkout: Path) -> str:
@@ -40,12 +34,9 @@ def ask(call: ModelCall) -> ModelReply:
     forced = {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"} | _login(call)
     arguments = [*_OPTIONS, "--settings", json.dumps({"env": forced})]
     arguments += ["--system-prompt", call.system, "--json-schema", json.dumps(call.schema)]
-    arguments += [f"--model={call.model}"] if call.model else []
-    variables = {
-        "CLAUDE_CODE_MAX_RETRIES": "2",
-        **call.variables,
-        **forced,
-    }  # else it takes minutes
+    arguments += call.model_option
+    # With its usual retries, a failure takes minutes.
+    variables = {"CLAUDE_CODE_MAX_RETRIES": "2", **call.variables, **forced}
     status, output, errors = call.run(arguments, call.prompt, variables, call.checkout)
     result: Any = None
     with contextlib.suppress(ValueError):
@@ -61,8 +52,8 @@ def ask(call: ModelCall) -> ModelReply:
     if failed and not str(result.get("subtype")).startswith("error_max"):
         said = str(result.get("result") or errors).strip() or f"exit status {status}"
         if said.startswith("Not logged in") and not result.get("api_error_status"):
-            raise NotLoggedIn(_TITLE, _LOG_IN)
-        raise failure(said, _TITLE, _LOG_IN, "claude -p hello", result.get("api_error_status"))
+            raise NotLoggedIn(TITLE, _LOG_IN)
+        raise failure(said, TITLE, _LOG_IN, "claude -p hello", result.get("api_error_status"))
     if failed or result.get("subtype") != "success":
         raise Malformed("")
     # The JSON may come as text, rather than through the client's tool for it.
@@ -76,7 +67,7 @@ def _login(call: ModelCall) -> dict[str, str]:
     shared = call.checkout / ".claude" / "settings.json"
     if any(map(_NEEDS_TRUST.match, object_at(shared))) and not _is_trusted(call.checkout, answers):
         raise NoModel(
-            f"There is no model: {shared} sets variables or a login, and {_TITLE} has not been "
+            f"There is no model: {shared} sets variables or a login, and {TITLE} has not been "
             "told to trust this folder. Run `claude` here once."
         )
     key, own = call.variables.get(_KEY, ""), Path(chosen or f"{home}/.claude", "settings.json")
@@ -92,3 +83,6 @@ def _is_trusted(checkout: Path, answers: dict[str, Any]) -> bool:
     projects = dict_of(answers.get("projects"))
     folders = (dict_of(projects.get(str(each))) for each in (checkout, *checkout.parents))
     return any(folder.get("hasTrustDialogAccepted") for folder in folders)
+
+
+MODELS = Models(ask=ask, small_model=small_model)

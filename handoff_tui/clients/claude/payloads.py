@@ -1,7 +1,6 @@
 """Claude Code's hook protocol: payloads and variables in, replies out."""
 
 import contextlib
-import json
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -9,26 +8,22 @@ from typing import Any
 import psutil
 
 from handoff_tui import events
-from handoff_tui.clients import surroundings
+from handoff_tui.clients import hook_protocol, surroundings
 from handoff_tui.clients.claude import prompts, tools
-from handoff_tui.clients.claude.variables import FOLDER, PID, is_headless
+from handoff_tui.clients.claude.variables import FOLDER, PID, STORED_AS, is_headless
 from handoff_tui.clients.fields import (
     ID_LIMIT,
     dict_of,
-    dicts_of,
     id_in,
     object_in,
-    path_in,
     pid_in,
     text_of,
 )
-from handoff_tui.clients.interface import Completer, Process, Reply, Stored
+from handoff_tui.clients.hook_protocol import made_up_id
+from handoff_tui.clients.interface import Completer, Hooks, Process, Stored
 from handoff_tui.clients.numbering import first_free, prompt_key
 from handoff_tui.redaction.redact import redact
 
-STORED_AS = "claude-code"
-CONTEXT_LIMIT = 10_000
-"""Past this the client swaps the text for a preview and a file path."""
 _ASKS_THE_PERSON = ("AskUserQuestion", "ExitPlanMode")
 
 
@@ -51,28 +46,10 @@ def parse(payload: bytes, at: int) -> tuple[str, events.Event | None]:
     """The client's name for the event, and the event unless it is unreadable or of no use."""
     data = object_in(payload)
     name = text_of(data.get("hook_event_name"))
-    common: dict[str, Any] = {
-        "session": id_in(data.get("session_id")),
-        "at": at,
-        "turn": id_in(data.get("prompt_id")),
-        "agent": id_in(data.get("agent_id")),
-        "cwd": path_in(data.get("cwd")),
-        "title": redact(text_of(data.get("session_title"))[:ID_LIMIT]),
-        "transcript": path_in(data.get("transcript_path")),
-    }
+    common = hook_protocol.common_in(data, at)
+    common["turn"] = id_in(data.get("prompt_id"))
+    common["title"] = redact(text_of(data.get("session_title"))[:ID_LIMIT])
     return name, _event(name, data, common) if common["session"] else None
-
-
-def render(name: str, reply: Reply) -> str:
-    if not reply.context:
-        return ""
-    specific = (
-        {"permissionDecision": "deny", "permissionDecisionReason": reply.context}
-        if reply.hold
-        else {"additionalContext": reply.context}
-    )
-    shown = {"systemMessage": reply.shown} if reply.shown else {}
-    return json.dumps({"hookSpecificOutput": {"hookEventName": name, **specific}, **shown})
 
 
 def width(text: str) -> int:
@@ -90,22 +67,12 @@ def _parent(variables: Mapping[str, str]) -> int:
 
 def _event(name: str, data: dict[str, Any], common: dict[str, Any]) -> events.Event | None:
     match name:
-        case "SessionStart":
-            return events.Started(source=id_in(data.get("source")) or "startup", **common)
-        case "SessionEnd":
-            return events.Ended(reason=id_in(data.get("reason")), **common)
         case "UserPromptSubmit":
-            common["turn"] = turn = common["turn"] or f"{common['session']}-{common['at']}"
+            common["turn"] = turn = common["turn"] or made_up_id(common)
             prompt = prompts.classify(text_of(data.get("prompt")))
             return events.Prompted(
                 id=prompts.request_id(turn, prompt), **prompt._asdict(), **common
             )
-        case "Stop":
-            outcome = text_of(data.get("last_assistant_message"))
-            continued = data.get("stop_hook_active") is True
-            return events.Stopped(outcome=outcome, continued=continued, **common)
-        case "Interrupt":
-            return events.Paused(interrupted=True, why="interrupted", **common)
         case "StopFailure":
             why = text_of(data.get("last_assistant_message")) or "the model failed"
             if data.get("error") in ("rate_limit", "billing_error"):
@@ -119,36 +86,36 @@ def _event(name: str, data: dict[str, Any], common: dict[str, Any]) -> events.Ev
             return events.Waiting(question=_question(data), **common)
         case "PreToolUse" | "PostToolUse" | "PostToolUseFailure":
             return _tool_event(name, data, common)
-        case "SubagentStart":
-            return events.Event(**common)
-    return None
+    return hook_protocol.usual_event(name, data, common)
 
 
 def _tool_event(name: str, data: dict[str, Any], common: dict[str, Any]) -> events.Event:
     tool, arguments = id_in(data.get("tool_name")), dict_of(data.get("tool_input"))
-    path = path_in(tools.path_of(arguments))
-    call = id_in(data.get("tool_use_id")) or f"{common['session']}-{common['at']}"
-    command = text_of(arguments.get("command")) if tool == "Bash" else ""
-    common |= {"tool": tool, "call": call, "command": command}
+    common |= tools.about_call(
+        tool, id_in(data.get("tool_use_id")) or made_up_id(common), arguments
+    )
     if name == "PreToolUse":
         return events.ToolStarting(intended=tools.intended(tool, arguments), **common)
     if name == "PostToolUseFailure":
         return events.ToolFinished(failed=True, **common)
-    result = dict_of(data.get("tool_response"))
-    sent = text_of(arguments.get("to")), text_of(arguments.get("message"))
-    was_sent = tool == "SendMessage" and all(sent) and result.get("success") is not False
-    return events.ToolFinished(
-        read=path if tool == "Read" else "",
-        changes=tuple(c for c in tools.changes_of(tool, arguments, result) if path_in(c.path)),
-        sent=sent if was_sent else None,
-        **common,
-    )
+    return tools.finished(arguments, dict_of(data.get("tool_response")), common)
 
 
 def _question(data: dict[str, Any]) -> str:
     tool, arguments = text_of(data.get("tool_name")), dict_of(data.get("tool_input"))
     if tool in _ASKS_THE_PERSON:
-        asked = [text_of(q.get("question")) for q in dicts_of(arguments.get("questions"))]
-        return " ".join(asked) or "It has a question or a plan for you"
+        return hook_protocol.questions_in(arguments) or "It has a question or a plan for you"
     subject = text_of(arguments.get("command")) or tools.path_of(arguments)
-    return f"Allow {tool}: {subject}" if subject else f"Allow {tool}?"
+    return hook_protocol.permission_question(tool, subject)
+
+
+HOOKS = Hooks(
+    parse=parse,
+    render=hook_protocol.render,
+    process_of=process_of,
+    context_limit=10_000,  # past this the client swaps the text for a preview and a file path
+    waking="waiter",
+    width=width,
+    completer=OlderPrompts,
+    keeps_interrupted_prompts=False,
+)

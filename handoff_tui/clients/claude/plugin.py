@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from handoff_tui import __version__, locate
+from handoff_tui.clients import home_settings
 from handoff_tui.clients.claude import variables, versions
 from handoff_tui.clients.claude.prompts import WAKE_SUMMARY
 from handoff_tui.clients.programs import (
@@ -82,11 +83,7 @@ def note_version(version: versions.Version | None) -> None:
 def write() -> Path:
     locate.private_folder(str(folder()))
     for name, content in files().items():
-        path = folder() / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_name(f"{path.name}.{os.getpid()}")  # a client may be reading it
-        draft.write_text(json.dumps(content, indent=2) + "\n")
-        draft.replace(path)
+        home_settings.write(folder() / name, json.dumps(content, indent=2) + "\n")
     return folder()
 
 

@@ -6,7 +6,8 @@ Hooks and transcripts both come through here, so one prompt gets one id from eit
 import re
 from typing import NamedTuple
 
-from handoff_tui.events import STORED_TEXT_LIMIT, Origin, derive_id
+from handoff_tui.clients import conversations
+from handoff_tui.events import Origin, derive_id
 
 WAKE_SUMMARY = "New handoff message"
 _EDITOR_BLOCKS = ("ide_opened_file", "ide_selection", "system-reminder")
@@ -21,7 +22,7 @@ class Prompt(NamedTuple):
 
 def request_id(turn: str, prompt: Prompt) -> str:
     """Prompts typed mid-turn share the turn's id, so the text is part of it."""
-    words = prompt.text[: 2 * STORED_TEXT_LIMIT].split()
+    words = conversations.words_of(prompt.text)
     if prompt.origin == "command" and words[0].startswith("/"):
         words[0] = "/"  # the hook has the name as typed, the transcript what that is an alias of
     return derive_id("request", turn, " ".join(words))
@@ -38,7 +39,7 @@ def classify(raw: str) -> Prompt:
     if text.startswith(("<command-name>", "<command-message>")):
         name = inside(text, "command-name").removeprefix("/")
         return Prompt(f"/{name} {inside(text, 'command-args')}".strip(), "command")
-    text = _without_editor_blocks(text)
+    text = conversations.without_blocks(text, _EDITOR_BLOCKS).strip()
     if not text:
         return Prompt("", "system")
     if text.startswith("Implement the following plan:") or _is_slash_command(text):
@@ -48,17 +49,6 @@ def classify(raw: str) -> Prompt:
 
 def inside(text: str, tag: str) -> str:
     return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()
-
-
-def _without_editor_blocks(text: str) -> str:
-    for tag in _EDITOR_BLOCKS:
-        kept, *blocks = text.split(f"<{tag}>")
-        closing = f"</{tag}>"
-        text = kept + "".join(
-            block.partition(closing)[2] if closing in block else f"<{tag}>{block}"
-            for block in blocks
-        )
-    return text.strip()
 
 
 def _is_slash_command(text: str) -> bool:

@@ -4,7 +4,7 @@ from typing import Any
 
 from handoff_tui.clients import edits
 from handoff_tui.clients.fields import dict_of, dicts_of, path_in, text_of
-from handoff_tui.events import Change
+from handoff_tui.events import Change, ToolFinished
 from handoff_tui.patches import PATCH_LIMIT, diff
 
 EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
@@ -12,6 +12,25 @@ EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 
 def path_of(arguments: dict[str, Any]) -> str:
     return text_of(arguments.get("file_path") or arguments.get("notebook_path"))
+
+
+def about_call(tool: str, call: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    """The fields that a `ToolEvent` adds."""
+    command = text_of(arguments.get("command")) if tool == "Bash" else ""
+    return {"tool": tool, "call": call, "command": command}
+
+
+def finished(
+    arguments: dict[str, Any], result: dict[str, Any], fields: dict[str, Any]
+) -> ToolFinished:
+    tool, sent = fields["tool"], (text_of(arguments.get("to")), text_of(arguments.get("message")))
+    was_sent = tool == "SendMessage" and all(sent) and result.get("success") is not False
+    return ToolFinished(
+        read=path_in(path_of(arguments)) if tool == "Read" else "",
+        changes=tuple(c for c in changes_of(tool, arguments, result) if path_in(c.path)),
+        sent=sent if was_sent else None,
+        **fields,
+    )
 
 
 def intended(tool: str, arguments: dict[str, Any]) -> tuple[Change, ...]:

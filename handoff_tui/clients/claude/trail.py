@@ -3,14 +3,15 @@
 Rows form a tree. A rewind writes nothing; the next prompt hangs from an earlier row.
 """
 
-import json
 from pathlib import Path
 
+from handoff_tui.clients.claude import status_file
 from handoff_tui.clients.claude.prompts import classify
 from handoff_tui.clients.claude.transcript_prompts import prompt_in
-from handoff_tui.clients.claude.transcript_rows import Row, time_of
-from handoff_tui.clients.fields import dict_of, id_in, text_of
+from handoff_tui.clients.claude.transcript_rows import time_of
+from handoff_tui.clients.fields import id_in, text_of
 from handoff_tui.clients.interface import Blocked, Loss, Rewound
+from handoff_tui.clients.json_lines import Row, row_in
 
 _AT_ONCE = 1 << 19
 _BLOCKED = "UserPromptSubmit operation blocked by hook"
@@ -19,8 +20,7 @@ _SETTLED = 500  # milliseconds between a turn's last row and the status that fol
 
 class Trail:
     def __init__(self, transcript: Path, pid: int) -> None:
-        self._file = transcript
-        self._status = transcript.parent.parent.parent / "sessions" / f"{pid}.json"
+        self._file, self._pid = transcript, pid
         self._position: int | None = None
         self._turns: list[tuple[str, int]] = []
         """The id and time of each turn that is in the model's context."""
@@ -34,23 +34,15 @@ class Trail:
     def advance(self) -> list[Loss]:
         losses = []
         for line in self._new_lines():
-            try:
-                row = dict_of(json.loads(line)) if b'"parentUuid"' in line else {}
-            except (ValueError, RecursionError):
-                continue
-            if row.get("uuid") and row.get("isSidechain") is not True:
+            row = row_in(line) if b'"parentUuid"' in line else None
+            if row and row.get("uuid") and row.get("isSidechain") is not True:
                 losses += self._take(row)
         return losses
 
     def may_be_rewinding(self) -> bool:
         """The person has opened a dialog since the last row."""
-        try:
-            status = dict_of(json.loads(self._status.read_bytes()))
-        except (OSError, ValueError):
-            return False
-        changed = status.get("statusUpdatedAt")
-        is_later = isinstance(changed, int) and 0 < self._last_at < changed - _SETTLED
-        return is_later and status.get("status") != "busy"
+        status, changed_at = status_file.read(self._pid, self._file)
+        return 0 < self._last_at < (changed_at or 0) - _SETTLED and status != "busy"
 
     def _take(self, row: Row) -> list[Loss]:
         parent, at = id_in(row.get("parentUuid")), time_of(row)

@@ -3,8 +3,8 @@
 from collections import deque
 
 from handoff_tui.clients.claude.prompts import Prompt, classify, inside
-from handoff_tui.clients.claude.transcript_rows import Row
 from handoff_tui.clients.fields import dict_of, dicts_of, text_of
+from handoff_tui.clients.json_lines import Row
 
 _ECHOES = (
     "<local-command-",

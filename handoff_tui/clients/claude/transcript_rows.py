@@ -7,14 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
+from handoff_tui.clients import conversations
 from handoff_tui.clients.fields import dict_of, text_of
 from handoff_tui.clients.interface import Unreadable
-from handoff_tui.clients.json_lines import JsonLines, time_in
+from handoff_tui.clients.json_lines import JsonLines, Row, time_in
 from handoff_tui.project import Project
-
-Row = dict[str, Any]
 
 _LINES_TO_TELL = 200  # a file with no row of a transcript among so many lines is something else
 _ROW_START = re.compile(r'\{"parentUuid":')
@@ -83,15 +81,11 @@ def projects_folder() -> Path:
 
 def past_sessions(folder: Path, project: Project, roots: Sequence[Path]) -> list[Path]:
     names = tuple(map(folder_name, roots))
-    found = []
-    for transcript in sorted(folder.glob("*/*.jsonl")):
-        if transcript.parent.name.startswith(names):
-            # Folder names lose punctuation: /work/shop-old looks like /work/shop/old.
-            started = starting_folder(transcript)
-            is_ours = started and any(Path(started).is_relative_to(root) for root in roots)
-            if is_ours or project.checkout_at(started):
-                found.append(transcript)
-    return found
+    alike = (
+        file for file in sorted(folder.glob("*/*.jsonl")) if file.parent.name.startswith(names)
+    )
+    # Folder names lose punctuation: /work/shop-old looks like /work/shop/old.
+    return [file for file in alike if conversations.began_in(_first(file, "cwd"), project, roots)]
 
 
 def with_subagents(paths: Iterable[Path]) -> list[Path]:
@@ -134,11 +128,6 @@ def _subagents_by_session(folder: Path) -> dict[str, list[Path]]:
     for file in sorted(folder.glob("agent-*.jsonl")):
         found.setdefault(_first(file, "sessionId"), []).append(file)
     return found
-
-
-def starting_folder(transcript: Path) -> str:
-    """Where the session was started, or nothing if the file does not say."""
-    return _first(transcript, "cwd")
 
 
 def _first(transcript: Path, key: str) -> str:

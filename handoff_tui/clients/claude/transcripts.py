@@ -3,26 +3,29 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from handoff_tui import events
-from handoff_tui.clients.claude import prompts, tools
+from handoff_tui.clients import conversations
+from handoff_tui.clients.claude import memories, prompts, status_file, tools, transcript_rows
 from handoff_tui.clients.claude.forks import as_first_written
 from handoff_tui.clients.claude.prompts import Prompt
+from handoff_tui.clients.claude.trail import Trail
 from handoff_tui.clients.claude.transcript_prompts import Queue, prompt_in, text_in
-from handoff_tui.clients.claude.transcript_rows import Row, Rows, modified, time_of
+from handoff_tui.clients.claude.transcript_rows import Rows, modified, time_of
 from handoff_tui.clients.fields import dict_of, dicts_of, id_in, path_in, text_of
+from handoff_tui.clients.interface import Memories, Transcripts
+from handoff_tui.clients.json_lines import Row, last_count
 from handoff_tui.clients.numbering import Count, prompt_key
 from handoff_tui.events import OwnToolCalled
 
 _OWN_TOOLS = ("mcp__handoff__", "mcp__plugin_handoff_handoff__")
-Events = Iterator[events.Event]
-
 _TURNS_QUEUED = 10  # commands queued ahead of a prompt each take a turn
 _RECORDED_TOOLS = (*tools.EDIT_TOOLS, "Read", "Bash", "SendMessage", "ExitPlanMode")
 
 
-def read(rows: Rows) -> Events:
+def read(rows: Rows) -> Iterator[events.Event]:
     """Prompts, outcomes, reads, edits and messages in order. A subagent's may name no turn."""
     reader = _Reader(rows)
     for number, row in enumerate(as_first_written(rows)):
@@ -128,22 +131,10 @@ class _Reader:
             if plan := text_of(details.get("plan")) or text_of(arguments.get("plan")):
                 yield events.Remarked(text=plan, is_plan=True, **common)
             return
-        command = text_of(arguments.get("command")) if tool == "Bash" else ""
-        sent = text_of(arguments.get("to")), text_of(arguments.get("message"))
-        was_sent = tool == "SendMessage" and all(sent) and details.get("success") is not False
-        read = path_in(tools.path_of(arguments)) if tool == "Read" else ""
-        changes = tuple(c for c in tools.changes_of(tool, arguments, details) if path_in(c.path))
-        common = common | {"cwd": started_in if command else common["cwd"]}
-        if read or changes or was_sent or command:
-            yield events.ToolFinished(
-                tool=tool,
-                call=call,
-                command=command,
-                read=read,
-                changes=changes,
-                sent=sent if was_sent else None,
-                **common,
-            )
+        fields = common | tools.about_call(tool, call, arguments)
+        if fields["command"]:
+            fields["cwd"] = started_in
+        yield from conversations.if_of_use(tools.finished(arguments, details, fields))
 
     def _prompted(self, prompt: Prompt) -> events.Prompted:
         self._turn = self._turn or f"{self._session}-{self._at}"
@@ -165,3 +156,21 @@ class _Reader:
             "branch": self._branch,
             "transcript": self._transcript,
         }
+
+
+TRANSCRIPTS = Transcripts(
+    folder=transcript_rows.projects_folder,
+    past_sessions=transcript_rows.past_sessions,
+    with_subagents=transcript_rows.with_subagents,
+    open=Rows,
+    read=read,
+    worktrees=".claude/worktrees",
+    trail=Trail,
+    is_answered=status_file.is_answered,
+    context_used=partial(
+        last_count,
+        under=("message", "usage"),
+        of=("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"),
+    ),
+    memories=Memories(memories.folders, memories.read),
+)

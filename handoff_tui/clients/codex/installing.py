@@ -14,7 +14,7 @@ from handoff_tui.clients import home_settings
 from handoff_tui.clients.codex import app_server, entries, rollouts
 from handoff_tui.clients.codex.variables import NAME
 from handoff_tui.clients.fields import dict_of, dicts_of, text_of
-from handoff_tui.clients.interface import Findings
+from handoff_tui.clients.interface import Findings, Setup
 from handoff_tui.errors import HandoffError
 from handoff_tui.project import Project
 
@@ -154,3 +154,14 @@ def _explained() -> Iterator[None]:
         raise HandoffError(
             f"{error}. Check that `{NAME}` starts and is up to date, and {_config_path()}. {_AGAIN}"
         ) from error
+
+
+SETUP = Setup(
+    install=install,
+    uninstall=uninstall,
+    is_intact=is_intact,
+    examine=examine,
+    probe=probe,
+    renew=renew,
+    home_changes=home_changes,
+)

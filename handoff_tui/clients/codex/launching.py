@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from handoff_tui.clients.codex import rollouts
 from handoff_tui.clients.codex.variables import NAME
-from handoff_tui.clients.interface import GREETING
+from handoff_tui.clients.interface import GREETING, Launcher
 from handoff_tui.clients.programs import as_text
 
 _TAKE_A_VALUE = """
@@ -20,14 +20,8 @@ def command(
     greeting = [] if prompt or first_word(arguments) else [GREETING]
     # In the shared background server it would have another terminal's role, pane and login.
     own = [] if "--no-daemon" in arguments else ["--no-daemon"]
-    return [
-        NAME,
-        *reopening,
-        *greeting,
-        *own,
-        *arguments,
-        *(["--", as_text(prompt)] if prompt else []),
-    ]
+    first = ["--", as_text(prompt)] if prompt else []
+    return [NAME, *reopening, *greeting, *own, *arguments, *first]
 
 
 def first_word(arguments: Sequence[str]) -> str:
@@ -35,3 +29,10 @@ def first_word(arguments: Sequence[str]) -> str:
     pairs = zip(["", *arguments], arguments, strict=False)
     valued = _TAKE_A_VALUE.split()
     return next((w for before, w in pairs if not w.startswith("-") and before not in valued), "")
+
+
+LAUNCHER = Launcher(
+    command=command,
+    login_variables=("CODEX_HOME", "CODEX_API_KEY", "OPENAI_", "AZURE_OPENAI_"),
+    input_mark="›",
+)

@@ -9,9 +9,10 @@ from typing import Any
 from handoff_tui.clients import home_settings
 from handoff_tui.clients.codex import rollouts
 from handoff_tui.clients.codex.variables import NAME, TITLE
-from handoff_tui.clients.fields import dict_of, object_in, text_of
+from handoff_tui.clients.fields import dict_of, text_of, total
+from handoff_tui.clients.interface import Models
 from handoff_tui.clients.model_errors import NotLoggedIn, failure
-from handoff_tui.clients.model_replies import ModelCall, ModelReply, Schema, from_prose, total
+from handoff_tui.clients.model_replies import ModelCall, ModelReply, Schema, from_prose
 
 _LOG_IN = f"Run `{NAME} login`."
 _SMALL = "gpt-6-luna"
@@ -48,16 +49,11 @@ def ask(call: ModelCall) -> ModelReply:
         f"{json.dumps(name)}={{enabled=false}}" for name in config.get("mcp_servers", ())
     )
     chosen = [*_SETTINGS, f"mcp_servers={{{servers}}}", f"model_instructions_file={system}"]
-    arguments = [
-        *_OPTIONS,
-        "--output-schema",
-        str(schema),
-        *(f"--config={each}" for each in chosen),
-    ]
-    arguments += [f"--model={call.model}"] if call.model else []
+    arguments = [*_OPTIONS, "--output-schema", str(schema)]
+    arguments += [*(f"--config={each}" for each in chosen), *call.model_option]
     done = call.run([*arguments, "-"], call.prompt, variables, call.folder)
     said, error, tokens = "", done.errors[-300:], 0
-    for row in map(object_in, done.output.encode().splitlines()):
+    for row in done.rows():
         if (item := dict_of(row.get("item"))).get("type") == "agent_message":
             said = text_of(item.get("text"))
         error = text_of(dict_of(row.get("error")).get("message")) or error
@@ -83,3 +79,6 @@ def _closed(schema: Schema) -> Schema:
         properties = {name: _closed(part) for name, part in schema["properties"].items()}
         return schema | {"properties": properties, "additionalProperties": False}
     return schema
+
+
+MODELS = Models(ask=ask, small_model=small_model)

@@ -5,49 +5,44 @@ from dataclasses import replace
 from typing import Any
 
 from handoff_tui import events
-from handoff_tui.clients import patch_text
-from handoff_tui.clients.codex import prompts, rollouts
-from handoff_tui.clients.fields import dict_of, dicts_of, id_in, object_in, path_in, text_of
-from handoff_tui.clients.interface import GREETING, JOINED, Completer, Reply, Stored
+from handoff_tui.clients import hook_protocol, patch_text
+from handoff_tui.clients.codex import processes, prompts, rollouts, wakes
+from handoff_tui.clients.fields import dict_of, id_in, object_in, text_of
+from handoff_tui.clients.hook_protocol import GREETED, made_up_id
+from handoff_tui.clients.interface import (
+    GREETING,
+    JOINED,
+    Completer,
+    Hooks,
+    Reply,
+    Stored,
+    Variables,
+)
 
 _TAKE_CONTEXT = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse")
-_GREETED = "UserPromptSubmit, from handoff"
 _ASKS_THE_PERSON = "request_user_input"
 
 
 def parse(payload: bytes, at: int) -> tuple[str, events.Event | None]:
     data = object_in(payload)
-    name, session = text_of(data.get("hook_event_name")), id_in(data.get("session_id"))
-    transcript = path_in(data.get("transcript_path"))
+    name, common = text_of(data.get("hook_event_name")), hook_protocol.common_in(data, at)
     # Through the MCP server a subagent shows only by its transcript, which is not the session's.
-    agent = id_in(data.get("agent_id")) or rollouts.thread_of(transcript).replace(session, "")
-    common: dict[str, Any] = {"session": session, "at": at, "agent": agent, "turn": ""}
-    common["cwd"] = path_in(data.get("cwd"))
-    if not agent:  # a subagent has turns and a transcript of its own
-        common["turn"] = id_in(data.get("turn_id"))
-        common["transcript"] = transcript
+    thread = rollouts.thread_of(common["transcript"]).replace(common["session"], "")
+    common |= {"agent": common["agent"] or thread, "turn": id_in(data.get("turn_id"))}
+    if common["agent"]:  # a subagent has turns and a transcript of its own
+        common |= {"turn": "", "transcript": ""}
     if name == "UserPromptSubmit" and data.get("prompt") == GREETING:
-        name = _GREETED
-    return name, _event(name, data, common) if session else None
+        name = GREETED
+    return name, _event(name, data, common) if common["session"] else None
 
 
 def render(name: str, reply: Reply) -> str:
     """One key that the client does not know voids the whole reply."""
-    shown = {"systemMessage": reply.shown} if reply.shown else {}
-    if name == _GREETED:
+    if name == GREETED:
         return json.dumps({"decision": "block", "reason": JOINED})
-    if not reply.context:
-        return ""
-    if name == "Stop":
+    if name == "Stop" and reply.context:
         return json.dumps({"decision": "block", "reason": reply.context})
-    if name not in _TAKE_CONTEXT:
-        return ""
-    specific = (
-        {"permissionDecision": "deny", "permissionDecisionReason": reply.context}
-        if reply.hold
-        else {"additionalContext": reply.context}
-    )
-    return json.dumps({"hookSpecificOutput": {"hookEventName": name, **specific}, **shown})
+    return hook_protocol.render(name, reply) if name in _TAKE_CONTEXT else ""
 
 
 class ShellPatches(Completer):
@@ -73,40 +68,33 @@ class ShellPatches(Completer):
         return event
 
 
+def _starters_variables(variables: Variables, payload: bytes) -> Variables:
+    return processes.starters_variables(variables, parse(payload, events.now())[1])
+
+
 def _event(name: str, data: dict[str, Any], common: dict[str, Any]) -> events.Event | None:
     match name:
         case "PreToolUse" if data.get("tool_name") == _ASKS_THE_PERSON:
-            asked = dicts_of(dict_of(data.get("tool_input")).get("questions"))
-            question = " ".join(text_of(each.get("question")) for each in asked)
+            question = hook_protocol.questions_in(dict_of(data.get("tool_input")))
             return events.Waiting(question=question or "It has a question for you", **common)
         case "PreToolUse" | "PostToolUse":
             return _tool_event(name, data, common)
         case "PermissionRequest":
             return events.Waiting(question=_question(data), **common)
         # A subagent's prompts are a machine's, and its end is not the session's.
-        case _ if common["agent"] or name == _GREETED:
+        case _ if common["agent"] or name == GREETED:
             return events.Event(**common)
-        case "SessionStart":
-            return events.Started(source=id_in(data.get("source")) or "startup", **common)
-        case "SessionEnd":
-            return events.Ended(reason=id_in(data.get("reason")), **common)
         case "UserPromptSubmit":
-            common["turn"] = common["turn"] or f"{common['session']}-{common['at']}"
+            common["turn"] = common["turn"] or made_up_id(common)
             return prompts.prompted(text_of(data.get("prompt")), common)
-        case "Stop":
-            outcome = text_of(data.get("last_assistant_message"))
-            continued = data.get("stop_hook_active") is True
-            return events.Stopped(outcome=outcome, continued=continued, **common)
-        case "Interrupt":
-            return events.Paused(interrupted=True, why="interrupted", **common)
-    return None
+    return hook_protocol.usual_event(name, data, common)
 
 
 def _tool_event(name: str, data: dict[str, Any], common: dict[str, Any]) -> events.Event:
     tool = id_in(data.get("tool_name"))
     text = text_of(dict_of(data.get("tool_input")).get("command"))
     call = id_in(data.get("parent_tool_use_id") or data.get("tool_use_id"))
-    common |= {"tool": tool, "call": call or f"{common['session']}-{common['at']}"}
+    common |= {"tool": tool, "call": call or made_up_id(common)}
     common["command"] = text if tool == "Bash" else ""
     changes = patch_text.changes_in(text, common["cwd"]) if tool == "apply_patch" else ()
     if name == "PreToolUse":
@@ -120,4 +108,17 @@ def _question(data: dict[str, Any]) -> str:
     subject = text_of(dict_of(data.get("tool_input")).get("command"))
     if tool == "apply_patch":
         subject = ", ".join(change.path for change in patch_text.changes_in(subject, ""))
-    return f"Allow {tool}: {subject}" if subject else f"Allow {tool}?"
+    return hook_protocol.permission_question(tool, subject)
+
+
+HOOKS = Hooks(
+    parse=parse,
+    render=render,
+    process_of=processes.process_of,
+    context_limit=9_800,  # it cuts at 10,000 bytes, and a heading may not be ASCII
+    waking="queue",
+    wake=wakes.wake,
+    width=lambda text: len(text.encode(errors="replace")),
+    completer=ShellPatches,
+    before_the_lane={"SessionStart": _starters_variables},
+)

@@ -16,7 +16,7 @@ import psutil
 
 from handoff_tui import events
 from handoff_tui.clients import surroundings
-from handoff_tui.clients.codex import launching, payloads, rollouts
+from handoff_tui.clients.codex import launching, rollouts
 from handoff_tui.clients.codex.variables import NAME
 from handoff_tui.clients.fields import pid_in
 from handoff_tui.clients.interface import Process, Variables
@@ -41,10 +41,9 @@ def process_of(variables: Variables) -> Process:
     return replace(own, shows_one=bool(words))
 
 
-def starters_variables(variables: Variables, payload: bytes) -> Variables:
+def starters_variables(variables: Variables, event: events.Event | None) -> Variables:
     """As a hook would have had them if the session's terminal had run it."""
     words = _words(pid_in(variables.get(surroundings.PARENT, "")))
-    event = payloads.parse(payload, events.now())[1]
     if isinstance(event, events.Started) and {_SERVER, "--listen"} <= {*words}:  # not an editor's
         with contextlib.suppress(psutil.Error, OSError):
             if terminal := _showing(event):

@@ -3,7 +3,8 @@
 from typing import Any
 
 from handoff_tui import events
-from handoff_tui.clients.interface import GREETING, WAKE_MARK
+from handoff_tui.clients import conversations
+from handoff_tui.clients.interface import GREETING
 
 _INJECTED = (
     "<environment_context>",
@@ -30,13 +31,6 @@ def prompted(
     if text.startswith(_EDITOR_CONTEXT):
         text = text.split(_AFTER_EDITOR_CONTEXT, 1)[-1].strip()
     text = text or "[Image]"
-    wake = text.startswith(WAKE_MARK)
     # Prompts typed mid-turn share the turn's id, so the text is part of the request's.
-    words = " ".join(text[: 2 * events.STORED_TEXT_LIMIT].split())
-    return events.Prompted(
-        id=events.derive_id("request", common["turn"], words),
-        text=text,
-        origin="system" if wake else origin,
-        wake=wake,
-        **common,
-    )
+    id = events.derive_id("request", common["turn"], " ".join(conversations.words_of(text)))
+    return conversations.prompted(id, text, common, origin)

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from handoff_tui import events
-from handoff_tui.clients import json_lines
-from handoff_tui.clients.fields import dict_of, id_in, path_in, text_of
+from handoff_tui.clients import conversations, json_lines
+from handoff_tui.clients.fields import dict_at, dict_of, id_in, path_in, text_of
 from handoff_tui.project import Project
 
 _TIMED_ID = re.compile(r"([0-9a-f]{8})-([0-9a-f]{4})-7[0-9a-f]{3}-[0-9a-f]{4}-[0-9a-f]{12}")
@@ -48,7 +48,7 @@ def head_of(path: Path) -> Head:
     row = json_lines.first_row(path)
     meta = dict_of(row.get("payload")) if row.get("type") == "session_meta" else {}
     source = dict_of(meta.get("source"))
-    spawn = dict_of(dict_of(source.get("subagent")).get("thread_spawn"))
+    spawn = dict_at(source, "subagent", "thread_spawn")
     thread = id_in(meta.get("id")) or id_in(path.stem[-36:])
     root = id_in(meta.get("session_id")).replace(thread, "")
     return Head(
@@ -89,8 +89,7 @@ def past_sessions(folder: Path, project: Project, roots: Sequence[Path]) -> list
     found = []
     for file in [*folder.rglob("*.jsonl"), *folder.with_name("archived_sessions").glob("*.jsonl")]:
         head = head_of(file)
-        is_ours = any(Path(head.cwd).is_relative_to(root) for root in roots)
-        if not head.by_machine and (is_ours or project.checkout_at(head.cwd)):
+        if not head.by_machine and conversations.began_in(head.cwd, project, roots):
             found.append(file)
     return sorted(found)
 

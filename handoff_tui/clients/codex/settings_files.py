@@ -11,7 +11,7 @@ from tomlkit.items import Array, InlineTable, Item
 
 from handoff_tui.clients import home_settings
 from handoff_tui.clients.codex import entries
-from handoff_tui.clients.fields import dict_of, dicts_of, text_of
+from handoff_tui.clients.fields import dict_at, dict_of, dicts_of, text_of
 from handoff_tui.errors import HandoffError
 
 _BLANK_END = re.compile(r"(\n)[\r\n]{1,9}\Z")  # tomlkit leaves the gap before a table that is gone
@@ -29,7 +29,7 @@ class SettingsFiles:
 
     @property
     def server(self) -> dict[str, Any]:
-        return dict_of(dict_of(self.config.get("mcp_servers")).get(entries.SERVER))
+        return dict_at(self.config, "mcp_servers", entries.SERVER)
 
     @property
     def has_our_server(self) -> bool:
@@ -156,7 +156,7 @@ class SettingsFiles:
         name = re.sub("(?<!^)(?=[A-Z])", "_", event).lower()
         files = {path, path.parent.resolve() / path.name, path.resolve()}
         starts = tuple(f"{file}:{name}:{place}:" for file in files)
-        state = dict_of(dict_of(self.config.get("hooks")).get("state"))
+        state = dict_at(self.config, "hooks", "state")
         for key in [key for key in state if key.startswith(starts) and to != place]:
             if to is not None:
                 start, _, handler = key.rsplit(":", 2)

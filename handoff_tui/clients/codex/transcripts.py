@@ -1,13 +1,15 @@
 """A Codex transcript, from client 0.118 on, as the events that its hooks would have given."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from handoff_tui import events
 from handoff_tui.clients.codex import prompts, rollouts
 from handoff_tui.clients.codex.transcript_calls import Calls, words_in
 from handoff_tui.clients.fields import dict_of, dicts_of, id_in, path_in, text_of
-from handoff_tui.clients.json_lines import JsonLines, Row, time_in
+from handoff_tui.clients.interface import Transcripts
+from handoff_tui.clients.json_lines import JsonLines, Row, last_count, time_in
 
 _REPORTS = """
 patch_apply_end exec_command_end mcp_tool_call_end FileChange CommandExecution McpToolCall
@@ -136,3 +138,17 @@ def _unwrapped(row: Row) -> tuple[str, Row]:
     if kind == "event_msg" and payload.get("type") == "item_completed":
         payload = dict_of(payload.get("item"))
     return text_of(payload.get("type")) if kind in ("event_msg", "response_item") else kind, payload
+
+
+TRANSCRIPTS = Transcripts(
+    folder=rollouts.folder,
+    past_sessions=rollouts.past_sessions,
+    wrote=rollouts.is_rollout,
+    with_subagents=rollouts.with_subagents,
+    open=JsonLines,
+    read=read,
+    unreported_end=rollouts.unreported_end,
+    context_used=partial(
+        last_count, under=("payload", "info", "last_token_usage"), of=("input_tokens",)
+    ),
+)

@@ -5,9 +5,9 @@ import re
 from typing import Any
 
 from handoff_tui import events
-from handoff_tui.clients import edits, patch_text
+from handoff_tui.clients import conversations, edits, patch_text
 from handoff_tui.clients.fields import dict_of, text_of, whole_path
-from handoff_tui.clients.interface import GREETING, WAKE_MARK
+from handoff_tui.clients.interface import GREETING
 from handoff_tui.clients.numbering import prompt_key
 
 OWN_TOOL = "handoff-"
@@ -23,9 +23,7 @@ def prompted(raw: str, common: dict[str, Any]) -> events.Prompted | None:
     """With its key for an id. Nothing for text that the client wrote in the person's place."""
     if not (text := raw.strip()) or text.startswith(_BY_THE_CLIENT):
         return None
-    wake = text.startswith(WAKE_MARK)
-    origin: events.Origin = "system" if wake else "person"
-    return events.Prompted(id=prompt_key(text), text=text, origin=origin, wake=wake, **common)
+    return conversations.prompted(prompt_key(text), text, common)
 
 
 def about_call(tool: str, given: object, common: dict[str, Any]) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from handoff_tui import locate
 from handoff_tui.clients import home_settings, programs, surroundings
 from handoff_tui.clients.copilot import contents, sessions
 from handoff_tui.clients.copilot.variables import NAME, PROVIDER
-from handoff_tui.clients.fields import STRING, dict_of, settings_in, without_comments
+from handoff_tui.clients.fields import STRING, dict_at, dict_of, settings_in, without_comments
 from handoff_tui.clients.interface import GREETING, Findings
 from handoff_tui.clients.own_files import OwnFiles
 from handoff_tui.errors import HandoffError
@@ -54,7 +54,7 @@ def _server() -> dict[str, Any]:
 
 def _obstacles(project: Project) -> Findings:
     listed = home_settings.read(_servers_path(), settings_in, "JSON").get(_SERVERS)
-    if dict_of(dict_of(listed).get(_SERVER)).get("args") != _server()["args"]:
+    if dict_at(listed, _SERVER).get("args") != _server()["args"]:
         text = f"handoff's MCP server is missing from {_servers_path()}"
         yield "problem", text, f"Run `handoff init --client {NAME}`."
     path = sessions.home() / "settings.json"

@@ -7,10 +7,10 @@ from pathlib import Path
 from handoff_tui.clients import json_lines
 from handoff_tui.clients.copilot import sessions
 from handoff_tui.clients.copilot.variables import NAME, PROVIDER, TITLE
-from handoff_tui.clients.fields import dict_of, object_at, object_in, text_of
-from handoff_tui.clients.interface import Variables
+from handoff_tui.clients.fields import dict_of, object_at, text_of, total
+from handoff_tui.clients.interface import Models, Variables
 from handoff_tui.clients.model_errors import NoModel, NotLoggedIn, failure
-from handoff_tui.clients.model_replies import ModelCall, ModelReply, from_prose, total
+from handoff_tui.clients.model_replies import ModelCall, ModelReply, from_prose
 
 _LOG_IN = f"Run `{NAME} login`."
 _SMALL = "gpt-5.4-mini"
@@ -41,12 +41,11 @@ def ask(call: ModelCall) -> ModelReply:
         if theirs := object_at(sessions.home(call.variables) / name):
             kept = {key: value for key, value in theirs.items() if key not in _CUSTOMISATIONS}
             (home / name).write_text(json.dumps(kept))
-    arguments = [*_OPTIONS, *([f"--model={call.model}"] if call.model else [])]
+    arguments = [*_OPTIONS, *call.model_option]
     variables = {**call.variables, "COPILOT_HOME": str(home)}
-    prompt = f"{call.instructions}\n\n{call.prompt}"
-    done = call.run(arguments, prompt, variables, work, retry_mark=f'"{_FAILED}"')
+    done = call.run(arguments, call.whole_prompt, variables, work, retry_mark=f'"{_FAILED}"')
     said, error, status = "", done.errors[-300:], None
-    for row in map(object_in, done.output.encode().splitlines()):
+    for row in done.rows():
         data = dict_of(row.get("data"))
         if row.get("type") == "assistant.message":
             said = text_of(data.get("content"))
@@ -81,3 +80,6 @@ def _last_usage(transcript: Path) -> json_lines.Row:
     rows = json_lines.last_rows(str(transcript))
     records = (row for row in rows if row.get("type") == "session.usage_record")
     return dict_of(dict_of(next(records, {}).get("data")).get("usage"))
+
+
+MODELS = Models(ask=ask, small_model=small_model)

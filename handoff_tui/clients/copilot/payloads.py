@@ -5,11 +5,21 @@ from dataclasses import replace
 from typing import Any
 
 from handoff_tui import events
-from handoff_tui.clients import surroundings
+from handoff_tui.clients import hook_protocol, surroundings
 from handoff_tui.clients.copilot import contents, sessions
 from handoff_tui.clients.copilot.variables import NAME
-from handoff_tui.clients.fields import dict_of, id_in, object_in, path_in, pid_in, text_of
-from handoff_tui.clients.interface import GREETING, JOINED, WAKE_MARK, Process, Reply, Variables
+from handoff_tui.clients.fields import dict_of, id_in, object_in, pid_in, text_of
+from handoff_tui.clients.hook_protocol import GREETED
+from handoff_tui.clients.interface import (
+    GREETING,
+    JOINED,
+    WAKE_MARK,
+    Hooks,
+    Process,
+    Reply,
+    Variables,
+)
+from handoff_tui.clients.numbering import Numbering
 from handoff_tui.clients.terminals import is_headless
 from handoff_tui.redaction.redact import redact
 
@@ -20,7 +30,6 @@ _TAKE_CONTEXT = (
     "PostToolUse",
     "PostToolUseFailure",
 )
-_GREETED = "UserPromptSubmit, from handoff"
 _sessions_of_subagents: dict[str, str] = {}
 """A subagent's payload names only its parent, which may be another subagent."""
 
@@ -39,18 +48,18 @@ def parse(payload: bytes, at: int) -> tuple[str, events.Event | None]:
         _sessions_of_subagents[agent] = _sessions_of_subagents.get(parent, parent)
     if session in _sessions_of_subagents:
         session, agent = _sessions_of_subagents[session], session
-    common: dict[str, Any] = {"session": session, "at": at, "agent": agent}
-    common["cwd"] = path_in(data.get("cwd"))
-    common["transcript"] = "" if agent else path_in(data.get("transcript_path"))
+    common = hook_protocol.common_in(data, at) | {"session": session, "agent": agent}
+    if agent:
+        common["transcript"] = ""
     if name in ("SessionStart", "UserPromptSubmit"):
         common["title"] = redact(id_in(sessions.given_name(common["transcript"])))
     if name == "UserPromptSubmit" and data.get("prompt") == GREETING:
-        name = _GREETED
+        name = GREETED
     return name, _event(name, data, common) if session else None
 
 
 def render(name: str, reply: Reply) -> str:
-    if name == _GREETED:
+    if name == GREETED:
         return json.dumps({"handled": True, "responseContent": JOINED})
     if reply.hold:
         return json.dumps({"permissionDecision": "deny", "permissionDecisionReason": reply.context})
@@ -78,19 +87,28 @@ def _event(name: str, data: dict[str, Any], common: dict[str, Any]) -> events.Ev
         case "Notification" if data.get("notification_type") == "permission_prompt":
             return events.Waiting(question=text_of(data.get("message")), **common)
         # A subagent's prompts are a machine's, and its end is not the session's.
-        case _ if common["agent"] or name == _GREETED:
+        case _ if common["agent"] or name == GREETED:
             return events.Event(**common)
         case "SessionStart":
             source = "resume" if data.get("source") == "resume" else "startup"
             return events.Started(source=source, **common)
         case "PreCompact":  # no hook follows it, so the briefing comes with the next event
             return events.Started(source="compact", **common)
-        case "SessionEnd":
-            return events.Ended(reason=id_in(data.get("reason")), **common)
         case "UserPromptSubmit":
             return contents.prompted(text_of(data.get("prompt")), common)
         case "Stop":
             outcome = sessions.last_words(common["transcript"]).strip()
-            continued = data.get("stop_hook_active") is True
-            return events.Stopped(outcome=outcome, continued=continued, **common)
-    return None
+            return hook_protocol.stopped(outcome, data, common)
+    return hook_protocol.usual_event(name, data, common)
+
+
+HOOKS = Hooks(
+    parse=parse,
+    render=render,
+    process_of=process_of,
+    context_limit=30_000,  # it took twice this, which holds the longest message
+    waking="never",
+    completer=Numbering,
+    before_the_lane={"Stop": sessions.await_last_words},
+    keeps_interrupted_prompts=False,
+)

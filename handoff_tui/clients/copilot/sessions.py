@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from handoff_tui import events, locate
-from handoff_tui.clients import json_lines
-from handoff_tui.clients.fields import dict_of, object_in, path_in, text_of
+from handoff_tui.clients import conversations, json_lines
+from handoff_tui.clients.fields import dict_at, dict_of, object_in, path_in, text_of
 from handoff_tui.clients.interface import Variables
 from handoff_tui.project import Project
 
@@ -36,17 +36,12 @@ def is_transcript(first_row: json_lines.Row, path: Path) -> bool:
 
 
 def past_sessions(folder: Path, project: Project, roots: Sequence[Path]) -> list[Path]:
-    found = []
-    for file in sorted(folder.glob("*/events.jsonl")):
-        began = started_in(file)
-        if any(map(Path(began).is_relative_to, roots)) or project.checkout_at(began):
-            found.append(file)
-    return found
+    files = sorted(folder.glob("*/events.jsonl"))
+    return [file for file in files if conversations.began_in(started_in(file), project, roots)]
 
 
 def started_in(transcript: Path) -> str:
-    start = dict_of(json_lines.first_row(transcript).get("data"))
-    return path_in(dict_of(start.get("context")).get("cwd"))
+    return path_in(dict_at(json_lines.first_row(transcript), "data", "context").get("cwd"))
 
 
 def given_name(transcript: str) -> str:

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from handoff_tui import events
+from handoff_tui.clients import conversations
 from handoff_tui.clients.copilot import contents, sessions
 from handoff_tui.clients.fields import dict_of, id_in, path_in, text_of
-from handoff_tui.clients.interface import JOINED
+from handoff_tui.clients.interface import JOINED, Transcripts
 from handoff_tui.clients.json_lines import JsonLines, Row, time_in
 from handoff_tui.clients.numbering import in_turns
 
@@ -70,7 +71,15 @@ def _called(started: Row, ended: Row, common: dict[str, Any]) -> Iterator[events
     if tool.startswith(contents.OWN_TOOL):
         fields["tool"] = tool.removeprefix(contents.OWN_TOOL)
         yield events.OwnToolCalled(arguments=dict_of(given), reply=output, **fields)
-        return
-    event = contents.finished(given, output, fields)
-    if not event.failed and (event.read or event.changes or event.command):
-        yield event
+    else:
+        yield from conversations.if_of_use(contents.finished(given, output, fields))
+
+
+TRANSCRIPTS = Transcripts(
+    folder=sessions.folder,
+    past_sessions=sessions.past_sessions,
+    wrote=sessions.is_transcript,
+    open=Rows,
+    read=read,
+    unreported_end=sessions.unreported_end,
+)

@@ -2,6 +2,7 @@
 
 NAME = "copilot"
 TITLE = "Copilot CLI"
+EXAMPLE = "copilot -n web"
 SESSION = "COPILOT_AGENT_SESSION_ID"
 OF_A_SESSION = (
     SESSION,

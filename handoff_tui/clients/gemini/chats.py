@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from handoff_tui import events, locate
-from handoff_tui.clients import json_lines
+from handoff_tui.clients import conversations, json_lines
 from handoff_tui.clients.fields import dicts_of, id_in
 from handoff_tui.clients.gemini.contents import words_in
 from handoff_tui.project import Project
@@ -35,10 +35,7 @@ def root_of(path: Path) -> str:
 def past_sessions(folder: Path, project: Project, roots: Sequence[Path]) -> list[Path]:
     found: list[Path] = []
     for marker in sorted(folder.glob("*/.project_root")):
-        started = locate.read(str(marker))
-        if any(Path(started).is_relative_to(root) for root in roots) or project.checkout_at(
-            started
-        ):
+        if conversations.began_in(locate.read(str(marker)), project, roots):
             found += sorted(marker.parent.glob("chats/session-*.jsonl"))
     return found
 

@@ -4,10 +4,9 @@ import re
 from typing import Any
 
 from handoff_tui import events
-from handoff_tui.clients import edits
+from handoff_tui.clients import conversations, edits
 from handoff_tui.clients.fields import dict_of, dicts_of, path_in, text_of, whole_path
 from handoff_tui.clients.gemini import ids
-from handoff_tui.clients.interface import WAKE_MARK
 from handoff_tui.clients.numbering import prompt_key
 from handoff_tui.patches import PATCH_LIMIT, diff
 
@@ -36,16 +35,10 @@ def words_in(content: object) -> str:
 
 def prompted(raw: str, common: dict[str, Any]) -> events.Prompted | None:
     """With its key for an id. Nothing for text that the client wrote in the person's place."""
-    for tag in _ADDED_BLOCKS:
-        kept, *blocks = raw.split(f"<{tag}>")
-        end = f"</{tag}>"
-        raw = kept + "".join(b.partition(end)[2] if end in b else f"<{tag}>{b}" for b in blocks)
-    text = raw.partition(_ATTACHED)[0].strip()
+    text = conversations.without_blocks(raw, _ADDED_BLOCKS).partition(_ATTACHED)[0].strip()
     if not text or text.startswith(_BY_THE_CLIENT):
         return None
-    wake = text.startswith(WAKE_MARK)
-    origin: events.Origin = "system" if wake else "person"
-    return events.Prompted(id=prompt_key(text), text=text, origin=origin, wake=wake, **common)
+    return conversations.prompted(prompt_key(text), text, common)
 
 
 def about_call(tool: str, arguments: dict[str, Any], common: dict[str, Any]) -> dict[str, Any]:

@@ -10,11 +10,12 @@ from typing import Any
 
 from handoff_tui import locate
 from handoff_tui.clients import home_settings
-from handoff_tui.clients.fields import dict_of, object_at, object_in, text_of
+from handoff_tui.clients.fields import dict_at, dict_of, object_at, object_in, text_of, total
 from handoff_tui.clients.gemini import chats
 from handoff_tui.clients.gemini.variables import NAME, TITLE
+from handoff_tui.clients.interface import Models
 from handoff_tui.clients.model_errors import NotLoggedIn, failure
-from handoff_tui.clients.model_replies import ModelCall, ModelReply, from_prose, total
+from handoff_tui.clients.model_replies import ModelCall, ModelReply, from_prose
 from handoff_tui.events import derive_id
 
 _LOG_IN = f"Run `{NAME}`, then /auth."
@@ -42,7 +43,7 @@ def ask(call: ModelCall) -> ModelReply:
     policy.write_text(_NO_TOOLS)
     session = str(uuid.uuid4())
     arguments = [*_OPTIONS, f"--admin-policy={policy}", f"--policy={policy}"]
-    arguments += [f"--session-id={session}", *([f"--model={call.model}"] if call.model else [])]
+    arguments += [f"--session-id={session}", *call.model_option]
     # `@path` in stored text would send that file, and a leading slash would be a command.
     prompt = "Request:\n" + _FILE_REFERENCE.sub(r"\\@", call.prompt)
     variables = {
@@ -64,8 +65,8 @@ def ask(call: ModelCall) -> ModelReply:
         error = dict_of(result.get("error"))
         said = text_of(error.get("message")) or done.errors[-300:]
         raise failure(said, TITLE, _LOG_IN, f"{NAME} -p hello", error.get("code"))
-    models = dict_of(dict_of(result.get("stats")).get("models")).values()
-    tokens = sum(total(dict_of(dict_of(each).get("tokens")), "total") for each in models)
+    models = dict_at(result, "stats", "models").values()
+    tokens = sum(total(dict_at(each, "tokens"), "total") for each in models)
     return ModelReply(from_prose(text_of(result.get("response")), call.schema), tokens)
 
 
@@ -103,3 +104,6 @@ def _is_trusted(call: ModelCall) -> bool:
     }
     nearest = (rules[each] for each in (call.checkout, *call.checkout.parents) if each in rules)
     return next(nearest, "DO_NOT_TRUST") != "DO_NOT_TRUST"
+
+
+MODELS = Models(ask=ask, small_model=small_model)

@@ -6,11 +6,12 @@ from dataclasses import replace
 from typing import Any
 
 from handoff_tui import events
-from handoff_tui.clients import surroundings
-from handoff_tui.clients.fields import dict_of, id_in, object_in, path_in, pid_in, text_of
-from handoff_tui.clients.gemini import chats, contents
+from handoff_tui.clients import hook_protocol, surroundings
+from handoff_tui.clients.fields import dict_of, id_in, object_in, pid_in, text_of
+from handoff_tui.clients.gemini import chats, contents, ids
 from handoff_tui.clients.gemini.variables import NAME
-from handoff_tui.clients.interface import WAKE_MARK, Process, Reply
+from handoff_tui.clients.interface import WAKE_MARK, Hooks, Process, Reply
+from handoff_tui.clients.numbering import Numbering
 from handoff_tui.clients.terminals import is_headless
 
 _TAKE_CONTEXT = ("SessionStart", "BeforeAgent", "AfterTool")
@@ -29,12 +30,7 @@ def parse(payload: bytes, at: int) -> tuple[str, events.Event | None]:
     name = text_of(data.get("hook_event_name"))
     if name == "AfterTool" and dict_of(data.get("tool_response")).get("error"):
         name = _FAILED_TOOL
-    common: dict[str, Any] = {
-        "session": id_in(data.get("session_id")),
-        "at": at,
-        "cwd": path_in(data.get("cwd")),
-        "transcript": path_in(data.get("transcript_path")),
-    }
+    common = hook_protocol.common_in(data, at)
     return name, _event(name, data, common) if common["session"] else None
 
 
@@ -54,11 +50,8 @@ def _event(name: str, data: dict[str, Any], common: dict[str, Any]) -> events.Ev
     match name:
         case "SessionStart":
             common["transcript"] = chats.really_at(common["transcript"])
-            return events.Started(source=id_in(data.get("source")) or "startup", **common)
         case "PreCompress" if data.get("trigger") == "manual":  # the other precedes every request
             return events.Started(source="compact", **common)
-        case "SessionEnd":
-            return events.Ended(reason=id_in(data.get("reason")), **common)
         case "BeforeAgent":
             return contents.prompted(text_of(data.get("prompt")), common)
         case "AfterAgent":
@@ -76,7 +69,7 @@ def _event(name: str, data: dict[str, Any], common: dict[str, Any]) -> events.Ev
             return replace(event, failed=contents.command_failed(tool, response.get("llmContent")))
         case _ if name == _FAILED_TOOL:
             return events.ToolFinished(failed=True, **contents.about_call(tool, arguments, common))
-    return None
+    return hook_protocol.usual_event(name, data, common)
 
 
 def _end_of_turn(data: dict[str, Any], common: dict[str, Any]) -> events.Event:
@@ -87,7 +80,7 @@ def _end_of_turn(data: dict[str, Any], common: dict[str, Any]) -> events.Event:
     # The payload joins all that the model said since the person's prompt.
     closing = chats.last_words(common["transcript"])
     outcome = closing if closing and said.endswith(closing) else said
-    return events.Stopped(outcome=outcome, continued=data.get("stop_hook_active") is True, **common)
+    return hook_protocol.stopped(outcome, data, common)
 
 
 def _question(details: dict[str, Any]) -> str:
@@ -96,3 +89,15 @@ def _question(details: dict[str, Any]) -> str:
     subjects = (text_of(details.get(key)) for key in ("fileName", "toolName"))
     subject = next(filter(None, subjects), "")
     return f"Allow {subject}?" if subject else text_of(details.get("title"))
+
+
+HOOKS = Hooks(
+    parse=parse,
+    render=render,
+    process_of=process_of,
+    context_limit=30_000,  # it has none; this holds the longest message
+    waking="never",
+    completer=lambda: Numbering(ids.DELEGATE),
+    hears_before_tools=False,
+    keeps_interrupted_prompts=False,
+)

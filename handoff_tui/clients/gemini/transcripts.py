@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from handoff_tui import events
+from handoff_tui.clients import conversations
 from handoff_tui.clients.fields import dict_of, dicts_of, id_in, text_of
 from handoff_tui.clients.gemini import chats, contents, ids
-from handoff_tui.clients.json_lines import JsonLines, Row, first_row, time_in
+from handoff_tui.clients.interface import Transcripts
+from handoff_tui.clients.json_lines import JsonLines, Row, first_row, last_count, time_in
 from handoff_tui.clients.numbering import in_turns
 
 _MESSAGES = ("user", "gemini", "info", "warning", "error")
@@ -77,8 +80,7 @@ class _Reader:
             )
         elif not contents.command_failed(tool, output):
             event = contents.succeeded(tool, arguments, call.get("resultDisplay"), common)
-            if event.read or event.changes or event.command:
-                yield event
+            yield from conversations.if_of_use(event)
 
     def _common(self) -> dict[str, Any]:
         return {
@@ -88,3 +90,16 @@ class _Reader:
             "cwd": self._cwd,
             "transcript": self._transcript,
         }
+
+
+TRANSCRIPTS = Transcripts(
+    folder=chats.folder,
+    past_sessions=chats.past_sessions,
+    wrote=chats.is_chat,
+    with_subagents=chats.with_subagents,
+    open=JsonLines,
+    read=read,
+    worktrees=".gemini/worktrees",
+    unreported_end=chats.unreported_end,
+    context_used=partial(last_count, under=("tokens",), of=("input",)),
+)

@@ -3,9 +3,8 @@
 from typing import Any
 
 from handoff_tui import events
-from handoff_tui.clients import edits, patch_text
+from handoff_tui.clients import conversations, edits, patch_text
 from handoff_tui.clients.fields import dicts_of, text_of, whole_path
-from handoff_tui.clients.interface import WAKE_MARK
 from handoff_tui.patches import diff
 
 OWN_TOOL = "handoff_"
@@ -21,14 +20,8 @@ def prompted(parts: object, common: dict[str, Any]) -> events.Prompted | None:
     """Its turn is the id of its message."""
     if not (text := _unquoted(words_in(parts))):
         return None
-    wake = text.startswith(WAKE_MARK)
-    return events.Prompted(
-        id=events.derive_id("request", common["session"], common["turn"]),
-        text=text,
-        origin="system" if wake else "person",
-        wake=wake,
-        **common,
-    )
+    id = events.derive_id("request", common["session"], common["turn"])
+    return conversations.prompted(id, text, common)
 
 
 def about_call(

@@ -11,12 +11,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from handoff_tui.clients import conversations
 from handoff_tui.clients.fields import dict_of, dicts_of, object_in, text_of
 from handoff_tui.clients.interface import Unreadable
+from handoff_tui.clients.json_lines import Row
 from handoff_tui.clients.opencode import places
 from handoff_tui.project import Project
-
-Row = dict[str, Any]
 
 _START = re.compile(rb'\s*\{\s*"info":\s*\{\s*"id":\s*"ses_|SQLite format 3\0')
 _EXPORT_LIMIT = 256 << 20
@@ -102,7 +102,7 @@ def past_sessions(folder: Path, project: Project, roots: Sequence[Path]) -> list
     for database in sorted(folder.glob("*.db")):
         with contextlib.suppress(Unreadable):
             for session, began in rows(database, asked):
-                if any(map(Path(began).is_relative_to, roots)) or project.checkout_at(began):
+                if conversations.began_in(began, project, roots):
                     found.append(database / session)
     return found
 

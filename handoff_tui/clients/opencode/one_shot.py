@@ -4,13 +4,13 @@ import contextlib
 import json
 from pathlib import Path
 
-from handoff_tui.clients.fields import dict_of, object_in, text_of
-from handoff_tui.clients.interface import Unreadable, Variables
+from handoff_tui.clients.fields import dict_of, object_in, text_of, total
+from handoff_tui.clients.interface import Models, Unreadable, Variables
 from handoff_tui.clients.model_errors import NotLoggedIn, failure
-from handoff_tui.clients.model_replies import ModelCall, ModelReply, from_prose, total
+from handoff_tui.clients.model_replies import ModelCall, ModelReply, from_prose
 from handoff_tui.clients.opencode import history, places
 from handoff_tui.clients.opencode.payloads import error_in
-from handoff_tui.clients.opencode.places import NAME, TITLE
+from handoff_tui.clients.opencode.variables import NAME, TITLE
 
 _LOG_IN = f"Run `{NAME}` here, choose a model with /connect, and send it a prompt."
 _OPTIONS = ("run", "--pure", "--format=json", "--agent=handoff", "--title=handoff")
@@ -48,12 +48,11 @@ def ask(call: ModelCall) -> ModelReply:
         "OPENCODE_DB": ":memory:",
         "OPENCODE_DISABLE_CLAUDE_CODE": "1",
     }
-    # Not in the settings, where the client would put a file's text for `{file:PATH}`.
-    prompt = f"{call.instructions}\n\n{call.prompt}"
     arguments = [*_OPTIONS, *_LOGGING, f"--model={model}"]
-    done = call.run(arguments, prompt, variables, call.checkout, retry_mark=_FAILED)
+    # The instructions are not in the settings, where `{file:PATH}` would become a file's text.
+    done = call.run(arguments, call.whole_prompt, variables, call.checkout, retry_mark=_FAILED)
     said, error, tokens = "", "", 0
-    for row in map(object_in, done.output.encode().splitlines()):
+    for row in done.rows():
         part, error = dict_of(row.get("part")), error_in(row.get("error")) or error
         said += text_of(part.get("text")) if row.get("type") == "text" else ""
         tokens += total(dict_of(part.get("tokens")), "total")
@@ -75,3 +74,6 @@ def _usual_model(variables: Variables, checkout: Path) -> str:
 def _setting(name: str, variables: Variables, checkout: Path) -> str:
     values = (text_of(each.get(name)) for each in reversed(places.settings(variables, checkout)))
     return next(filter(None, values), "")
+
+
+MODELS = Models(ask=ask, small_model=small_model)

@@ -7,9 +7,7 @@ from typing import Any
 
 from handoff_tui import locate
 from handoff_tui.clients.fields import dict_of, object_at, object_in
-
-NAME = "opencode"
-TITLE = "OpenCode"
+from handoff_tui.clients.opencode.variables import NAME
 
 
 def home(variables: Mapping[str, str] = os.environ) -> Path:

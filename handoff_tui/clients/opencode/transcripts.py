@@ -5,9 +5,12 @@ from dataclasses import replace
 from typing import Any
 
 from handoff_tui import events
+from handoff_tui.clients import conversations
 from handoff_tui.clients.fields import dict_of, dicts_of, id_in, path_in, text_of
-from handoff_tui.clients.opencode import contents
-from handoff_tui.clients.opencode.history import Conversation, Row
+from handoff_tui.clients.interface import Transcripts
+from handoff_tui.clients.json_lines import Row
+from handoff_tui.clients.opencode import contents, history, places
+from handoff_tui.clients.opencode.history import Conversation
 
 
 def read(conversation: Conversation) -> Iterator[events.Event]:
@@ -55,10 +58,20 @@ def _answer(
             yield events.OwnToolCalled(arguments=arguments, reply=reply, **fields)
             continue
         event = contents.finished(arguments, dict_of(state.get("metadata")), fields)
-        if not event.failed and (event.read or event.changes or event.command):
-            yield event
+        yield from conversations.if_of_use(event)
 
 
 def _time(thing: Row, name: str, otherwise: int) -> int:
     at = dict_of(thing.get("time")).get(name)
     return at if isinstance(at, int) and 0 < at < events.FAR_FUTURE else otherwise
+
+
+TRANSCRIPTS = Transcripts(
+    folder=lambda: places.database().parent,
+    past_sessions=history.past_sessions,
+    wrote=history.is_history,
+    with_subagents=history.with_subagents,
+    open=Conversation,
+    read=read,
+    size=history.size,
+)

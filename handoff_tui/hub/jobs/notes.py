@@ -7,7 +7,8 @@ from pathlib import Path
 
 from handoff_tui import locate
 from handoff_tui.clients import known
-from handoff_tui.clients.model import Model, environment
+from handoff_tui.clients.known import environment
+from handoff_tui.clients.model import Model
 from handoff_tui.events import now
 from handoff_tui.git import refs
 from handoff_tui.graph import notes

@@ -6,7 +6,7 @@ from typing import ClassVar
 from rich.text import Text
 from textual.app import App
 
-from handoff_tui.clients.model import environment
+from handoff_tui.clients.known import environment
 from handoff_tui.notes import report
 from handoff_tui.protocol import note_calls, showing_calls, topics
 from handoff_tui.protocol.calls import Call

@@ -7,7 +7,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 
 from handoff_mcp.link import client_for, run
 from handoff_tui.ask import tables
-from handoff_tui.clients import model, surroundings
+from handoff_tui.clients import known, surroundings
 from handoff_tui.errors import HandoffError
 from handoff_tui.knowledge import entity_wording, insights_wording
 from handoff_tui.protocol import asking_calls, knowing_calls
@@ -20,7 +20,7 @@ async def ask_role(context: Context, role: str, question: str) -> str:
         request = asking_calls.ask(
             role=role or "?",
             question=question,
-            environment=model.environment(surroundings.server_pids()[0]),
+            environment=known.environment(surroundings.server_pids()[0]),
         )
         found = await asyncio.to_thread(client.run, request)
     except HandoffError as error:
