@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 from handoff_tui.git.running import output, run
 
-_HEADER = re.compile(r"([0-9a-f]{40,64}) (\d+) (\d+)")
+_ENTRY = re.compile(
+    r"(?m)^([0-9a-f]{40,64}) (\d+) (\d+) (\d+)\n(?:.*\n)*?(?:previous (\w+) (.*)\n)?filename (.*)"
+)
 # git knows a copied line by the block that it stands in.
 _AROUND = 8
 _SEARCH_SECONDS = 1
@@ -39,34 +41,27 @@ def blame(
     wanted = set(lines)
     reach = _AROUND * from_any_file
     span = f"{max(min(wanted) - reach, 1)},{max(wanted) + reach}"
-    options = ("--porcelain", "--no-textconv", "-w", *["-C", "-C"] * from_any_file, "-L", span)
+    options = ("--incremental", "--no-textconv", "-w", *["-C", "-C"] * from_any_file, "-L", span)
     blamed = partial(run, seconds=_SEARCH_SECONDS) if from_any_file else run
     target = (*filter(None, [version.sha]), "--", version.path)
     done = blamed(root, "blame", *options, *target)
     if not done.ok:  # a global setting may name a list that this repository lacks
         done = blamed(root, "blame", "--no-ignore-revs-file", *options, *target)
     found = {}
-    known: dict[str, tuple[Version, Version | None]] = {}
-    for entry in re.split(r"^\t.*\n", done.output, flags=re.MULTILINE):
-        if header := _HEADER.match(entry):
-            if "\nfilename " in entry:  # git says so only for a commit's first line
-                facts = dict(line.partition(" ")[::2] for line in entry.split("\n"))
-                earlier, _, was = facts.get("previous", "").partition(" ")
-                sha = header[1] if header[1].strip("0") else ""
-                before = Version(earlier, _unquoted(was)) if earlier else None
-                known[header[1]] = Version(sha, _unquoted(facts["filename"])), before
-            if int(header[3]) in wanted:
-                version, before = known[header[1]]
-                found[int(header[3])] = Origin(version, int(header[2]), before)
+    for sha, then, now, size, earlier, was, path in _ENTRY.findall(done.output if done.ok else ""):
+        written = Version(sha if sha.strip("0") else "", _unquoted(path))
+        before = Version(earlier, _unquoted(was)) if earlier else None
+        for number in wanted.intersection(range(int(now), int(now) + int(size))):
+            found[number] = Origin(written, number - int(now) + int(then), before)
     return found
 
 
 def function_lines(root: str, path: str, name: str) -> range | None:
     """Where git's `-L :NAME` finds a function, in a language that it or the repository knows."""
     pattern = re.sub(r"[.[\]*^$\\:]", r"\\\g<0>", name)
-    listing = output(root, "blame", "--porcelain", "-L", rf":\<{pattern}\>", "--", path)
-    numbers = [int(found[3]) for line in listing.split("\n") if (found := _HEADER.match(line))]
-    return range(min(numbers), max(numbers) + 1) if numbers else None
+    listing = output(root, "blame", "--incremental", "-L", rf":\<{pattern}\>", "--", path)
+    ends = [int(e[3]) + step for e in _ENTRY.finditer(listing) for step in (0, int(e[4]))]
+    return range(min(ends), max(ends)) if ends else None
 
 
 def _unquoted(path: str) -> str:

@@ -2,8 +2,8 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from rapidfuzz.distance import Prefix
 DISTINCTIVE = 6
 """Shorter lines, such as `}` and `else:`, say nothing about where they came from."""
 
-_LAYOUT = re.compile(r"""[\s"'`,;()\\]+""")
+_LAYOUT = b" \t\r\f\v\"'`,;()\\"
 _SPACING = re.compile(r"""[\s"'`]+|[,;]+(?=\s*(?:$|[)\]}]))""")
 _CONTEXT = 160
 _NEIGHBOUR = 8
@@ -29,9 +29,9 @@ class Span(NamedTuple):
         return self.start < other.end and other.start < self.end
 
 
-@lru_cache(maxsize=16_384)  # the versions of a file share most of their lines
-def squash(line: str) -> str:
-    return _LAYOUT.sub("", line)
+def squash(text: str) -> str:
+    """It keeps line breaks, so that a whole file can be done at once."""
+    return text.encode(errors="replace").translate(None, _LAYOUT).decode()
 
 
 def is_repunctuated(old: str, new: str) -> bool:
@@ -50,8 +50,8 @@ class Code:
         return {0, *self.cuts, len(self.text)}
 
     @classmethod
-    def of(cls, lines: Iterable[str]) -> "Code":
-        squashed = [*map(squash, lines)]
+    def of(cls, lines: Sequence[str]) -> "Code":
+        squashed = squash("\n".join(lines)).split("\n") if lines else []
         return cls("".join(squashed), [0, *accumulate(map(len, squashed))])
 
     def span(self, first: int, end: int | None = None) -> Span:
@@ -99,7 +99,7 @@ class Code:
             for needle in needles
             for at in other.places(text[needle.start : needle.end])
         }
-        found = []
+        found, around = [], self._around(span)
         for start in starts:
             end = start + size
             left = Prefix.similarity(_before(text, span.start), _before(other.text, start))
@@ -114,7 +114,7 @@ class Code:
                 span.end + n in self.edges and end + n in other.edges for n in range(right + 1)
             )
             if opens and closes:
-                near = zip(self._around(span), other._around(Span(start, end)), strict=True)
+                near = zip(around, other._around(Span(start, end)), strict=True)
                 company = sum(len(line) for ours, theirs in near for line in ours & theirs)
                 found.append((left + right + company, Span(start, end)))
         return found

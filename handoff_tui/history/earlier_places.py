@@ -5,8 +5,7 @@ Here the commit must have taken the line out of that place.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Sequence
 
 from handoff_tui import patches
 from handoff_tui.git.commits import Changed
@@ -20,66 +19,59 @@ _BLOCK = 60  # characters that must have moved together
 _REACH = 12
 
 
-class Rearrangement:
-    """What a commit, or the checkout, has taken out of files."""
+def of_lines(
+    files: Sequence[Changed], path: str, text: Sequence[str], lines: Iterable[int]
+) -> dict[int, Place]:
+    """`files` are what a commit, or the checkout, has changed, and `text` is the file after."""
+    asked = {line: squash(text[line - 1]) for line in lines if line <= len(text)}
+    own = [
+        (file.was, hunk)
+        for file in files
+        if file.path == path
+        for hunk in hunks.parse(file.patch)
+        if any(block.old for block in hunk.blocks)
+    ]
+    signed = {f"-{line}" for line in asked.values() if line}
+    taken_out = {
+        file.was: dict(_removed_lines(file.patch))
+        for file in files
+        if not signed.isdisjoint(squash(file.patch).split("\n"))
+    }
+    places: dict[str, list[Place]] = defaultdict(list)
+    for was, removed in taken_out.items():
+        for number, gone in removed.items():
+            places[gone].append((was, number))
+    found = {
+        line: _reformatted(own, line) or _moved(text, line, places[squashed], taken_out)
+        for line, squashed in asked.items()
+        if squashed
+    }
+    return {line: place for line, place in found.items() if place}
 
-    def __init__(self, files: Sequence[Changed]) -> None:
-        self._files = files
 
-    def reformatted(self, path: str, line: int) -> Place | None:
-        for was, old_start, hunk in self._hunks(path):
-            index = line - 1 - (hunk.start or 0)
-            if not 0 <= index < len(hunk.new) or not squash(hunk.new[index]):
-                continue
-            span = hunk.after.counterpart(hunk.after.span(index), hunk.before)
-            old = hunk.before.line_at(span.start) if span else -1
-            if any(old in block.old for block in hunk.blocks):
-                before, after = hunk.old[old], hunk.new[index]
-                if _balance(before) != _balance(after) or not is_repunctuated(before, after):
-                    return was, old_start + old
-        return None
+def _reformatted(own: list[tuple[str, hunks.Hunk]], line: int) -> Place | None:
+    for was, hunk in own:
+        if not 0 <= (index := line - 1 - (hunk.start or 0)) < len(hunk.new):
+            continue
+        span = hunk.after.counterpart(hunk.after.span(index), hunk.before)
+        old = hunk.before.line_at(span.start) if span else -1
+        if any(old in block.old for block in hunk.blocks):
+            before, after = hunk.old[old], hunk.new[index]
+            if _balance(before) != _balance(after) or not is_repunctuated(before, after):
+                return was, hunk.old_start + old
+    return None
 
-    def moved(self, text: Sequence[str], line: int) -> Place | None:
-        """`text` is the file that it is in now."""
-        best, most = None, _BLOCK - 1
-        places = self._removed.get(squash(text[line - 1]), [])
-        for path, number in places if len(places) < 50 else ():
-            old = self._taken_out[path]
-            size = len(old[number]) + sum(
-                _in_common(text, line, old, number, step) for step in (-1, 1)
-            )
-            if size > most:
-                best, most = (path, number), size
-        return best
 
-    def _hunks(self, path: str) -> list[tuple[str, int, hunks.Hunk]]:
-        if path not in self._parsed:
-            self._parsed[path] = [
-                (file.was, written.old_start, hunk)
-                for file in self._files
-                if file.path == path
-                for written, hunk in zip(
-                    patches.parse(file.patch), hunks.parse(file.patch), strict=True
-                )
-                if any(block.old for block in hunk.blocks)
-            ]
-        return self._parsed[path]
-
-    @cached_property
-    def _parsed(self) -> dict[str, list[tuple[str, int, hunks.Hunk]]]:
-        return {}
-
-    @cached_property
-    def _taken_out(self) -> dict[str, dict[int, str]]:
-        return {file.was: dict(_removed_lines(file.patch)) for file in self._files}
-
-    @cached_property
-    def _removed(self) -> dict[str, list[Place]]:
-        found = defaultdict(list)
-        for path, lines in self._taken_out.items():
-            for number, line in lines.items():
-                found[line].append((path, number))
-        return {line: places for line, places in found.items() if line}
+def _moved(
+    text: Sequence[str], line: int, places: list[Place], taken_out: dict[str, dict[int, str]]
+) -> Place | None:
+    best, most = None, _BLOCK - 1
+    for path, number in places if len(places) < 50 else ():
+        old = taken_out[path]
+        size = len(old[number]) + sum(_in_common(text, line, old, number, by) for by in (-1, 1))
+        if size > most:
+            best, most = (path, number), size
+    return best
 
 
 def copied(text: Sequence[str], original: Sequence[str]) -> bool:
@@ -89,7 +81,7 @@ def copied(text: Sequence[str], original: Sequence[str]) -> bool:
 
 
 def _removed_lines(patch: str) -> Iterator[tuple[int, str]]:
-    for hunk in patches.parse(patch) if "\n-" in patch else ():
+    for hunk in patches.parse(patch):
         for number, line in enumerate(hunk.side("-"), hunk.old_start):
             if line[0] == "-":
                 yield number, squash(line[1:])

@@ -21,6 +21,7 @@ class Block(NamedTuple):
 class Hunk:
     start: int | None
     """Where its new lines began. A hunk that does not say may begin and end within lines."""
+    old_start: int
     old: list[str] = field(default_factory=list)
     new: list[str] = field(default_factory=list)
     blocks: list[Block] = field(default_factory=list)
@@ -39,7 +40,7 @@ def parse(patch: str) -> list[Hunk]:
 
 
 def _sides(written: patches.Hunk) -> Hunk:
-    hunk = Hunk(written.place)
+    hunk = Hunk(written.place, written.old_start)
     for is_same, run in groupby(written.lines, lambda line: line[0] == " "):
         lines, old, new = [*run], len(hunk.old), len(hunk.new)
         hunk.old += [line[1:] for line in lines if line[0] != "+"]

@@ -2,17 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from handoff_tui.git import blaming
 from handoff_tui.git import commits as git
 from handoff_tui.git.blaming import Origin, Version
-from handoff_tui.history.earlier_places import Rearrangement, copied
-from handoff_tui.history.memo import Memo
+from handoff_tui.history import earlier_places
 
 _MOST_STEPS = 4
-_EARLIER: Memo[dict[int, Origin]] = Memo(1_000)
-"""For lines of a commit's version of a file, the origins of those that it did not write."""
+_GITS_AT_ONCE = 4
 
 
 def grouped(origins: dict[int, Origin]) -> dict[Version, dict[int, int]]:
@@ -40,53 +39,42 @@ class LineHistory:
             self._texts[version] = text.split("\n") if text else []
 
     def before_rearranging(self, origins: dict[int, Origin]) -> dict[int, Origin]:
-        moved = origins
+        """The origins of the lines that their commit only moved or reformatted."""
+        found: dict[int, Origin] = {}
         for _ in range(_MOST_STEPS):
-            groups = grouped(moved)
-            earlier = self._earlier({v: frozenset(group.values()) for v, group in groups.items()})
-            moved = {n: was for n, o in moved.items() if (was := earlier[o.version].get(o.line))}
-            origins = origins | moved
-        return origins
+            origins = self._earlier(grouped(origins))
+            found |= origins
+        return found
 
     def before_copying(self, version: Version, lines: dict[int, int]) -> dict[int, Origin]:
         """For lines of a new file that is mostly a copy of another."""
-        key = self.root, version, frozenset(lines.values()), "copied"
-        if (earlier := _EARLIER.get(key)) is None:
-            found = blaming.blame(self.root, version, lines.values(), from_any_file=True)
-            paths = {origin.version.path for origin in found.values()} - {version.path}
-            texts = {path: self.text(Version(f"{version.sha}^", path)) for path in paths}
-            paths = {path for path in paths if copied(self.text(version), texts[path])}
-            earlier = _EARLIER.keep(
-                key, {n: o for n, o in found.items() if o.version.path in paths}
-            )
-        return {n: earlier[line] for n, line in lines.items() if line in earlier}
+        found = blaming.blame(self.root, version, lines.values(), from_any_file=True)
+        paths = {origin.version.path for origin in found.values()} - {version.path}
+        texts = {path: self.text(Version(f"{version.sha}^", path)) for path in paths}
+        paths = {path for path in paths if earlier_places.copied(self.text(version), texts[path])}
+        return {n: o for n, at in lines.items() if (o := found.get(at)) and o.version.path in paths}
 
-    def _earlier(self, lines: dict[Version, frozenset[int]]) -> dict[Version, dict[int, Origin]]:
-        keys = {version: (self.root, version, numbers) for version, numbers in lines.items()}
-        found = {v: kept for v, key in keys.items() if (kept := _EARLIER.get(key)) is not None}
-        if not (missing := lines.keys() - found.keys()):
-            return found
-        shas = {version.sha for version in missing}
+    def _earlier(self, groups: dict[Version, dict[int, int]]) -> dict[int, Origin]:
+        shas = {version.sha for version in groups}
         changes = git.removals(self.root, shas - {""})
         changes |= {"": git.uncommitted(self.root)} if "" in shas else {}
-        self.fetch(missing)
-        for version in missing:
-            change = Rearrangement(changes.get(version.sha, []))
-            found[version] = self._step_back(version, lines[version], change)
-            if version.sha:
-                _EARLIER.keep(keys[version], found[version])
-        return found
-
-    def _step_back(
-        self, version: Version, lines: Iterable[int], change: Rearrangement
-    ) -> dict[int, Origin]:
-        text, parent = self.text(version), f"{version.sha}^" if version.sha else "HEAD"
-        steps: dict[str, dict[int, int]] = defaultdict(dict)
-        for line in (line for line in lines if line <= len(text)):
-            if was := change.reformatted(version.path, line) or change.moved(text, line):
-                steps[was[0]][line] = was[1]
-        found: dict[int, Origin] = {}
-        for path, places in steps.items():
-            earlier = blaming.blame(self.root, Version(parent, path), places.values())
-            found |= {line: earlier[was] for line, was in places.items() if was in earlier}
-        return found
+        self.fetch(groups)
+        blames = {}
+        steps: dict[int, tuple[Version, str, int]] = {}
+        with ThreadPoolExecutor(_GITS_AT_ONCE) as pool:
+            for version, lines in groups.items():
+                files, parent = (
+                    changes.get(version.sha, []),
+                    f"{version.sha}^" if version.sha else "HEAD",
+                )
+                was = earlier_places.of_lines(
+                    files, version.path, self.text(version), lines.values()
+                )
+                for path in {path for path, _ in was.values()}:
+                    there = [line for place, line in was.values() if place == path]
+                    blames[version, path] = pool.submit(
+                        blaming.blame, self.root, Version(parent, path), there
+                    )
+                steps |= {n: (version, *was[line]) for n, line in lines.items() if line in was}
+        found = {n: blames[v, path].result().get(line) for n, (v, path, line) in steps.items()}
+        return {n: origin for n, origin in found.items() if origin}

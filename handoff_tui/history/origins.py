@@ -2,9 +2,10 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,13 +14,13 @@ from handoff_tui.git import blaming
 from handoff_tui.git import commits as git
 from handoff_tui.git.blaming import Origin, Version
 from handoff_tui.git.commits import Commit
-from handoff_tui.graph import commits, reads
+from handoff_tui.graph import commits, renames
 from handoff_tui.history import containing, hunks, tracing
 from handoff_tui.history.code import squash
 from handoff_tui.history.line_history import LineHistory, grouped
-from handoff_tui.history.memo import Memo
 from handoff_tui.history.standing import Standing
 from handoff_tui.project import Project
+from handoff_tui.protocol import topics
 from handoff_tui.records import Edit
 from handoff_tui.redaction.redact import redact
 from handoff_tui.redaction.values import REDACTED
@@ -28,8 +29,6 @@ _EDITS_LOADED = 5_000
 _EDITS_SEARCHED = 500
 _NEAR = 3
 _SECOND = 1_000
-_AUTHORS: Memo[dict[int, tuple[str, bool]]] = Memo(1_000)
-"""For lines of a commit's version of a file, the id of each one's edit, and whether it is sure."""
 
 
 class Source(NamedTuple):
@@ -43,7 +42,7 @@ class Source(NamedTuple):
 def of_lines(
     standing: Standing, project: Project, file: Path, lines: list[str], numbers: Iterable[int]
 ) -> dict[int, Source]:
-    """The commit and the edit behind lines of a file; `reason_for` has an edit's reasons."""
+    """The commit and the edit behind lines of a file, which count from 1."""
     root, prefix = repository_of(project, str(file))
     path = project.relative(str(file)).removeprefix(prefix)
     history = LineHistory(root or str(file.parent), lines)
@@ -59,6 +58,12 @@ def repository_of(project: Project, file: str) -> tuple[str, str]:
     if len(own.root) <= len(outer.root):
         return outer.root, ""
     return own.root, os.path.relpath(own.root, outer.root) + "/"
+
+
+@lru_cache(maxsize=8)
+def _kept(*state: Hashable) -> dict[Origin, Source]:
+    """What was found out about committed lines, for as long as the state is the same."""
+    return {}
 
 
 @dataclass
@@ -78,7 +83,6 @@ class Tracer:
         self._authors = partial(tracing.authors, parse=cache(hunks.parse))
 
     def sources(self, numbers: Iterable[int]) -> dict[int, Source]:
-        """Lines count from 1."""
         stands_for = {n: self._with_text(n) for n in numbers}
         origins = self._origins({*stands_for, *(n for near in stands_for.values() for n in near)})
         # A blank line or a lone bracket goes with the nearest line of the same commit.
@@ -86,14 +90,33 @@ class Tracer:
             n: next((m for m in near if origins[m].version == origins[n].version), n)
             for n, near in stands_for.items()
         }
-        origins = self.history.before_rearranging({n: origins[n] for n in chosen.values()})
-        found = self._traced(origins)
+        found = self._remembered({n: origins[n] for n in chosen.values()})
+        return {n: found[chosen[n]] for n in stands_for}
+
+    def _remembered(self, origins: dict[int, Origin]) -> dict[int, Source]:
+        stamp, ends = (
+            self.store.stamp("edit", topics.CLOSINGS, renames.TOPIC),
+            git.cut_at(self.root),
+        )
+        kept = _kept(self.root, self.path, self.store, stamp, self.standing.alive, *ends)
+        new = {n: origin for n, origin in origins.items() if origin not in kept}
+        found = self._looked_up(new) if new else {}
+        kept |= {new[n]: source for n, source in found.items() if new[n].version.sha}
+        return {n: found.get(n) or kept[origin] for n, origin in origins.items()}
+
+    def _looked_up(self, blamed: dict[int, Origin]) -> dict[int, Source]:
+        self.history.fetch(grouped(blamed))
+        with ThreadPoolExecutor(1) as beside:  # git's work, which moves few of the lines
+            moved = beside.submit(self.history.before_rearranging, blamed)
+            found = self._traced(blamed)
+        origins = blamed | moved.result()
+        found |= self._traced(moved.result())
         copies = self._traced(self._copied_from(origins, found))
         found |= {n: source for n, source in copies.items() if source.edit and source.sure}
         for number in self._cut_off(origins):
             _, edit, sure, _ = found[number]
             found[number] = Source(None, edit if sure else None, sure, is_cut_off=True)
-        return {n: found[chosen[n]] for n in stands_for}
+        return found
 
     def _cut_off(self, origins: dict[int, Origin]) -> list[int]:
         if not self._is_blamed and git.is_partial(self.root):
@@ -130,33 +153,19 @@ class Tracer:
             commit = found[min(group)].commit
             if commit and commits.has_edits_before(self.store, commit.at + _SECOND):
                 sources |= self.history.before_copying(version, group)
-        return self.history.before_rearranging(sources)
+        return sources | self.history.before_rearranging(sources)
 
     def _traced(self, origins: dict[int, Origin]) -> dict[int, Source]:
         groups = grouped(origins)
         described = {c.sha: c for c in git.describe(self.root, (v.sha for v in groups if v.sha))}
-        # An answer holds until the file is edited, a branch goes or the graph is changed wholesale.
-        edited = commits.count_edits(self.store, {self.prefix + version.path for version in groups})
-        state = edited, hash(self.standing.alive), self.store.stamp()
-        keys = {v: (self.root, v, frozenset(g.values()), state) for v, g in groups.items()}
-        authors = {v: kept for v, key in keys.items() if (kept := _AUTHORS.get(key)) is not None}
-        self.history.fetch(groups.keys() - authors.keys())
-        for version in groups.keys() - authors.keys():
-            traced = self._trace(version, described.get(version.sha), set(groups[version].values()))
-            authors[version] = _AUTHORS.keep(keys[version], traced) if version.sha else traced
-        ids = {key for each in authors.values() for key, _ in each.values()}
-        edits = {edit.id: edit for loaded in self._edits.values() for edit in loaded}
-        edits |= {edit.id: edit for edit in reads.each(self.store, Edit, [*ids - edits.keys()])}
-        found = {}
+        self.history.fetch(groups)
+        found: dict[int, Source] = {}
         for version, group in groups.items():
-            for number, line in group.items():
-                key, is_sure = authors[version].get(line, ("", False))
-                found[number] = Source(described.get(version.sha), edits.get(key), is_sure)
+            traced = self._trace(version, described.get(version.sha), set(group.values()))
+            found |= {number: traced[line] for number, line in group.items()}
         return found
 
-    def _trace(
-        self, version: Version, commit: Commit | None, lines: set[int]
-    ) -> dict[int, tuple[str, bool]]:
+    def _trace(self, version: Version, commit: Commit | None, lines: set[int]) -> dict[int, Source]:
         edits = self._edits_to(version.path)
         edits = (containing.in_time(self.root, commit, edits) if commit else edits)[
             :_EDITS_SEARCHED
@@ -183,11 +192,12 @@ class Tracer:
         certain = [e for e in likely if not (commit and e.inferred and e.head == commit.sha)]
         if len(certain) < len(likely):
             found |= self._authors(text, indexes - found.keys(), certain)
-        authors = {index + 1: (edit.id, True) for index, edit in found.items()}
-        if commit and len(found) < len(lines):
-            guess = self._guess(commit, self.prefix + version.path, held)
-            return dict.fromkeys(lines, (guess.id, False)) | authors if guess else authors
-        return authors
+        authors = {index + 1: Source(commit, edit) for index, edit in found.items()}
+        is_left = len(found) < len(lines)
+        guess = (
+            self._guess(commit, self.prefix + version.path, held) if commit and is_left else None
+        )
+        return dict.fromkeys(lines, Source(commit, guess, False)) | authors
 
     def _edits_to(self, path: str) -> list[Edit]:
         if path not in self._edits:
