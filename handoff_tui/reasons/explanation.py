@@ -1,5 +1,6 @@
 """The one answer to why an edit was made, for briefings, `why`, `show`, `review` and `pr`."""
 
+from collections.abc import Hashable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -8,9 +9,11 @@ from handoff_tui.graph.store import Store
 from handoff_tui.prose import cues
 from handoff_tui.prose.cutting import LONGEST
 from handoff_tui.prose.terms import terms
+from handoff_tui.protocol import topics
 from handoff_tui.reasons.proposals import accepted_by
 from handoff_tui.records import Decision, Edit, Passage, Request
 
+_DEPENDS_ON = topics.ALL - {topics.BRIEFINGS}
 _LEAST_WORTH = 1.0
 _SOURCE_WORTH = {"comment": 0.3, "commit": 0.4, "remark": 0.3, "closing": 0.2}
 
@@ -34,28 +37,38 @@ class Explanation(NamedTuple):
 
 
 def explain(store: Store, edit: Edit) -> Explanation:
+    return _explain(store, edit, (store.stamp(*_DEPENDS_ON), store.last_number("passage")))
+
+
+@lru_cache(maxsize=50)
+def _explain(store: Store, edit: Edit, state: Hashable) -> Explanation:
     request = reads.one(store, Request, edit.request)
     if request and request.request:  # a finished subagent's prompt says nothing of the purpose
         request = reads.one(store, Request, request.request) or request
     decisions = reads.decisions_behind(store, edit)
-    passage = None if any(not d.closed for d in decisions) else _passage_for(store, edit)
+    passage = None if any(not d.closed for d in decisions) else _passage_for(store, edit, state)
     proposal, asked = (accepted_by(store, request) if request else None) or ("", None)
     return Explanation(decisions, passage, proposal, asked, request)
 
 
-def _passage_for(store: Store, edit: Edit) -> Passage | None:
-    """What was said in its turn, or committed soon after, that best explains the change."""
-    if not store.last_number("passage") or not (request := reads.one(store, Request, edit.request)):
-        return None
+@lru_cache(maxsize=4)  # the edits of a request are mostly explained one after another
+def _said_around(store: Store, key: str, state: Hashable) -> list[Passage]:
+    """What was said in a request's turn, or committed soon after."""
+    if not store.last_number("passage") or not (request := reads.one(store, Request, key)):
+        return []
     later = passages.requests_around(store, request, later=True, limit=2)
-    said = [
+    return [
         passage
-        for passage in passages.said_for(store, [request.id, *(each.id for each in later)])
+        for passage in passages.said_for(store, [key, *(each.id for each in later)])
         if passage.source != "prompt" or len(request.text) > LONGEST
-        if passage.request == request.id or passage.source == "commit"
+        if passage.request == key or passage.source == "commit"
         if not (passage.closed or passage.muted)
-        and (passage.source != "comment" or edit.id in passage.cites)
     ]
+
+
+def _passage_for(store: Store, edit: Edit, state: Hashable) -> Passage | None:
+    around = _said_around(store, edit.request, state)
+    said = [each for each in around if each.source != "comment" or edit.id in each.cites]
     if not said:
         return None
     patch = edit.patch or reads.with_patch(store, edit).patch

@@ -1,17 +1,12 @@
 """Who changed a file, wrote some lines or made a commit, and why."""
 
-from functools import lru_cache
-
 from handoff_tui.git.commits import Commit
-from handoff_tui.graph.store import Store
 from handoff_tui.history import findings
 from handoff_tui.history.standing import Standing
 from handoff_tui.project import Project
-from handoff_tui.protocol import topics
 from handoff_tui.protocol.calls import pack, pack_all, pack_any
 from handoff_tui.protocol.searching_calls import Committed, Explained, Why
 from handoff_tui.reasons import explanation
-from handoff_tui.records import Edit
 from handoff_tui.redaction.intake import captured
 from handoff_tui.text import check_query
 
@@ -23,10 +18,9 @@ def explain(standing: Standing, project: Project, path: str, folder: str, limit:
     found = findings.find(standing, project, path, folder, limit)
     placed = standing.for_reader_in(project.checkout_at(folder))
     explained: list[Explained] = []
-    store, shown = standing.store, set()
-    state = store.stamp(*topics.ALL - {topics.BRIEFINGS}), store.last_number("passage")
+    shown = set()
     for edit in found.edits:
-        decisions, passage, proposal, asked, request = _explanation(store, edit, state)
+        decisions, passage, proposal, asked, request = explanation.explain(standing.store, edit)
         shown |= {decision.id for decision in decisions}
         explained.append(
             {
@@ -50,11 +44,6 @@ def explain(standing: Standing, project: Project, path: str, folder: str, limit:
         "commits": [_committed(commit, found.lines[commit.sha]) for commit in found.commits],
         "note": " ".join(found.notes),
     }
-
-
-@lru_cache(maxsize=50)
-def _explanation(store: Store, edit: Edit, _state: tuple[int, int]) -> explanation.Explanation:
-    return explanation.explain(store, edit)
 
 
 def _committed(commit: Commit, lines: list[int]) -> Committed:
