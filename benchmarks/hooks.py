@@ -22,7 +22,6 @@ from handoff_tui.clients.programs import hook_command
 from handoff_tui.database.connection import Database
 from handoff_tui.graph import schema
 from handoff_tui.hub import control
-from tests.support.waiting import until
 from tests.support.world import BIN, git
 
 BARE = [sys.executable, "-I", "-S", "-c", ""]
@@ -203,16 +202,20 @@ def _session_memory(world):
     session.use("catch_up")
     shell = psutil.Process(session.connect().pid)
     (relay,) = shell.children()
-    with workers.connect() as link:
+    with workers.connect(workers.address()) as link:
         peer = link.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
         shared = psutil.Process(int.from_bytes(peer[:4], sys.byteorder))
     worker = max(child.memory_full_info().uss for child in shared.children()) / 1e6
-    until(lambda: not shared.children())
+    time.sleep(4)
+    (spare,) = shared.children()
+    whole = _megabytes(shared) + spare.memory_full_info().uss / 1e6
     sizes = [_megabytes(process) for process in (relay, shell, waiter)]
     figures = "relay {:.0f} MB, its shell {:.0f} MB, waiter {:.0f} MB".format(*sizes)
     yield Row("Memory for each further session", figures, sum(sizes), 25, "MB")
     figures = f"and {worker:.0f} MB for two seconds after a call to a tool"
-    yield Row("The SDK's process, once for all projects", figures, _megabytes(shared), 100, "MB")
+    yield Row(
+        "The SDK's process and a spare worker, once for all projects", figures, whole, 100, "MB"
+    )
 
 
 def _megabytes(process):

@@ -74,7 +74,7 @@ def forked_hubs(request, monkeypatch):
 @pytest.fixture(scope="session")
 def shared_tools():
     """Keeps the SDK's process running between tests, each of which would pay for its imports."""
-    with workers.connect():
+    with workers.connect(workers.address()):
         yield
 
 

@@ -11,6 +11,7 @@ from handoff_tui.archive.forgetting import Forgetting
 from handoff_tui.archive.private_text import PrivateText
 from handoff_tui.briefing.lost_turns import LostTurns
 from handoff_tui.briefing.telling import AtHand
+from handoff_tui.clients import private_files
 from handoff_tui.database import repair
 from handoff_tui.database.connection import Database
 from handoff_tui.database.sole_hub import SoleHub
@@ -77,6 +78,7 @@ class Hub:
             raise
         self._report_repair()
         self._build()
+        private_files.rules_in_force(project)  # it asks git, which no hook may wait for
         # A session's start can wait for the redactor; its first prompt cannot.
         warming.join(timeout=1)
 
@@ -99,7 +101,7 @@ class Hub:
         self.follower = Follower(store, project, changed, stopping)
         self.roster = Roster(store)
         self.mailbox = Mailbox(store)
-        self.waiters = Waiters(self.roster, self.mailbox, current, lane, changed)
+        self.waiters = Waiters(self.roster, self.mailbox, current, lane, changed, self.memory.query)
         self.conflicts = Conflicts(project, self.roster, self.mailbox, lane, changed)
         self.progress = Progress(project, store, self.conflicts, lane, changed)
         self.overview = Overview(self.roster, self.mailbox, self.waiters, self.progress, lane)

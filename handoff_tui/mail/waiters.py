@@ -7,7 +7,7 @@ from handoff_tui.clients.interface import WAKE_MARK, Sleeper
 from handoff_tui.lane import Lane
 from handoff_tui.mail import wakes
 from handoff_tui.mail.mailbox import Mailbox
-from handoff_tui.mail.replies import Replies, is_reply
+from handoff_tui.mail.replies import Replies
 from handoff_tui.sessions.roster import Member, Roster
 from handoff_tui.settings import Current
 
@@ -25,7 +25,10 @@ class Waiters(dict[str, Ring]):
         settings: Current,
         lane: Lane,
         changed: Callable[[], None],
+        expect: Callable[[str], object],
     ) -> None:
+        """`expect` is given the prompt that a wake will bring, while the client is waking."""
+        self._expect = expect
         self._roster, self._mailbox = roster, mailbox
         self._settings, self._changed = settings, changed
         self.replies = Replies(mailbox, lane, changed, self.ring)
@@ -72,13 +75,13 @@ class Waiters(dict[str, Ring]):
         for member in self._roster.members.values():
             self.replies.follow(member)
             if member.client.hooks.waking == "never":
-                waiting = self._mailbox.waiting_for(member.session.role)
-                has_mail = any(mail.wakes and not is_reply(member, mail) for mail in waiting)
+                has_mail = any(mail.wakes for mail in wakes.mail_of(member, self._mailbox))
                 member.not_woken = f"{member.client.title} cannot be woken" if has_mail else ""
         for member in filter(None, [self._roster.members.get(session) for session in self]):
             before, chosen = member.not_woken, self._settings.of(member.variables)
             if mail := wakes.reason_to_wake(member, self._mailbox, chosen):
                 self.pop(member.session.id)(f"{mail.ref} from {mail.role}. It is attached.")
+                self._expect(wakes.prompt_of(wakes.mail_of(member, self._mailbox)))
             if member.not_woken != before:
                 self._changed()
 

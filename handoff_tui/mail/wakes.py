@@ -28,8 +28,7 @@ def reason_to_wake(member: Member, mailbox: Mailbox, settings: Settings) -> Mail
     """The mail to ring for now, if any. The caller must ring: the wake is counted."""
     store, session = member.store, member.session
     handed = member.rung | member.taking
-    mail = [r for r in mailbox.waiting_for(session.role) if r.wakes and r.id not in handed]
-    mail = [record for record in mail if not is_reply(member, record)]
+    mail = [r for r in mail_of(member, mailbox) if r.wakes and r.id not in handed]
     member.not_woken = ""
     if (
         not mail
@@ -67,13 +66,27 @@ def as_request(member: Member, mailbox: Mailbox, event: Prompted) -> Prompted:
         return replace(event, text=SWITCH_MARK, origin="system")
     if not event.wake:
         return event
-    mail = [r for r in mailbox.waiting_for(session.role) if not is_reply(member, r)]
-    if replies := [r.text for r in mail if (r.role, r.kind) == (PERSON, "message")]:
-        return replace(event, text="\n\n".join(replies), origin="person", wake=False)
-    gist = "; ".join(f"{r.ref} from {r.role}: {one_line(r.text, 200)}" for r in mail[:5])
+    mail = mail_of(member, mailbox)
+    if any(map(_is_from_person, mail)):
+        return replace(event, text=prompt_of(mail), origin="person", wake=False)
     # What is sent back is more work for the request that it had.
     is_new_work = bool(mail) and all(record.subkind != SENT_BACK for record in mail)
-    return replace(event, text=f"{WOKEN}{gist}" if gist else event.text, wake=is_new_work)
+    return replace(event, text=prompt_of(mail) if mail else event.text, wake=is_new_work)
+
+
+def mail_of(member: Member, mailbox: Mailbox) -> list[Mail]:
+    """What a wake would bring."""
+    return [r for r in mailbox.waiting_for(member.session.role) if not is_reply(member, r)]
+
+
+def prompt_of(mail: list[Mail]) -> str:
+    """The request that a wake is recorded as."""
+    gist = "; ".join(f"{r.ref} from {r.role}: {one_line(r.text, 200)}" for r in mail[:5])
+    return "\n\n".join(r.text for r in mail if _is_from_person(r)) or f"{WOKEN}{gist}"
+
+
+def _is_from_person(mail: Mail) -> bool:
+    return (mail.role, mail.kind) == (PERSON, "message")
 
 
 def _cap(member: Member, this_hour: int, settings: Settings) -> str:

@@ -144,6 +144,12 @@ class Forwarder:
                 worker.shutdown(socket.SHUT_RDWR)
 
 
+def rehearsal() -> bytes:
+    """A call that lacks its arguments, and so reaches no hub."""
+    meta = {_VERSION: "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}}
+    return _line(id=0, method="tools/call", params={"name": "send_message", "_meta": meta})
+
+
 def _meta(message: Message) -> Message:
     meta = parameters(message).get("_meta")
     return meta if isinstance(meta, dict) else {}

@@ -42,11 +42,12 @@ class Source:
         return ours
 
     def _forked(self) -> socket.socket:
-        earlier, self._lease = self._lease, connect()
+        path = address()
+        earlier, self._lease = self._lease, connect(path)
         if earlier:
             earlier.close()
         with contextlib.ExitStack() as on_failure:
-            worker = on_failure.enter_context(connect())
+            worker = on_failure.enter_context(connect(path))
             worker.settimeout(_IMPORT_SECONDS)
             worker.sendall(json.dumps([os.getcwd(), dict(os.environ)]).encode() + b"\n")
             if worker.recv(1) != READY:
@@ -56,9 +57,9 @@ class Source:
         return worker
 
 
-def connect() -> socket.socket:
+def connect(path: str) -> socket.socket:
     """To the shared process, which is started if need be, and stays while any is connected."""
-    path, deadline, next_start = address(), time.monotonic() + _START_SECONDS, 0.0
+    deadline, next_start = time.monotonic() + _START_SECONDS, 0.0
     while time.monotonic() < deadline:
         link = socket.socket(socket.AF_UNIX)
         if not link.connect_ex(path):

@@ -79,7 +79,9 @@ def test_a_plain_folder_becomes_a_project_and_stays_one_after_git_init(world, tm
 def test_tools_fit_in_6_kb_and_the_first_four_are_always_loaded(world):
     session = world.session("backend", start=False)
     tools = session.request("tools/list")["tools"]
-    size = len(json.dumps(tools, separators=(",", ":"))) + len(session.greeting["instructions"])
+    size = len(json.dumps(tools, separators=(",", ":"))) + len(
+        session.request("server/discover")["instructions"]
+    )
 
     assert size < 6000
     always = {tool["name"] for tool in tools if tool.get("_meta")}

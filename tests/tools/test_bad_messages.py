@@ -12,7 +12,6 @@ def call(name, arguments):
 
 def test_each_bad_line_is_answered(world):
     session = world.session("api")
-    session.request("ping")
     server, huge = session.connect(), "x" * (70 << 20)
     for line, number, said in (
         ("{not json", None, "not JSON"),

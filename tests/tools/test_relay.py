@@ -1,5 +1,6 @@
 """The MCP relay: whichever of its processes dies, the session keeps its tools."""
 
+import contextlib
 import json
 import os
 import signal
@@ -59,6 +60,11 @@ class Server:
         ]
         return sorted(found, key=psutil.Process.create_time)
 
+    def is_at_rest(self):
+        """No worker is in the session's folder, and one is ready for the next call."""
+        with contextlib.suppress(psutil.Error):
+            return [process.cwd() for process in self.shared()] == ["/", "/"]
+
 
 @pytest.fixture
 def runtime(tmp_path_factory):
@@ -71,7 +77,7 @@ def test_the_tools_outlast_each_process_and_none_outlasts_the_session(world, run
         hello = {"capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
         server.send("initialize", protocolVersion="2025-06-18", **hello)
         assert server.receive()["result"]["serverInfo"]["name"] == "handoff"
-        until(lambda: len(server.shared()) == 1)  # the idle worker has gone
+        until(server.is_at_rest)
         assert not server.call("catch_up")["isError"]
 
         hub = psutil.Process(world.hub.call("status")["hub_pid"])
@@ -97,7 +103,7 @@ def test_a_subscription_holds_no_worker_and_bad_lines_do_no_harm(world, runtime)
     with server.process:
         server.send("subscriptions/listen", _meta=MODERN, notifications={"toolsListChanged": True})
         assert server.receive()["method"] == "notifications/subscriptions/acknowledged"
-        until(lambda: len(server.shared()) == 1)
+        until(server.is_at_rest)
         for line in ("[]", "{", '{"id": {}, "method": 1}', '{"id": 1, "method": "tools/call"}'):
             print(line, file=server.process.stdin, flush=True)
         server.send("tools/call", name="on_tool_event", arguments=None, _meta=MODERN)

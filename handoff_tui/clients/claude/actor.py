@@ -20,6 +20,12 @@ from handoff_tui.clients.fields import dict_of
 from handoff_tui.clients.programs import hook_command, lasting_server_command
 from handoff_tui.errors import HandoffError
 
+_PROTOCOL = {
+    "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+    "io.modelcontextprotocol/clientCapabilities": {},
+}
+"""As today's client speaks it: with no handshake."""
+
 
 class Actor:
     """Each step returns what handoff told the session, which is empty when there is no news."""
@@ -42,7 +48,7 @@ class Actor:
         self._waiters: list[subprocess.Popen[str]] = []
         self._numbers = itertools.count(1)
         self._installed = plugin.hooks_for(versions.AWAITS_SERVER)
-        self._asking = threading.RLock()
+        self._asking = threading.Lock()
 
     def hook(self, event: str, agent: str = "", **fields: Any) -> str:
         """Send the event as the installed plugin has today's client send it, if it does."""
@@ -120,23 +126,13 @@ class Actor:
 
     def request(self, method: str, /, **parameters: Any) -> Any:
         """One JSON-RPC exchange with this session's MCP server."""
+        parameters["_meta"] = _PROTOCOL | parameters.get("_meta", {})
+        message = {"jsonrpc": "2.0", "id": next(self._numbers), "method": method}
         with self._asking:
-            return self._exchange(self.connect(), method, parameters)
-
-    def _exchange(
-        self, server: "subprocess.Popen[str]", method: str, parameters: dict[str, Any]
-    ) -> Any:
-        assert server.stdin and server.stdout
-        number = next(self._numbers)
-        if number == 1:
-            hello = {"protocolVersion": "2025-06-18", "capabilities": {}}
-            self.greeting = self.request(
-                "initialize", clientInfo={"name": "demo", "version": "1"}, **hello
-            )
-            server.stdin.write('{"jsonrpc": "2.0", "method": "notifications/initialized"}\n')
-        message = {"jsonrpc": "2.0", "id": number, "method": method, "params": parameters}
-        print(json.dumps(message), file=server.stdin, flush=True)
-        return json.loads(server.stdout.readline())["result"]
+            server = self.connect()
+            assert server.stdin and server.stdout
+            print(json.dumps(message | {"params": parameters}), file=server.stdin, flush=True)
+            return json.loads(server.stdout.readline())["result"]
 
     def connect(self) -> "subprocess.Popen[str]":
         if not self._server:
@@ -169,7 +165,7 @@ class Actor:
         if not awaited:
             return "".join(self._call(hook, payload) for hook in tools)
         if tools and not self._server:  # the client connects it before the first prompt
-            self.request("ping")
+            self.request("server/discover")
         (command,) = ([hook["command"], *hook["args"]] for hook in awaited)
         with self._client.running(command, payload, self._environment()) as printed:
             return "".join(self._call(hook, payload) for hook in tools) + printed()
