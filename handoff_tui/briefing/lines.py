@@ -11,7 +11,6 @@ from handoff_tui.graph import commits
 from handoff_tui.notes.steering import is_muted_commit
 from handoff_tui.reasons import commit_reasons, decided_lines
 from handoff_tui.reasons.commit_reasons import Histories, History
-from handoff_tui.reasons.phrases import difference
 from handoff_tui.sessions.roster import Intent
 
 _FILES_CHECKED = 10
@@ -58,7 +57,7 @@ def _defer(telling: Telling, intent: Intent) -> None:
 
 def _add_decisions(telling: Telling, intent: Intent) -> None:
     store, session = telling.store, telling.member.session
-    for decision, edits in decided_lines.undone_by(store, session.id, intent.path, intent.patch):
+    for decision, edits in decided_lines.undone_by(store, session.id, intent.path, intent.change):
         if not items.may_tell(telling, decision):
             continue
         telling.explained.add(intent.path)
@@ -87,7 +86,7 @@ def _add_commit(telling: Telling, intent: Intent) -> None:
     if history.cancelled() or history.exception() or not history.result():
         return
     request = task.query.request if task.query else ""
-    found = commit_reasons.reason_for(history.result(), difference(intent.patch), request)
+    found = commit_reasons.reason_for(history.result(), intent.change, request)
     if not found or is_muted_commit(telling.store, sha := found.commit.sha):
         return
     if sha in member.known_to(telling.agent) or sha in telling.commits:

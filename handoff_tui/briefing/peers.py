@@ -119,7 +119,8 @@ def changes_to_files_read(telling: Telling) -> None:
 def unheard_changes(telling: Telling) -> None:
     """Hold the edit for a recent, certain change in the same worktree that it has not heard of."""
     since = telling.cue.at - int(telling.settings.hold_minutes * 60_000)
-    for path, root, _ in telling.cue.edits[:_FILES_CHECKED] if telling.may_hold else ():
+    for intent in telling.cue.edits[:_FILES_CHECKED] if telling.may_hold else ():
+        path, root = intent.path, intent.root
         recent = reads.edits_by_others(telling.store, path, telling.member.session.role, since)
         heard = {edit.request for edit in recent if telling.knows(edit)}
         certain = (

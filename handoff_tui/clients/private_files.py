@@ -45,6 +45,7 @@ def _is_private(project: Project, file: str, transcript: str) -> bool:
     own = locate.find_repository(os.path.dirname(file)) or checkout
     repositories = [checkout]
     if len(own.root) > len(checkout.root):  # a submodule, or a clone in an ignored folder
+        ignoring.presume(own, like=checkout)
         is_module = ignoring.is_tracked(checkout, os.path.relpath(own.root, checkout.root))
         repositories = [own] if is_module else [checkout, own]
     for each in repositories:

@@ -69,6 +69,12 @@ def top_rules(checkout: locate.Checkout) -> list[str]:
     return [*_shared_lists(checkout), locate.read(os.path.join(checkout.root, ".gitignore"))]
 
 
+def presume(nested: locate.Checkout, *, like: locate.Checkout) -> None:
+    """Until `top_rules` has asked git, a nested repository has the outer one's personal list."""
+    if outer := _personal_lists.get(_common(like)):
+        _personal_lists.setdefault(_common(nested), (-1, outer[1]))
+
+
 def ignored_entries(root: str) -> list[str]:
     """It starts git. A folder that is ignored whole is one entry, which ends in a slash."""
     listing = output(root, "ls-files", "-z", "-o", "-i", "--exclude-standard", "--directory")

@@ -14,10 +14,10 @@ _LEAST_PHRASES = 2
 
 
 def undone_by(
-    store: Store, session: str, path: str, patch: str
+    store: Store, session: str, path: str, change: Difference
 ) -> list[tuple[Decision, list[Edit]]]:
     """Each with the other sessions' edits that wrote them. Inserting takes nothing out."""
-    if not patch or not store.last_number("decision") or not (change := difference(patch)).words:
+    if not change.words or not store.last_number("decision"):
         return []
     if not (edits := reads.decided_edits(store, path, session, _EDITS_LOOKED_AT)):
         return []

@@ -69,14 +69,14 @@ def _by_words(index: Index, query: Query) -> tuple[Scores, float]:
     holders = [rows for rows in index.holders(query.hashes) if len(rows)]
     total = unknown = float(len(query.hashes) - len(holders))
     for rows in holders:
-        rarity = _rarity(len(rows), count) / _rarity(1, count)
+        rarity = rarity_of(len(rows), count) / rarity_of(1, count)
         words[rows] += rarity
         total += rarity
     words /= math.sqrt(_USUAL_TERMS * max(total, _USUAL_TERMS))
     return words, unknown / max(len(query.hashes), 1)
 
 
-def _rarity(holders: int, among: int) -> float:
+def rarity_of(holders: float, among: int) -> float:
     return math.log(1 + (max(among - holders, 0) + 0.5) / (holders + 0.5))
 
 

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from handoff_tui.graph.search_index import PLACES_PER_SESSION
+from handoff_tui.recall.scorer import rarity_of
 
 Table = NDArray[np.float64]
 """A row for each record: node id, place, length, then what was measured."""
@@ -90,7 +91,7 @@ class Pool:
         return np.asarray(total * (1 + WEIGHTS.substance * substance * self.is_prompt))
 
     def _own_scores(self) -> Table:
-        rarity = np.array([_rarity(max(t.frequency, 1), self._records) for t in self.terms])
+        rarity = np.array([rarity_of(max(t.frequency, 1), self._records) for t in self.terms])
         # A word that no record has still counts a little against those that match the others.
         asked = rarity @ np.array([1 if t.frequency else _UNKNOWN_WORD for t in self.terms])
         rarity *= np.array([t.trust for t in self.terms]) / max(asked, 1e-9)
@@ -123,14 +124,10 @@ class Pool:
         for column, term in enumerate(self.terms):
             counts = np.bincount(self.session, self.strength[:, column] > 0)
             spread = np.count_nonzero(counts) * term.frequency / max(counts.sum(), 1)
-            rarity = _rarity(max(spread, 1), self._sessions)
+            rarity = rarity_of(max(spread, 1), self._sessions)
             total += term.trust * rarity * _saturated(counts, relative, _SESSION_LENGTH_PENALTY)
             possible += rarity * (1 if term.frequency else _UNKNOWN_WORD)
         return total / max(total.max(initial=0), possible / 2, 1e-9)
-
-
-def _rarity(holders: float, among: int) -> float:
-    return float(np.log(1 + (max(among - holders, 0) + 0.5) / (holders + 0.5)))
 
 
 def _saturated(counts: NDArray[np.number], relative_length: Table, penalty: float) -> Table:

@@ -15,6 +15,7 @@ from handoff_tui.graph import learned, reads, sessions, writes
 from handoff_tui.graph.session import Session
 from handoff_tui.graph.store import Role, Store
 from handoff_tui.history.standing import Standing
+from handoff_tui.reasons.phrases import Difference, difference
 from handoff_tui.recall.queries import Query
 from handoff_tui.records import AnyKind, Decision, Edit
 from handoff_tui.sessions import roles
@@ -24,7 +25,8 @@ _UNWATCHED_MILLISECONDS = 3_600_000
 _SAME_PROCESS = ("clear", "resume", "fork")
 
 
-class Intent(NamedTuple):
+@dataclass(frozen=True)
+class Intent:
     """What a tool call is about to do to one file."""
 
     path: str
@@ -32,6 +34,10 @@ class Intent(NamedTuple):
     root: str
     """Of its checkout; empty for a file outside the project."""
     patch: str
+
+    @cached_property
+    def change(self) -> Difference:
+        return difference(self.patch)
 
 
 @dataclass

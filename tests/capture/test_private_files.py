@@ -90,6 +90,14 @@ def test_a_hook_starts_no_git_after_its_settings_have_changed(tmp_path, monkeypa
     ignoring.top_rules(checkout)
     assert ignoring.is_ignored(checkout, "a.mine")
 
+    nested = locate.find_repository(str(make_repository(root / "vendored")))
+    with monkeypatch.context() as patched:
+        patched.delattr(subprocess, "Popen")
+        ignoring.presume(nested, like=checkout)
+        assert ignoring.is_ignored(nested, "a.mine")
+    ignoring.top_rules(checkout)
+    assert not ignoring.is_ignored(nested, "a.mine")
+
 
 def test_each_clients_rules_count_in_every_worktree(tmp_path, monkeypatch):
     root, home = make_repository(tmp_path / "shop"), tmp_path / "home"

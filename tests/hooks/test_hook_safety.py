@@ -95,7 +95,7 @@ def test_prompts_pass_a_frozen_process_and_are_recorded_when_it_resumes(world, v
         os.kill(pid, signal.SIGCONT)
 
     until(lambda: world.query("MATCH (r:Request) RETURN count(r)") == [[8]])
-    assert b"do not lose me" in hook(world, PROMPT, patient=True)
+    until(lambda: b"do not lose me" in hook(world, PROMPT, patient=True))  # once they have let go
 
 
 def test_a_hub_that_hangs_up_never_blocks_a_prompt_or_wakes_on_stop(world):

@@ -108,3 +108,14 @@ def test_a_period_with_activity_gets_one_digest(world):
     with opened_store(world) as store:
         assert not digest.is_due(store, Settings(), now() + 600 * MINUTE)
     assert world.query(NOTICES) == [["you", "digest"]]
+
+
+def test_an_edit_from_before_a_restart_still_holds_another_roles_edit(world):
+    frontend, backend = world.session("frontend"), world.session("backend")
+    backend.prompt("Add the tax field")
+    backend.write("other.py", "tax\n")
+    frontend.prompt("Add the avatar field")
+    frontend.write("schema.py", "avatar\n")
+    world.run("stop")
+
+    assert "Add the avatar field" in backend.write("schema.py", "tax\n")
