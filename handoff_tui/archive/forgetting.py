@@ -58,6 +58,10 @@ class Forgetting:
         kinds = Counter(kind_of(record.ref) for record in doomed)
         sample = reads.by_ids(self._store, [record.id for record in doomed[-_SAMPLE:]])
         counts = {str(kind): kinds[kind] for kind in KINDS}
+        if selection.text and not doomed:  # a briefing may quote a commit, which is no record
+            told = erasing.briefings(self._store)
+            if quoting := sum(_meets(selection, *briefing) for _, *briefing in told):
+                counts["briefing"] = quoting
         spreads = bool(selection.text or selection.role)
         return {
             "through": selection.through,
@@ -248,7 +252,7 @@ class Forgetting:
 
 def _meets(selection: Selection, text: str, at: int, role: str | None) -> bool:
     return (
-        selection.text.lower() in text.lower()
+        " ".join(selection.text.lower().split()) in " ".join(text.lower().split())
         and selection.role in ("", role)
         and (not selection.before or at < selection.before)
     )

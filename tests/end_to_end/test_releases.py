@@ -123,6 +123,11 @@ def test_the_data_opens_whole_and_is_usable(release, sandbox, source):
     new = sandbox.json("decide", "Go on", "--reason", "it opened")["record"]["ref"]
     assert f'"{new}"' not in export
 
+    patches = "MATCH (e:Edit {path: 'api.proto'}) RETURN DISTINCT e.patch <> ''"
+    assert sandbox.rows(patches) == [[True]]
+    sandbox.shell("git rm -q --cached --ignore-unmatch api.proto; echo api.proto >> .gitignore")
+    until(lambda: sandbox.rows(patches) == [[False]])
+
 
 def test_the_files_installed_for_other_clients_still_record_brief_and_offer_tools(release, sandbox):
     sandbox.put_installed_files(release / "installed")

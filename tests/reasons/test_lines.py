@@ -64,6 +64,10 @@ def test_writing_the_whole_file_is_told_the_reason_unless_the_commit_is_muted(wo
     world.run("mute", "--undo", sha)
     assert WHY in told("shop", FIRST)
 
+    assert "2 briefings" in world.run("forget", "--text", "crafted\nlink", check=False).stdout
+    world.run("forget", "--text", "crafted\nlink", "--yes")
+    assert world.query("MATCH (b:Briefing) WHERE b.text CONTAINS 'crafted' RETURN b") == []
+
 
 def test_one_value_has_its_reason_and_a_list_of_squashed_subjects_is_none(world):
     why = "SQLite corrupts the file when two of them write."

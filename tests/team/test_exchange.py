@@ -17,6 +17,8 @@ from handoff_tui.errors import HandoffError
 from handoff_tui.team import changes
 from handoff_tui.team.server import PAGE
 from handoff_tui.team.server import Server as TeamServer
+from tests.notes.conftest import ScriptedModel
+from tests.notes.test_notes import BACK_OFF, notes, work
 from tests.support.falkordb import PASSWORD, Server, Wire
 from tests.support.tls import tls_front
 from tests.support.transcripts import Transcript
@@ -332,3 +334,19 @@ def test_any_value_in_any_field_is_read_or_skipped(value, name):
     }
     read = changes.read_change(json.dumps(body))
     assert read is None or changes.read_change(changes.outgoing(read).body) == read
+
+
+def test_a_note_stays_home_until_it_is_confirmed(world, clone, server, tmp_path):
+    other, model = clone("second"), ScriptedModel(tmp_path / "model")
+    model.notes("webhooks reliable", BACK_OFF)
+    world.configure(model_command=model.command, notes="model")
+    join(world, server.url, "one")
+    join(other, server.url, "two")
+    work(world).hook("SessionEnd", reason="other")
+    (note,) = until(lambda: notes(world))
+    exchange(world, other)
+    assert other.query(DECISIONS) == []
+
+    world.run("notes", "confirm", note["ref"])
+    exchange(world, other)
+    assert [row[1] for row in other.query(DECISIONS)] == [BACK_OFF["text"]]
