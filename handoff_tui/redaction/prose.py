@@ -169,7 +169,7 @@ def _after_noun(text: str, noun: re.Match[str], limit: int) -> Iterator[Span]:
             yield start, end
         elif noun["password"] and count < 7 and (span := _plain(text, noun, word, previous)):
             yield span
-        if word[0].endswith((".", ";")) and count > 0:
+        if (word[0].endswith((".", ";")) and count > 0) or word[0] == "{{":
             return
         previous = ":" if word[0].endswith(":") else word[0].lower()
 

@@ -48,8 +48,8 @@ _DESCRIBES = words(
 _NAME_PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 _PLACEHOLDER = re.compile(
-    r"""\$\{.*|\$\(.*|\$[A-Z_][A-Z_\d]*|\$[a-z_][A-Za-z_]*|\$\d|\$env:.*|\#?\{.*\}|\{\{.*|<.*>|\[\w+\]+|<%.*
-    |%\w+%|%\(?\w*\)?s|\W+|.{0,12}(?:\.\.\.|…|\*\*\*+)|[\w-]{0,12}?(?i:x{3,})|\[redacted\].*
+    r"""\$\{.*|\$\(.*|\$[A-Z_][A-Z_\d]*|\$[a-z_][A-Za-z_]*|\$\d|\$env:.*|\#?\{.*\}|\{\{.*|<.*>|<[a-z]+|\[\w+\]+|<%.*
+    |%\w+%|%\(?\w*\)?s|\W+|.{0,12}(?:\.\.\.|…|\*\*\*+)|[\w-]{0,12}?(?i:x{3,}(?:-x+)*)|\[redacted\].*
     |(?i:(?:your|insert|replace)[-_ ].*|.*[-_ ]here|\[?redacted\]?|placeholder|todo|tbd)
     |(?:op|vault|env|file|arn|secretref):.*""",
     re.VERBOSE | re.DOTALL,
