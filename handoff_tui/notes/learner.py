@@ -47,9 +47,11 @@ class Learner:
         self._spoken: set[str] = set()
         self._spoken_as_of: object = None
 
-    def link_backlog(self) -> None:
-        """Search comes first: during an import, this waits until words are indexed."""
-        while not self._stopping.is_set() and self._store.seq - self._indexer.worded < BATCH:
+    def link_backlog(self, is_importing: Callable[[], bool]) -> None:
+        """Search comes first: this waits for an import, and until words are indexed."""
+        while self._store.seq - self._indexer.worded < BATCH and not (
+            self._stopping.is_set() or is_importing()
+        ):
             started = time.monotonic()
             if not self.read_some():
                 return

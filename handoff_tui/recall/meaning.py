@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Callable
 
 from handoff_tui.recall import embeddings
 from handoff_tui.recall.decisions import Decisions
@@ -10,6 +11,7 @@ from handoff_tui.settings import Current
 
 _RETRY_SECONDS = 600
 _LOAD_SECONDS = 60
+_PROGRESS_SECONDS = 0.2
 
 
 class Meaning:
@@ -40,6 +42,12 @@ class Meaning:
         self.want()
         self._on_disk_tried.wait(patience)
         return self._indexer.embedder
+
+    def await_model(self, progress: Callable[[str, int, int], None]) -> None:
+        """Also for a download."""
+        self.want()
+        while not self.settled.wait(_PROGRESS_SECONDS):
+            progress("Loading the embedding model", 0, 0)
 
     def shortfall(self) -> str:
         """What a person or model should know about the results, if anything."""

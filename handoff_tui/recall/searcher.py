@@ -24,7 +24,6 @@ _MOST_HITS = 1_000
 _FRESHEN_SECONDS = 1.0
 _BATCHES_OWED = 10
 _WORTH_A_MODEL = 50  # records without a vector
-_PROGRESS_SECONDS = 0.2
 
 
 @dataclass
@@ -84,12 +83,10 @@ class Searcher:
     def await_index(self, progress: Callable[[str, int, int], None]) -> bool:
         """Returns once every record is searchable: True if by meaning too."""
         indexer, last = self.indexer, self.indexer.store.seq
-        self.meaning.want()
         first = indexer.worded
         while indexer.worded < last and indexer.add_terms():
             progress("Indexing words", indexer.worded - first, last - first)
-        while not self.meaning.settled.wait(_PROGRESS_SECONDS):
-            progress("Loading the embedding model", 0, 0)
+        self.meaning.await_model(progress)
         first = indexer.embedded
         while indexer.refresh() or (indexer.embedded < last and indexer.add_vectors()):
             progress("Embedding", indexer.embedded - first, last - first)

@@ -6,7 +6,7 @@ from handoff_tui.hub.registry import job
 
 @job(seconds=1)
 def link_entities(hub: Hub) -> None:
-    hub.learner.link_backlog()
+    hub.learner.link_backlog(hub.follower.resting.locked)
 
 
 @job(seconds=1)

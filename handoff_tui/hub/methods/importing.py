@@ -22,15 +22,20 @@ def import_transcripts(hub: Hub, call: Call, *, paths: list[str]) -> calls.Impor
     with hub.follower.resting:
         imported = past_sessions.read(importer, [*map(Path, paths)], progress.tell)
         hub.changed()
-        imported["by_meaning"] = hub.searcher.await_index(progress.tell)
-        hub.passages.await_ready(progress.tell)
+        imported["by_meaning"] = _await_all(hub, progress)
     hub.follower.look()
     return imported
 
 
 @serves(calls.await_index)
 def await_index(hub: Hub, call: Call) -> bool:
-    by_meaning = hub.searcher.await_index(tell := Progress(hub, call).tell)
-    hub.passages.await_ready(tell)
+    by_meaning = _await_all(hub, Progress(hub, call))
     hub.indexes.now()
     return by_meaning
+
+
+def _await_all(hub: Hub, progress: Progress) -> bool:
+    """Passages first: meanwhile the background embeds the records, on another core."""
+    hub.meaning.await_model(progress.tell)
+    hub.passages.await_ready(progress.tell)
+    return hub.searcher.await_index(progress.tell)
