@@ -117,7 +117,7 @@ def diff(lines=10_000):
     """From Enter until the diff is painted, against the same for a diff of ten lines."""
     with scratch_world() as world:
         for name, size in (("small", 10), ("large", lines)):
-            session = world.session(name, worktrees.for_role(world.project, name))
+            session = world.session(name, worktrees.prepare(world.project, name).folder)
             session.prompt(f"Write the {name} table")
             session.write("table.py", "".join(f"{name.upper()}_{n} = {n}\n" for n in range(size)))
         times = {"small": [], "large": []}

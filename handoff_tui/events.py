@@ -7,6 +7,8 @@ from typing import Any, Literal
 
 Origin = Literal["person", "command", "peer", "system"]
 State = Literal["working", "idle", "waiting", "paused", "ended"]
+BUSY = ("working", "waiting")
+"""The states of a session that is in the middle of a turn."""
 
 STORED_TEXT_LIMIT = 32_000
 """Characters kept of a prompt, outcome or patch; the rest is cut and marked."""

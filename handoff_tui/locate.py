@@ -132,6 +132,14 @@ def read(path: str) -> str:
         return ""
 
 
+def write(path: str | os.PathLike[str], text: str) -> None:
+    """All at once, so that no reader sees a part of it, and for this user alone."""
+    draft = f"{path}.{os.getpid()}"
+    with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as file:
+        file.write(text)
+    os.replace(draft, path)
+
+
 def _git_dir(folder: str) -> str:
     entry = os.path.join(folder, ".git")
     if os.path.isfile(os.path.join(entry, "HEAD")):

@@ -18,7 +18,6 @@ def pattern(*kinds: Kind) -> str:
 
 
 ANY = re.compile(pattern())
-DECISION_REF = re.compile(pattern("decision"))
 
 
 class Ref(NamedTuple):

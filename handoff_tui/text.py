@@ -34,11 +34,15 @@ def age(milliseconds: int) -> str:
     return f"{seconds}s"
 
 
-def check_query(text: str) -> None:
-    if len(text) > _QUERY_LIMIT:
+def check_length(text: str, limit: int, what: str, remedy: str) -> None:
+    if len(text) > limit:
         raise HandoffError(
-            f"That has {len(text):,} characters and the limit is {_QUERY_LIMIT:,}. Use fewer words."
+            f"{what} has {len(text):,} characters and the limit is {limit:,}. {remedy}"
         )
+
+
+def check_query(text: str) -> None:
+    check_length(text, _QUERY_LIMIT, "That", "Use fewer words.")
 
 
 def abridged(text: str, limit: int) -> str:

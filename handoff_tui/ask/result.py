@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from handoff_tui.history import answers
 from handoff_tui.protocol.asking_calls import Answered
@@ -24,17 +24,7 @@ class Answer:
     """Why the model had no part in it. The answer says so too."""
 
     def as_reply(self) -> Answered:
-        return {
-            "answer": self.answer,
-            "via": self.via,
-            "cypher": self.cypher,
-            "columns": self.columns,
-            "rows": self.rows,
-            "cut": self.cut,
-            "ms": self.ms,
-            "sources": pack_all(self.sources),
-            "note": self.note,
-        }
+        return cast(Answered, vars(self) | {"sources": pack_all(self.sources)})
 
 
 def listing(records: Iterable[Record]) -> str:

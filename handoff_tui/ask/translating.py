@@ -18,6 +18,7 @@ from handoff_tui.graph.store import Store
 from handoff_tui.records import Record
 from handoff_tui.refs import pattern
 from handoff_tui.settings import Settings
+from handoff_tui.text import check_length
 
 _QUESTION_LIMIT = 4_000
 _REPAIRS = 2
@@ -39,11 +40,7 @@ _ANSWER = (
 
 
 def checked(question: str) -> str:
-    if len(question) > _QUESTION_LIMIT:
-        raise HandoffError(
-            f"The question has {len(question):,} characters and the limit is "
-            f"{_QUESTION_LIMIT:,}. Shorten it."
-        )
+    check_length(question, _QUESTION_LIMIT, "The question", "Shorten it.")
     if not (question := question.replace("\0", "").strip()):
         raise HandoffError("The question is empty. `handoff ask --saved` lists some to try.")
     return question

@@ -4,7 +4,7 @@ import contextlib
 import json
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import click
@@ -14,9 +14,19 @@ from handoff_tui.protocol.writing_calls import Noted
 from handoff_tui.text import printable
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 TEXT_ARGUMENTS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 """For free text, which may start with a dash. Click would find a `-h` in "- the end"."""
 _INPUT_LIMIT = 1 << 20
+
+
+def limit_option(
+    *short: str, default: int, most: int, help: str | None = None
+) -> Callable[[Any], Any]:
+    allowed = click.IntRange(1, most)
+    return click.option(
+        "--limit", *short, type=allowed, default=default, show_default=True, help=help
+    )
 
 
 def free_text(words: Sequence[str]) -> str:

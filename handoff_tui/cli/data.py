@@ -7,7 +7,15 @@ import click
 
 from handoff_tui import moments
 from handoff_tui.cli.caller import hub
-from handoff_tui.cli.common import free_text, input_lines, json_option, say, say_json, warn
+from handoff_tui.cli.common import (
+    free_text,
+    input_lines,
+    json_option,
+    say,
+    say_json,
+    warn,
+    yes_option,
+)
 from handoff_tui.cli.listing import summary
 from handoff_tui.errors import HandoffError
 from handoff_tui.events import STORED_TEXT_LIMIT
@@ -36,7 +44,7 @@ def export() -> None:
 @click.option("--role", help="Records by this role.")
 @click.option("--before", metavar="TIME", help="Records older than this: 2026-03-14, 90d.")
 @click.option("--all", "everything", is_flag=True, help="Every record of this project.")
-@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+@yes_option
 @json_option
 def forget(
     text: str | None,

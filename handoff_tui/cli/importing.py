@@ -10,7 +10,7 @@ import click
 from handoff_tui.cli.caller import hub
 from handoff_tui.cli.common import json_option, say, say_json, warn
 from handoff_tui.cli.notes import read_waiting
-from handoff_tui.cli.progress import Progress
+from handoff_tui.cli.progress import with_progress
 from handoff_tui.clients import known, lapses
 from handoff_tui.errors import HandoffError
 from handoff_tui.protocol import archiving_calls
@@ -68,11 +68,7 @@ def _is_blank(path: Path) -> bool:
 
 
 def _restore(client: HubClient, path: Path, *, revive: bool, quiet: bool) -> dict[str, int]:
-    progress = Progress()
-    try:
-        counts = client.run(archiving_calls.restore(path=str(path), revive=revive), progress.show)
-    finally:
-        progress.clear()
+    counts = with_progress(client, archiving_calls.restore(path=str(path), revive=revive))
     if not quiet:
         say(f"Restored {_added(counts) or 'nothing new'} from {path.name}.")
     if counts["forgotten"]:
@@ -101,11 +97,7 @@ def import_transcripts(
     client: HubClient, files: list[str], *, quiet: bool = False
 ) -> archiving_calls.Imported:
     """Import with progress on stderr, and unless `quiet` say what was added."""
-    progress = Progress()
-    try:
-        result = client.run(archiving_calls.import_transcripts(paths=files), progress.show)
-    finally:
-        progress.clear()
+    result = with_progress(client, archiving_calls.import_transcripts(paths=files))
     if result["transcripts"] and not quiet:
         read = count(result["transcripts"], "transcript")
         say(f"Read {read}. Added {_added(result) or 'nothing'}.")

@@ -3,7 +3,7 @@
 import click
 
 from handoff_tui.cli.caller import hub
-from handoff_tui.cli.common import json_option, report, say, say_json
+from handoff_tui.cli.common import json_option, limit_option, report, say, say_json
 from handoff_tui.clients import known
 from handoff_tui.knowledge import entity_wording, insights_wording
 from handoff_tui.protocol import knowing_calls
@@ -14,7 +14,7 @@ from handoff_tui.protocol.writing_calls import Noted
 @click.command()
 @click.argument("name", nargs=-1)
 @click.option("--type", "kind", default="", help="Only entities of this type.")
-@click.option("--limit", type=click.IntRange(1, 1000), default=40, show_default=True)
+@limit_option(default=40, most=1000)
 @click.option("--merge", nargs=2, metavar="NAME OTHER", help="Make OTHER a name of NAME.")
 @click.option("--split", metavar="NAME", help="Undo a merge: give NAME an entity of its own.")
 @click.option("--extract", is_flag=True, help="Have the model find facts now. It spends quota.")

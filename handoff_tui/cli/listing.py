@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import click
 
 from handoff_tui.cli.caller import hub
-from handoff_tui.cli.common import clock, json_option, say, say_json
+from handoff_tui.cli.common import clock, json_option, limit_option, say, say_json
 from handoff_tui.cli.titles import titled
 from handoff_tui.prose.pastes import gist
 from handoff_tui.protocol import reading_calls
@@ -16,14 +16,7 @@ _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
 @click.command()
-@click.option(
-    "--limit",
-    "-n",
-    type=click.IntRange(1, 100_000),
-    default=50,
-    show_default=True,
-    help="How many.",
-)
+@limit_option("-n", default=50, most=100_000, help="How many.")
 @click.option("--role", default="", help="Only records by or for this role.")
 @click.option("--kind", type=click.Choice(LOGGED), help="Only this kind.")
 @json_option

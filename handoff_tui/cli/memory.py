@@ -4,7 +4,7 @@ import click
 
 from handoff_tui import moments
 from handoff_tui.cli.caller import hub
-from handoff_tui.cli.common import clock, json_option, say, say_json
+from handoff_tui.cli.common import clock, json_option, limit_option, say, say_json
 from handoff_tui.protocol import knowing_calls
 
 _VIEWS = {
@@ -21,14 +21,7 @@ _VIEWS = {
 @click.argument("view", required=False, type=click.Choice(list(_VIEWS), case_sensitive=False))
 @click.option("--role", default="", help="Only what is by or for this role.")
 @click.option("--at", default="", metavar="TIME", help="As it stood then: 2026-03-14, 15:30, 2h.")
-@click.option(
-    "--limit",
-    "-n",
-    type=click.IntRange(1, 10_000),
-    default=20,
-    show_default=True,
-    help="Items per view.",
-)
+@limit_option("-n", default=20, most=10_000, help="Items per view.")
 @json_option
 def memory(view: str | None, role: str, at: str, limit: int, as_json: bool) -> None:
     """Show one of the six kinds of memory, or all of them."""

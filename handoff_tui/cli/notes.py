@@ -6,7 +6,7 @@ import click
 
 from handoff_tui.cli.caller import hub
 from handoff_tui.cli.common import json_option, report, say, say_json, warn
-from handoff_tui.cli.progress import Progress
+from handoff_tui.cli.progress import with_progress
 from handoff_tui.clients.known import environment
 from handoff_tui.errors import HandoffError
 from handoff_tui.notes import report as wording
@@ -29,7 +29,7 @@ def notes(context: click.Context, now: bool, as_json: bool) -> None:
         if client.run(note_calls.notes_state())["setting"] != "model":
             raise HandoffError(wording.OFFER)
         warn(said := read_waiting(client, idle_too=True)["note"])
-    found = client.run(note_calls.kept(only_notes=True))
+    found = client.run(note_calls.kept())
     state = client.run(note_calls.notes_state())
     if as_json:
         say_json({**state, "notes": [{**each["record"], "told": each["told"]} for each in found]})
@@ -87,14 +87,8 @@ def mute(refs: tuple[str, ...], undo: bool, as_json: bool) -> None:
 
 
 def read_waiting(client: HubClient, *, idle_too: bool = False) -> note_calls.Read:
-    progress, request = (
-        Progress(),
-        note_calls.read_for_notes(environment=environment(), idle_too=idle_too),
-    )
-    try:
-        return client.run(request, progress.show)
-    finally:
-        progress.clear()
+    request = note_calls.read_for_notes(environment=environment(), idle_too=idle_too)
+    return with_progress(client, request)
 
 
 def ask_once(wanted: bool | None) -> None:

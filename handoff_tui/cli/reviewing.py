@@ -5,7 +5,15 @@ import os
 import click
 
 from handoff_tui.cli.caller import hub
-from handoff_tui.cli.common import confirm, json_option, report, say, say_json, warn
+from handoff_tui.cli.common import (
+    confirm,
+    json_option,
+    report,
+    say,
+    say_json,
+    warn,
+    yes_option,
+)
 from handoff_tui.protocol import reviewing_calls
 from handoff_tui.tasks import review_wording
 from handoff_tui.text import one_line, printable
@@ -67,7 +75,7 @@ def review(role: str, paths: tuple[str, ...], base: str, stat: bool, as_json: bo
 @click.option("--edit", "-e", is_flag=True, help="Edit the squash's message first.")
 @click.option("--commit", "commits", is_flag=True, help="First commit what the role has left.")
 @click.option("--no-check", is_flag=True, help="Do not run `git config handoff.check`.")
-@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+@yes_option
 @json_option
 def land(
     role: str,

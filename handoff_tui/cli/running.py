@@ -170,16 +170,15 @@ def passed_on() -> list[str]:
 
 
 def set_up(project: Project, clients: list[str]) -> None:
-    for client in dict.fromkeys(map(known.named, clients)):
-        if client.is_installed(project):
-            continue
-        if client is not known.DEFAULT:  # that changes its home settings, which `init` lists first
-            raise HandoffError(
-                f"{client.title} is not set up here. Run `handoff init --client {client.name}`."
-            )
-        from handoff_tui.cli import setup
+    """Only the default client. Another's home settings change, which `init` lists first."""
+    from handoff_tui.tasks import crew
 
-        setup.set_up(project)
+    for client in dict.fromkeys(map(known.named, clients)):
+        if client is known.DEFAULT and not client.is_installed(project):
+            from handoff_tui.cli import setup
+
+            setup.set_up(project)
+        crew.check_set_up(project, client)
 
 
 def _report(started: "Started") -> None:

@@ -11,6 +11,7 @@ from handoff_tui.cli.common import (
     free_text,
     input_lines,
     json_option,
+    limit_option,
     say,
     say_json,
 )
@@ -24,9 +25,7 @@ _TIME = "Such as 2026-03-14, '2026-03-14 15:30', yesterday or 3d."
 
 @click.command(context_settings=TEXT_ARGUMENTS)
 @click.argument("query", nargs=-1, required=True)
-@click.option(
-    "--limit", type=click.IntRange(1, 1000), default=10, show_default=True, help="How many."
-)
+@limit_option(default=10, most=1000, help="How many.")
 @click.option("--role", default="", help="Only what this role did or was asked.")
 @click.option(
     "--kind",
@@ -69,14 +68,7 @@ def search(
 
 @click.command()
 @click.argument("path", metavar="WHAT")
-@click.option(
-    "--limit",
-    "-n",
-    type=click.IntRange(1, 1000),
-    default=20,
-    show_default=True,
-    help="How many edits.",
-)
+@limit_option("-n", default=20, most=1000, help="How many edits.")
 @json_option
 def why(path: str, limit: int, as_json: bool) -> None:
     """Show who wrote some code or made a commit, and why.

@@ -8,8 +8,15 @@ from urllib.parse import quote, unquote
 import click
 
 from handoff_tui.cli.caller import hub
-from handoff_tui.cli.common import input_lines, json_option, say, say_json, warn
-from handoff_tui.cli.progress import Progress
+from handoff_tui.cli.common import (
+    input_lines,
+    json_option,
+    say,
+    say_json,
+    warn,
+    yes_option,
+)
+from handoff_tui.cli.progress import with_progress
 from handoff_tui.errors import HandoffError
 from handoff_tui.protocol import sharing_calls
 from handoff_tui.text import count
@@ -40,7 +47,7 @@ def team() -> None:
     metavar="NAME",
     help="The team's name, if not the repository's own.",
 )
-@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+@yes_option
 @json_option
 def join(
     url: str, person: str, share: sharing_calls.Share, name: str, yes: bool, as_json: bool
@@ -68,12 +75,8 @@ def join(
         if not sys.stdin.isatty():
             raise HandoffError("Nothing was shared. Add --yes to go ahead.")
         click.confirm("Join?", abort=True, err=True)
-    progress = Progress()
-    try:
-        request = sharing_calls.team_join(url=url, person=person, share=share, team=name)
-        joined = client.run(request, progress.show)
-    finally:
-        progress.clear()
+    request = sharing_calls.team_join(url=url, person=person, share=share, team=name)
+    joined = with_progress(client, request)
     if as_json:
         return say_json(joined)
     say(f"Joined, and both histories are merged. Refs made here end in {joined['letter']}.")

@@ -17,16 +17,16 @@ from handoff_tui.cli.common import (
     say,
     say_json,
     warn,
+    yes_option,
 )
 from handoff_tui.cli.reviewing import base_option
 from handoff_tui.errors import HandoffError
+from handoff_tui.events import BUSY
 from handoff_tui.protocol import reviewing_calls, task_calls
 from handoff_tui.text import printable
 
 if TYPE_CHECKING:
     from handoff_tui.panes.choices import Dialog
-
-_yes = click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 
 
 @click.command(cls=running.PassingOn, context_settings=TEXT_ARGUMENTS)
@@ -112,7 +112,7 @@ def send_back(role: str, as_json: bool) -> None:
 @click.command()
 @click.argument("role")
 @click.option("--discard", is_flag=True, help="Even if work has not landed; a git ref keeps it.")
-@_yes
+@yes_option
 @json_option
 def finish(role: str, discard: bool, yes: bool, as_json: bool) -> None:
     """End a role's session, and remove the role with its worktree and branch. The why stays."""
@@ -129,7 +129,7 @@ def finish(role: str, discard: bool, yes: bool, as_json: bool) -> None:
 @click.argument("role")
 @click.argument("client")
 @running.detach_option
-@_yes
+@yes_option
 @json_option
 def switch(role: str, client: str, detach: bool, yes: bool, as_json: bool) -> None:
     """Move a role and its task to another client, or to a fresh context of the same one.
@@ -154,7 +154,7 @@ def switch(role: str, client: str, detach: bool, yes: bool, as_json: bool) -> No
     caller = hub()
     work = caller.run(reviewing_calls.work_of(role=role, needs_git=False))
     running.set_up(caller.project, [crew.client_named(client, caller.project).name])
-    if work["state"] in ("working", "waiting") and not yes:
+    if work["state"] in BUSY and not yes:
         confirm(f"{work['role']} is still working. Switch all the same?", "Nothing was changed.")
     switched = switching.switch(caller, role, client, running.passed_on(), asks=asks)
     report(switched, as_json)

@@ -17,12 +17,11 @@ from redis.retry import Retry
 from handoff_tui.database import space
 from handoff_tui.database.embedded import LARGE_SNAPSHOT, EmbeddedServer
 from handoff_tui.database.query_copies import clear_query_copies
-from handoff_tui.database.whole_reads import read_whole
+from handoff_tui.database.whole_reads import Rows, read_whole
 from handoff_tui.errors import HandoffError
 from handoff_tui.project import Project
 
 T = TypeVar("T")
-Rows = list[list[Any]]
 TRACE: ContextVar[list[tuple[str, dict[str, object]]] | None] = ContextVar("trace", default=None)
 """While it holds a list, this thread's reads are noted there, so that they can be shown."""
 

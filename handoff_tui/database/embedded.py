@@ -9,7 +9,9 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import psutil
 import redis
@@ -39,6 +41,29 @@ def binaries() -> tuple[str, str]:
             "docker-compose.yml in handoff's repository and set HANDOFF_DB_URL."
         ) from error
     return str(falkordb_bin.get_redis_server()), str(falkordb_bin.get_falkordb_module())
+
+
+def server_command(socket: Path, options: Mapping[str, str], *tuning: str) -> list[str]:
+    """For a server that only this user can reach, and that keeps no copy of a query."""
+    server, module = binaries()
+    options = {
+        "port": "0",
+        "unixsocket": str(socket),
+        "unixsocketperm": "600",
+        "save": "",
+        "locale-collate": "C",  # it gives up if the person's locale is not installed
+        "slowlog-log-slower-than": "-1",
+        "crash-log-enabled": "no",  # a crash report would quote queries
+        **options,
+    }
+    arguments = [part for name, value in options.items() for part in (f"--{name}", value)]
+    # CMD_INFO would copy every query's text into a stream of its own.
+    return [server, *arguments, "--loadmodule", module, "CMD_INFO", "no", *tuning]
+
+
+def client_of(socket: Path, **options: Any) -> redis.Redis:
+    """It tries nothing twice."""
+    return redis.Redis(unix_socket_path=str(socket), retry=Retry(NoBackoff(), 0), **options)
 
 
 class EmbeddedServer:
@@ -144,10 +169,10 @@ class EmbeddedServer:
 
     def kill_if_unresponsive(self) -> None:
         """A server that is loading a large graph still answers, so it is left alone."""
-        probe = redis.Redis(
-            unix_socket_path=str(self.socket), socket_timeout=1, retry=Retry(NoBackoff(), 0)
-        )
-        with probe, contextlib.suppress(redis.RedisError):
+        with (
+            client_of(self.socket, socket_timeout=1) as probe,
+            contextlib.suppress(redis.RedisError),
+        ):
             try:
                 probe.ping()
             except redis.TimeoutError:
@@ -185,7 +210,6 @@ class EmbeddedServer:
         return started
 
     def _launch(self) -> "subprocess.Popen[bytes]":
-        server, module = binaries()
         self.folder.mkdir(mode=0o700, exist_ok=True)
         locate.private_folder(str(self.socket.parent))
         for unfinished in self.folder.glob("temp-*"):  # of a rewrite that was killed
@@ -195,22 +219,13 @@ class EmbeddedServer:
         self.backup.is_checked = False
         space.write_pid(self._pid_file, os.getpid())  # fail before there is a server to lose
         options = {
-            "port": "0",
-            "unixsocket": str(self.socket),
-            "unixsocketperm": "600",
-            "save": "",
-            "locale-collate": "C",  # it gives up if the person's locale is not installed
             "appendonly": "yes",
             # With `everysec` it answers before writing while a sync is under way. See `sync_log`.
             "appendfsync": "no",
             "auto-aof-rewrite-percentage": "0",  # `Database.tidy` knows better when
             "aof-load-truncated": "no",  # so that `repair` keeps a copy and reports the loss
-            "slowlog-log-slower-than": "-1",
-            "crash-log-enabled": "no",  # a crash report would quote queries
         }
-        arguments = [part for name, value in options.items() for part in (f"--{name}", value)]
-        # CMD_INFO would copy every query's text into a stream of its own.
-        tuning = ["CMD_INFO", "no", "THREAD_COUNT", "4", "NODE_CREATION_BUFFER", "1024"]
+        tuning = ["THREAD_COUNT", "4", "NODE_CREATION_BUFFER", "1024"]
         tuning += ["CACHE_SIZE", "100", "IMPORT_FOLDER", str(self.folder / "none")]
         # Log queries, not their effects: only queries still hold after one before them is lost.
         tuning += ["EFFECTS_THRESHOLD", str(10**12)]
@@ -223,7 +238,7 @@ class EmbeddedServer:
         tuning += ["DELAY_INDEXING", "yes" if self.delays_indexes else "no"]
         with self.log_file.open("wb") as output:
             self._child = subprocess.Popen(
-                [server, *arguments, "--loadmodule", module, *tuning],
+                server_command(self.socket, options, *tuning),
                 cwd=self.folder,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
@@ -238,9 +253,8 @@ class EmbeddedServer:
         return self._child
 
     def _await_answer(self) -> bool:
-        probe = redis.Redis(unix_socket_path=str(self.socket), retry=Retry(NoBackoff(), 0))
         socket_due = time.monotonic() + _SOCKET_SECONDS
-        with probe:
+        with client_of(self.socket) as probe:
             while self.process():
                 try:
                     return bool(probe.ping())

@@ -10,11 +10,9 @@ from typing import NamedTuple
 
 import psutil
 import redis
-from redis.backoff import NoBackoff
-from redis.retry import Retry
 
 from handoff_tui.database.connection import Database
-from handoff_tui.database.embedded import binaries
+from handoff_tui.database.embedded import client_of, server_command
 from handoff_tui.errors import HandoffError
 
 # The shell ends the server when its stdin closes, so also when the hub is killed.
@@ -31,18 +29,14 @@ def copy_of(db: Database) -> Iterator[Copy]:
     """One at a time. The copy is on disk only until it has been loaded."""
     assert db.server
     folder, socket = db.server.data / "query-copy", db.server.socket.with_name("copy.sock")
-    server, module = binaries()
-    options = ["--port", "0", "--unixsocket", str(socket), "--unixsocketperm", "600", "--save", ""]
-    options += ["--crash-log-enabled", "no", "--locale-collate", "C"]
-    options += ["--loadmodule", module, "CMD_INFO", "no"]
-    options += ["THREAD_COUNT", "1", "IMPORT_FOLDER", str(folder / "none")]
+    command = server_command(socket, {}, "THREAD_COUNT", "1", "IMPORT_FOLDER", str(folder / "none"))
     with contextlib.ExitStack() as stack:
         stack.callback(shutil.rmtree, folder, ignore_errors=True)
         folder.mkdir(exist_ok=True)
         _saved(db).replace(folder / "dump.rdb")
         socket.unlink(missing_ok=True)
         shell = subprocess.Popen(
-            ["/bin/sh", "-c", _TIED_TO_US, "sh", server, *options],
+            ["/bin/sh", "-c", _TIED_TO_US, "sh", *command],
             cwd=folder,
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
@@ -50,8 +44,8 @@ def copy_of(db: Database) -> Iterator[Copy]:
         )
         assert stack.enter_context(shell).stderr and shell.stderr
         process = psutil.Process(int(shell.stderr.readline()))
-        client = redis.Redis(unix_socket_path=str(socket), retry=Retry(NoBackoff(), 0))
-        _await_loaded(stack.enter_context(client), process)
+        client = stack.enter_context(client_of(socket))
+        _await_loaded(client, process)
         (folder / "dump.rdb").unlink()
         yield Copy(client.connection_pool, process)
 

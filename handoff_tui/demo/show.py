@@ -6,6 +6,8 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+import psutil
+
 from handoff_tui import settings
 from handoff_tui.clients import known
 from handoff_tui.demo import shop
@@ -13,6 +15,7 @@ from handoff_tui.demo.stage import Stopped
 from handoff_tui.demo.story import PORT, ROUNDING, YEN, Story
 from handoff_tui.errors import HandoffError
 from handoff_tui.git import running
+from handoff_tui.panes import server, tmux
 from handoff_tui.project import Project
 from handoff_tui.protocol import reading_calls, reviewing_calls, searching_calls, showing_calls
 from handoff_tui.protocol.client import HubClient
@@ -81,8 +84,6 @@ def headless(say: Say) -> None:
 
 
 def live(say: Say) -> None:
-    from handoff_tui.panes import server, tmux
-
     server.check()
     with shop.temporary() as project:
         known.DEFAULT.setup.install(project)
@@ -104,8 +105,6 @@ def live(say: Say) -> None:
 
 
 def _wait_until_closed(project: Project) -> None:
-    from handoff_tui.panes import tmux
-
     with contextlib.suppress(KeyboardInterrupt):
         while tmux.is_up(project):
             time.sleep(1)
@@ -113,8 +112,6 @@ def _wait_until_closed(project: Project) -> None:
 
 def _wait_for(pids: list[int]) -> None:
     """A closing session's last hook would start the hub again."""
-    import psutil
-
     psutil.wait_procs([p for p in psutil.process_iter() if p.pid in pids], timeout=10)
 
 

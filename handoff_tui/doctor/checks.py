@@ -14,6 +14,7 @@ import psutil
 
 from handoff_tui import locate, settings
 from handoff_tui.clients import known
+from handoff_tui.clients.interface import Findings
 from handoff_tui.clients.programs import hook_command
 from handoff_tui.database import repair, space
 from handoff_tui.database.embedded import EmbeddedServer
@@ -48,9 +49,6 @@ def examine(project: Project) -> Iterator[Finding]:
             if str(error) not in errors:
                 errors.add(str(error))
                 yield Finding(name, "problem", str(error))
-
-
-Findings = Iterator[tuple[str, ...]]
 
 
 def _settings(project: Project) -> Findings:

@@ -67,3 +67,8 @@ def run(
 
 def output(folder: str | Path, *arguments: str, stdin: str = "") -> str:
     return run(folder, *arguments, stdin=stdin).output
+
+
+def paths(folder: str | Path, *arguments: str, stdin: str = "") -> list[str]:
+    """What a command lists under `-z`."""
+    return [path for path in output(folder, *arguments, stdin=stdin).split("\0") if path]

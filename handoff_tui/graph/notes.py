@@ -81,10 +81,10 @@ def sessions_read(store: Store) -> frozenset[str]:
     return frozenset(store.db.read("MATCH (s:Session) WHERE s.noted RETURN collect(s.id)")[0][0])
 
 
-def standing(store: Store, limit: int, *, only_notes: bool = False) -> list[Decision]:
-    """Decisions, conventions and notes, the last written first."""
-    match = "MATCH (n:Decision) WHERE n.valid_to IS NULL AND (n.drawn OR NOT $only)"
-    return store.read(Decision, match, "ORDER BY n.seq DESC LIMIT $n", only=only_notes, n=limit)
+def standing(store: Store, limit: int) -> list[Decision]:
+    """The notes, the last written first."""
+    match = "MATCH (n:Decision) WHERE n.valid_to IS NULL AND n.drawn"
+    return store.read(Decision, match, "ORDER BY n.seq DESC LIMIT $n", n=limit)
 
 
 def uncompared(store: Store, limit: int) -> list[Decision]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from handoff_tui.graph import deleting, entities, reads, search_reads
 from handoff_tui.graph.store import Store, columns
 from handoff_tui.protocol import topics
-from handoff_tui.records import KINDS, Decision, Edit, Need, Request
+from handoff_tui.records import KINDS, Decision, Need, Request
 from handoff_tui.refs import Ref, kind_of
 
 _MOST_DECISIONS = 200
@@ -114,18 +114,6 @@ def extend_session(store: Store, session: str, at: int) -> None:
         "SET s.last_at = $at, s.ended_at = $at, s.state_at = $at",
         id=session,
         at=at,
-    )
-
-
-def edits_of(store: Store, path: str, limit: int, *, patches: bool = False) -> list[Edit]:
-    """Newest first."""
-    return store.edits(
-        "MATCH (:File {path: $path})<-[:TOUCHED]-(n) WHERE n.undone IS NULL "
-        "WITH n ORDER BY n.at DESC, n.seq DESC "
-        "LIMIT $limit",
-        path=path,
-        limit=limit,
-        patches=patches,
     )
 
 

@@ -2,7 +2,6 @@
 
 import time
 
-from handoff_tui.history import answers
 from handoff_tui.protocol.knowing_calls import Entity, Fact, Known
 from handoff_tui.protocol.reading_calls import Budget
 from handoff_tui.text import count, one_line
@@ -15,6 +14,8 @@ def lines(found: Known) -> list[str]:
     if found["facts"]:
         shown += ["", "Facts:", *(f"  {_fact(fact)}" for fact in found["facts"])]
     if found["records"]:
+        from handoff_tui.history import answers  # slow to load, and `status` has no use for it
+
         shown += ["", *answers.search({"hits": found["records"], "note": ""})]
     elif found["types"]:
         shown += ["", "Types: " + ", ".join(f"{k} {n:,}" for k, n in found["types"].items())]

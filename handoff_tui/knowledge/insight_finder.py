@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from handoff_tui.errors import HandoffError
 from handoff_tui.graph import entities, insight_reads, search_reads
 from handoff_tui.graph.store import Role, Store
-from handoff_tui.knowledge.insights import Insight, entangled, leaned_on, revisited, themes
+from handoff_tui.knowledge.insights import entangled, leaned_on, revisited, themes
 from handoff_tui.knowledge.insights_connection import connection
 from handoff_tui.knowledge.insights_waiting import waited_on
 from handoff_tui.project import Project
+from handoff_tui.protocol.shapes import Insight
 from handoff_tui.text import one_line
 
 _NOTHING = "Nothing stands out yet. Insights come from shared files, needs and decisions."

@@ -3,15 +3,14 @@
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
 from itertools import combinations
-from typing import Any, cast
+from typing import Any
 
 from handoff_tui.graph import analysis, insight_reads, reads
 from handoff_tui.graph.store import Store
 from handoff_tui.prose.headlines import headline
 from handoff_tui.prose.terms import terms
-from handoff_tui.protocol import knowing_calls
+from handoff_tui.protocol.shapes import Insight
 from handoff_tui.recall.naming import is_noise
 from handoff_tui.records import Record
 from handoff_tui.text import count, one_line
@@ -21,21 +20,6 @@ _EVIDENCE = 5
 _THINGS_PER_REQUEST = 8
 _MOST_PAIRS = 10_000
 _LEAST_TERMS = 2
-
-
-@dataclass(frozen=True)
-class Insight:
-    kind: str
-    """entangled, revisited, leaned_on, theme, waited_on or connection."""
-    text: str
-    evidence: list[str]
-    roles: list[str] = field(default_factory=list)
-    refs: list[str] = field(default_factory=list)
-    things: list[str] = field(default_factory=list)
-    """Paths and entities' names."""
-
-    def as_reply(self) -> knowing_calls.Insight:
-        return cast(knowing_calls.Insight, asdict(self))
 
 
 def listed(names: Iterable[str], most: int = 6) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from handoff_tui.graph import insight_reads, reads
 from handoff_tui.graph.store import Store
-from handoff_tui.knowledge.insights import Insight
+from handoff_tui.protocol.shapes import Insight
 from handoff_tui.text import count, one_line
 
 MOST_STEPS = 8

@@ -6,7 +6,8 @@ from typing import Any
 from handoff_tui.events import now
 from handoff_tui.graph import reads
 from handoff_tui.graph.store import Store
-from handoff_tui.knowledge.insights import Insight, listed
+from handoff_tui.knowledge.insights import listed
+from handoff_tui.protocol.shapes import Insight
 from handoff_tui.records import Need
 from handoff_tui.text import age, count, one_line
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from handoff_tui import wording
+from handoff_tui.events import BUSY
 from handoff_tui.mail.agreement import agree
 from handoff_tui.mail.replies import is_reply
 from handoff_tui.mail.waiters import Waiters
@@ -41,7 +42,7 @@ def deliver(roster: Roster, waiters: Waiters, mail: Mail) -> Delivery:
     waiters.replies.follow(holder)
     if is_reply(holder, mail):
         return "reply"
-    if holder.session.state in ("working", "waiting"):
+    if holder.session.state in BUSY:
         return "working" if holder.session.state == "working" else "waiting"
     could_ring = holder.session.id in waiters
     waiters.ring()

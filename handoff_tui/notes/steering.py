@@ -17,17 +17,10 @@ _SHORT_SHA = 7
 _HASH = re.compile(r"[0-9a-fA-F]{7,64}")
 
 
-def listing(store: Store, *, only_notes: bool) -> list[Kept]:
-    """The last written first."""
-    found, seen = (
-        notes.standing(store, _MOST, only_notes=only_notes),
-        store.meta.get("notes_seen", 0),
-    )
+def listing(store: Store) -> list[Kept]:
+    found = notes.standing(store, _MOST)
     told = notes.times_told(store, found)
-    return [
-        {"record": pack(each), "told": told.get(each.id, 0), "is_new": each.seq > seen}
-        for each in found
-    ]
+    return [{"record": pack(each), "told": told.get(each.id, 0)} for each in found]
 
 
 def confirm(store: Store, named: Sequence[str], replaces: str = "") -> list[Decision]:

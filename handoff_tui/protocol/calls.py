@@ -17,6 +17,9 @@ class Call(Generic[R]):
     def __init__(self, method: str, parameters: dict[str, Any]) -> None:
         self.method, self.parameters = method, parameters
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Call) and vars(self) == vars(other)
+
 
 class Declared(Generic[P, R]):
     def __init__(self, signature: Callable[P, R]) -> None:

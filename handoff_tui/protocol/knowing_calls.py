@@ -10,6 +10,7 @@ from handoff_tui.protocol.reading_calls import Budget
 from handoff_tui.protocol.writing_calls import Noted
 
 if TYPE_CHECKING:
+    from handoff_tui.protocol.shapes import Insight
     from handoff_tui.records import Record
 
 
@@ -48,17 +49,8 @@ class Extracted(Noted):
     budget: Budget
 
 
-class Insight(TypedDict):
-    kind: str
-    text: str
-    evidence: list[str]
-    roles: list[str]
-    refs: list[str]
-    things: list[str]
-
-
 class Insights(Noted):
-    insights: list[Insight]
+    insights: list[Packed[Insight]]
 
 
 class Remembered(TypedDict):

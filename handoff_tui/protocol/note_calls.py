@@ -30,7 +30,6 @@ class Kept(TypedDict):
     record: Packed[Record]
     told: int
     """In how many briefings."""
-    is_new: bool
 
 
 class Read(Noted):
@@ -58,8 +57,8 @@ def read_for_notes(*, environment: dict[str, str], idle_too: bool = False) -> Re
 
 
 @Declared
-def kept(*, only_notes: bool = False) -> list[Kept]:
-    """The standing rules, decisions and notes."""
+def kept() -> list[Kept]:
+    """The standing notes, the last written first."""
 
 
 @Declared

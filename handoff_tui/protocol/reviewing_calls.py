@@ -155,10 +155,6 @@ def work_of(*, role: str, needs_git: bool = True) -> Work: ...
 
 
 @Declared
-def size_of_work(*, role: str) -> Size: ...
-
-
-@Declared
 def review(*, role: str, base: str = "", paths: Sequence[str] = ()) -> Review: ...
 
 

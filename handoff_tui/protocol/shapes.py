@@ -1,7 +1,7 @@
 """What the screen's methods return. Both ends import this, so it knows nothing of the graph."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 TOLD = "told"
@@ -69,3 +69,15 @@ class Node(Shape):
     name: str
     role: str = ""
     closed: bool = False
+
+
+@dataclass(frozen=True)
+class Insight:
+    kind: str
+    """entangled, revisited, leaned_on, theme, waited_on or connection."""
+    text: str
+    evidence: list[str]
+    roles: list[str] = field(default_factory=list)
+    refs: list[str] = field(default_factory=list)
+    things: list[str] = field(default_factory=list)
+    """Paths and entities' names."""

@@ -44,22 +44,18 @@ class TeamStatus(TypedDict):
 @Declared
 def team_check(*, url: str, person: str, team: str = "") -> Invitation:
     """Try the address and the name. Nothing is shared."""
-    raise NotImplementedError
 
 
 @Declared
 def team_join(*, url: str, person: str, share: Share = "decisions", team: str = "") -> TeamStatus:
     """Returns when both histories are merged."""
-    raise NotImplementedError
 
 
 @Declared
-def team_status(*, fresh: bool = True) -> TeamStatus:
-    """With `fresh`, after a short wait for an exchange."""
-    raise NotImplementedError
+def team_status() -> TeamStatus:
+    """After a short wait for an exchange."""
 
 
 @Declared
 def team_leave() -> TeamStatus:
     """The status as it left."""
-    raise NotImplementedError

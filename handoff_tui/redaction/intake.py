@@ -7,6 +7,7 @@ from handoff_tui.errors import HandoffError
 from handoff_tui.events import STORED_TEXT_LIMIT, WRITTEN_TEXT_LIMIT
 from handoff_tui.redaction.blocks import IS_A_SECRET
 from handoff_tui.redaction.redact import redact
+from handoff_tui.text import check_length
 
 CUT_MARK = "\n[cut by handoff]"
 _PROMPT_END = 8_000
@@ -46,11 +47,8 @@ def captured_patch(patch: str, file: str) -> str:
 
 def written(text: str, what: str, limit: int = WRITTEN_TEXT_LIMIT) -> str:
     """A message, decision or need: it is stored whole or refused."""
-    if len(text) > limit:
-        raise HandoffError(
-            f"The {what} has {len(text):,} characters and the limit is {limit:,}. "
-            "Nothing was stored. Shorten it, or put the detail in a file and name that."
-        )
+    remedy = "Nothing was stored. Shorten it, or put the detail in a file and name that."
+    check_length(text, limit, f"The {what}", remedy)
     if not text.replace("\0", "").strip():
         raise HandoffError(f"The {what} is empty. Say it in a sentence or two.")
     return redact(text.replace("\0", "").strip())

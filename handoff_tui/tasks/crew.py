@@ -155,6 +155,10 @@ def check_ready(project: Project, client: Client) -> None:
         raise HandoffError(
             f"`{client.name}` is not on the PATH. Install {client.title}, then try again."
         )
+    check_set_up(project, client)
+
+
+def check_set_up(project: Project, client: Client) -> None:
     if not client.is_installed(project):
         raise HandoffError(
             f"{client.title} is not set up here. Run `handoff init --client {client.name}`."

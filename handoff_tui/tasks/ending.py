@@ -11,6 +11,7 @@ import psutil
 
 from handoff_tui.clients import known
 from handoff_tui.errors import HandoffError
+from handoff_tui.events import BUSY
 from handoff_tui.panes import window
 from handoff_tui.processes import is_alive
 from handoff_tui.protocol import reading_calls, task_calls
@@ -33,7 +34,7 @@ class Running(NamedTuple):
 
     @property
     def is_busy(self) -> bool:
-        return self.state in ("working", "waiting")
+        return self.state in BUSY
 
 
 def running(hub: HubClient) -> list[Running]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from handoff_tui import locate
 from handoff_tui.errors import HandoffError
+from handoff_tui.events import BUSY
 from handoff_tui.git import bases, positions, running, status, trial_merges
 from handoff_tui.git.head import is_main_checkout
 from handoff_tui.project import Project
@@ -35,11 +36,11 @@ class Finishing(NamedTuple):
 
     @property
     def needs_consent(self) -> bool:
-        return bool(self.unlanded) or self.work["state"] in ("working", "waiting")
+        return bool(self.unlanded) or self.work["state"] in BUSY
 
     @property
     def question(self) -> str:
-        role, is_busy = self.work["role"], self.work["state"] in ("working", "waiting")
+        role, is_busy = self.work["role"], self.work["state"] in BUSY
         going = [str(self.folder or ""), self.branch and f"the branch {self.branch}"]
         removes = f" That removes {' and '.join(filter(None, going))}." * any(going)
         aside = f" Its unlanded work ({self.unlanded}) is kept under a ref." * bool(self.unlanded)

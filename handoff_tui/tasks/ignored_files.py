@@ -55,4 +55,4 @@ def _submodules(folder: Path) -> list[str]:
 
 
 def _listed(folder: Path, *options: str) -> list[str]:
-    return list(filter(None, running.output(folder, "ls-files", "-z", *options).split("\0")))
+    return running.paths(folder, "ls-files", "-z", *options)

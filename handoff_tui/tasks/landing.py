@@ -4,6 +4,7 @@ import contextlib
 from typing import NamedTuple
 
 from handoff_tui.errors import HandoffError
+from handoff_tui.events import BUSY
 from handoff_tui.git import bases, running, status
 from handoff_tui.protocol import reviewing_calls, searching_calls, task_calls
 from handoff_tui.protocol.client import HubClient
@@ -48,7 +49,7 @@ def squash_message(hub: HubClient, prepared: Prepared) -> str:
 
 def question(prepared: Prepared, *, squash: bool = False) -> str:
     work, plan, _ = prepared
-    busy = f"{work['role']} is still working. " * (work["state"] in ("working", "waiting"))
+    busy = f"{work['role']} is still working. " * (work["state"] in BUSY)
     return f"{busy}{'Squash' if squash else 'Merge'} {plan}?"
 
 

@@ -1,7 +1,6 @@
 """How the last team was started, so that `up` can bring it back. It is this machine's alone."""
 
 import json
-import os
 from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass, field, replace
 
@@ -32,10 +31,8 @@ def load(project: Project) -> list[Seat]:
 
 def save(project: Project, seats: Iterable[Seat]) -> None:
     """Of two seats for one role, the later counts."""
-    draft = project.data / f"{_FILE}.{os.getpid()}"
-    draft.touch(mode=0o600)
-    draft.write_text(json.dumps([asdict(seat) for seat in {s.role: s for s in seats}.values()]))
-    draft.replace(project.data / _FILE)
+    latest = {seat.role: seat for seat in seats}.values()
+    locate.write(project.data / _FILE, json.dumps([asdict(seat) for seat in latest]))
 
 
 def forget(project: Project, text: str, role: str) -> None:

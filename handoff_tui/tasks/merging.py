@@ -90,8 +90,7 @@ def _advance(planned: Plan, commit: str) -> None:
         # Unlike update-ref, this refuses a branch that is being rebased.
         _must(root, "branch", "--force", "--no-track", base, commit)
         return
-    changed = running.output(root, "diff-tree", "-r", "--name-only", "-z", onto, commit)
-    files = list(filter(None, changed.split("\0")))
+    files = running.paths(root, "diff-tree", "-r", "--name-only", "-z", onto, commit)
     planning.check_ready(folder, base, files)
     done = running.run(
         folder,
@@ -119,7 +118,7 @@ def _take_back(folder: str, commit: str, files: list[str]) -> None:
             os.unlink(Path(folder, path))
             os.removedirs(Path(folder, path).parent)
     running.run(folder, "read-tree", "--reset", "HEAD")
-    kept = set(running.output(folder, "ls-files", "-z").split("\0")).intersection(files)
+    kept = set(running.paths(folder, "ls-files", "-z")).intersection(files)
     running.run(folder, "checkout-index", "-q", "-u", "-z", "--stdin", stdin="\0".join([*kept, ""]))
 
 
@@ -139,8 +138,7 @@ def _allow_for_history(planned: Plan, folder: str) -> str:
 
 def _merge(planned: Plan, folder: str, *arguments: str) -> None:
     if not (done := running.run(folder, *arguments, seconds=_HOOK_SECONDS)).ok:
-        unmerged = running.output(folder, "diff", "--name-only", "--diff-filter=U", "-z")
-        if files := list(filter(None, unmerged.split("\0"))):
+        if files := running.paths(folder, "diff", "--name-only", "--diff-filter=U", "-z"):
             raise planning.Conflicting(planned.role, planned.branch, planned.base, files)
         raise _refused(done)
 
@@ -156,7 +154,7 @@ def _commit_hooks(planned: Plan, folder: Path) -> tuple[str, ...]:
         (ours / name).chmod(0o700)
     # A hook may run a tool that is installed in the checkout, as under node_modules/.
     listing = ("ls-files", "-z", "-o", "-i", "--directory", "--exclude-standard")
-    ignored = [path.rstrip("/") for path in running.output(checkout, *listing).split("\0") if path]
+    ignored = [path.rstrip("/") for path in running.paths(checkout, *listing)]
     for path in ignored:
         is_incoming = any(f"{file}/".startswith(f"{path}/") for file in planned.files)
         if not is_incoming and (folder / path).parent.resolve().is_relative_to(folder):

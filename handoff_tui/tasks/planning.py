@@ -108,10 +108,10 @@ def outline(root: str, role: str, branch: str, base: str = "") -> Plan:
         )
     if into.guessed and position.commits:
         _refuse_a_stack(root, branch, into, position.commits)
-    changed = running.output(root, "diff-tree", "-r", "--name-only", "-z", position.fork, tip)
+    files = running.paths(root, "diff-tree", "-r", "--name-only", "-z", position.fork, tip)
     listing = ("--no-walk=unsorted", "--no-commit-header", "--format=%s", "--stdin")
     subjects = running.output(root, "rev-list", *listing, stdin="\n".join(position.commits))
-    files, (onto, *remotes) = list(filter(None, changed.split("\0"))), into.tips
+    onto, *remotes = into.tips
     return Plan(
         root, role, branch, into.name, onto, remotes, tip, position, files, subjects.splitlines()
     )
@@ -138,8 +138,8 @@ def check_ready(folder: str, base: str, incoming: list[str]) -> None:
         raise HandoffError(
             f"A merge or rebase is under way in {folder}. {UNCHANGED} Finish or abort it first."
         )
-    edited = running.output(folder, "status", "--porcelain", "-z", "-uno", "--no-renames")
-    tracked = set(running.output(folder, "ls-files", "-z").split("\0"))
+    edited = running.paths(folder, "status", "--porcelain", "-z", "-uno", "--no-renames")
+    tracked = set(running.paths(folder, "ls-files", "-z"))
     # git would write over an ignored file without a word.
     in_the_way = [
         str(place)
@@ -149,7 +149,7 @@ def check_ready(folder: str, base: str, incoming: list[str]) -> None:
         and os.path.lexists(Path(folder, place))
         and (not Path(folder, place).is_dir() or _has_untracked(folder, path, place))
     ]
-    if dirty := [entry[3:] for entry in edited.split("\0") if entry] + in_the_way:
+    if dirty := [entry[3:] for entry in edited] + in_the_way:
         raise HandoffError(
             f"{base} has uncommitted work in {listed_paths(dict.fromkeys(dirty))}, in {folder}. "
             f"{UNCHANGED} Commit, stash or move that, then land again."

@@ -69,7 +69,7 @@ def output(project: Project, role: str, kind: Kind) -> str:
 
 
 def forget(project: Project, role: str = "") -> None:
-    for path in project.data.glob(f"runs/{role}-*" if role else "runs/*.log"):
+    for path in project.data.glob(f"runs/{role}-*" if role else "runs/*.log*"):
         path.unlink(missing_ok=True)
 
 
@@ -134,9 +134,7 @@ class _Log:
 
         if self._tail != self._saved and not (when_due and time.monotonic() < self._due):
             lines = self._tail.decode(errors="replace").replace("\r\n", "\n")
-            draft = self._path.with_suffix(f".{os.getpid()}")
-            draft.write_text(redact(printable(Text.from_ansi(lines).plain)))
-            draft.replace(self._path)
+            locate.write(self._path, redact(printable(Text.from_ansi(lines).plain)))
             self._saved, self._due = self._tail, time.monotonic() + _SAVED_EVERY_SECONDS
 
 

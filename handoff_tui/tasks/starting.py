@@ -17,7 +17,7 @@ from handoff_tui.protocol.writing_calls import Noted
 from handoff_tui.tasks import checks, crew, lineup, worktrees
 from handoff_tui.tasks.lineup import Seat
 from handoff_tui.tasks.worktrees import Worktree
-from handoff_tui.text import printable
+from handoff_tui.text import check_length, printable
 
 _NAME_LENGTH = 24
 _FILLERS = """a add all also an and are as at be but by can could do for from i if in into is it its
@@ -106,11 +106,7 @@ def name_from(task: str) -> str:
 
 
 def _checked(task: str) -> str:
-    if len(task) > STORED_TEXT_LIMIT:
-        raise HandoffError(
-            f"That task has {len(task):,} characters and the limit is {STORED_TEXT_LIMIT:,}. "
-            "Put the rest in a file, and name that."
-        )
+    check_length(task, STORED_TEXT_LIMIT, "That task", "Put the rest in a file, and name that.")
     if not (task := printable(task).strip()):
         raise HandoffError('Say what the task is, as in `handoff new "Add a --retries option"`.')
     return task

@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from handoff_tui.clients import known
 from handoff_tui.errors import HandoffError
 from handoff_tui.panes import server, tmux, typing, window
 from handoff_tui.panes.choices import Dialog
@@ -63,7 +62,7 @@ def switch(
             stubborn = ending.stop(hub, old)
         finally:
             hub.run(task_calls.end_handover(role=role))
-    note = f"{role} now runs in {known.named(seat.client).title}, and has been given its task."
+    note = f"{role} now runs in {chosen.title}, and has been given its task."
     note += " Its old session would not end. Quit it in its own terminal." * bool(stubborn)
     return Switched(role=role, client=chosen.name, note=note)
 

@@ -74,12 +74,6 @@ def work_of(store: Store, project: Project, role: Role, *, needs_git: bool = Tru
     }
 
 
-def size_of(store: Store, role: Role, work: Work) -> Size:
-    return size(
-        changes(store, role, Branches(work["root"]), work["worktree"], work["branch"]).files
-    )
-
-
 def changes(
     store: Store, role: Role, branches: Branches, folder: str, branch: str, typed_base: str = ""
 ) -> Changes:

@@ -34,10 +34,6 @@ def branch_for(role: str) -> str:
     return f"handoff/{role}"
 
 
-def for_role(project: Project, role: str) -> Path:
-    return prepare(project, role).folder
-
-
 def prepare(project: Project, role: str, base: str = "", *, renews: bool = True) -> Worktree:
     """With `renews`, a branch that has nothing left to land starts again from today's base."""
     root, folder, branch = project.root, folder_for(project, role), branch_for(role)
@@ -93,8 +89,7 @@ def copy_included(root: Path, folder: Path) -> None:
     if not (root / _INCLUDES).is_file():
         return
     named = running.output(root, "ls-files", "-z", "-o", "-i", f"--exclude-from={_INCLUDES}")
-    ignored = running.output(root, "check-ignore", "-z", "--stdin", stdin=named)
-    for path in filter(None, ignored.split("\0")):
+    for path in running.paths(root, "check-ignore", "-z", "--stdin", stdin=named):
         target = folder / path
         # A link among the branch's files must not lead the copy out of the worktree.
         is_inside = target.parent.resolve().is_relative_to(folder.resolve())

@@ -4,6 +4,7 @@ It runs on a thread of its own, so no hook waits for the network. A hub that has
 loads nothing else from this folder.
 """
 
+import contextlib
 import logging
 import threading
 import time
@@ -146,15 +147,27 @@ class Link:
 
         from handoff_tui.team.parts import Parts
 
-        self.parts = Parts(
-            joined, ledger, self.project, self.roster, self.mailbox, self.forgetting, self.passages,
-            self.lane, self.settings,
-        )  # fmt: skip
+        self.parts = Parts(joined, self)
 
     def _keep_in_step(self, parts: "Parts") -> None:
-        with parts.exchange(
-            self.branches, self._wake, self._note_progress, self._arrived
-        ) as exchange:
+        from handoff_tui.team.exchange import Exchange
+        from handoff_tui.team.server import Server
+
+        with contextlib.closing(Server(parts.joined.url, parts.joined.graph)) as server:
+            exchange = Exchange(
+                server=server,
+                store=self.roster.store,
+                lane=self.lane,
+                ledger=self.ledger,
+                inbox=parts.inbox,
+                outbox=parts.outbox,
+                presence=parts.presence,
+                branches=self.branches,
+                wake=self._wake,
+                progress=self._note_progress,
+                arrived=self._arrived,
+            )
+            exchange.open()
             shown = None
             try:
                 while not self.stopping.is_set() and not self._next:

@@ -1,9 +1,9 @@
 """Which team this machine has joined. The file holds the password, so only the user can read it."""
 
 import json
-import os
 from typing import NamedTuple
 
+from handoff_tui import locate
 from handoff_tui.errors import HandoffError
 from handoff_tui.project import Project
 from handoff_tui.protocol.sharing_calls import Share
@@ -29,10 +29,7 @@ def load(project: Project) -> Membership | None:
 
 
 def save(project: Project, membership: Membership) -> None:
-    draft = project.data / f"{_FILE}.new"
-    with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as file:
-        json.dump(membership._asdict(), file)
-    draft.replace(project.data / _FILE)
+    locate.write(project.data / _FILE, json.dumps(membership._asdict()))
 
 
 def remove(project: Project) -> None:

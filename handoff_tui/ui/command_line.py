@@ -1,6 +1,8 @@
 """The `:` line: its commands, and their completion."""
 
 import difflib
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from handoff_tui.errors import HandoffError
@@ -15,16 +17,22 @@ class Command(NamedTuple):
     parameters: tuple[str, ...]
     """The last takes the rest of the line. One in lower case may be left out."""
     help: str
-    method: str = ""
+    method: Callable[..., Call[writing_calls.Noted]] | None = None
     """The hub method that gets them. Without one, the screen has a `command_NAME`."""
 
 
 COMMANDS = {
-    "msg": Command(("ROLE", "TEXT"), "Message a role, and wake it", "send"),
-    "all": Command(("TEXT",), "Message every running session", "send"),
-    "need": Command(("ROLE", "TEXT"), "Ask a role, or anyone, for work, and track it", "need"),
-    "give": Command(("REF", "ROLE"), "Give a role a need that is open to anyone", "claim"),
-    "resolve": Command(("REF", "HOW"), "Close a need", "resolve"),
+    "msg": Command(("ROLE", "TEXT"), "Message a role, and wake it", writing_calls.send),
+    "all": Command(
+        ("TEXT",), "Message every running session", partial(writing_calls.send, role="all")
+    ),
+    "need": Command(
+        ("ROLE", "TEXT"), "Ask a role, or anyone, for work, and track it", writing_calls.need
+    ),
+    "give": Command(
+        ("REF", "ROLE"), "Give a role a need that is open to anyone", reviewing_calls.claim
+    ),
+    "resolve": Command(("REF", "HOW"), "Close a need", writing_calls.resolve),
     "ask": Command(("QUESTION",), "Ask the graph, in words or in Cypher"),
     "why": Command(("PATH",), "Who wrote a file, PATH:LINE, PATH:NAME or commit, and why"),
     "pr": Command(("base",), "The selected role's work, or a named one's, as a pull request"),
@@ -32,7 +40,7 @@ COMMANDS = {
     "open": Command(("REF",), "Open a record, such as d12"),
     "filter": Command(("words",), "Filter this page; the log also takes @role and is:kind"),
     "at": Command(("time",), "Go to a time in the log or memory: 14:30, 2h, yesterday"),
-    "rename": Command(("ROLE", "NAME"), "Give a role another name", "rename"),
+    "rename": Command(("ROLE", "NAME"), "Give a role another name", writing_calls.rename),
     "new": Command(("TASK",), "Start a task from a sentence, in a worktree of its own"),
     "start": Command(("NAME",), "Start a new role in tmux; NAME:CLIENT picks its client"),
     "review": Command(("ROLE",), "Review a role's changes"),
@@ -71,21 +79,6 @@ def parse(line: str) -> tuple[str, dict[str, str]]:
     if len(given) < sum(word.isupper() for word in wanted):
         raise HandoffError(f"Write it like: {usage(name)}")
     return name, dict(zip(map(str.lower, wanted), [*given, ""], strict=False))
-
-
-def request_for(name: str, given: dict[str, str]) -> Call[writing_calls.Noted] | None:
-    match COMMANDS[name].method:
-        case "send":
-            return writing_calls.send(role=given.get("role", "all"), text=given["text"])
-        case "need":
-            return writing_calls.need(role=given["role"], text=given["text"])
-        case "resolve":
-            return writing_calls.resolve(ref=given["ref"], how=given["how"])
-        case "claim":
-            return reviewing_calls.claim(ref=given["ref"], role=given["role"])
-        case "rename":
-            return writing_calls.rename(role=given["role"], name=given["name"])
-    return None
 
 
 def complete(team: Snapshot, line: str) -> list[str]:

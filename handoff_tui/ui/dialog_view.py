@@ -9,9 +9,10 @@ from handoff_tui.tasks import dialogs
 from handoff_tui.text import printable
 from handoff_tui.ui.choices import Choice, Choices
 from handoff_tui.ui.desk import Desk, Prompt, TypeIn
-from handoff_tui.ui.drawing.sheet import Sheet, press
+from handoff_tui.ui.drawing.sheet import Sheet, hints
 from handoff_tui.ui.state import Role
 
+_HINTS = (("type", "to write to it"), ("tab", "its pane"), ("esc", "closes"))
 _MARK = 6  # characters before a choice's words: its cursor and its number
 
 
@@ -24,9 +25,7 @@ class DialogView(Choices, inherit_bindings=False):
     def __init__(self, desk: Desk, role: Role) -> None:
         super().__init__(f"{role.name} asks", "Reading its screen…", [])
         self._desk, self._role = desk, role
-        self.board.border_subtitle = (
-            press("type", "to write to it  ") + press("tab", "its pane  ") + press("esc", "closes")
-        )
+        self.board.border_subtitle = hints(_HINTS)
 
     def on_mount(self) -> None:
         link = self._desk.link

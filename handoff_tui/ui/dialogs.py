@@ -1,6 +1,7 @@
 """What opens over a page: something to read, or a form."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, ClassVar, NamedTuple
 
 from rich.text import Text
@@ -15,7 +16,7 @@ from handoff_tui.protocol.shapes import Briefing, Entry
 from handoff_tui.protocol.writing_calls import Noted
 from handoff_tui.ui import clipboard, keys
 from handoff_tui.ui.desk import Desk, Mute, Prompt, ShowInGraph, TypeIn, text_of
-from handoff_tui.ui.drawing.sheet import MUTED, Sheet, press
+from handoff_tui.ui.drawing.sheet import MUTED, Sheet, hints
 from handoff_tui.ui.state import Role
 from handoff_tui.ui.widgets.board import Board
 from handoff_tui.ui.widgets.line import Field
@@ -34,7 +35,7 @@ class Reader(ModalScreen[None]):
         desk: Desk,
         title: str,
         draw: Callable[[Sheet, Any], object],
-        load: Callable[[], Any] | None = None,
+        load: Call[Any] | Callable[[], Any] | None = None,
         *,
         subject: object = None,
         every: float = 0,
@@ -42,14 +43,14 @@ class Reader(ModalScreen[None]):
         """`load` runs in a thread, once or every so many seconds, and `draw` gets its result."""
         super().__init__()
         self.desk, self.subject = desk, subject
-        self._draw, self._load, self._every = draw, load, every
+        self._load = partial(desk.link.client.run, load) if isinstance(load, Call) else load
+        self._draw, self._every = draw, every
         self._loaded: list[Any] = [] if load else [None]
         self._error = ""
         self.board = Board(self._paint, title=title)
         idle = ("in_graph", "mute") if not subject else ("mute",) * isinstance(subject, Role)
         shown = (key for key in keys.KEYS[self.SCOPE] if key.label and key.action not in idle)
-        hints = (press(key.shown[0], key.label) for key in shown)
-        self.board.border_subtitle = Text("  ").join(hints)
+        self.board.border_subtitle = hints(key.hint for key in shown)
 
     def compose(self) -> ComposeResult:
         yield self.board
@@ -134,7 +135,7 @@ class Form(ModalScreen[None]):
     def compose(self) -> ComposeResult:
         with VerticalScroll(classes="pane", can_focus=False) as form:
             form.border_title = Text(self._title)
-            form.border_subtitle = press("enter", "next, save  ") + press("esc", "cancel")
+            form.border_subtitle = hints([("enter", "next, save"), ("esc", "cancel")])
             for question in self._questions:
                 yield Label(question.label, markup=False)
                 yield Field(" ".join(question.value.split()), id=question.name)

@@ -8,7 +8,7 @@ from textual.screen import ModalScreen
 from textual.widgets import TextArea
 
 from handoff_tui.ui import keys
-from handoff_tui.ui.drawing.sheet import press
+from handoff_tui.ui.drawing.sheet import hints
 
 
 class Editor(ModalScreen[None]):
@@ -24,8 +24,7 @@ class Editor(ModalScreen[None]):
         self.area = TextArea(text, classes="pane", highlight_cursor_line=False)
         self.area.cursor_blink = False
         self.area.border_title = Text(title)
-        hints = (press(key.shown[0], key.label) for key in keys.KEYS["editing"])
-        self.area.border_subtitle = Text("  ").join(hints)
+        self.area.border_subtitle = hints(key.hint for key in keys.KEYS["editing"])
 
     def compose(self) -> ComposeResult:
         yield self.area

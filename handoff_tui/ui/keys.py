@@ -42,6 +42,10 @@ class Key(NamedTuple):
     def shown(self) -> list[str]:
         return [_SHOWN_AS.get(key, key) for key in self.keys.split(",")]
 
+    @property
+    def hint(self) -> tuple[str, str]:
+        return self.shown[0], self.label
+
 
 _TABS = [
     Key("right_square_bracket,right,l", "tab(1)", "Next view", "next view"),

@@ -80,7 +80,7 @@ class Link:
     def run(
         self, request: Call[R], done: Callable[[R], object], failed: Failed | None = None
     ) -> None:
-        self.call(request.method, done, failed, **request.parameters)
+        self.work(partial(self.client.run, request), done, failed)
 
     def get(
         self,
@@ -89,28 +89,19 @@ class Link:
         done: Callable[[R], object],
         failed: Failed | None = None,
     ) -> None:
-        """`fetch`, with the request and the reply checked by mypy."""
-        self.fetch(slot, request.method, done, failed, **request.parameters)
-
-    def touched(self, *watched: str) -> int:
-        """A number that rises whenever a change touches one of the topics."""
-        return sum(self._touches[topic] for topic in (topics.EVERYTHING, *watched))
-
-    def call(self, method: str, done: Done, failed: Failed | None = None, /, **given: Any) -> None:
-        self.work(lambda: self.client.call(method, **given), done, failed)
-
-    def fetch(
-        self, slot: object, method: str, done: Done, failed: Failed | None = None, /, **given: Any
-    ) -> None:
-        """Like `call`, but one at a time for a slot: of those that wait, only the last is made."""
+        """Like `run`, but one at a time for a slot: of those that wait, only the last is made."""
         busy, waiting = slot in self._next, self._next.get(slot)
         unasked = self._refreshing and (not waiting or waiting.unasked)
-        job = partial(self.client.call, method, **given)
+        job = partial(self.client.run, request)
         self._next[slot] = _Fetch(job, done, failed or self._complain, unasked)
         if not busy:
             self._advance(slot)
         elif not self._refreshing:
             self.typing.pause()  # the call ahead may be a refresh that waits for one
+
+    def touched(self, *watched: str) -> int:
+        """A number that rises whenever a change touches one of the topics."""
+        return sum(self._touches[topic] for topic in (topics.EVERYTHING, *watched))
 
     def _advance(self, slot: object) -> None:
         if not (waiting := self._next.pop(slot)):

@@ -124,8 +124,8 @@ class MainScreen(RoleKeys, inherit_bindings=False):
     async def _run(self, typed: str) -> None:
         name, given = command_line.parse(typed)
         self.say("")
-        if request := command_line.request_for(name, given):
-            self.desk.link.run(request, self.desk.report, partial(self._refused, typed))
+        if method := command_line.COMMANDS[name].method:
+            self.desk.link.run(method(**given), self.desk.report, partial(self._refused, typed))
         elif pending := self.run_command(name, **given):
             await pending
 
@@ -199,7 +199,7 @@ class MainScreen(RoleKeys, inherit_bindings=False):
 
     def action_cypher(self) -> None:
         if self.page.id != "ask":
-            self.app.push_screen(opening.cypher_behind(self.desk, *self.page.source()))
+            self.app.push_screen(opening.cypher_behind(self.desk, self.page.request()))
 
     def action_digest(self) -> None:
         self.command_digest()

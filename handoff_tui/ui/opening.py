@@ -1,8 +1,6 @@
 """The reader that opens for each kind of selection."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
 
 from rich.text import Text
 
@@ -13,13 +11,11 @@ from handoff_tui.records import Record, record_from
 from handoff_tui.ui import keys, live_pane
 from handoff_tui.ui.desk import Desk, Query, ref_of, role_of
 from handoff_tui.ui.dialogs import Reader
-from handoff_tui.ui.drawing import origins, record_lines
+from handoff_tui.ui.drawing import origins, record_lines, turn_lines
 from handoff_tui.ui.drawing.marks import mood_of, name
 from handoff_tui.ui.drawing.sheet import KEY, MUTED, Sheet, fit, flat, press
 from handoff_tui.ui.state import Role
 from handoff_tui.ui.widgets import turn_view
-
-R = TypeVar("R")
 
 _DECIDED = 40
 _TIES = {
@@ -29,16 +25,10 @@ _TIES = {
 
 
 def reader_for(desk: Desk, subject: object) -> Reader | None:
-    def reader(title: str, draw: Callable[[Sheet, R], object], request: Call[R]) -> Reader:
-        return Reader(desk, title, draw, partial(desk.link.client.run, request), subject=subject)
-
-    team = desk.team
+    team, reader = desk.team, partial(Reader, desk, subject=subject)
     if ref := ref_of(subject):
-        return reader(
-            ref,
-            lambda s, shown: record_lines.whole(s, team, shown),
-            showing_calls.record_in_full(ref=ref),
-        )
+        request = showing_calls.record_in_full(ref=ref)
+        return reader(ref, lambda sheet, shown: record_lines.whole(sheet, team, shown), request)
     match subject:
         case Role():
             return preview(desk, subject)
@@ -107,8 +97,7 @@ def inbox(desk: Desk) -> Reader:
         shown = [mail | {"status": "unread" if mail["queued"] else ""} for mail in found]
         _listing(desk, sheet, [Packed(mail) for mail in shown], empty="Nobody has written.")
 
-    load = partial(desk.link.client.run, showing_calls.mail_for_person())
-    reader = Reader(desk, "Your mail", draw, load)
+    reader = Reader(desk, "Your mail", draw, showing_calls.mail_for_person())
     reader.reloads = True
     return reader
 
@@ -122,20 +111,24 @@ def search(desk: Desk, query: str) -> Reader:
         else:
             _listing(desk, sheet, [], empty="Nothing matches.")
 
-    load = partial(desk.link.client.run, searching_calls.search(query=query, limit=30))
-    return Reader(desk, f"Search: {query}", draw, load)
+    return Reader(desk, f"Search: {query}", draw, searching_calls.search(query=query, limit=30))
 
 
 def why(desk: Desk, path: str) -> Reader:
-    load = partial(desk.link.client.run, searching_calls.why(path=path))
+    request = searching_calls.why(path=path)
     return Reader(
-        desk, f"Why {path}", lambda sheet, found: origins.why(sheet, desk.team, found), load
+        desk, f"Why {path}", lambda sheet, found: origins.why(sheet, desk.team, found), request
     )
 
 
+def replay(desk: Desk, session: str) -> Reader:
+    request = reviewing_calls.replay(id=session)
+    return Reader(desk, "Replay", lambda s, found: turn_lines.replay(s, desk.team, found), request)
+
+
 def pull_request(desk: Desk, role: str, base: str) -> Reader:
-    load = partial(desk.link.client.run, searching_calls.pull_request(role=role, base=base))
-    return Reader(desk, "Pull request", origins.description, load)
+    request = searching_calls.pull_request(role=role, base=base)
+    return Reader(desk, "Pull request", origins.description, request)
 
 
 def digest(desk: Desk) -> Reader:
@@ -161,14 +154,14 @@ def digest(desk: Desk) -> Reader:
         if not found["text"]:
             sheet.hint("Nothing since you last looked.", "Nobody is stuck, and nothing is ready.")
 
-    return Reader(desk, "Digest", draw, partial(desk.link.client.run, task_calls.digest()))
+    return Reader(desk, "Digest", draw, task_calls.digest())
 
 
 def notice(desk: Desk, text: str) -> Reader:
     return Reader(desk, "Notice", lambda sheet, _: sheet.paragraph(text))
 
 
-def cypher_behind(desk: Desk, method: str, parameters: dict[str, Any]) -> Reader:
+def cypher_behind(desk: Desk, page: Call[object]) -> Reader:
     def draw(sheet: Sheet, queries: list[str]) -> None:
         from handoff_tui.ui.drawing import code
 
@@ -179,10 +172,8 @@ def cypher_behind(desk: Desk, method: str, parameters: dict[str, Any]) -> Reader
             sheet.paragraph(code.cypher(query), most=14)
             sheet.mark(query, Query(query), start)
 
-    load = partial(
-        desk.link.client.run, showing_calls.queries_behind(name=method, parameters=parameters)
-    )
-    return Reader(desk, "Cypher", draw, load)
+    request = showing_calls.queries_behind(name=page.method, parameters=page.parameters)
+    return Reader(desk, "Cypher", draw, request)
 
 
 def help_for(desk: Desk, page: str, commands: dict[str, str]) -> Reader:

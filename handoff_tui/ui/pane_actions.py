@@ -5,6 +5,7 @@ from typing import Any
 from textual.app import App, SuspendNotSupported
 
 from handoff_tui.errors import HandoffError
+from handoff_tui.events import BUSY
 from handoff_tui.protocol.client import HubClient
 from handoff_tui.protocol.reviewing_calls import Listed
 from handoff_tui.ui.choices import confirm
@@ -81,19 +82,15 @@ def end(app: App[None], desk: Desk, role: Role) -> None:
 
     if not role.live:
         return desk.complain(f"{role.name} has ended already.")
-    busy = " It is still working." * (role.state in ("working", "waiting"))
+    busy = " It is still working." * (role.state in BUSY)
     question = f"End {role.name}?{busy} Its worktree stays; F would remove that too."
     app.push_screen(confirm("End", question, lambda: desk.link.work(run, desk.say)))
     return None
 
 
 def _open(hub: HubClient, seat: Any, conversations: dict[str, str]) -> str:
-    from handoff_tui.clients import known
     from handoff_tui.tasks import crew
 
-    if not (client := known.named(seat.client)).is_installed(hub.project):
-        option = "" if client is known.DEFAULT else f" --client {client.name}"
-        raise HandoffError(f"This project is not set up yet. Run `handoff init{option}` first.")
     crew.start(hub, [seat], conversations, with_screen=False, joins=True)
     return f"{'Resumed' if conversations else 'Started'} {seat.role}. On Home, g goes to its pane."
 

@@ -6,11 +6,14 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from handoff_tui.clients.known import environment
 from handoff_tui.protocol import asking_calls
 from handoff_tui.protocol.client import HubClient
 from handoff_tui.records import Record, record_from
 from handoff_tui.ui.link import Link, harmless
 
+BLANK = re.compile(r"\b[A-Z]{4,}\b")
+"""What the person fills in, in a saved question."""
 _KEPT = 50
 # In capitals a clause's word is enough. In lower case it could be English, so more must follow.
 _CYPHER = re.compile(
@@ -54,7 +57,7 @@ class Questions:
             self._link.get(self, asking_calls.saved_questions(), take)
 
     def complete(self, typed: str) -> list[str]:
-        ready = (re.split(r"\b[A-Z]{4,}\b", question)[0] for question in self.saved)
+        ready = (BLANK.split(question)[0] for question in self.saved)
         return list(dict.fromkeys(q for q in ready if q.lower().startswith(typed.lower())))
 
     def show(self, exchange: Exchange) -> None:
@@ -74,8 +77,6 @@ class Questions:
         def run() -> asking_calls.Rows | asking_calls.Answered:
             if is_cypher:
                 return client.run(asking_calls.cypher(query=question))
-            from handoff_tui.clients.known import environment
-
             role, _, rest = (
                 question[1:].partition(" ") if question[0] == "@" else ("", "", question)
             )

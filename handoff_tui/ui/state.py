@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from itertools import count
 
-from handoff_tui.events import now
+from handoff_tui.events import BUSY, now
 from handoff_tui.protocol.reviewing_calls import Conflict
 from handoff_tui.protocol.shapes import Shape, Tie
 from handoff_tui.protocol.sharing_calls import TeamStatus
@@ -81,7 +81,7 @@ class Role(Shape):
 
     @property
     def is_landed(self) -> bool:
-        return bool(self.git and self.git["landed"]) and self.state not in ("working", "waiting")
+        return bool(self.git and self.git["landed"]) and self.state not in BUSY
 
     @property
     def is_ready(self) -> bool:

@@ -11,6 +11,7 @@ from textual.app import App
 
 from handoff_tui.clients import known
 from handoff_tui.errors import HandoffError
+from handoff_tui.events import BUSY
 from handoff_tui.protocol import task_calls
 from handoff_tui.protocol.client import HubClient
 from handoff_tui.text import one_line
@@ -105,7 +106,7 @@ def switch(app: App[None], desk: Desk, role: Role) -> None:
     others = [client for client in known.installed(desk.project) if client is not own]
     titles = [(c, c.title) for c in others] + [(own, f"{own.title}, with a fresh context")]
     choices = [Choice(str(n), title, partial(to, c)) for n, (c, title) in enumerate(titles, 1)]
-    text = f"{role.name} is still working. " * (role.state in ("working", "waiting"))
+    text = f"{role.name} is still working. " * (role.state in BUSY)
     text += "A new session goes on in the same worktree, and is told the task and how far it is."
     text += "\n\n`handoff init --client NAME` adds another client to choose from." * (not others)
     app.push_screen(Choices(f"Switch {role.name}", text, choices))

@@ -1,6 +1,8 @@
 """Roles in worktrees of their own, and what a repository looks like from outside."""
 
 from handoff_tui.tasks import worktrees
+from tests.support.endpoint import say, use
+from tests.support.waiting import until
 from tests.support.world import git
 
 
@@ -21,7 +23,7 @@ def everything(*folders):
 
 def role(world, name, task="", **files):
     """A session in its own worktree, which has written the files for the task."""
-    session = world.session(name, worktrees.for_role(world.project, name))
+    session = world.session(name, worktrees.prepare(world.project, name).folder)
     if task:
         session.prompt(task)
         for path, text in files.items():
@@ -37,3 +39,38 @@ def hook(root, name, script):
 
 def statuses(world):
     return {each["name"]: each for each in world.hub.call("status", afresh=True)["roles"]}
+
+
+def reaches(world, role, **wanted):
+    until(
+        lambda: statuses(world).get(role, {}).items() >= wanted.items(),
+        explain=lambda: statuses(world),
+    )
+
+
+def write(world, role, path, content):
+    folder = world.root.with_name(f"{world.root.name}-worktrees") / role
+    return use("Write", file_path=str(folder / path), content=content)
+
+
+def script_three_tasks(world, endpoint, prompts):
+    """By role. One asks a question, one fails the check at first, and one needs a permission."""
+    auth, retry, docs = prompts
+    endpoint.script(
+        prompts[auth],
+        say("Should tokens be per user or per app?"),
+        write(world, auth, "auth.py", "PER = 'app'\n"),
+        say("Tokens are per app now."),
+    )
+    endpoint.script(
+        prompts[retry],
+        write(world, retry, "retry.py", "BROKEN\n"),
+        say("Requests are tried again."),
+        write(world, retry, "retry.py", "RETRIES = 2\n"),
+        say("The check passes."),
+    )
+    endpoint.script(
+        prompts[docs],
+        use("Bash", command="echo 0 > codes.md && git add codes.md && git commit -qm wip"),
+        say("The exit codes are listed in codes.md."),
+    )

@@ -19,7 +19,9 @@ def test_work_is_reviewed_with_its_reasons_warned_of_and_landed(world, tmp_path)
     git(tmp_path, "clone", "-q", "--bare", world.root, "remote")
     git(world.root, "remote", "add", "origin", tmp_path / "remote")
     pushed = git(tmp_path / "remote", "show-ref")
-    ours, theirs = (worktrees.for_role(world.project, name) for name in ("backend", "frontend"))
+    ours, theirs = (
+        worktrees.prepare(world.project, name).folder for name in ("backend", "frontend")
+    )
     backend, frontend = world.session("backend", ours), world.session("frontend", theirs)
     backend.prompt("Store prices as cents")
     backend.write("prices", cents := PRICES.replace("= 1.0", "= 100"))
@@ -90,7 +92,9 @@ def test_work_is_reviewed_with_its_reasons_warned_of_and_landed(world, tmp_path)
 
 
 def test_new_files_clash_and_a_branch_is_reviewed_without_its_checkout(world):
-    ours, theirs = (worktrees.for_role(world.project, name) for name in ("backend", "frontend"))
+    ours, theirs = (
+        worktrees.prepare(world.project, name).folder for name in ("backend", "frontend")
+    )
     backend, frontend = world.session("backend", ours), world.session("frontend", theirs)
     for session in (backend, frontend):
         session.prompt("Add tax rules")

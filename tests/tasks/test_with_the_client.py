@@ -6,8 +6,8 @@ import pytest
 
 from handoff_tui.errors import HandoffError
 from handoff_tui.tasks import dialogs
-from tests.support.endpoint import say, use
-from tests.support.tasks import commit, everything, statuses
+from tests.support.endpoint import say
+from tests.support.tasks import commit, everything, reaches, script_three_tasks, statuses, write
 from tests.support.waiting import gone, until
 from tests.support.world import git
 from tests.tasks.test_tmux import ours, run_in
@@ -23,18 +23,6 @@ def handoff(world, claude, tmux):
     return lambda *arguments, **options: run_in(own, world, *arguments, **options)
 
 
-def write(world, role, path, content):
-    folder = world.root.with_name(f"{world.root.name}-worktrees") / role
-    return use("Write", file_path=str(folder / path), content=content)
-
-
-def reaches(world, role, **wanted):
-    until(
-        lambda: statuses(world).get(role, {}).items() >= wanted.items(),
-        explain=lambda: statuses(world),
-    )
-
-
 def test_three_tasks_go_from_a_sentence_each_to_a_clean_repository(world, handoff, tmux, endpoint):
     root = world.root
     commit(root, **{".gitignore": ".env\nbuilt\n", ".worktreeinclude": ".env\n"})
@@ -42,24 +30,8 @@ def test_three_tasks_go_from_a_sentence_each_to_a_clean_repository(world, handof
     git(root, "config", "handoff.setup", "cp .env built")
     git(root, "config", "handoff.check", "test -f built && ! grep -rs BROKEN retry.py")
     auth, retry, docs = "support-app-tokens", "retry", "document-exit-codes"
-    endpoint.script(
-        "Support app tokens",
-        say("Should tokens be per user or per app?"),
-        write(world, auth, "auth.py", "PER = 'app'\n"),
-        say("Tokens are per app now."),
-    )
-    endpoint.script(
-        "--retries 'twice'",
-        write(world, retry, "retry.py", "BROKEN\n"),
-        say("Requests are tried again."),
-        write(world, retry, "retry.py", "RETRIES = 2\n"),
-        say("The check passes."),
-    )
-    endpoint.script(
-        "Document exit codes",
-        use("Bash", command="echo 0 > codes.md && git add codes.md && git commit -qm wip"),
-        say("The exit codes are listed in codes.md."),
-    )
+    prompts = {auth: "Support app tokens", retry: "--retries 'twice'", docs: "Document exit codes"}
+    script_three_tasks(world, endpoint, prompts)
     handoff("new", "-d", "Support app tokens", *EDITS)
     handoff("new", "-d", "--as", retry, "--retries 'twice' $(x);" + " more" * 2_000, *EDITS)
     handoff("new", "-d", "Document exit codes", *EDITS)

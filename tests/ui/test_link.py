@@ -5,6 +5,7 @@ import queue
 from textual import events
 
 from handoff_tui.protocol import topics
+from handoff_tui.protocol.reading_calls import status
 from handoff_tui.ui import keyboard
 from handoff_tui.ui.link import Link
 from tests.ui.driver import opened
@@ -16,8 +17,8 @@ def test_a_fetch_for_a_key_does_not_wait_behind_a_refresh(world, monkeypatch):
     link = Link(world.hub, lambda *call: due.put(call), answered.append)
     link.typing.note(events.Key("j", "j"), is_writing=False)
 
-    link._handle(lambda: link.fetch("pane", "status", lambda _: answered.append("refresh")), True)
-    link.fetch("pane", "status", lambda _: answered.append("key"))
+    link._handle(lambda: link.get("pane", status(), lambda _: answered.append("refresh")), True)
+    link.get("pane", status(), lambda _: answered.append("key"))
     for _ in range(2):
         function, *arguments = due.get(timeout=30)
         link.typing.note(events.Key("k", "k"), is_writing=False)

@@ -59,7 +59,7 @@ async def test_who_asks_comes_first_then_unseen_answers_and_seen_stays_seen(worl
 
 
 async def test_a_diff_is_read_beside_its_reasons_commented_on_and_landed(world):
-    folder = worktrees.for_role(world.project, "backend")
+    folder = worktrees.prepare(world.project, "backend").folder
     backend = world.session("backend", folder)
     backend.prompt("Store prices as cents")
     backend.write("prices.py", "def cents(price):\n\treturn round(price * 100)  # [/x] \x1b[2J\n")

@@ -2,12 +2,10 @@
 
 from handoff_tui.tasks import lineup
 from handoff_tui.tasks.lineup import Seat
-from tests.support.endpoint import say, use
-from tests.support.tasks import commit, role, statuses
+from tests.support.tasks import commit, reaches, role, script_three_tasks, statuses
 from tests.support.waiting import gone, until
 from tests.support.world import BIN, git
 from tests.tasks.test_tmux import ours
-from tests.tasks.test_with_the_client import reaches, write
 from tests.ui.driver import opened
 
 
@@ -25,24 +23,12 @@ def test_three_tasks_go_from_a_sentence_each_to_a_clean_repository_by_keys_alone
     git(root, "config", "handoff.check", "! grep -s BROKEN retry.py")
     earlier = Seat("earlier", "claude", str(root), ["--permission-mode", "acceptEdits"])
     lineup.save(world.project, [earlier])  # a new task gets the arguments of the last team
-    endpoint.script(
-        "Support app tokens",
-        say("Should tokens be per user or per app?"),
-        write(world, auth, "auth.py", "PER = 'app'\n"),
-        say("Tokens are per app now."),
-    )
-    endpoint.script(
-        "Add a --retries option",
-        write(world, retry, "retry.py", "BROKEN\n"),
-        say("Requests are tried again."),
-        write(world, retry, "retry.py", "RETRIES = 2\n"),
-        say("The check passes."),
-    )
-    endpoint.script(
-        "Add the exit codes",
-        use("Bash", command="echo 0 > codes.md && git add codes.md && git commit -qm wip"),
-        say("The exit codes are listed in codes.md."),
-    )
+    prompts = {
+        auth: "Support app tokens",
+        retry: "Add a --retries option",
+        docs: "Add the exit codes",
+    }
+    script_three_tasks(world, endpoint, prompts)
     screen = tmux.open(root, BIN / "handoff")
 
     def every_pane():

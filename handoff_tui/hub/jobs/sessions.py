@@ -1,6 +1,6 @@
 """Keeping live sessions, their mail and their records true where no hook reports."""
 
-from handoff_tui.events import now
+from handoff_tui.events import BUSY, now
 from handoff_tui.hub.core import Hub
 from handoff_tui.hub.registry import job
 from handoff_tui.mail import coordinator
@@ -30,7 +30,7 @@ def notice_unreported_ends(hub: Hub) -> None:
     """Some clients run no hook when a turn is interrupted, or when the model fails."""
     for member in list(hub.roster.members.values()):
         session = member.session
-        if session.state in ("working", "waiting") and (
+        if session.state in BUSY and (
             end := member.client.transcripts.unreported_end(
                 session.id, session.process.transcript, session.last_at
             )

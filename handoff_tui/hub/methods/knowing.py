@@ -70,7 +70,7 @@ def insights(hub: Hub, call: Call, *, between: Sequence[str] = ()) -> calls.Insi
         found, note = hub.insights.standing_out()
     named_refs = [ref for insight in found for ref in insight.refs]
     call.shows(pack_all(reads.by_refs(hub.store, named_refs)), whole=False)
-    return {"insights": [insight.as_reply() for insight in found], "note": note}
+    return {"insights": pack_all(found), "note": note}
 
 
 @serves(calls.memory)

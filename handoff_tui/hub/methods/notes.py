@@ -85,8 +85,8 @@ def read_for_notes(
 
 
 @serves(calls.kept)
-def kept(hub: Hub, call: Call, *, only_notes: bool = False) -> list[calls.Kept]:
-    found = steering.listing(hub.store, only_notes=only_notes)
+def kept(hub: Hub, call: Call) -> list[calls.Kept]:
+    found = steering.listing(hub.store)
     call.shows(each["record"] for each in found)
     return found
 

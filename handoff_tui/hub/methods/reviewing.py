@@ -83,11 +83,6 @@ def work_of(hub: Hub, call: Call, *, role: str, needs_git: bool = True) -> calls
     return work.work_of(hub.store, hub.project, whose, needs_git=needs_git)
 
 
-@serves(calls.size_of_work)
-def size_of_work(hub: Hub, call: Call, *, role: str) -> calls.Size:
-    return work.size_of(hub.store, roles.require(hub.store, role), work_of(hub, call, role=role))
-
-
 @serves(calls.review)
 def review(
     hub: Hub, call: Call, *, role: str, base: str = "", paths: Sequence[str] = ()

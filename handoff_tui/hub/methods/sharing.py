@@ -29,9 +29,8 @@ def team_join(
 
 
 @serves(calls.team_status)
-def team_status(hub: Hub, call: Call, *, fresh: bool = True) -> calls.TeamStatus:
-    if fresh:
-        hub.link.settle(_STATUS_SECONDS)
+def team_status(hub: Hub, call: Call) -> calls.TeamStatus:
+    hub.link.settle(_STATUS_SECONDS)
     return joining.status(hub.link)
 
 

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from pygments.lexer import Lexer, inherit
 from pygments.lexers import LEXERS, get_lexer_by_name
 from pygments.lexers.graph import CypherLexer
-from pygments.token import Comment, Keyword, Name, Number, Operator, String, is_token_subtype
+from pygments.token import Comment, Keyword, Name, Number, Operator, String
 from rich.text import Text
 
 from handoff_tui.ui.drawing.sheet import MUTED, Sheet
@@ -57,9 +57,7 @@ _LEXER = _Lexer()
 def cypher(query: str) -> Text:
     text = Text(query)
     for start, token, value in _LEXER.get_tokens_unprocessed(query):
-        if style := next(
-            (style for kind, style in _STYLES.items() if is_token_subtype(token, kind)), ""
-        ):
+        if style := _style_of(token, in_cypher=True):
             text.stylize(style, start, start + len(value))
     return text
 
@@ -101,8 +99,9 @@ def _lexer(name: str, language: str) -> Lexer | None:
 
 
 @cache
-def _style_of(token: Any) -> str:
-    return next((style for kind, style in _CODE_STYLES.items() if token in kind), "")
+def _style_of(token: Any, *, in_cypher: bool = False) -> str:
+    styles = _STYLES if in_cypher else _CODE_STYLES
+    return next((style for kind, style in styles.items() if token in kind), "")
 
 
 def diff(sheet: Sheet, path: str, patch: str) -> None:

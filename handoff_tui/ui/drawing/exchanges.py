@@ -12,7 +12,7 @@ from handoff_tui.protocol.shapes import Node
 from handoff_tui.shortening import short_path
 from handoff_tui.text import count
 from handoff_tui.ui.drawing import record_lines
-from handoff_tui.ui.drawing.sheet import FAINT, MUTED, Sheet, fit, flat, press
+from handoff_tui.ui.drawing.sheet import FAINT, MUTED, Sheet, column_widths, fit, flat, press
 from handoff_tui.ui.questions import Exchange
 from handoff_tui.ui.state import Snapshot
 
@@ -91,11 +91,5 @@ def _plain(value: Any) -> str:
 
 
 def _widths(rows: list[list[str]], room: int) -> list[int]:
-    """Short columns keep their width, and the long ones share the rest."""
     wanted = [max(1, *map(cell_len, column)) for column in zip(*rows, strict=False)]
-    room -= 2 * (len(wanted) - 1)
-    fitting = (
-        cap for cap in range(room, _NARROWEST, -1) if sum(min(w, cap) for w in wanted) <= room
-    )
-    cap = next(fitting, _NARROWEST)
-    return [min(width, cap) for width in wanted]
+    return column_widths(wanted, room, _NARROWEST) or [min(w, _NARROWEST) for w in wanted]

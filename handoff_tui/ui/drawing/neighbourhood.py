@@ -143,12 +143,14 @@ def _down(
     sheet: Sheet, team: Snapshot, centre: Node, into: list[_Branch], out: list[_Branch]
 ) -> None:
     shaft = min(max((len(b.edge) for b in into + out), default=0), _LABEL) + 4
-    for number, branch in enumerate(into):
-        joint = (" ├" if number else " ╭", _EDGE)
+
+    def row(branch: _Branch, joint: str, end: str) -> None:
         text = caption(team, branch.subject, sheet.width - shaft - 4)
-        sheet.row(
-            branch.key, branch.subject, joint, _shaft(branch.edge, shaft), ("─ ", _EDGE), text
-        )
+        edge = (joint, _EDGE), _shaft(branch.edge, shaft), (end, _EDGE)
+        sheet.row(branch.key, branch.subject, *edge, text)
+
+    for number, branch in enumerate(into):
+        row(branch, " ├" if number else " ╭", "─ ")
     if into:
         sheet.add((" ▼", _EDGE))
     start = len(sheet.lines)
@@ -156,10 +158,6 @@ def _down(
     sheet.lines += box
     sheet.spots.append(Spot(CENTRE, centre, start + 1, height=len(box) - 2))
     for number, branch in enumerate(out, 1):
-        joint = (" ╰" if number == len(out) else " ├", _EDGE)
-        text = caption(team, branch.subject, sheet.width - shaft - 4)
-        sheet.row(
-            branch.key, branch.subject, joint, _shaft(branch.edge, shaft), ("▶ ", _EDGE), text
-        )
+        row(branch, " ╰" if number == len(out) else " ├", "▶ ")
     if not into and not out:
         sheet.add(("No edges.", FAINT))

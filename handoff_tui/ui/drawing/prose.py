@@ -8,7 +8,7 @@ from markdown_it.tree import SyntaxTreeNode
 from rich.text import Text
 
 from handoff_tui import markup
-from handoff_tui.ui.drawing.sheet import FAINT, MUTED, Sheet, fit, wrap
+from handoff_tui.ui.drawing.sheet import FAINT, MUTED, Sheet, column_widths, fit, wrap
 
 _STYLES = {"strong": "bold", "em": "italic", "s": "strike", "code": "cyan", "target": MUTED}
 _NARROWEST_COLUMN = 12
@@ -75,16 +75,13 @@ def _styled(pieces: Iterator[markup.Piece]) -> Text:
 
 def _table(rows: list[list[Text]], width: int) -> Iterator[Text]:
     wanted = [max(1, *(cell.cell_len for cell in column)) for column in zip(*rows, strict=False)]
-    room = width - 2 * (len(wanted) - 1)
-    caps = range(room, _NARROWEST_COLUMN - 1, -1)
-    cap = next((cap for cap in caps if sum(min(w, cap) for w in wanted) <= room), 0)
-    if not cap:  # too narrow for columns, so each row is a list of its cells
+    if not (widths := column_widths(wanted, width, _NARROWEST_COLUMN)):
+        # Each row becomes a list of its cells.
         for row in rows[1:] or rows:
             for number, (title, cell) in enumerate(zip(rows[0], row, strict=False)):
                 lines = wrap(width - 2, (f"{title.plain}: " * bool(title), MUTED), cell)
                 yield from _hanging(iter(lines), Text("  " if number else "• ", "blue"), Text("  "))
         return
-    widths = [min(w, cap) for w in wanted]
     for number, row in enumerate(rows):
         cells = [wrap(w, cell) for w, cell in zip(widths, row, strict=False)]
         for y in range(max(map(len, cells))):

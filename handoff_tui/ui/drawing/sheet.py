@@ -105,3 +105,15 @@ def flat(text: str) -> str:
 
 def press(key: str, does: str) -> Text:
     return Text.assemble((key, KEY), (f" {does}", MUTED))
+
+
+def hints(keys: Iterable[tuple[str, str]]) -> Text:
+    """Each is a key and what it does."""
+    return Text("  ").join(press(*each) for each in keys)
+
+
+def column_widths(wanted: list[int], width: int, narrowest: int) -> list[int] | None:
+    """Short columns keep their width, and long ones share the rest. None if they cannot fit."""
+    room = width - 2 * (len(wanted) - 1)
+    capped = ([min(each, cap) for each in wanted] for cap in range(room, narrowest - 1, -1))
+    return next((widths for widths in capped if sum(widths) <= room), None)

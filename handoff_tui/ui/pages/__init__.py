@@ -1,1 +1,1 @@
-"""The six pages."""
+"""The pages."""

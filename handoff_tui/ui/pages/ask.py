@@ -1,7 +1,5 @@
 """Ask: a question, the Cypher that answers it, and the rows."""
 
-from functools import partial
-
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
@@ -17,7 +15,7 @@ from handoff_tui.ui.dialogs import Reader
 from handoff_tui.ui.drawing import code, exchanges
 from handoff_tui.ui.drawing.sheet import MUTED, Sheet, flat, press
 from handoff_tui.ui.pages.page import Page
-from handoff_tui.ui.questions import Exchange
+from handoff_tui.ui.questions import BLANK, Exchange
 from handoff_tui.ui.widgets.ask_pane import QuestionLine
 from handoff_tui.ui.widgets.board import Board
 
@@ -37,7 +35,7 @@ class AskPage(Page):
     def __init__(self, desk: Desk, name: str) -> None:
         super().__init__(desk, name)
         self.questions = desk.questions
-        self.asking = QuestionLine(desk, "Press a to ask, in words or Cypher")
+        self.asking = QuestionLine(desk)
         self.listing = Board(self._draw_questions, title="Questions", id="questions")
         self.answer = Board(self._draw_answer, title="Answer", id="answer")
         self.editor = CypherEditor(id="cypher", classes="pane", highlight_cursor_line=False)
@@ -112,8 +110,7 @@ class AskPage(Page):
                 sheet.paragraph((name, "bold"), "  ", code.cypher(detail), lead=lead)
 
         if query := self._query():
-            load = partial(self.desk.link.client.run, asking_calls.plan(query=query))
-            self.app.push_screen(Reader(self.desk, "Plan", draw, load))
+            self.app.push_screen(Reader(self.desk, "Plan", draw, asking_calls.plan(query=query)))
 
     def action_copy_cypher(self) -> None:
         if query := self._query():
@@ -160,7 +157,7 @@ class AskPage(Page):
         sheet.heading("Saved: no model needed")
         for saved in filter(self.matches, self.questions.saved):
             text = Text(saved)
-            text.highlight_regex(r"\b[A-Z]{4,}\b", "yellow")
+            text.highlight_regex(BLANK, "yellow")
             sheet.row(saved, saved, ("  ", MUTED), text)
 
     def _draw_answer(self, sheet: Sheet) -> None:

@@ -37,10 +37,6 @@ class Page(Container):
         """What fills the page."""
         raise NotImplementedError
 
-    def source(self) -> tuple[str, dict[str, Any]]:
-        request = self.request()
-        return request.method, request.parameters
-
     def reload(self) -> None:
         """Something has changed, or the page has come into view."""
         raise NotImplementedError
@@ -108,21 +104,21 @@ class Browser(Page):
         return topics.ALL
 
     def reload(self) -> None:
-        asked = self.source()
+        asked = self.request()
         wanted = asked, self.desk.link.touched(*self.watched())
         if wanted == self._fetched and self.found is not None:
             return
         self._fetched = wanted
 
         def loaded(found: Any) -> None:
-            if asked == self.source() and (found or []) != self.found:
+            if asked == self.request() and (found or []) != self.found:
                 self.found = found or []
                 self.main.redraw()
                 self.arrived()
                 self.set_class(not self.found, "vacant")
                 self._load_detail()
 
-        self.desk.link.get(self, self.request(), loaded)
+        self.desk.link.get(self, asked, loaded)
 
     def arrived(self) -> None:
         """New data has been drawn."""

@@ -10,10 +10,9 @@ from handoff_tui.protocol.calls import Call
 from handoff_tui.protocol.reviewing_calls import Listed, Replay
 from handoff_tui.shortening import own_role
 from handoff_tui.text import count
-from handoff_tui.ui import keys, pane_actions
+from handoff_tui.ui import keys, opening, pane_actions
 from handoff_tui.ui.choices import confirm
 from handoff_tui.ui.desk import Conversation, Desk, Open
-from handoff_tui.ui.dialogs import Reader
 from handoff_tui.ui.drawing import turn_lines
 from handoff_tui.ui.drawing.marks import MOODS, mood_of, name
 from handoff_tui.ui.drawing.sheet import MUTED, Part, Sheet, flat, press, spread
@@ -70,12 +69,7 @@ class SessionsPage(Page):
     def on_open(self, event: Open) -> None:
         if isinstance(chosen := event.subject, Conversation):
             event.stop()
-            load = partial(self.desk.link.client.run, reviewing_calls.replay(id=chosen.id))
-            self.app.push_screen(
-                Reader(
-                    self.desk, "Replay", lambda s, r: turn_lines.replay(s, self.desk.team, r), load
-                )
-            )
+            self.app.push_screen(opening.replay(self.desk, chosen.id))
 
     def action_resume(self) -> None:
         chosen = self.main.subject

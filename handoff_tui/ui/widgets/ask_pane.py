@@ -1,7 +1,5 @@
 """The place to type a question, and Home's short view of the answer."""
 
-import re
-
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
@@ -10,17 +8,16 @@ from textual.widgets import Label
 from handoff_tui.ui.desk import Desk, Open
 from handoff_tui.ui.drawing import exchanges
 from handoff_tui.ui.drawing.sheet import MUTED, Sheet, flat, press
+from handoff_tui.ui.questions import BLANK
 from handoff_tui.ui.widgets.board import Board
 from handoff_tui.ui.widgets.line import Line
 
-_BLANK = re.compile(r"\b[A-Z]{4,}\b")
-
 
 class QuestionLine(Horizontal):
-    def __init__(self, desk: Desk, placeholder: str) -> None:
+    def __init__(self, desk: Desk) -> None:
         super().__init__(classes="prompt")
         self.questions = desk.questions
-        self.line = Line(desk.questions.complete, placeholder)
+        self.line = Line(desk.questions.complete, "Press a to ask, in words or Cypher")
 
     def compose(self) -> ComposeResult:
         yield Label("›")
@@ -28,8 +25,8 @@ class QuestionLine(Horizontal):
 
     def offer(self, saved: str) -> None:
         """Ask a saved question, or let its blank be filled in first."""
-        if blank := _BLANK.search(saved):
-            self.line.put(_BLANK.sub("", saved))
+        if blank := BLANK.search(saved):
+            self.line.put(BLANK.sub("", saved))
             self.line.cursor_position = blank.start()
             self.screen.set_focus(self.line)
         else:
@@ -46,7 +43,7 @@ class AskPane(Vertical):
         super().__init__(classes="pane")
         self.desk = desk
         self.border_title = Text("Ask")
-        self.asking = QuestionLine(desk, "Press a to ask, in words or Cypher")
+        self.asking = QuestionLine(desk)
         self.board = Board(self._draw, shy=True)
         desk.questions.listeners.append(lambda: self.board.redraw(afresh=True))
 
@@ -62,7 +59,7 @@ class AskPane(Vertical):
     def _draw(self, sheet: Sheet) -> None:
         questions = self.desk.questions
         if not (exchange := questions.current):
-            for saved in [q for q in questions.saved if not _BLANK.search(q)][:2]:
+            for saved in [q for q in questions.saved if not BLANK.search(q)][:2]:
                 sheet.row(saved, saved, (f"  {saved}", MUTED))
             return
         from handoff_tui.ui.drawing import code  # Pygments is slow to load

@@ -6,7 +6,7 @@ from rich.text import Text
 from textual.widget import Widget
 
 from handoff_tui.text import count
-from handoff_tui.ui.drawing.sheet import KEY, MUTED, Part, press, spread
+from handoff_tui.ui.drawing.sheet import KEY, MUTED, Part, hints, spread
 from handoff_tui.ui.keys import PAGES, Key
 from handoff_tui.ui.state import Snapshot
 
@@ -118,7 +118,7 @@ class BottomBar(Bar):
     def line(self, width: int) -> Text:
         labelled = [key for key in self.keys if key.label]
         last = [key for key in labelled if key.action in ("help", "leave", "dismiss")]
-        right = Text("  ").join(press(key.shown[0], key.label) for key in last)
+        right = hints(key.hint for key in last)
         left = Text.assemble(" ", *self.choices)
         for key in () if self.choices else labelled:
             hint = Text.assemble((key.shown[0], KEY), f" {key.label}  ")

@@ -14,7 +14,7 @@ from handoff_tui.text import age
 from handoff_tui.ui.desk import Desk
 from handoff_tui.ui.drawing import record_lines, task_marks, turn_lines
 from handoff_tui.ui.drawing.marks import mood_of, name
-from handoff_tui.ui.drawing.sheet import MUTED, Part, Sheet, flat, press
+from handoff_tui.ui.drawing.sheet import MUTED, Part, Sheet, flat, hints, press
 from handoff_tui.ui.state import Role, Snapshot
 from handoff_tui.ui.widgets.board import Board
 
@@ -154,13 +154,9 @@ def _trouble(sheet: Sheet, team: Snapshot, role: Role) -> None:
     if role.asks and not role.pane:
         sheet.paragraph(("Answer in its terminal.", MUTED), lead="  ")
     else:
-        sheet.paragraph(_pressed(task_marks.keys_for(role)), lead="  ")
+        sheet.paragraph(hints(task_marks.keys_for(role)), lead="  ")
 
 
 def _hints(role: Role, width: int) -> Text:
-    hints = [] if role.is_stuck else task_marks.keys_for(role)
-    return _pressed([*hints, ("u", "next")][: max(width // 10, 1)])
-
-
-def _pressed(hints: list[tuple[str, str]]) -> Text:
-    return Text("  ").join(press(*hint) for hint in hints)
+    keys = [] if role.is_stuck else task_marks.keys_for(role)
+    return hints([*keys, ("u", "next")][: max(width // 10, 1)])
