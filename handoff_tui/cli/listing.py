@@ -44,7 +44,7 @@ def _nothing_yet() -> str:
 @click.argument("ref")
 @json_option
 def show(ref: str, as_json: bool) -> None:
-    """Show one record whole, with the request and reason behind it."""
+    """Show a record or a commit's message whole, with the request and reason behind it."""
     found = hub().run(reading_calls.show(ref=ref))
     if as_json:
         return say_json(found)

@@ -46,6 +46,8 @@ class Context:
 
     epoch: int = 0
     compacted_at: int | None = None
+    overflow: str | None = None
+    """What its client said if the last turn failed on a full context. Resuming keeps it full."""
     cursor: int = 0
     """The `seq` up to which news has been told or counted."""
     unconfirmed: list[str] = field(default_factory=list)

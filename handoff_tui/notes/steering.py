@@ -38,8 +38,8 @@ def confirm(store: Store, named: Sequence[str], replaces: str = "") -> list[Deci
 
 def mute(store: Store, named: Sequence[str], *, muted: bool) -> list[Record]:
     """On the lane. All or none. A commit is no record, so only its hash is kept."""
-    shas = {ref.lower()[:_SHORT_SHA] for ref in named if _is_a_hash(store, ref)}
-    found = _standing(store, [ref for ref in named if not _is_a_hash(store, ref)])
+    shas = {ref.lower()[:_SHORT_SHA] for ref in named if is_a_hash(store, ref)}
+    found = _standing(store, [ref for ref in named if not is_a_hash(store, ref)])
     for record in found:
         notes.set_muted(store, record, _MUTED * muted)
     if shas:
@@ -56,7 +56,7 @@ def _muted_commits(store: Store) -> set[str]:
     return set(store.meta.get("muted_commits", "").split())
 
 
-def _is_a_hash(store: Store, word: str) -> bool:
+def is_a_hash(store: Store, word: str) -> bool:
     """`d123456` could be either."""
     ref = refs.parse(word)
     return bool(_HASH.fullmatch(word)) and not (ref and ref.number <= store.last_number(ref.kind))

@@ -4,7 +4,7 @@ import threading
 
 import numpy as np
 
-from handoff_tui.events import derive_id
+from handoff_tui.events import STORED_TEXT_LIMIT, derive_id
 from handoff_tui.git import commits
 from handoff_tui.git.commits import Commit
 from handoff_tui.graph import writes
@@ -56,6 +56,13 @@ class CommitSearch:
         added = [Hit(_as_passage(commit), 0.99 * score) for commit in found[:room]]
         return [*hits[:first], *added, *hits[first:]][:limit]
 
+    def named(self, root: str, hash: str) -> Passage | None:
+        """With its whole message, from the ref that a search gave it."""
+        sha = commits.resolve(root, hash)
+        if not sha or writes.known_ids(self._store, [derive_id("commit", sha)]):
+            return None
+        return _as_passage(commits.describe(root, [sha])[0], STORED_TEXT_LIMIT)
+
     def _matching(self, root: str, head: str, query: Query, only: Filter) -> list[Commit]:
         with self._lock:
             self._load(root, head)
@@ -97,12 +104,12 @@ def _message(commit: Commit) -> str:
     return f"{commit.subject}\n\n{commits.without_trailers(commit.body)}".strip()
 
 
-def _as_passage(commit: Commit) -> Passage:
+def _as_passage(commit: Commit, limit: int = _MESSAGE_LIMIT) -> Passage:
     return Passage(
         id=commit.sha,
         ref=commit.sha[:7],
         at=commit.at,
-        text=captured(_message(commit), _MESSAGE_LIMIT),
+        text=captured(_message(commit), limit),
         role=commit.author,
         source="commit",
         head=commit.sha,

@@ -10,11 +10,14 @@ from handoff_tui.records import Request
 from handoff_tui.shortening import unmarked
 from handoff_tui.text import one_line
 
+CONTEXT_FULL = re.compile(
+    r"(prompt|input) is too long|context[ _](window|length|limit)|too many tokens|token count",
+    re.IGNORECASE,
+)
 _LIMIT = re.compile(
     r"(usage|rate|session|weekly|daily|hour|token|spend(ing)?)[ _-]?limit|limit reached|quota"
     r"|(hit|reached) your\b.*limit|\b429\b|too many requests|resource.exhausted|credit balance"
-    r"|out of .*(usage|credits)|(prompt|input) is too long|context[ _](window|length|limit)"
-    r"|too many tokens|token count",
+    rf"|out of .*(usage|credits)|{CONTEXT_FULL.pattern}",
     re.IGNORECASE,
 )
 _QUESTION = re.compile(r"(?:^|(?<=[.!:] ))(?:(?![.!] ).)+[?？](?=[\s*_\"'”)]|$)")

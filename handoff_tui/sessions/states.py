@@ -2,6 +2,7 @@
 
 from handoff_tui import events
 from handoff_tui.redaction.intake import captured
+from handoff_tui.sessions.attention import CONTEXT_FULL
 from handoff_tui.sessions.roster import Member
 from handoff_tui.text import one_line
 
@@ -15,9 +16,13 @@ def follow(member: Member, event: events.Event) -> None:
                 session.context.epoch + 1,
                 event.at,
             )
+            session.context.overflow = None
             member.forget_cached()
+        case events.Started() if session.context.overflow:
+            _set(member, "paused", event, session.context.overflow)
         case events.Prompted():
             session.work.in_turn, member.ringing_until = True, 0.0
+            session.context.overflow = None
             if event.origin in ("person", "command"):
                 session.context.wakes = 0
             _set(member, "working", event)
@@ -37,7 +42,8 @@ def follow(member: Member, event: events.Event) -> None:
             _set(member, "idle", event)
         case events.Paused():
             _end_turn(member)
-            _set(member, "paused", event, _shown(event.why))
+            _set(member, "paused", event, why := _shown(event.why))
+            session.context.overflow = why if CONTEXT_FULL.search(why) else None
 
 
 def _end_turn(member: Member) -> None:

@@ -60,7 +60,7 @@ def preview(desk: Desk, role: Role) -> Reader:
 
     def draw(sheet: Sheet, found: tuple[list[Text], reviewing_calls.Replay | None]) -> None:
         (screen, replay), now = found, desk.team.find(role.name) or role
-        mood, age = mood_of(now), desk.team.age(now.state_at)
+        mood, age = mood_of(now), desk.team.age(now.since)
         state = (f"  {mood.label}", mood.colour), (f" for {age}", MUTED)
         sheet.add(f"[{mood.face}] ", name(desk.team, now.name), *state)
         queued = f"{now.queued} queued{now.not_woken and f'; not woken: {now.not_woken}'}"

@@ -80,6 +80,12 @@ class Role(Shape):
         return self.attention not in (None, "finished")
 
     @property
+    def since(self) -> int:
+        """When what its card says began."""
+        is_failing = self.attention == "check_failed"
+        return self.check["at"] if self.check and is_failing else self.state_at
+
+    @property
     def is_landed(self) -> bool:
         return bool(self.git and self.git["landed"]) and self.state not in BUSY
 
@@ -150,7 +156,7 @@ class Snapshot:
     def calling(self) -> list[Role]:
         """Those who are stuck, then those who have finished unseen, each by how long."""
         calling = (role for role in self.roles if role.attention)
-        return sorted(calling, key=lambda role: (not role.is_stuck, role.state_at))
+        return sorted(calling, key=lambda role: (not role.is_stuck, role.since))
 
     @property
     def stuck(self) -> list[Role]:

@@ -5,8 +5,10 @@ from datetime import UTC, datetime
 
 from handoff_tui.graph import schema
 from tests.support.graph import opened_store
+from tests.support.tasks import commit
 from tests.support.transcripts import Transcript
 from tests.support.waiting import until
+from tests.support.world import git
 from tests.ui.driver import opened
 
 CENTS = "Prices are stored as integer cents because floats lost a cent on partial refunds."
@@ -215,3 +217,12 @@ def test_mid_turn_words_of_a_running_session_come_from_its_transcript(world, tmp
     session.hook("Stop", last_assistant_message="Done.", transcript_path=str(path))
     assert ref_of(world, THUMBS)
     assert stored(world)[THUMBS][1] == "remark"
+
+
+def test_show_takes_the_hash_that_search_prints(world):
+    commit(world.root, f"Slow down\n\n{RETRY}", **{"hooks.py": "wait()\n"})
+    (hit,) = world.json("search", "why do webhooks back off")
+    assert git(world.root, "rev-parse", "HEAD").startswith(hit["ref"])
+    assert RETRY in world.run("show", hit["ref"]).stdout
+    assert RETRY in world.hub.call("record_in_full", ref=hit["ref"])["record"]["text"]
+    assert "There is no record" in world.run("show", "0123abc", check=False).stderr

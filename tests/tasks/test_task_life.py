@@ -99,6 +99,13 @@ def test_whoever_is_stuck_stays_flagged_and_heads_the_digest(world):
     world.run("send-back", "clash")
     assert "conflicts with main in clash" in team["clash"].wake()
 
+    full = team["context"]
+    for is_full in (True, False):  # the same conversation is as full, until it is compacted
+        full.hook("SessionEnd", reason="other")
+        full.start("resume")
+        assert (flags(world)["context"] == "limit") == is_full
+        full.start("compact")
+
 
 def test_finish_loses_nothing_and_leaves_nothing(world):
     root = world.root

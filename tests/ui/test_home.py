@@ -3,6 +3,8 @@ import signal
 
 from rich.cells import cell_len
 
+from handoff_tui.protocol.shapes import Entry
+from handoff_tui.ui.drawing import log_columns
 from handoff_tui.ui.keys import PAGES
 from tests.ui.driver import opened
 from tests.ui.shop import history
@@ -221,3 +223,13 @@ async def test_the_end_of_a_long_line_stays_in_view_when_the_terminal_narrows(wo
         await screen.pilot.resize_terminal(50, 20)
         await screen.until(lambda: max(map(len, screen.lines)) == 50)
         await screen.shows("the end")
+
+
+def test_a_reply_that_has_become_a_prompt_is_in_the_log_once():
+    entries = [
+        Entry("m1", 1, 1, "message", "you", "Per **app**", "api", "message"),
+        Entry("m2", 2, 2, "message", "you", "Per app", "web", "message"),
+        Entry("r1", 3, 3, "request", "api", "Per app", "", "person"),
+        Entry("m3", 4, 4, "message", "you", "Per app", "api", "message"),
+    ]
+    assert [entry.key for entry in log_columns.folded(entries)] == ["m2", "r1", "m3"]

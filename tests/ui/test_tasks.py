@@ -136,6 +136,12 @@ async def test_whoever_is_stuck_comes_first_and_stays_until_dealt_with(world):
         await screen.shows("$ echo begun", "check runs")
         await screen.press("x")
         await screen.shows("check was cancelled")
+        git(world.root, "config", "handoff.check", "false")
+        await screen.press("escape")
+        await screen.command("check done")
+        await screen.shows("CHECK FAILS")
+        failing = screen.app.desk.team.find("done")
+        assert failing.since == failing.check["at"] > failing.state_at
     world.run("stop")
     async with opened(world, frozen=False) as screen:
         team = screen.app.desk.team

@@ -12,6 +12,7 @@ from handoff_tui.graph import reads
 from handoff_tui.history import log_pages
 from handoff_tui.hub.core import Hub
 from handoff_tui.hub.registry import Call, serves
+from handoff_tui.notes import steering
 from handoff_tui.protocol import reading_calls as calls
 from handoff_tui.protocol.calls import Packed, pack, pack_all, pack_any
 from handoff_tui.reasons.explanation import explain
@@ -63,7 +64,9 @@ def log(
 @serves(calls.show)
 def show(hub: Hub, call: Call, *, ref: str) -> calls.Shown:
     placed = hub.follower.placing(call.folder)
-    record = placed(reads.by_ref(hub.store, ref))
+    is_hash = steering.is_a_hash(hub.store, ref)
+    commit = hub.memory.commits.named(str(hub.project.root), ref) if is_hash else None
+    record = commit or placed(reads.by_ref(hub.store, ref))
     if record.kind == "edit":
         decisions, *_, request = explain(hub.store, record)
         record = reads.with_patch(hub.store, record)

@@ -10,6 +10,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from handoff_tui import refs
+from handoff_tui.prose.headlines import asked
 from handoff_tui.protocol.shapes import TOLD, Entry
 from handoff_tui.records import COORDINATOR, PERSON
 from handoff_tui.shortening import short_path
@@ -23,6 +24,7 @@ _ONE_MOMENT = 5_000  # entries this close in time may share a line
 _IDLE = 5 * 60_000
 _BAR = ("│ ", FAINT)
 _MARKS = 2
+_COMPARED = 60  # characters; an entry has only the start of its text
 _KEPT = 1_024  # a refresh draws mostly the same entries as the last
 _TOLD_AS = {"correction": "corrected on ", "hold": "edit held for "}
 
@@ -78,7 +80,7 @@ def folded(entries: Sequence[Entry]) -> list[Entry]:
     kept: list[Entry] = []
     places: dict[str, int] = {}
     marks: dict[int | str, list[str]] = defaultdict(list)  # by place, or by role until it has one
-    for entry in entries:
+    for entry in _less_replies(entries):
         role, ref = column_of(entry), entry.text.partition(" ")[0]
         if entry.role == COORDINATOR:
             marks[places.get(role, role)].append(" ⚑")
@@ -91,6 +93,18 @@ def folded(entries: Sequence[Entry]) -> list[Entry]:
         if marks[place]:
             kept[place] = replace(entry, folded="".join([*dict.fromkeys(marks[place])][:_MARKS]))
     return kept or list(entries)
+
+
+def _less_replies(entries: Sequence[Entry]) -> list[Entry]:
+    """A message of the person's that has become its role's next prompt shows as that prompt."""
+    kept, prompts = [], dict[str, str]()
+    for entry in reversed(entries):
+        if entry.kind == "request" and entry.detail in ("person", "command"):
+            prompts[entry.role] = entry.text
+        is_reply = (entry.role, entry.kind) == (PERSON, "message") and entry.to in prompts
+        if not (is_reply and asked(entry.text)[:_COMPARED] in prompts[entry.to]):
+            kept.append(entry)
+    return kept[::-1]
 
 
 def _padded_names(team: Snapshot, roles: set[str], most: int) -> dict[str, tuple[str, str]]:

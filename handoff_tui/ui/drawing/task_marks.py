@@ -30,7 +30,7 @@ _KEYS = {
 
 def state_of(team: Snapshot, role: Role, width: int) -> Text:
     """With its age, or when its limit resets."""
-    mood, when = mood_of(role), team.age(role.state_at)
+    mood, when = mood_of(role), team.age(role.since)
     if role.resets_at:
         is_today = role.resets_at - team.now() < 86_400_000
         when = time.strftime("→%H:%M" if is_today else "→%a", time.localtime(role.resets_at / 1000))

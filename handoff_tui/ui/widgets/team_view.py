@@ -55,7 +55,7 @@ class TeamView(Board):
             super().redraw()  # a card draws its own selection
 
     def _ages_now(self) -> list[str]:
-        times = [role.state_at for role in self.team.roles] + [n.at for n in self.team.needs]
+        times = [role.since for role in self.team.roles] + [n.at for n in self.team.needs]
         return [self.team.age(at) for at in times]
 
     def _draw(self, sheet: Sheet) -> None:

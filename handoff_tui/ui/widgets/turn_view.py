@@ -111,7 +111,7 @@ class TurnView(Board):
     def _title(self, role: Role) -> Text:
         mood, size = mood_of(role), task_marks.size_of(role)
         title = Text.assemble(name(self.team, role.name), (f" {mood.label.lower()}", mood.colour))
-        title.append(f" {self.team.age(role.state_at)}", "not bold dim")
+        title.append(f" {self.team.age(role.since)}", "not bold dim")
         return Text(" ").join(filter(None, [title, size]))
 
 
