@@ -1,5 +1,6 @@
 """Importing transcripts."""
 
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 from handoff_tui.hub.core import Hub
@@ -8,6 +9,8 @@ from handoff_tui.hub.registry import Call, serves
 from handoff_tui.protocol import archiving_calls as calls
 from handoff_tui.recording import past_sessions
 from handoff_tui.recording.importer import Importer
+
+_INDEXING_PAUSE = 0.05
 
 
 @serves(calls.find_transcripts)
@@ -18,24 +21,28 @@ def find_transcripts(hub: Hub, call: Call, *, folder: str, client: str = "") -> 
 @serves(calls.import_transcripts)
 def import_transcripts(hub: Hub, call: Call, *, paths: list[str]) -> calls.Imported:
     hub.meaning.want()
-    importer, progress = Importer(hub.recorder, hub.lane_work), Progress(hub, call)
-    with hub.follower.resting:
-        imported = past_sessions.read(importer, [*map(Path, paths)], progress.tell)
+    importer, tell = Importer(hub.recorder, hub.lane_work), Progress(hub, call).tell
+
+    def read() -> calls.Imported:
+        imported = past_sessions.read(importer, [*map(Path, paths)], tell)
         hub.changed()
-        imported["by_meaning"] = _await_all(hub, progress)
+        hub.meaning.await_model(tell)
+        hub.passages.await_ready(tell)
+        return imported
+
+    with hub.follower.resting, ThreadPoolExecutor(1) as beside:
+        reading = beside.submit(read)
+        while wait([reading], _INDEXING_PAUSE).not_done:  # embedding keeps a second core busy
+            hub.searcher.index_new()
+        imported = reading.result()
+        imported["by_meaning"] = hub.searcher.await_index(tell)
     hub.follower.look()
     return imported
 
 
 @serves(calls.await_index)
 def await_index(hub: Hub, call: Call) -> bool:
-    by_meaning = _await_all(hub, Progress(hub, call))
+    by_meaning = hub.searcher.await_index(tell := Progress(hub, call).tell)
+    hub.passages.await_ready(tell)
     hub.indexes.now()
     return by_meaning
-
-
-def _await_all(hub: Hub, progress: Progress) -> bool:
-    """Passages first: meanwhile the background embeds the records, on another core."""
-    hub.meaning.await_model(progress.tell)
-    hub.passages.await_ready(progress.tell)
-    return hub.searcher.await_index(progress.tell)
