@@ -93,12 +93,11 @@ def add(store: Store, drafts: Sequence[AnyKind]) -> list[AnyKind]:
 
 
 def known_ids(store: Store, ids: Sequence[str]) -> set[str]:
-    rows = store.db.read(
+    query = (
         "UNWIND $ids AS id MATCH (n:Record {id: id}) RETURN id "
-        "UNION UNWIND $ids AS id MATCH (n:Forgotten {id: id}) RETURN id",
-        ids=list(ids),
+        "UNION UNWIND $ids AS id MATCH (n:Forgotten {id: id}) RETURN id"
     )
-    return {row[0] for row in rows}
+    return {row[0] for row in store.db.read(query, ids=list(ids))} if ids else set()
 
 
 def _item(record: Record, about: dict[str, entities.Entity]) -> dict[str, Any]:

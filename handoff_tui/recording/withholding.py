@@ -27,6 +27,7 @@ class Withholding:
         self._store, self._project = store, project
         is_private = partial(private_files.is_private, project)
         self._is_private = cache(is_private) if is_brief else is_private
+        self._marks = cache(self._marks_of) if is_brief else self._marks_of
         self._read: deque[str] = deque(maxlen=_RECENT)
         self._round_trips: deque[tuple[str, str]] = deque(maxlen=10 * _RECENT)
         """Where a file's own text was put aside, as in `sed ... a > /tmp/a; mv /tmp/a a`."""
@@ -98,7 +99,7 @@ class Withholding:
             checkout and ignoring.is_tracked(checkout, os.path.relpath(file, checkout.root))
         )
 
-    def _marks(self, file: str) -> list[str]:
+    def _marks_of(self, file: str) -> list[str]:
         """For the file and each folder above it: a mark of its path, and one with today's HEAD."""
         if not (checkout := self._project.checkout_at(os.path.dirname(file))):
             return []
