@@ -37,10 +37,10 @@ class PassageKeeper:
         self._overruled.catch_up()
         return self.loader.load() or self.maker.step()
 
-    def embed(self) -> bool:
+    def embed(self, query: Query | None = None) -> bool:
         if self.maker.is_on and self.loader.is_worth_a_model:
             self._meaning.want()
-        return self.maker.is_on and self.loader.embed()
+        return self.maker.is_on and self.loader.embed(query)
 
     def await_ready(self, progress: Callable[[str, int, int], None]) -> None:
         """Returns once all that was said is found by its words, and the newest by meaning."""
@@ -66,11 +66,12 @@ class PassageKeeper:
         if not self.maker.is_on:
             return hits
         deadline = time.monotonic() + _FRESHEN_SECONDS
-        is_little = self.loader.unembedded < _EMBEDDED_BY_AN_IMPORT
+        query = Query.of_search(text)
+        needed = None if self.loader.unembedded < _EMBEDDED_BY_AN_IMPORT else query
         with contextlib.suppress(DatabaseUnavailable):  # a full disk must not stop a read
-            while time.monotonic() < deadline and (self.step() or (is_little and self.embed())):
+            while time.monotonic() < deadline and (self.step() or self.embed(needed)):
                 pass
-        query = Query.of_search(text).with_meaning(self.loader.embedder)
+        query = query.with_meaning(self.loader.embedder)
         return passage_search.with_passages(
             self._store, self.loader.index, query, hits, limit, only
         )

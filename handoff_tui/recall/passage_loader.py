@@ -7,10 +7,11 @@ import numpy as np
 
 from handoff_tui.graph import notes, passages
 from handoff_tui.graph.store import Store
-from handoff_tui.recall import packing
+from handoff_tui.recall import packing, scorer
 from handoff_tui.recall.embeddings import Embedder
 from handoff_tui.recall.index import Entry, Index
 from handoff_tui.recall.indexing import Indexer
+from handoff_tui.recall.queries import Query
 
 _LOADED_AT_ONCE = 500
 _EMBEDDED_AT_ONCE = 24
@@ -71,14 +72,19 @@ class PassageLoader:
             fresh.is_stale, self.index = self.index.is_stale, fresh
             return True
 
-    def embed(self) -> bool:
-        """A few more: reasons first, and the newest. False at the end. Threads may share it."""
+    def embed(self, query: Query | None = None) -> bool:
+        """A few more: reasons first, and the newest. False at the end. Threads may share it.
+
+        With a query, only those that best match its words.
+        """
         index, embedder = self.index, self.embedder
         if not embedder or index.is_stale or not index.lacks_vectors:
             return False
         with index.lock:
             waiting = np.flatnonzero(index.standing & ~index.embedded)
             index.lacks_vectors = bool(len(waiting))
+            if query:
+                waiting = np.intersect1d(waiting, scorer.score(index, query, index.standing).rows)
             if len(explaining := waiting[index.explains(waiting)]) > len(self._taken):
                 waiting = explaining
             newest = waiting[-_EMBEDDED_AT_ONCE - len(self._taken) :].tolist()

@@ -17,11 +17,9 @@ from handoff_tui.records import Passage
 _PRINTED = 400  # characters of a request
 _PER_TURN = 4
 _PER_HIT = 3
-_SURE = 0.5
 _LEAST = 0.4
 _SHARE_OF_BEST = 0.6
 _FIRST = 0.99  # of the best record's score, so that a decision on the point stays ahead
-_DOUBTFUL = 0.6
 _STEP = 0.97
 _EVERY_WORD = 0.2
 
@@ -30,7 +28,7 @@ def with_passages(
     store: Store, index: Index, query: Query, hits: list[Hit], limit: int, only: Filter
 ) -> list[Hit]:
     """A passage is a hit of its own only where its request is none."""
-    found, is_sure = _matching(store, index, query, limit, only)
+    found = _matching(store, index, query, limit, only)
     if only.kinds == ("passage",):
         return [Hit(passage, _STEP**place) for place, passage in enumerate(found[:limit])]
     by_turn: dict[str, list[Passage]] = {}
@@ -38,7 +36,7 @@ def with_passages(
         by_turn.setdefault(passage.request, []).append(passage)
     requests = passages.requests_by_id(store, by_turn)
     merged = {hit.record.id: hit for hit in hits}
-    score = max((hit.score for hit in hits), default=1.0) * (_FIRST if is_sure else _DOUBTFUL)
+    score = max((hit.score for hit in hits), default=1.0) * _FIRST
     for key, group in by_turn.items():
         # A prompt was ranked as a record, and a short one is printed whole.
         is_short = key in requests and len(requests[key].text) <= _PRINTED
@@ -53,12 +51,10 @@ def with_passages(
     return sorted(merged.values(), key=lambda hit: -hit.score)[:limit]
 
 
-def _matching(
-    store: Store, index: Index, query: Query, limit: int, only: Filter
-) -> tuple[list[Passage], bool]:
-    """The best first, and whether they surely bear on the query."""
+def _matching(store: Store, index: Index, query: Query, limit: int, only: Filter) -> list[Passage]:
+    """The best first, or none if not even that one bears on the query."""
     if not index.count or (only.kinds and not {"passage", "request"} & set(only.kinds)):
-        return [], False
+        return []
     affecting = [number for path in only.paths[:50] for number in passages.ties(store, path)[0]]
     sessions = passages.sessions_of(store, only.author) if only.author else None
     with index.lock:
@@ -67,11 +63,12 @@ def _matching(
         among &= tied(index, affecting, only.requests) if only.paths else True
         matches = scorer.score(index, query, among)
         best = matches.scores.max(initial=0) - matches.doubt
-        is_sure = best >= _SURE or bool(index.have_all(query.hashes, matches.rows).any())
+        if best < _LEAST and not index.have_all(query.hashes, matches.rows).any():
+            return []
         rows, scores, _ = with_worth(index, matches)
         scores += _EVERY_WORD * index.have_all(query.hashes, rows)
         near_best = int((scores >= _SHARE_OF_BEST * scores.max(initial=0)).sum())
         rows = rows[np.argsort(-scores, kind="stable")[:near_best]]
-        numbers = distinct(index, rows)[: limit * _PER_HIT] if is_sure or best >= _LEAST else []
+        numbers = distinct(index, rows)[: limit * _PER_HIT]
     stored = passages.numbered(store, numbers)
-    return [stored[number] for number in numbers if number in stored], is_sure
+    return [stored[number] for number in numbers if number in stored]
