@@ -8,6 +8,7 @@ CLONE is a clone of entireio/cli. Each figure is the least of several interleave
 import asyncio
 import sys
 import time
+from bisect import bisect_left
 from collections import defaultdict
 from functools import partial
 
@@ -21,7 +22,12 @@ from tests.support.world import git
 from tests.ui.driver import opened
 
 ROUNDS = 5
-FILE, CLASS = "cmd/entire/cli/explain.go", "runExplainCheckpoint"
+FILE = "cmd/entire/cli/explain.go"
+# In two files, so that the first question about each finds nothing remembered.
+LINES = (
+    (FILE, "1-1500", "1,1500"),
+    ("cmd/entire/cli/rewind.go", "runRewindInteractive", ":runRewindInteractive"),
+)
 WORDS = "shadow branch cleanup"
 COUNT = "MATCH (r:Request)-[:CAUSED]->(e:Edit) RETURN e.path, count(r) AS n ORDER BY n DESC"
 NOT_TIMED = {
@@ -126,11 +132,15 @@ async def pages(world):
 
 
 def why_of_many_lines(world):
-    for target, lines in ((f"{FILE}:1-1500", "-L1,1500"), (f"{FILE}:{CLASS}", f"-L:{CLASS}")):
+    for file, named, lines in LINES:
+        target = f"{file}:{named}"
         first = ms(world.run, "why", target)
         steps = (("why", target), ("log", "--limit", "1"))
         rounds = [
-            [*(ms(world.run, *step) for step in steps), ms(git, world.root, "blame", lines, FILE)]
+            [
+                *(ms(world.run, *step) for step in steps),
+                ms(git, world.root, "blame", f"-L{lines}", file),
+            ]
             for _ in range(ROUNDS)
         ]
         again, start, blame = map(min, zip(*rounds, strict=True))
@@ -138,6 +148,20 @@ def why_of_many_lines(world):
             figures = f"{took:.0f} ms less {start:.0f}, against {blame:.0f} ms"
             what = f"`why {target.rpartition('/')[2]}`, {when}, less its start, against `git blame`"
             yield Row(what, figures, (took - start) / blame, 2)
+
+
+def pr_of_many_commits(world):
+    def behind(sha):
+        return int(git(world.root, "rev-list", "--count", f"{sha}..HEAD"))
+
+    line = git(world.root, "rev-list", "--first-parent", "HEAD").split()
+    for least in (180, 719):
+        base = line[bisect_left(line, least, key=behind)]
+        steps = (("pr", base), ("why", f"{base}..HEAD"))
+        rounds = [[ms(world.run, *step) for step in steps] for _ in range(ROUNDS)]
+        for when, (pr, why) in (("first", rounds[0]), ("again", map(min, *rounds[1:]))):
+            what = f"`pr` over {behind(base)} commits, {when}, against `why` of them"
+            yield Row(what, f"{pr:.0f} ms against {why:.0f}", pr / why, 2)
 
 
 def measure(world, sessions):
@@ -151,6 +175,7 @@ def measure(world, sessions):
     web.prompt("Look around")
     settle(world)
     yield from why_of_many_lines(world)
+    yield from pr_of_many_commits(world)
     times, longest = defaultdict(list), 0
     by_command, by_tool = commands(world, api), tools(api)
     for _ in range(ROUNDS):

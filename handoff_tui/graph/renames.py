@@ -8,7 +8,7 @@ from handoff_tui.events import FAR_FUTURE
 from handoff_tui.graph import erasing
 from handoff_tui.graph.store import Store
 
-TOPIC = "rename"
+_TOPIC = "rename"
 
 UNDER_ANY_NAME = (
     "UNWIND $names AS name MATCH (:File {{path: name[0]}})<-[:{}]-(n) WITH n, name "
@@ -29,7 +29,7 @@ def add(store: Store, renames: Sequence[tuple[str, str, int]]) -> None:
             mark=erasing.file_mark(new),
             at=at,
         ):
-            store.touch(TOPIC)
+            store.touch(_TOPIC)
 
 
 def names(store: Store, paths: Iterable[str], until: int = FAR_FUTURE) -> list[list[object]]:
@@ -43,7 +43,7 @@ def former(store: Store, paths: Iterable[str]) -> dict[str, int]:
     """The earlier paths of the files, each with the time at which another file took it, if any."""
     found: dict[str, int] = {}
     latest = own = set(paths)
-    while latest := latest & _renamed(store, store.stamp(TOPIC)):
+    while latest := latest & _renamed(store, store.stamp(_TOPIC)):
         rows = store.db.read(
             "UNWIND $paths AS path MATCH (:File {path: path})<-[r:RENAMED_TO]-(old) "
             "OPTIONAL MATCH (old)<-[:TOUCHED]-(e) WHERE e.op = 'create' AND e.at > r.at "
@@ -59,7 +59,7 @@ def later(store: Store, path: str) -> list[str]:
     """What the file has been called since, on any branch. The furthest comes first."""
     found, latest = [path], [path]
     query = "UNWIND $paths AS path MATCH (:File {path: path})-[:RENAMED_TO]->(f) RETURN f.path"
-    while latest and _renamed(store, store.stamp(TOPIC)):
+    while latest and _renamed(store, store.stamp(_TOPIC)):
         latest = sorted({new for (new,) in store.db.read(query, paths=latest)} - set(found))
         found += latest
     return found[:0:-1]

@@ -14,7 +14,7 @@ from handoff_tui.git import blaming
 from handoff_tui.git import commits as git
 from handoff_tui.git.blaming import Origin, Version
 from handoff_tui.git.commits import Commit
-from handoff_tui.graph import commits, renames
+from handoff_tui.graph import commits
 from handoff_tui.history import containing, hunks, tracing
 from handoff_tui.history.code import squash
 from handoff_tui.history.line_history import LineHistory, grouped
@@ -94,18 +94,16 @@ class Tracer:
         return {n: found[chosen[n]] for n in stands_for}
 
     def _remembered(self, origins: dict[int, Origin]) -> dict[int, Source]:
-        stamp, ends = (
-            self.store.stamp("edit", topics.CLOSINGS, renames.TOPIC),
-            git.cut_at(self.root),
-        )
-        kept = _kept(self.root, self.path, self.store, stamp, self.standing.alive, *ends)
+        # An answer holds until the file is edited, a branch goes or the graph is changed wholesale.
+        edits = commits.count_edits(self.store, [self.prefix + self.path])
+        state = edits, self.store, self.store.stamp(topics.CLOSINGS), self.standing.alive
+        kept = _kept(self.root, self.path, *state, *git.cut_at(self.root))
         new = {n: origin for n, origin in origins.items() if origin not in kept}
         found = self._looked_up(new) if new else {}
         kept |= {new[n]: source for n, source in found.items() if new[n].version.sha}
         return {n: found.get(n) or kept[origin] for n, origin in origins.items()}
 
     def _looked_up(self, blamed: dict[int, Origin]) -> dict[int, Source]:
-        self.history.fetch(grouped(blamed))
         with ThreadPoolExecutor(1) as beside:  # git's work, which moves few of the lines
             moved = beside.submit(self.history.before_rearranging, blamed)
             found = self._traced(blamed)
