@@ -4,7 +4,6 @@ import re
 from datetime import date, datetime, time, timedelta
 
 from handoff_tui.errors import HandoffError
-from handoff_tui.events import now
 from handoff_tui.text import one_line
 
 _UNITS = {"seconds": 1, "minutes": 60, "hours": 3_600, "days": 86_400, "weeks": 604_800}
@@ -15,14 +14,15 @@ _DAYS_BACK = {"today": 0, "yesterday": 1}
 def parse(typed: str, *, end_of_day: bool = False) -> int:
     """Epoch milliseconds, or 0 for nothing. A time with no zone is local."""
     text = " ".join(typed.lower().split())
+    now = round(datetime.now().timestamp() * 1000)
     if text in ("", "now"):
-        return now() if text else 0
+        return now if text else 0
     if re.fullmatch(r"\d{10}|\d{13}", text):
         return int(text.ljust(13, "0"))
     if ago := _AGO.fullmatch(text):
         for unit, seconds in _UNITS.items():
             if unit.startswith(ago[2]):
-                return max(now() - int(ago[1]) * seconds * 1000, 1)
+                return max(now - int(ago[1]) * seconds * 1000, 1)
     try:
         return max(round(_moment(text, end_of_day).timestamp() * 1000), 1)
     except (ValueError, OverflowError) as error:

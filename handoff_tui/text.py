@@ -54,3 +54,8 @@ def abridged(text: str, limit: int) -> str:
 def without_echo(error: str) -> str:
     """An error may quote a huge argument. Its cause comes first, and its remedy last."""
     return error if len(error) <= _ERROR_LIMIT else f"{error[:500]} … {error[-400:]}"
+
+
+def without_trailers(body: str) -> str:
+    """A commit's message, less lines such as `Signed-off-by`."""
+    return re.sub(r"(?m)^[A-Z]\w*(-\w+)+: .*$", "", body).strip()

@@ -13,7 +13,6 @@ _FORMAT = "--format=%x00%H%x00%P%x00%ct%x00%an%x00%s%x00%b%x00"
 _FILE_HEADER = re.compile(r"^(diff --git .*)\n", re.MULTILINE)
 _COMMIT_HEADER = re.compile(r"^([0-9a-f]{40,64})\0", re.MULTILINE)
 _WITH_PATCHES = ("-r", "-M", "-z", "--raw", "-p")
-_TRAILERS = re.compile(r"^[A-Z]\w*(-\w+)+: .*$", re.MULTILINE)
 
 
 class Commit(NamedTuple):
@@ -35,10 +34,6 @@ class Changed(NamedTuple):
     status: str
     """git's letter: A, D, M, R or T."""
     patch: str = ""
-
-
-def without_trailers(body: str) -> str:
-    return _TRAILERS.sub("", body).strip()
 
 
 def resolve(root: str, name: str) -> str:

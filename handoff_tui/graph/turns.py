@@ -11,12 +11,13 @@ _AT_ONCE = 50  # a long read would hold up the next write, and with it a hook
 _REQUESTS = "UNWIND $ids AS id MATCH (:Session {id: id})-[:RECEIVED]->(n)"
 
 
-def session_ids(store: Store, start: str = "") -> list[str]:
+def session_ids(store: Store, start: str = "", roles: Sequence[str] = ()) -> list[str]:
     """Live ones first, then by their last activity."""
     rows = store.db.read(
-        "MATCH (s:Session) WHERE s.id STARTS WITH $start "
+        "MATCH (s:Session) WHERE s.id STARTS WITH $start AND ($roles = [] OR s.role IN $roles) "
         "RETURN s.id ORDER BY s.state = 'ended', s.last_at DESC, s.id",
         start=start,
+        roles=[role.id for role in store.roles.values() if role.name in roles],
     )
     return [row[0] for row in rows]
 

@@ -4,13 +4,12 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
-from handoff_tui.git.commits import without_trailers
 from handoff_tui.prose.pastes import gist
 from handoff_tui.prose.sources import origin_of
 from handoff_tui.protocol.calls import Packed
 from handoff_tui.protocol.searching_calls import Committed, Explained, Found, Why
 from handoff_tui.records import Decision, Edit, Passage, Record, Request, Statement, record_from
-from handoff_tui.text import one_line
+from handoff_tui.text import one_line, without_trailers
 
 _SPANS = 8
 _WHOLE = 8_000  # a reason's conclusion comes last

@@ -19,9 +19,11 @@ _MOST_REQUESTS = 1_000
 _WORDS_IN_A_TITLE = 3
 
 
-def listing(store: Store, words: str = "", limit: int = 0) -> list[Listed]:
+def listing(
+    store: Store, words: str = "", limit: int = 0, roles: Sequence[str] = ()
+) -> list[Listed]:
     check_query(words)
-    ids, wanted = turns.session_ids(store), set(words.lower().split())
+    ids, wanted = turns.session_ids(store, roles=roles), set(words.lower().split())
     if not wanted:
         return described(store, ids[: limit or None])
     said = {key: set(found) for key, found in turns.saying(store, ids, sorted(wanted))}

@@ -1,6 +1,7 @@
 """Where a function or class is defined in a file."""
 
 import re
+from functools import lru_cache
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
@@ -48,6 +49,7 @@ def can_parse(path: str) -> bool:
     return PurePath(path).suffix.lower() in _LANGUAGES
 
 
+@lru_cache(maxsize=4)
 def find(path: str, text: str, name: str) -> list[range]:
     """The lines, counted from 1, of each definition of `total`, `Cart.total` or `Cart::total`."""
     from ast_grep_py import SgRoot

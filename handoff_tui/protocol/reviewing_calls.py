@@ -111,7 +111,7 @@ class Review(Work):
 
 
 @Declared
-def sessions(*, words: str = "", limit: int = 0) -> list[Listed]:
+def sessions(*, words: str = "", limit: int = 0, roles: Sequence[str] = ()) -> list[Listed]:
     """Live ones first, then by their last activity. `words` may be in any prompt or answer."""
 
 

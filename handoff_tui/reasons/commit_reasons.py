@@ -15,6 +15,7 @@ from handoff_tui.git.commits import Commit
 from handoff_tui.prose.terms import terms
 from handoff_tui.reasons.phrases import Difference, Phrase, difference, phrases_in
 from handoff_tui.redaction.intake import captured
+from handoff_tui.text import without_trailers
 
 _LARGEST_FILE = 500_000
 _LONGEST_LINE = 2_000  # a file with longer ones is generated
@@ -129,7 +130,7 @@ def source_of(file: str) -> str:
 
 def with_reason(commit: Commit) -> Commit | None:
     """Redacted and without trailers. None for a bare subject."""
-    body = commits.without_trailers(commit.body)
+    body = without_trailers(commit.body)
     if len("".join(_BOOKKEEPING.sub("", body).split("\n"))) < _SHORTEST_BODY:
         return None
     subject, body = (captured(text, _MESSAGE_LIMIT) for text in (commit.subject, body))

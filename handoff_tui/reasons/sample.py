@@ -7,6 +7,7 @@ from handoff_tui.git import commits, file_history
 from handoff_tui.git.commits import Commit
 from handoff_tui.prose import cues
 from handoff_tui.reasons.commit_reasons import LARGEST_COMMIT, source_of, with_reason
+from handoff_tui.text import without_trailers
 
 _COMMITS_READ = 200
 _COMMITS_TRIED = 8
@@ -23,7 +24,7 @@ def one_reason(root: str) -> Sample | None:
     """A small commit that explains itself, with a line of its own that still stands."""
     latest = commits.listed(root, ["HEAD"], "--no-merges", f"-n{_COMMITS_READ}")
     worded = (commit for commit in latest if commit.parents)
-    best = sorted(worded, key=lambda c: -cues.reasons_in(commits.without_trailers(c.body)[:360]))
+    best = sorted(worded, key=lambda c: -cues.reasons_in(without_trailers(c.body)[:360]))
     sizes = (
         file_history.lines_added(root, [c.sha for c in best[: 4 * _COMMITS_TRIED]]) if best else {}
     )

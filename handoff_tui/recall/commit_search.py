@@ -18,6 +18,7 @@ from handoff_tui.recall.queries import Query
 from handoff_tui.recall.record_search import Hit
 from handoff_tui.records import Passage
 from handoff_tui.redaction.intake import captured
+from handoff_tui.text import without_trailers
 
 _MOST_COMMITS = 10_000
 _WORDED_CHARACTERS = 1_500
@@ -101,7 +102,7 @@ def _said(hit: Hit) -> str:
 
 
 def _message(commit: Commit) -> str:
-    return f"{commit.subject}\n\n{commits.without_trailers(commit.body)}".strip()
+    return f"{commit.subject}\n\n{without_trailers(commit.body)}".strip()
 
 
 def _as_passage(commit: Commit, limit: int = _MESSAGE_LIMIT) -> Passage:

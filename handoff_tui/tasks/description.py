@@ -8,14 +8,13 @@ from collections.abc import Callable
 from itertools import zip_longest
 from typing import NamedTuple
 
-from handoff_tui.git.commits import without_trailers
 from handoff_tui.protocol.searching_calls import Described
 from handoff_tui.records import Decision
 from handoff_tui.redaction.redact import redact
 from handoff_tui.tasks import inert
 from handoff_tui.tasks.planning import is_unfinished
 from handoff_tui.tasks.pull_request import Story
-from handoff_tui.text import count, one_line
+from handoff_tui.text import count, one_line, without_trailers
 
 _MOST_WORDS = 300
 _FRAME_WORDS = 60  # the title, the headings and the closing line

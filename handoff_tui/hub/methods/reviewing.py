@@ -19,8 +19,10 @@ from handoff_tui.team import joining
 
 
 @serves(calls.sessions)
-def sessions(hub: Hub, call: Call, *, words: str = "", limit: int = 0) -> list[calls.Listed]:
-    return replays.listing(hub.store, words, limit)
+def sessions(
+    hub: Hub, call: Call, *, words: str = "", limit: int = 0, roles: Sequence[str] = ()
+) -> list[calls.Listed]:
+    return replays.listing(hub.store, words, limit, roles)
 
 
 @serves(calls.find_session)
