@@ -8,6 +8,7 @@ from handoff_tui.text import count, one_line
 
 _CELL = 400
 _ALIGNED = 48
+_FOR_A_MODEL = 7_000  # characters
 
 
 def cell(value: Any, limit: int = _CELL) -> str:
@@ -22,15 +23,13 @@ def table(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> list[str]:
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
 
 
-def for_model(
-    columns: Sequence[str], rows: Sequence[Sequence[Any]], cut: bool, budget: int = 7_000
-) -> str:
+def for_model(columns: Sequence[str], rows: Sequence[Sequence[Any]], cut: bool) -> str:
     """One JSON array a line, so that stored text cannot pass for a row of its own."""
     lines, used = [json.dumps(list(columns), ensure_ascii=False)], 0
     for row in rows:
         short = [v if len(str(v)) <= 1_500 else cell(v, 1_500) for v in row]
         line = json.dumps(short, ensure_ascii=False)
-        if (used := used + len(line) + 1) > budget:
+        if (used := used + len(line) + 1) > _FOR_A_MODEL:
             break
         lines.append(line)
     shown, total = len(lines) - 1, count(len(rows), "row")

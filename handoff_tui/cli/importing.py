@@ -107,7 +107,7 @@ def import_transcripts(
         warn(f"Skipped {count(result['damaged_lines'], 'damaged line')}; the rest was imported.")
     for file, lines in result["damaged"].items():
         warn(f"  {file}: line {', '.join(map(str, lines))}")
-    if unknown := result.get("unknown_rows"):
+    if unknown := result["unknown_rows"]:
         warn(f"Skipped {count(unknown, 'row')} of a kind that this handoff does not know.")
     if result["transcripts"] and not result["by_meaning"]:
         warn("The embedding model is not available, so search goes by words until it is.")

@@ -159,7 +159,7 @@ def resume(session: str, name: str, detach: bool) -> None:
     set_up(client.project, [seat.client])
     if not has_tmux:
         os.chdir(crew.folder_of(client, seat))
-        command = known.named(seat.client).launcher.command(seat.role, seat.arguments, found["id"])
+        command = crew.launch_of(seat, found["id"]).command
         os.execvpe(command[0], command, os.environ | {"HANDOFF_ROLE": seat.role})
     _report(crew.start(client, [seat], {seat.role: found["id"]}, joins=True))
     go_there(client.project, detach, seat.role)

@@ -1,19 +1,17 @@
 """Opening the full-screen app, and the demo."""
 
-import contextlib
 import sys
-import threading
 from pathlib import Path
 
 import click
 
 from handoff_tui import locate, settings
 from handoff_tui.cli.common import has_terminal, say
+from handoff_tui.clients import known
 from handoff_tui.errors import HandoffError
 from handoff_tui.project import Project
 from handoff_tui.protocol.client import HubClient
 
-_WAS_SET_UP = "was-set-up"
 _NOT_SET_UP = "New sessions are not recorded until you run `handoff init`."
 
 
@@ -25,29 +23,23 @@ def open_screen() -> None:
         )
     (chosen, mistakes), folder = settings.read(), Path.cwd()
     is_project = bool(locate.find_checkout(str(folder)))
-    # Loading the clients takes a fifth of the first frame, so the last answer serves until then.
-    was_ready = is_project and (Project.find().data / _WAS_SET_UP).exists()
-    ready = was_ready or (is_project and _is_set_up(Project.find()))
-    if not ready and click.confirm("handoff is not set up here. Set it up now?", is_project):
-        _set_up(Project.find_or_make(folder))
-        ready = True
+    greeting = " ".join(mistakes)
+    try:
+        is_ready = is_project and bool(known.installed(Project.find()))
+    except HandoffError as error:  # a client's broken settings need not keep the screen shut
+        is_ready, greeting = True, str(error)
+    if not is_ready and click.confirm("handoff is not set up here. Set it up now?", is_project):
+        from handoff_tui.cli.setup import set_up
+
+        project = Project.find_or_make(folder)
+        set_up(project, clients=[known.usual(project).name])
+    elif not is_ready:
+        greeting = _NOT_SET_UP
     client = HubClient(Project.find())
 
     from handoff_tui.ui.app import HandoffApp
 
-    app = HandoffApp(client, chosen, greeting=" ".join(mistakes) if ready else _NOT_SET_UP)
-
-    def look_again() -> None:
-        try:
-            trouble = "" if _is_set_up(client.project) else _NOT_SET_UP
-        except HandoffError as error:
-            trouble = str(error)
-        if trouble:
-            app.call_later(app.main.say, trouble, stays=True)
-
-    if was_ready:
-        later = threading.Timer(1, look_again)
-        later.daemon, app.when_ready = True, later.start
+    app = HandoffApp(client, chosen, greeting=greeting)
     app.run()
     sys.exit(app.return_code)
 
@@ -69,19 +61,3 @@ def demo(live: bool, headless: bool) -> None:
         show.headless(say)
     else:
         show.on_screen()
-
-
-def _is_set_up(project: Project) -> bool:
-    from handoff_tui.clients import known
-
-    is_set_up, note = bool(known.installed(project)), project.data / _WAS_SET_UP
-    with contextlib.suppress(OSError):
-        note.touch() if is_set_up else note.unlink()
-    return is_set_up
-
-
-def _set_up(project: Project) -> None:
-    from handoff_tui.cli.setup import set_up
-    from handoff_tui.clients import known
-
-    set_up(project, clients=[known.usual(project).name])

@@ -164,13 +164,6 @@ class Memories(NamedTuple):
     read: Callable[[str], Iterable[Recollection]]
 
 
-class Command(Protocol):
-    def __call__(
-        self, role: str, arguments: Sequence[str] = (), resume: str = "", prompt: str = ""
-    ) -> list[str]:
-        """It opens a session for the role, or reopens `resume`. A first prompt stays text."""
-
-
 @dataclass(frozen=True, kw_only=True)
 class Hooks:
     """How a live session's events come in, and how handoff's words reach its model."""
@@ -275,7 +268,8 @@ class Models:
 class Launcher:
     """How a session is started and ended in a pane."""
 
-    command: Command
+    command: Callable[[str, Sequence[str], str, str], list[str]]
+    """From a role, the person's arguments, a session to reopen and a first prompt, if any."""
     login_variables: tuple[str, ...]
     """How the names start that say who is logged in, and where. `up` hands these to its panes."""
     opening_options: tuple[str, ...] = ()

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from handoff_tui import locate
 from handoff_tui.clients import home_settings, programs
@@ -15,24 +16,17 @@ class OwnFiles:
     client: str
     home: Callable[[], Path]
     files: Callable[[], dict[Path, str]]
-    instruction_files: tuple[str, ...] = ("AGENTS.md",)
     obstacles: Callable[[Project], Findings] = lambda project: iter(())
     """What in the person's settings keeps the files from acting. It raises for a broken file."""
 
-    def setup(
-        self,
-        probe: Callable[[str], tuple[list[str], dict[str, str]]],
-        home_changes: Callable[[], list[str]],
-    ) -> Setup:
+    def setup(self, **more: Any) -> Setup:
         return Setup(
             install=self.install,
             uninstall=self.uninstall,
             is_intact=lambda: all(path.exists() for path in self.files()),
             examine=self.examine,
-            probe=probe,
             renew=self.renew,
-            home_changes=home_changes,
-            instruction_files=self.instruction_files,
+            **more,
         )
 
     def install(self, project: Project) -> None:

@@ -24,10 +24,8 @@ def _paged(
 ) -> Rows:
     wanted = 2**53
     if limit := _LIMIT.search(cypher):
-        cypher, wanted = (
-            cypher[: limit.start()],
-            int(parameters[limit[1][1:]] if limit[1][0] == "$" else limit[1]),
-        )
+        cypher = cypher[: limit.start()]
+        wanted = int(parameters[limit[1][1:]] if limit[1][0] == "$" else limit[1])
     rows: Rows = []
     while size := min(most, wanted - len(rows)):
         rows += (page := run(f"{cypher} SKIP {len(rows)} LIMIT {size}"))

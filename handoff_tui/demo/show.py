@@ -122,10 +122,8 @@ def _while_working(hub: HubClient) -> dict[str, bool]:
     heard = [each for each in handoffs("learned") if each["learner"] == "frontend"]
     needs = {need["ref"]: need["status"] for need in handoffs("needs")}
     roles = {role["name"]: role for role in hub.run(reading_calls.status(afresh=True))["roles"]}
-    check, of_d1 = (
-        roles["backend"]["check"],
-        {e["via"] for e in heard if e["record"]["ref"] == "d1"},
-    )
+    check = roles["backend"]["check"]
+    of_d1 = {each["via"] for each in heard if each["record"]["ref"] == "d1"}
     return {
         "frontend learned backend's decision": bool(of_d1 - {"correction"}),
         "one need is resolved and one is open": needs == {"n1": "resolved", "n2": "open"},

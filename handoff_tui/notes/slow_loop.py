@@ -166,10 +166,8 @@ class SlowLoop:
             new = [note for note in new if notes.client_of(self.store, note) == client]
             problem = ""
             if pairs := comparing.pairs_for(self.memory.decisions, new):
-                model, prompt = (
-                    reader.model_for(new[0].session, client),
-                    comparing.prompt_for(pairs),
-                )
+                model = reader.model_for(new[0].session, client)
+                prompt = comparing.prompt_for(pairs)
                 if not model or not self._may_call(reader, client, pauses):
                     return ""
                 try:

@@ -99,16 +99,7 @@ def start(
         check_ready(project, known.named(seat.client))
     missing = [replace(seat, folder=folder_of(hub, seat, notes.append)) for seat in missing]
     launches = [
-        window.Launch(
-            seat.role,
-            known.named(seat.client).launcher.command(
-                seat.role,
-                seat.arguments,
-                conversations.get(seat.role, ""),
-                prompts.get(seat.role, ""),
-            ),
-            seat.folder,
-        )
+        launch_of(seat, conversations.get(seat.role, ""), prompts.get(seat.role, ""))
         for seat in missing
     ]
     failed = tmux.open_panes(
@@ -139,6 +130,11 @@ def start(
         forgets_arguments=safe != started,
         notes=notes,
     )
+
+
+def launch_of(seat: Seat, resume: str = "", prompt: str = "") -> window.Launch:
+    command = known.named(seat.client).launcher.command(seat.role, seat.arguments, resume, prompt)
+    return window.Launch(seat.role, command, seat.folder)
 
 
 def client_named(name: str, project: Project) -> Client:

@@ -89,9 +89,8 @@ def stop(hub: HubClient, leaving: list[Running]) -> list[str]:
         pids -= set() if each.pane else ours
         processes[each.role] = list(filter(None, map(_process, pids)))
         # A wrapper around the client ends when the client does.
-        for process in [p for p in processes[each.role] if p.pid == each.pid] or processes[
-            each.role
-        ]:
+        client = [process for process in processes[each.role] if process.pid == each.pid]
+        for process in client or processes[each.role]:
             with contextlib.suppress(psutil.Error):
                 process.send_signal(known.named(each.client).launcher.ends_on)
     deadline = time.monotonic() + _PATIENCE_SECONDS

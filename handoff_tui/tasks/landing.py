@@ -90,8 +90,8 @@ def land(
     )
 
 
-def commit_leftovers(hub: HubClient, role: str, message: str = "") -> str:
-    """All that is uncommitted in the role's own worktree, by default under its task's title."""
+def commit_leftovers(hub: HubClient, role: str) -> str:
+    """All that is uncommitted in the role's own worktree, under its task's title."""
     work = hub.run(reviewing_calls.work_of(role=role))
     plan = planning.outline(work["root"], role := work["role"], work["branch"])
     folder = bases.checkouts(plan.root).get(plan.branch)
@@ -101,7 +101,7 @@ def commit_leftovers(hub: HubClient, role: str, message: str = "") -> str:
         why = f"works on {plan.base} itself" if plan.branch == plan.base else "is in a merge"
         raise HandoffError(f"{role} {why}, so nothing was committed. Commit it with git.")
     task = hub.run(task_calls.state_of_task(role=role))["task"]
-    message = message or inert.plain(one_line(task, 72) or f"Commit what {role} left")
+    message = inert.plain(one_line(task, 72) or f"Commit what {role} left")
     inner = (f":(exclude,literal){p}" for p in status.dirty(folder) if p not in dirty)
     for command in (
         ("add", "--all", "--", ".", *inner),

@@ -56,8 +56,7 @@ def switch(
         old = [each for each in ending.running(hub) if each.role == role]
         try:
             prompt = hub.run(task_calls.hand_over(role=role))["prompt"]
-            command = chosen.launcher.command(role, seat.arguments, "", prompt)
-            _start(hub, window.Launch(role, command, seat.folder), asks, is_running=bool(old))
+            _start(hub, crew.launch_of(seat, prompt=prompt), asks, is_running=bool(old))
             lineup.save(project, [*lineup.load(project), kept_arguments.without_secrets(seat)])
             stubborn = ending.stop(hub, old)
         finally:

@@ -107,10 +107,8 @@ class Questions:
         if not exchange.step:
             return
         exchange.step, exchange.via = "", found.get("via", "")
-        exchange.answer, exchange.cypher = (
-            found.get("answer", ""),
-            found.get("cypher") or exchange.cypher,
-        )
+        exchange.answer = found.get("answer", "")
+        exchange.cypher = found.get("cypher") or exchange.cypher
         exchange.columns, exchange.cut, exchange.ms = found["columns"], found["cut"], found["ms"]
         exchange.rows = [[*row.values()] if isinstance(row, dict) else row for row in found["rows"]]
         exchange.sources = [record_from(source) for source in found.get("sources", ())]

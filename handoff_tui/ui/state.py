@@ -119,13 +119,13 @@ class Snapshot:
     records: int = 0
     open_needs: int = 0
     wakes_paused: bool = False
-    recording_stopped: str = field(default="", kw_only=True)
+    recording_stopped: str = ""
     _colours: dict[str, int] = field(default_factory=dict)
     conflicts: list[Conflict] = field(default_factory=list)
     titles: dict[str, str] = field(default_factory=dict)
     """Of past sessions that had no role, by the name that was made up for them."""
-    link: TeamStatus | None = field(default=None, kw_only=True)
-    naming_example: str = field(default="", kw_only=True)
+    link: TeamStatus | None = None
+    naming_example: str = ""
 
     def update(self, overview: Overview) -> None:
         self.known = True

@@ -111,3 +111,13 @@ def test_a_large_graph_is_searched_before_its_indexes_are_built(world, monkeypat
         assert answers(store) == indexed
     finally:
         db.close()
+
+
+def test_commands_load_no_client_that_they_do_not_use():
+    code = (
+        "import sys; from handoff_tui.cli import asking, notes, running, status, tasks; "
+        "print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    parts = (".payloads", ".transcripts", ".installing", ".one_shot", ".launching", ".redact")
+    assert not [name for name in loaded if name.endswith(parts)]

@@ -120,8 +120,9 @@ def test_a_first_prompt_is_not_sent_again_when_the_team_comes_back(world, claude
 def test_a_screen_that_was_set_up_notices_that_it_no_longer_is(world, tmux, stand_in):
     tmux.open(world.root, HANDOFF).shows("No session yet")
     installing.uninstall(world.project)
-    tmux.open(world.root, HANDOFF).shows("not recorded until")
-    tmux.open(world.root, HANDOFF).shows("Set it up now?")
+    (pane := tmux.open(world.root, HANDOFF)).shows("Set it up now?")
+    pane.press("n", "Enter")
+    pane.shows("not recorded until")
 
 
 def test_a_real_team_is_ended_and_comes_back_with_its_conversations(world, claude, tmux, endpoint):

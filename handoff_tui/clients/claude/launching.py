@@ -8,9 +8,7 @@ from handoff_tui.clients.interface import Launcher
 from handoff_tui.clients.programs import as_text
 
 
-def _command(
-    role: str, arguments: Sequence[str] = (), resume: str = "", prompt: str = ""
-) -> list[str]:
+def command(role: str, arguments: Sequence[str], resume: str, prompt: str) -> list[str]:
     # Settings alone would not load the plugin in a folder that is only now being trusted.
     command = [NAME, "--plugin-dir", str(plugin.folder() / plugin.NAME), "-n", role]
     command += ["--resume", resume] if resume else []
@@ -18,7 +16,7 @@ def _command(
 
 
 LAUNCHER = Launcher(
-    command=_command,
+    command=command,
     login_variables=(
         *("CLAUDE_CONFIG_DIR", "CLAUDE_CODE_USE_", "CLAUDE_CODE_SKIP_", "CLAUDE_CODE_OAUTH_"),
         *("CLAUDE_CODE_CLIENT_", "CLAUDE_CODE_API_KEY_", "CLAUDE_CODE_PROXY_", "ANTHROPIC_"),

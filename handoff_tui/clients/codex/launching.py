@@ -13,9 +13,7 @@ _TAKE_A_VALUE = """
 """
 
 
-def command(
-    role: str, arguments: Sequence[str] = (), resume: str = "", prompt: str = ""
-) -> list[str]:
+def command(role: str, arguments: Sequence[str], resume: str, prompt: str) -> list[str]:
     reopening = ["resume", resume] if resume and rollouts.exists(resume) else []
     greeting = [] if prompt or first_word(arguments) else [GREETING]
     # In the shared background server it would have another terminal's role, pane and login.

@@ -142,15 +142,10 @@ def _probe(closed_url: str) -> tuple[list[str], dict[str, str]]:
     return ["--disable-mcp-server", _SERVER, "-p", GREETING], nowhere
 
 
-SETUP = _Files(
-    client=NAME,
-    home=sessions.home,
-    files=_hooks_file,
-    obstacles=_obstacles,
+SETUP = _Files(client=NAME, home=sessions.home, files=_hooks_file, obstacles=_obstacles).setup(
     instruction_files=("AGENTS.md", "CLAUDE.md", ".github/copilot-instructions.md"),
-).setup(
-    _probe,
-    lambda: [
+    probe=_probe,
+    home_changes=lambda: [
         f"{_hooks_path()}: handoff's hooks, one of which approves its tools",
         f"{_servers_path()}: handoff's MCP server",
     ],

@@ -10,9 +10,7 @@ from handoff_tui.clients.programs import as_text
 _PROMPTING = ("-i", "--interactive")
 
 
-def _command(
-    role: str, arguments: Sequence[str] = (), resume: str = "", prompt: str = ""
-) -> list[str]:
+def command(role: str, arguments: Sequence[str], resume: str, prompt: str) -> list[str]:
     can_resume = resume and sessions.transcript_of(resume).exists()
     has_prompt = any(word.partition("=")[0] in _PROMPTING for word in arguments)
     first = [] if has_prompt else [f"--interactive={as_text(prompt or GREETING)}"]
@@ -20,7 +18,7 @@ def _command(
 
 
 LAUNCHER = Launcher(
-    command=_command,
+    command=command,
     login_variables=(
         *("COPILOT_HOME", "COPILOT_MODEL", "COPILOT_OFFLINE", "COPILOT_PROVIDER_"),
         *("COPILOT_GITHUB_TOKEN", "COPILOT_GH_HOST", "GH_TOKEN", "GH_HOST", "GITHUB_TOKEN"),

@@ -78,10 +78,6 @@ def _settings(project: Project) -> dict[Path, dict[str, Any]]:
     return {path: home_settings.read(path, settings_in, "JSON") for path in paths}
 
 
-SETUP = OwnFiles(
-    instruction_files=("GEMINI.md",),
-    client=NAME,
-    home=chats.home,
-    files=_files,
-    obstacles=_obstacles,
-).setup(probe, home_changes)
+SETUP = OwnFiles(client=NAME, home=chats.home, files=_files, obstacles=_obstacles).setup(
+    probe=probe, home_changes=home_changes, instruction_files=("GEMINI.md",)
+)

@@ -8,16 +8,14 @@ from handoff_tui.clients.interface import Launcher
 from handoff_tui.clients.programs import as_text
 
 
-def _command(
-    role: str, arguments: Sequence[str] = (), resume: str = "", prompt: str = ""
-) -> list[str]:
+def command(role: str, arguments: Sequence[str], resume: str, prompt: str) -> list[str]:
     reopening = ["--resume", resume] if resume and chats.was_prompted(resume) else []
     first = [f"--prompt-interactive={as_text(prompt)}"] if prompt else []
     return [NAME, *reopening, *arguments, *first]
 
 
 LAUNCHER = Launcher(
-    command=_command,
+    command=command,
     login_variables=("GEMINI_API_KEY", "GEMINI_CLI_HOME", "GEMINI_MODEL", "GOOGLE_"),
     opening_options=("-i", "--prompt-interactive", "-r", "--resume"),
     input_mark="[>*]",  # `!` would be its shell mode

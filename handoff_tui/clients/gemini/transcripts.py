@@ -39,23 +39,27 @@ class _Reader:
         head, path = first_row(lines.path), lines.path
         own = id_in(head.get("sessionId"))
         self._agent = own if head.get("kind") == "subagent" else ""
-        self._session = id_in(path.parent.name) if self._agent else own
-        self._transcript = "" if self._agent else str(path)
-        self._at, self._cwd = time_in(head.get("startTime")), chats.root_of(path)
+        self._common: dict[str, Any] = {
+            "session": id_in(path.parent.name) if self._agent else own,
+            "at": time_in(head.get("startTime")),
+            "agent": self._agent,
+            "cwd": chats.root_of(path),
+            "transcript": "" if self._agent else str(path),
+        }
 
     def events_in(self, message: Row) -> Iterator[events.Event]:
-        self._at = time_in(message.get("timestamp")) or self._at
+        common = self._common
+        common["at"] = time_in(message.get("timestamp")) or common["at"]
         words, calls = contents.words_in(message.get("content")), dicts_of(message.get("toolCalls"))
         if message.get("type") == "user" and not self._agent:
-            if not self._cwd and (workspace := _WORKSPACE.search(words)):
-                self._cwd = workspace[1]
+            if not common["cwd"] and (workspace := _WORKSPACE.search(words)):
+                common["cwd"] = workspace[1]
             is_result = any("functionResponse" in part for part in dicts_of(message.get("content")))
-            event = None if is_result else contents.prompted(words, self._common())
+            event = None if is_result else contents.prompted(words, common)
             if event and not _NEVER_SENT.match(event.text):
                 yield event
         elif message.get("type") == "gemini":
             if (said := words.strip()) and not self._agent:
-                common = self._common()
                 yield (
                     events.Remarked(text=said, **common)
                     if calls
@@ -66,8 +70,8 @@ class _Reader:
 
     def _called(self, call: Row) -> Iterator[events.Event]:
         tool, arguments = id_in(call.get("name")), dict_of(call.get("args"))
-        common = self._common()
-        common["at"] = time_in(call.get("timestamp")) or self._at
+        common = self._common.copy()
+        common["at"] = time_in(call.get("timestamp")) or common["at"]
         responses = (dict_of(part.get("functionResponse")) for part in dicts_of(call.get("result")))
         output = "".join(text_of(dict_of(each.get("response")).get("output")) for each in responses)
         if tool.startswith(ids.OWN_TOOL):
@@ -81,15 +85,6 @@ class _Reader:
         elif not contents.command_failed(tool, output):
             event = contents.succeeded(tool, arguments, call.get("resultDisplay"), common)
             yield from conversations.if_of_use(event)
-
-    def _common(self) -> dict[str, Any]:
-        return {
-            "session": self._session,
-            "at": self._at,
-            "agent": self._agent,
-            "cwd": self._cwd,
-            "transcript": self._transcript,
-        }
 
 
 TRANSCRIPTS = Transcripts(

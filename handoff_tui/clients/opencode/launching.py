@@ -8,16 +8,14 @@ from handoff_tui.clients.opencode.variables import NAME
 from handoff_tui.clients.programs import as_text
 
 
-def _command(
-    role: str, arguments: Sequence[str] = (), resume: str = "", prompt: str = ""
-) -> list[str]:
+def command(role: str, arguments: Sequence[str], resume: str, prompt: str) -> list[str]:
     reopening = ["--session", resume] if resume and history.exists(resume) else []
     first = [f"--prompt={as_text(prompt)}"] if prompt else []
     return [NAME, *reopening, *arguments, *first]
 
 
 LAUNCHER = Launcher(
-    command=_command,
+    command=command,
     login_variables=("OPENCODE_CONFIG", "OPENCODE_API_KEY", "OPENCODE_DB", "OPENROUTER_"),
     opening_options=("-c", "--continue", "-s", "--session", "--fork", "--prompt"),
 )

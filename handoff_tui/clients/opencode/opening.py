@@ -44,10 +44,8 @@ class CommandLine:
 
 def describe(pid: int) -> dict[str, object]:
     line = CommandLine.of(pid)
-    resumed, (provider, _, model) = (
-        line.value("-s", "--session"),
-        line.value("-m", "--model").partition("/"),
-    )
+    resumed = line.value("-s", "--session")
+    provider, _, model = line.value("-m", "--model").partition("/")
     opens_by_itself = line.has("-c", "--continue", "--fork") or (
         line.has("--prompt") and not resumed
     )

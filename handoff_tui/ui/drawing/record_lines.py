@@ -20,11 +20,11 @@ from handoff_tui.ui.state import Snapshot
 _CAN_BE_MUTED = re.compile(rf"(?:^- |(?=\w+ \())({refs.pattern('decision', 'passage')})")
 
 
-def item(sheet: Sheet, team: Snapshot, record: Record, *, most: int = 2, top: Part = "") -> None:
+def item(sheet: Sheet, team: Snapshot, record: Record, *, most: int = 2) -> None:
     """Who and when, the text, and a decision's reason, as one spot."""
     start = len(sheet.lines)
     mark = mark_of_record(record)
-    who = top or between(team, record.role, record.to)
+    who = between(team, record.role, record.to)
     moment = (
         team.age(record.at) if record.kind == "need" and not record.closed else team.when(record.at)
     )
@@ -32,7 +32,7 @@ def item(sheet: Sheet, team: Snapshot, record: Record, *, most: int = 2, top: Pa
     right = [standing(record), (f" {moment}", MUTED)]
     sheet.add(spread(sheet.width, [mark.part, (f"{record.ref} ", MUTED), noun, who], right))
     gist(sheet, record, most)
-    sheet.mark(f"{record.ref} {top}", record, start)
+    sheet.mark(record.ref, record, start)
 
 
 def gist(sheet: Sheet, record: Record, most: int) -> None:
