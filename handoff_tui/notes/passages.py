@@ -19,7 +19,7 @@ from handoff_tui.records import Statement
 from handoff_tui.settings import Current
 
 _FRESHEN_SECONDS = 1.0
-_EMBEDDED_BY_AN_IMPORT = 200  # the rest is found by its words until the background has done
+_FEW = 200  # passages without a vector; nobody waits for more
 
 
 class PassageKeeper:
@@ -43,14 +43,13 @@ class PassageKeeper:
         return self.maker.is_on and self.loader.embed(query)
 
     def await_ready(self, progress: Callable[[str, int, int], None]) -> None:
-        """Returns once all that was said is found by its words, and the newest by meaning."""
+        """Returns once all that was said is found by its words, and by meaning if it is little."""
         total = self.maker.left
         while self.step():
             progress("Finding reasons", total - self.maker.left, total)
         waiting = self.loader.unembedded
-        total = min(waiting, _EMBEDDED_BY_AN_IMPORT)
-        while (done := waiting - self.loader.unembedded) < total and self.embed():
-            progress("Embedding reasons", done, total)
+        while waiting < _FEW and self.embed():
+            progress("Embedding reasons", waiting - self.loader.unembedded, waiting)
 
     def wake(self, patience: float) -> None:
         """At a session's start, which can wait for a new hub as its first prompt cannot."""
@@ -67,7 +66,7 @@ class PassageKeeper:
             return hits
         deadline = time.monotonic() + _FRESHEN_SECONDS
         query = Query.of_search(text)
-        needed = None if self.loader.unembedded < _EMBEDDED_BY_AN_IMPORT else query
+        needed = None if self.loader.unembedded < _FEW else query
         with contextlib.suppress(DatabaseUnavailable):  # a full disk must not stop a read
             while time.monotonic() < deadline and (self.step() or self.embed(needed)):
                 pass

@@ -32,8 +32,9 @@ def import_transcripts(hub: Hub, call: Call, *, paths: list[str]) -> calls.Impor
 
     with hub.follower.resting, ThreadPoolExecutor(1) as beside:
         reading = beside.submit(read)
-        while wait([reading], _INDEXING_PAUSE).not_done:  # embedding keeps a second core busy
-            hub.searcher.index_new()
+        while not reading.done():  # embedding keeps a second core busy
+            if not hub.indexer.step():
+                wait([reading], _INDEXING_PAUSE)
         imported = reading.result()
         imported["by_meaning"] = hub.searcher.await_index(tell)
     hub.follower.look()
