@@ -47,11 +47,9 @@ class Learner:
         self._spoken: set[str] = set()
         self._spoken_as_of: object = None
 
-    def link_backlog(self, is_importing: Callable[[], bool]) -> None:
+    def link_backlog(self, may_work: Callable[[], bool]) -> None:
         """Search comes first: this waits for an import, and until words are indexed."""
-        while self._store.seq - self._indexer.worded < BATCH and not (
-            self._stopping.is_set() or is_importing()
-        ):
+        while may_work() and self._store.seq - self._indexer.worded < BATCH:
             started = time.monotonic()
             if not self.read_some():
                 return

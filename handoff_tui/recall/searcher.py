@@ -90,4 +90,6 @@ class Searcher:
         first = indexer.embedded
         while indexer.refresh() or (indexer.embedded < last and indexer.add_vectors()):
             progress("Embedding", indexer.embedded - first, last - first)
+        while self.decisions.catch_up():
+            pass
         return indexer.embedder is not None

@@ -6,7 +6,7 @@ from handoff_tui.hub.registry import job
 
 @job(seconds=1)
 def link_entities(hub: Hub) -> None:
-    hub.learner.link_backlog(hub.follower.resting.locked)
+    hub.learner.link_backlog(lambda: _may_work(hub))
 
 
 @job(seconds=1)
@@ -23,18 +23,19 @@ def make_passages(hub: Hub) -> None:
 
 @job(seconds=0.5)
 def embed_passages(hub: Hub) -> None:
-    """An import goes first: the person is waiting for that."""
-    while _may_work(hub) and not hub.follower.resting.locked() and hub.passages.embed():
+    while _may_work(hub) and hub.passages.embed():
         pass
 
 
 def _may_work(hub: Hub) -> bool:
-    return not (hub.stopping.is_set() or hub.store.is_filling)
+    """An import does its own share of this, and further threads would only slow it."""
+    return not (hub.stopping.is_set() or hub.store.is_filling or hub.follower.resting.locked())
 
 
 @job(seconds=1)
 def index_records(hub: Hub) -> None:
-    hub.searcher.index_new()
+    if _may_work(hub):
+        hub.searcher.index_new()
 
 
 @job(seconds=5)

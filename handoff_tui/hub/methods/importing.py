@@ -11,6 +11,7 @@ from handoff_tui.recording import past_sessions
 from handoff_tui.recording.importer import Importer
 
 _INDEXING_PAUSE = 0.05
+_MOST_UNCUT = 500  # what was said waits in memory until it is cut into passages
 
 
 @serves(calls.find_transcripts)
@@ -23,8 +24,13 @@ def import_transcripts(hub: Hub, call: Call, *, paths: list[str]) -> calls.Impor
     hub.meaning.want()
     importer, tell = Importer(hub.recorder, hub.lane_work), Progress(hub, call).tell
 
+    def after_batch(step: str, done: int, total: int) -> None:
+        tell(step, done, total)
+        while hub.passages.maker.left > _MOST_UNCUT and hub.passages.step():
+            pass
+
     def read() -> calls.Imported:
-        imported = past_sessions.read(importer, [*map(Path, paths)], tell)
+        imported = past_sessions.read(importer, [*map(Path, paths)], after_batch)
         hub.changed()
         hub.meaning.await_model(tell)
         hub.passages.await_ready(tell)
@@ -33,7 +39,7 @@ def import_transcripts(hub: Hub, call: Call, *, paths: list[str]) -> calls.Impor
     with hub.follower.resting, ThreadPoolExecutor(1) as beside:
         reading = beside.submit(read)
         while not reading.done():  # embedding keeps a second core busy
-            if not hub.indexer.step():
+            if not (hub.memory.decisions.catch_up() or hub.indexer.step()):
                 wait([reading], _INDEXING_PAUSE)
         imported = reading.result()
         imported["by_meaning"] = hub.searcher.await_index(tell)
