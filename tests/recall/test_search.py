@@ -3,7 +3,6 @@ import shutil
 from datetime import UTC, datetime
 
 import pytest
-from huggingface_hub import snapshot_download
 
 from handoff_tui import moments
 from handoff_tui.database.connection import Database
@@ -116,12 +115,10 @@ def test_changing_the_model_embeds_again(world, history, tmp_path):
     world.run("import", history)
     copy = tmp_path / "model"
     files = ["tokenizer.json", "onnx/model.onnx"]
-    source = snapshot_download(
-        "Xenova/all-MiniLM-L6-v2", allow_patterns=files, local_files_only=True
-    )
+    tokens, weights = (embeddings._fetch(embeddings.DEFAULT_MODEL, file, True) for file in files)
     (copy / "onnx").mkdir(parents=True)
-    (copy / files[1]).symlink_to(f"{source}/{files[1]}")
-    shutil.copy(f"{source}/{files[0]}", copy)
+    (copy / files[1]).symlink_to(weights)
+    shutil.copy(tokens, copy)
     tokenizer = json.loads((copy / files[0]).read_text())
     vocabulary = tokenizer["model"]["vocab"]  # a model that reads one word as another
     vocabulary["cache"], vocabulary["banana"] = vocabulary["banana"], vocabulary["cache"]
