@@ -175,7 +175,9 @@ class Hooks:
         session, histories = member.session, self.at_hand.histories
         patience = _GIT_SECONDS.get(cue.occasion, 0) if cue else 0
         patience = _GIT_SECONDS["start"] if patience and unhurried else patience
-        waits = [*filter(None, [self.follower.glance(session.branch, patience)])]
+        waits: list[Callable[[], object]] = []
+        if not (cue and cue.edits):  # git's answer would be too late, and the edit's end asks too
+            waits += filter(None, [self.follower.glance(session.branch, patience)])
         member.standing = self.follower.standing
         if not cue:
             return []
