@@ -5,13 +5,17 @@ import itertools
 import os
 import subprocess
 import sys
+import tempfile
 import time
+from collections import defaultdict
 from functools import partial
+from pathlib import Path
 
 from benchmarks.scratch import scratch_world
 from benchmarks.table import Row, median_ms
 from handoff_mcp import workers
 from handoff_tui.hub import control
+from handoff_tui.protocol import writing_calls
 from tests.conftest import MODEL_CACHE
 from tests.support.client import CLAUDE, Tmux, client_environment
 from tests.support.endpoint import Endpoint, say, use
@@ -19,7 +23,9 @@ from tests.support.waiting import until
 from tests.support.world import BIN, make_repository
 
 HCOM = "hcom==0.7.31"
-_ROUNDS, _EDITS, _SENDS, _PROMPTS, _LAUNCHES = 8, 15, 15, 20, 6
+_LAUNCHES = 6
+_ROUNDS, _EDITS, _SENDS, _PROMPTS = 3, 15, 3, 5
+"""In each launch."""
 
 
 class Seat:
@@ -31,7 +37,7 @@ class Seat:
         self.tmux = Tmux(self.env)
         stack.callback(self.endpoint.close)
         stack.callback(self.tmux.close)
-        self.gaps, self.wakes, self.enters = [], [], []
+        self.seconds = defaultdict(list)
 
     def run(self, *command):
         done = subprocess.run(
@@ -54,7 +60,9 @@ class Seat:
         self.pane.submit(cue)
         until(lambda: len(self.endpoint.times) > first + _EDITS, explain=self.pane.screen)
         times = self.endpoint.times[first : first + _EDITS + 1]
-        self.gaps += [later - earlier for earlier, later in itertools.pairwise(times[1:])]
+        self.seconds["edit"] += [
+            later - earlier for earlier, later in itertools.pairwise(times[1:])
+        ]
         time.sleep(2)
 
     def enter(self, number):
@@ -64,32 +72,51 @@ class Seat:
         self.pane.press("Enter")
         started = time.perf_counter()
         until(lambda: len(self.endpoint.times) > first, explain=self.pane.screen)
-        self.enters.append(self.endpoint.times[first] - started)
+        self.seconds["enter"].append(self.endpoint.times[first] - started)
         time.sleep(0.7)
 
-    def wake(self, number, send):
+    def wake(self, way, number, send):
         text, first, started = (
-            f"wake number {number}.",
+            f"{way} number {number}.",
             len(self.endpoint.times),
             time.perf_counter(),
         )
         send(text)
         until(lambda: len(self.endpoint.times) > first, explain=self.pane.screen)
-        self.wakes.append(self.endpoint.times[first] - started)
+        self.seconds[way].append(self.endpoint.times[first] - started)
         time.sleep(3)  # quicker wakes trip the client's guard against bursts
         assert self.endpoint.sent(text)
 
 
 def compare():
+    """One process of the client differs from the next by more than hooks cost, so several run."""
+    seconds = defaultdict(list)
+    with tempfile.TemporaryDirectory() as folder:
+        uv = partial(subprocess.run, check=True)
+        uv([BIN / "uv", "venv", "-q", "--python", sys.executable, folder])
+        uv([BIN / "uv", "pip", "install", "-q", "--python", folder, HCOM])
+        for order in itertools.permutations(("bare", "theirs", "ours")):
+            for name, seat in _launch(Path(folder, "bin", "hcom"), order).items():
+                for way, times in seat.seconds.items():
+                    seconds[name, way] += times
+    ms = {key: median_ms(times) for key, times in seconds.items()}
+    for way, measure, target in (
+        ("edit", "Time added to one edit", 0.65),
+        ("enter", "Time added from Enter to the model's request", 1),
+    ):
+        plain = ms["bare", way]
+        added, by_hcom = ms["ours", way] - plain, ms["theirs", way] - plain
+        figures = f"{added:.1f} ms against {by_hcom:.1f} ms, over {plain:.0f} ms with no hooks"
+        yield Row(f"{measure}, against hcom", figures, added / max(by_hcom, 1), target)
+    for way in ("tool", "screen"):
+        mine, other = ms["ours", way], ms["theirs", "send"]
+        measure = f"A {way}'s message to the woken model's request, against hcom"
+        yield Row(measure, f"{mine:.0f} ms against {other:.0f} ms", mine / other, 1)
+
+
+def _launch(hcom, order):
     with scratch_world() as world, contextlib.ExitStack() as stack:
         base = world.root.parent
-        subprocess.run(
-            [BIN / "uv", "venv", "-q", "--python", sys.executable, base / "hcom"], check=True
-        )
-        subprocess.run(
-            [BIN / "uv", "pip", "install", "-q", "--python", base / "hcom", HCOM], check=True
-        )
-        hcom = base / "hcom" / "bin" / "hcom"
         bare = Seat(stack, base / "bare home", make_repository(base / "bare"))
         theirs = Seat(stack, base / "hcom-home", make_repository(base / "theirs"))
         theirs.env["PATH"] += f":{hcom.parent}"
@@ -100,38 +127,25 @@ def compare():
         bare.open(CLAUDE)
         theirs.open(hcom, "claude")
         ours.open(CLAUDE, "-n", "timed")
-        for number in range(_ROUNDS):
-            for seat in (bare, theirs, ours):
-                seat.edit(number)
+        seats = {"bare": bare, "theirs": theirs, "ours": ours}
+        for number, name in itertools.product(range(_ROUNDS), order):
+            seats[name].edit(number)
         assert len(world.hub.call("log", kind="edit", limit=1000)) == _ROUNDS * _EDITS
-        for number in range(_PROMPTS):
-            for seat in (bare, theirs, ours):
-                seat.enter(number)
-        enters = {seat: median_ms(seat.enters) for seat in (bare, theirs, ours)}
+        for number, name in itertools.product(range(_PROMPTS), order):
+            seats[name].enter(number)
         sender = world.session("sender")
 
-        def send(text):
+        def by_tool(text):
             sender.use("send_message", role="timed", text=text)
 
+        def by_screen(text):
+            world.hub.run(writing_calls.send(role="timed", text=text))
+
         for number in range(_SENDS):
-            theirs.wake(number, partial(theirs.run, hcom, "send", "-b", "--"))
-            ours.wake(number, send)
-            ours.enter(_PROMPTS + number)  # or handoff would stop waking a session left alone
-    added, by_hcom = (median_ms(seat.gaps) - median_ms(bare.gaps) for seat in (ours, theirs))
-    figures = (
-        f"{added:.1f} ms against {by_hcom:.1f} ms, over {median_ms(bare.gaps):.0f} ms with no hooks"
-    )
-    yield Row("Time added to one edit, against hcom", figures, added / by_hcom, 0.65)
-    plain = enters[bare]
-    added, by_hcom = (enters[seat] - plain for seat in (ours, theirs))
-    figures = f"{added:.0f} ms against {by_hcom:.0f} ms, over {plain:.0f} ms with no hooks"
-    measure = "Time added from Enter to the model's request, against hcom"
-    yield Row(measure, figures, added / max(by_hcom, 1), 1)
-    mine, other = median_ms(ours.wakes), median_ms(theirs.wakes)
-    figures = f"{mine:.0f} ms against {other:.0f} ms"
-    yield Row(
-        "A tool's message to the woken model's request, against hcom", figures, mine / other, 1
-    )
+            theirs.wake("send", number, partial(theirs.run, hcom, "send", "-b", "--"))
+            ours.wake("tool", number, by_tool)
+            ours.wake("screen", number, by_screen)
+    return seats
 
 
 def first_request():

@@ -14,7 +14,7 @@ def scratch_world(clone_of=None):
     foreign = ("CLAUDE", "HANDOFF_", "TMUX")
     variables = {name: value for name, value in os.environ.items() if not name.startswith(foreign)}
     with (
-        tempfile.TemporaryDirectory(prefix="bench") as folder,
+        tempfile.TemporaryDirectory(prefix="bench", ignore_cleanup_errors=True) as folder,
         mock.patch.dict(os.environ, variables, clear=True, HANDOFF_HOME=f"{folder}/home"),
         contextlib.closing(World(_repository(Path(folder, "shop"), clone_of))) as world,
     ):
