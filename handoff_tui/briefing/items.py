@@ -31,7 +31,7 @@ def may_tell(telling: Telling, decision: Decision) -> bool:
 
 def _has_aged(telling: Telling, note: Decision) -> bool:
     """None of its files or identifiers exists any more, in any checkout."""
-    roots = {telling.member.session.worktree, *telling.member.standing.views}
+    roots = {telling.member.session.worktree, *telling.member.branching.views}
     has_file = any(
         os.path.exists(os.path.join(root, renames.name_in(telling.store, root, path)))
         for root in roots

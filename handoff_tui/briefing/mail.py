@@ -69,7 +69,7 @@ def _add_needs(telling: Telling, needs: Iterable[Need]) -> None:
     member = telling.member
     for need in (need for need in needs if need.id not in member.told):
         # Between two sessions on the main branch, the branch goes without saying.
-        is_plain = need.branch == member.session.branch == member.standing.base
+        is_plain = need.branch == member.session.branch == member.branching.base
         if not telling.add(wording.need(replace(need, branch="") if is_plain else need), need):
             telling.left_out["need"] += 1
         elif need.queued:

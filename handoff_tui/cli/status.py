@@ -72,7 +72,7 @@ def _show_role(role: reading_calls.RoleState, width: int) -> None:
         + (f" on {role['branch']}" if role["branch"] else "")
     ]
     notes.insert(0, "" if role["client"] == known.DEFAULT.stored_as else role["client"])
-    notes.append(task_wording.standing(role))
+    notes.append(task_wording.progress(role))
     notes.append(f"last active {age(now() - role['last_at'])} ago")
     notes += [f"{role['queued']} queued"] if role["queued"] else []
     say(f"{'':<{width}}  {', '.join(filter(None, [*notes, role['not_woken']]))}", dim=True)

@@ -12,26 +12,26 @@ from handoff_tui.graph import branches, renames
 from handoff_tui.graph.branches import Piece
 from handoff_tui.graph.store import Store
 from handoff_tui.history import hunks
+from handoff_tui.history.branching import Branching
 from handoff_tui.history.code import DISTINCTIVE, squash
-from handoff_tui.history.standing import Standing
 from handoff_tui.redaction.values import REDACTED
 
 
 class Judge:
     """One pass over deleted branches."""
 
-    def __init__(self, standing: Standing, root: str) -> None:
-        self._standing, self._store, self._root = standing, standing.store, root
+    def __init__(self, branching: Branching, root: str) -> None:
+        self._branching, self._store, self._root = branching, branching.store, root
         self.changed = False
 
     def judge(self, branch: str) -> set[str] | None:
         """Returns commits that hold all the branch's work, if there are such."""
-        standing, proof, is_settled = self._standing, set[str](), True
+        branching, proof, is_settled = self._branching, set[str](), True
         for piece in branches.pieces_on(self._store, branch):
-            if not piece.dropped_at and branch in (standing.alive or ()):
+            if not piece.dropped_at and branch in (branching.alive or ()):
                 continue  # a new branch has taken the name
-            holders = standing.holders(piece)
-            found = holders & standing.anywhere
+            holders = branching.holders(piece)
+            found = holders & branching.anywhere
             proof |= found
             is_settled = is_settled and bool(found)
             dropped = not found and self._is_nowhere(piece, holders)
@@ -47,24 +47,24 @@ class Judge:
         if not piece.dropped_at and not (self._was_here(piece) and self._went_nowhere(piece)):
             return False
         # Changes that were never committed stay in the checkout when their branch goes.
-        return not any(is_in_checkout(self._store, root, patches) for root in self._standing.views)
+        return not any(is_in_checkout(self._store, root, patches) for root in self._branching.views)
 
     def _was_here(self, piece: Piece) -> bool:
         """A branch that only another clone ever had is not this one's to call deleted."""
-        seen = piece.branch in self._standing.kept or piece.branch in self._once_checked_out
+        seen = piece.branch in self._branching.kept or piece.branch in self._once_checked_out
         return seen or (piece.imported and self._knows_imported_history)
 
     def _went_nowhere(self, piece: Piece) -> bool:
         """Whatever was committed after the piece began may hold it in a form that is not known."""
-        kept = self._standing.kept.get(piece.branch)
+        kept = self._branching.kept.get(piece.branch)
         if not kept or kept.tip in ("", piece.head) or not piece.head:
             return True
-        arrived = kept.tip in self._standing.anywhere or self._was_squashed(kept.tip)
+        arrived = kept.tip in self._branching.anywhere or self._was_squashed(kept.tip)
         return not (arrived and git.contains(self._root, kept.tip, piece.head))
 
     def _was_squashed(self, tip: str) -> bool:
         """Each file that it changed is the same in the base. This needs no text to compare."""
-        base = git.resolve(self._root, self._standing.base) if self._standing.base else ""
+        base = git.resolve(self._root, self._branching.base) if self._branching.base else ""
         fork = git.fork_point(self._root, base, tip) if base else ""
         changed = git.differing(self._root, fork, tip) if fork else set()
         return bool(changed) and changed.isdisjoint(git.differing(self._root, base, tip))

@@ -11,8 +11,8 @@ from handoff_tui.git import commits as git
 from handoff_tui.git.commits import Commit
 from handoff_tui.graph import commits, reads, renames
 from handoff_tui.history import answers, containing, origins, targets
+from handoff_tui.history.branching import Branching
 from handoff_tui.history.origins import Source
-from handoff_tui.history.standing import Standing
 from handoff_tui.history.targets import Place, Revisions
 from handoff_tui.project import Project
 from handoff_tui.records import Decision, Edit
@@ -57,13 +57,13 @@ class Findings:
     notes: list[str] = field(default_factory=list)
 
 
-def find(standing: Standing, project: Project, typed: str, folder: str, limit: int) -> Findings:
-    target = targets.parse(standing.store, project, typed, folder)
+def find(branching: Branching, project: Project, typed: str, folder: str, limit: int) -> Findings:
+    target = targets.parse(branching.store, project, typed, folder)
     if isinstance(target, Revisions):
-        return _of_commits(standing, project, target, limit)
+        return _of_commits(branching, project, target, limit)
     if target.has_lines:
-        return _of_lines(standing, project, target, limit)
-    return _of_files(standing, project, target, limit)
+        return _of_lines(branching, project, target, limit)
+    return _of_files(branching, project, target, limit)
 
 
 def spans(numbers: Iterable[int]) -> list[tuple[int, int]]:
@@ -72,8 +72,8 @@ def spans(numbers: Iterable[int]) -> list[tuple[int, int]]:
     return [(run[0], run[-1]) for run in ([n for _, n in pairs] for _, pairs in runs)]
 
 
-def _of_files(standing: Standing, project: Project, place: Place, limit: int) -> Findings:
-    store, path = standing.store, place.path
+def _of_files(branching: Branching, project: Project, place: Place, limit: int) -> Findings:
+    store, path = branching.store, place.path
     root, prefix = origins.repository_of(project, str(place.file / "any"))
     inside = [] if os.path.isfile(place.file) else commits.files_under(store, path)
     is_folder = bool(inside) or os.path.isdir(place.file)
@@ -99,7 +99,7 @@ def _of_files(standing: Standing, project: Project, place: Place, limit: int) ->
     return found
 
 
-def _of_lines(standing: Standing, project: Project, place: Place, limit: int) -> Findings:
+def _of_lines(branching: Branching, project: Project, place: Place, limit: int) -> Findings:
     found = Findings("lines", place.path, [place.first] if place.first is not None else [])
     instead = "Ask without the line for the file's edits."
     if (lines := targets.read_lines(place.file)) is None:
@@ -108,7 +108,7 @@ def _of_lines(standing: Standing, project: Project, place: Place, limit: int) ->
         found.notes = [f"handoff does not know who wrote {what} of {place.path}: {cause}.", instead]
         return found
     found.numbers = targets.line_numbers(place, lines)
-    sources = origins.of_lines(standing, project, place.file, lines, found.numbers)
+    sources = origins.of_lines(branching, project, place.file, lines, found.numbers)
     edits, behind = {}, {}
     for number, (commit, edit, sure, _) in sources.items():
         if edit:
@@ -124,7 +124,7 @@ def _of_lines(standing: Standing, project: Project, place: Place, limit: int) ->
     if len(edits) > limit:
         found.notes.append(f"{count(len(edits) - limit, 'smaller edit')} not shown.")
     if not edits:
-        own = commits.edits_to(standing.store, [place.path], limit, patches=True)
+        own = commits.edits_to(branching.store, [place.path], limit, patches=True)
         if own and not any(edit.patch for edit in own) and is_private(project, str(place.file)):
             found.edits, found.guessed = own, {edit.id for edit in own}
             found.notes.append(_WITHHELD.format(place.path))
@@ -144,8 +144,8 @@ def _doubts(sources: dict[int, Source], path: str) -> list[str]:
     return [doubt.format(answers.lines_named(spans(n)), path) for doubt, n in doubted.items()]
 
 
-def _of_commits(standing: Standing, project: Project, named: Revisions, limit: int) -> Findings:
-    store, found = standing.store, Findings("commits")
+def _of_commits(branching: Branching, project: Project, named: Revisions, limit: int) -> Findings:
+    store, found = branching.store, Findings("commits")
     root, prefix = origins.repository_of(project, os.path.join(named.root, "any"))
     if named.is_range:
         listed = git.listed(root, named.tips, f"-n{_MOST_COMMITS}")
@@ -159,7 +159,7 @@ def _of_commits(standing: Standing, project: Project, named: Revisions, limit: i
         files = git.files_of(root, [commit.sha for commit in listed[:limit]])
         for commit in (commit for commit in listed if commit.sha in files):
             held = containing.edits_in(
-                store, root, commit, files[commit.sha], standing.tips, prefix
+                store, root, commit, files[commit.sha], branching.tips, prefix
             )
             edits |= {edit.id: edit for edit in held}
     newest_first = sorted(edits.values(), key=lambda edit: (edit.at, edit.seq), reverse=True)

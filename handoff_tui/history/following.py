@@ -19,7 +19,7 @@ from handoff_tui.git.head import branch_of, commit_of
 from handoff_tui.graph import branches, renames
 from handoff_tui.graph.store import Store
 from handoff_tui.history import dropping, tips, walking
-from handoff_tui.history.standing import NO_BRANCH, Standing, View
+from handoff_tui.history.branching import NO_BRANCH, Branching, View
 from handoff_tui.project import Project
 from handoff_tui.records import Placer
 
@@ -48,7 +48,7 @@ class Follower:
         self._mark, self._asked_at = _Mark(), 0.0
         self._seen: set[str] = set()
         """A branch may come and go between two looks."""
-        self.standing = Standing(store)
+        self.branching = Branching(store)
         self.resting = threading.Lock()
         """Held by an import: following each of its batches would judge every branch again."""
         self._start_afresh()
@@ -65,11 +65,11 @@ class Follower:
         left, either = self._asked_at + seconds - time.monotonic(), [self._look, self._is_long]
         return partial(wait, either, left, FIRST_COMPLETED) if left > 0 else None
 
-    def look(self, seconds: float = 0) -> Standing:
+    def look(self, seconds: float = 0) -> Branching:
         """Read git if a ref has moved or there are new records, and wait that long at most."""
         if self._ask(self._store.seq) and self._look and seconds:
             wait([self._look], seconds)
-        return self.standing
+        return self.branching
 
     def placing(self, folder: str) -> Placer:
         """How records stand to somebody who asks from that folder."""
@@ -128,10 +128,10 @@ class Follower:
         if mark.indexes != done.indexes:  # a `git mv` that is not yet committed
             for folder in self._heads:
                 renames.add(store, [(f.was, f.path, now()) for f in git.staged_renames(folder)])
-        walk = walking.Walk(store, root, self.standing.tips, self._stopping, self._go_on_alone)
+        walk = walking.Walk(store, root, self.branching.tips, self._stopping, self._go_on_alone)
         if not walk.catch_up(self._tips(), floor, seq, self._refs.newest):
             return
-        gone = named - (self.standing.alive or set())
+        gone = named - (self.branching.alive or set())
         if moved or gone or walk.tied:
             self._proofs = {name: p for name, p in self._proofs.items() if name not in named}
             self._judge(root)
@@ -156,15 +156,17 @@ class Follower:
             views[folder] = View(branch, has, _forked_at(root, head, bases))
         remote = (name.partition("/")[2] for name in found.remote)
         alive = frozenset({*found.local, *remote, *(view.branch for view in views.values())})
-        standing = Standing(
+        branching = Branching(
             self._store, found.base, views, reach(bases), reach(self._tips()), alive
         )
         newly, self._gone = self._recorded - alive - self._gone, self._recorded - alive
         logs = (refs.once_checked_out(folder) for folder in self._heads if newly)
         left = {name: sha for each in logs for name, sha in each.items() if name in newly}
         kept = tips.keep(self._store, root, found, self._recorded, self._seen, left)
-        carried = self.standing.carried
-        self.standing = replace(standing, kept=kept, remote_base=found.remote_base, carried=carried)
+        carried = self.branching.carried
+        self.branching = replace(
+            branching, kept=kept, remote_base=found.remote_base, carried=carried
+        )
 
     def _tips(self) -> set[str]:
         heads = (head for _, head in self._heads.values() if head)
@@ -186,19 +188,21 @@ class Follower:
         return found
 
     def _judge(self, root: str) -> None:
-        standing = self.standing
-        judge = dropping.Judge(standing, root)
+        branching = self.branching
+        judge = dropping.Judge(branching, root)
         dropped = branches.dropped(self._store)
-        gone = self._recorded - (standing.alive or set()) - dropped
+        gone = self._recorded - (branching.alive or set()) - dropped
         for branch in (*sorted(gone), *sorted(dropped)):
             proof = self._proofs.pop(branch, None)
-            if not self._stopping.is_set() and (proof is None or not proof <= standing.anywhere):
+            if not self._stopping.is_set() and (proof is None or not proof <= branching.anywhere):
                 proof = judge.judge(branch)
             if proof is not None:
                 self._proofs[branch] = proof
-        apart = {name: p for name, p in self._proofs.items() if p and not p & standing.in_base}
+        apart = {name: p for name, p in self._proofs.items() if p and not p & branching.in_base}
         carried = {name: refs.branch_with(root, min(proof)) for name, proof in apart.items()}
-        self.standing = replace(standing, carried={k: name for k, name in carried.items() if name})
+        self.branching = replace(
+            branching, carried={k: name for k, name in carried.items() if name}
+        )
         if judge.changed:
             self._changed()
 

@@ -16,9 +16,9 @@ from handoff_tui.git.blaming import Origin, Version
 from handoff_tui.git.commits import Commit
 from handoff_tui.graph import commits
 from handoff_tui.history import containing, hunks, tracing
+from handoff_tui.history.branching import Branching
 from handoff_tui.history.code import squash
 from handoff_tui.history.line_history import LineHistory, grouped
-from handoff_tui.history.standing import Standing
 from handoff_tui.project import Project
 from handoff_tui.protocol import topics
 from handoff_tui.records import Edit
@@ -40,13 +40,13 @@ class Source(NamedTuple):
 
 
 def of_lines(
-    standing: Standing, project: Project, file: Path, lines: list[str], numbers: Iterable[int]
+    branching: Branching, project: Project, file: Path, lines: list[str], numbers: Iterable[int]
 ) -> dict[int, Source]:
     """The commit and the edit behind lines of a file, which count from 1."""
     root, prefix = repository_of(project, str(file))
     path = project.relative(str(file)).removeprefix(prefix)
     history = LineHistory(root or str(file.parent), lines)
-    return Tracer(standing, history, prefix, path).sources(numbers)
+    return Tracer(branching, history, prefix, path).sources(numbers)
 
 
 def repository_of(project: Project, file: str) -> tuple[str, str]:
@@ -70,7 +70,7 @@ def _kept(*state: Hashable) -> dict[Origin, Source]:
 class Tracer:
     """Traces the lines of one file."""
 
-    standing: Standing
+    branching: Branching
     history: LineHistory
     """Its root is that of the repository that holds the file, which may be a submodule."""
     prefix: str
@@ -79,7 +79,7 @@ class Tracer:
     _edits: dict[str, list[Edit]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.store, self.root = self.standing.store, self.history.root
+        self.store, self.root = self.branching.store, self.history.root
         self._authors = partial(tracing.authors, parse=cache(hunks.parse))
 
     def sources(self, numbers: Iterable[int]) -> dict[int, Source]:
@@ -96,7 +96,7 @@ class Tracer:
     def _remembered(self, origins: dict[int, Origin]) -> dict[int, Source]:
         # An answer holds until the file is edited, a branch goes or the graph is changed wholesale.
         edits = commits.count_edits(self.store, [self.prefix + self.path])
-        state = edits, self.store, self.store.stamp(topics.CLOSINGS), self.standing.alive
+        state = edits, self.store, self.store.stamp(topics.CLOSINGS), self.branching.alive
         kept = _kept(self.root, self.path, *state, *git.cut_at(self.root))
         new = {n: origin for n, origin in origins.items() if origin not in kept}
         found = self._looked_up(new) if new else {}
@@ -225,9 +225,9 @@ class Tracer:
 
     def _held_by(self, commit: Commit) -> list[Edit]:
         """The graph has that for the commits of the branches that are followed."""
-        meta, tips = self.store.meta, self.standing.tips
+        meta, tips = self.store.meta, self.branching.tips
         is_walked = (
-            meta.get("walked_seq") == self.store.seq and commit.sha in self.standing.anywhere
+            meta.get("walked_seq") == self.store.seq and commit.sha in self.branching.anywhere
         )
         if is_walked and not self.prefix and set(tips.values()) <= {"", *meta["walked_tips"]}:
             return commits.held_by(self.store, commit.sha)

@@ -141,7 +141,7 @@ class Hub:
             lane=lane,
             settings=current,
             changed=changed,
-            branches=lambda: self.follower.standing,
+            branches=lambda: self.follower.branching,
             ring_waiters=self.waiters.ring,
             stopping=stopping,
         )

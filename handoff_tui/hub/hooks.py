@@ -178,7 +178,7 @@ class Hooks:
         waits: list[Callable[[], object]] = []
         if not (cue and cue.edits):  # git's answer would be too late, and the edit's end asks too
             waits += filter(None, [self.follower.glance(session.branch, patience)])
-        member.standing = self.follower.standing
+        member.branching = self.follower.branching
         if not cue:
             return []
         for path in cue.read[:_FILES_PREPARED]:
@@ -193,7 +193,7 @@ class Hooks:
     def _brief(
         self, member: Member, chosen: Settings, cue: Cue, render: Callable[[Reply], str]
     ) -> Answer:
-        member.standing = self.follower.standing
+        member.branching = self.follower.branching
         telling = occasions.compose(self.at_hand, member, chosen, cue)
         if cue.occasion == "prompt":
             member.may_have_rewound = member.is_owed_a_briefing = False

@@ -2,7 +2,7 @@
 
 from handoff_tui.git.commits import Commit
 from handoff_tui.history import findings
-from handoff_tui.history.standing import Standing
+from handoff_tui.history.branching import Branching
 from handoff_tui.project import Project
 from handoff_tui.protocol.calls import pack, pack_all, pack_any
 from handoff_tui.protocol.searching_calls import Committed, Explained, Why
@@ -13,14 +13,14 @@ from handoff_tui.text import check_query
 _MESSAGE_LIMIT = 4_000
 
 
-def explain(standing: Standing, project: Project, path: str, folder: str, limit: int) -> Why:
+def explain(branching: Branching, project: Project, path: str, folder: str, limit: int) -> Why:
     check_query(path)
-    found = findings.find(standing, project, path, folder, limit)
-    placed = standing.for_reader_in(project.checkout_at(folder))
+    found = findings.find(branching, project, path, folder, limit)
+    placed = branching.for_reader_in(project.checkout_at(folder))
     explained: list[Explained] = []
     shown = set()
     for edit in found.edits:
-        decisions, passage, proposal, asked, request = explanation.explain(standing.store, edit)
+        decisions, passage, proposal, asked, request = explanation.explain(branching.store, edit)
         shown |= {decision.id for decision in decisions}
         explained.append(
             {

@@ -14,7 +14,7 @@ from handoff_tui.clients.interface import Client, Completer, Process
 from handoff_tui.graph import learned, reads, sessions, writes
 from handoff_tui.graph.session import Session
 from handoff_tui.graph.store import Role, Store
-from handoff_tui.history.standing import Standing
+from handoff_tui.history.branching import Branching
 from handoff_tui.reasons.phrases import Difference, difference
 from handoff_tui.recall.queries import Query
 from handoff_tui.records import AnyKind, Decision, Edit
@@ -94,7 +94,7 @@ class Member:
         self.is_owed_a_briefing = False
         """Its last prompt did follow one, so that briefing may have left things out."""
         self.task = Task()
-        self.standing = Standing(store)
+        self.branching = Branching(store)
         """The branches as of its last hook."""
         self._saved = session.values()
 
@@ -136,7 +136,7 @@ class Member:
 
     def placed(self, record: AnyKind) -> AnyKind:
         """The record as it stands to this session's checkout."""
-        return self.standing.seen_from(self.session.worktree, self.session.branch, record)
+        return self.branching.seen_from(self.session.worktree, self.session.branch, record)
 
     def known_to(self, agent: str) -> set[str]:
         """A subagent has a context of its own."""

@@ -12,7 +12,7 @@ from handoff_tui.records import PERSON, Decision
 from handoff_tui.sessions import assignments, task_requests
 from handoff_tui.sessions.roles import ensure
 from handoff_tui.settings import Settings
-from handoff_tui.tasks.task_wording import STUCK, standing, trouble
+from handoff_tui.tasks.task_wording import STUCK, progress, trouble
 from handoff_tui.text import one_line
 
 _DECISIONS_READ = 200
@@ -75,7 +75,7 @@ def _is_ready(role: RoleState, since: int) -> bool:
 
 
 def _outcome(role: RoleState) -> str:
-    return " ".join(filter(None, [role["answer"], standing(role) and f"({standing(role)})"]))
+    return " ".join(filter(None, [role["answer"], progress(role) and f"({progress(role)})"]))
 
 
 def _line(role: RoleState, text: str) -> DigestLine:

@@ -11,8 +11,8 @@ from handoff_tui.git.commits import Commit
 from handoff_tui.git.head import branch_of, commit_of
 from handoff_tui.graph import branches, commits, reads, renames
 from handoff_tui.history import dropping
+from handoff_tui.history.branching import Branching, piece_of
 from handoff_tui.history.containing import SHELL_SLACK
-from handoff_tui.history.standing import Standing, piece_of
 from handoff_tui.records import Decision, Need
 from handoff_tui.tasks import asked
 from handoff_tui.tasks.asked import Outcome
@@ -43,12 +43,12 @@ class Story:
 
 
 def gather(
-    standing: Standing, checkout: locate.Checkout | None, branch: str | None, base: str
+    branching: Branching, checkout: locate.Checkout | None, branch: str | None, base: str
 ) -> Story:
     """Of the branch, or else of the checkout's own."""
     if not checkout or not checkout.git_dir:
         raise HandoffError("This project is not a git repository, so it has no branch to describe.")
-    store, root = standing.store, checkout.root
+    store, root = branching.store, checkout.root
     branch, head = (
         (branch, tip(root, branch)) if branch else (branch_of(checkout), commit_of(checkout))
     )
@@ -67,7 +67,7 @@ def gather(
     unmerged = {
         key
         for key, p in pieces.items()
-        if key in committed or in_base.isdisjoint(standing.holders(p))
+        if key in committed or in_base.isdisjoint(branching.holders(p))
     }
     made_here = [record for record in made_here if piece_of(record).request in unmerged]
     if not own and not made_here:
@@ -77,11 +77,11 @@ def gather(
         )
     loose = {e.request for e in made_here if e.kind == "edit" and e.request not in committed}
     loose = {key for key in loose if key in pieces and branches.patches_of(store, pieces[key])}
-    pending = {key for key in loose if _is_applied(standing, root, pieces[key])}
+    pending = {key for key in loose if _is_applied(branching, root, pieces[key])}
     differing = git.differing(root, git.fork_point(root, head, bases[0]), head)
     undone = loose - pending
     undone |= {
-        key for key, paths in committed.items() if _came_to_nothing(standing, paths, differing)
+        key for key, paths in committed.items() if _came_to_nothing(branching, paths, differing)
     }
     edits = [e for e in (*held, *made_here) if e.kind == "edit" and not e.path.startswith("/")]
     # A session often decides on the base, and only then makes the branch.
@@ -110,7 +110,9 @@ def gather(
         [record for record in said if record.kind == "need" and not record.closed],
         commits.holding(store, [edit.id for edit in held]),
         len({edit.request for edit in edits if edit.request in pending and edit.path in dirty}),
-        sorted({root, *standing.views, *(e.worktree for e in edits)} - {""}, key=len, reverse=True),
+        sorted(
+            {root, *branching.views, *(e.worktree for e in edits)} - {""}, key=len, reverse=True
+        ),
     )
 
 
@@ -143,11 +145,13 @@ def _base(root: str, typed: str, branch: str, head: str) -> tuple[str, list[str]
     return name, tips[1:] if name == branch else tips
 
 
-def _is_applied(standing: Standing, root: str, piece: branches.Piece) -> bool:
-    return dropping.is_in_checkout(standing.store, root, branches.patches_of(standing.store, piece))
+def _is_applied(branching: Branching, root: str, piece: branches.Piece) -> bool:
+    return dropping.is_in_checkout(
+        branching.store, root, branches.patches_of(branching.store, piece)
+    )
 
 
-def _came_to_nothing(standing: Standing, paths: set[str], differing: set[str]) -> bool:
+def _came_to_nothing(branching: Branching, paths: set[str], differing: set[str]) -> bool:
     """None of a request's files differs from the base in the end, as after a revert."""
-    later = (name for path in paths for name in renames.later(standing.store, path))
+    later = (name for path in paths for name in renames.later(branching.store, path))
     return differing.isdisjoint(paths) and differing.isdisjoint(later)

@@ -26,7 +26,7 @@ def trouble(role: RoleState) -> str:
     return f"{words} (resets {clock}, {when})"
 
 
-def standing(role: RoleState) -> str:
+def progress(role: RoleState) -> str:
     """Its changes and its check, in a few words."""
     git, check = role["git"], role["check"]
     if git and git["landed"]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from handoff_tui.graph import team_records
 from handoff_tui.graph.store import Store
-from handoff_tui.history.standing import Standing
+from handoff_tui.history.branching import Branching
 from handoff_tui.lane import Lane
 from handoff_tui.protocol import topics
 from handoff_tui.team.changes import Lease, Outgoing, Ring, read_message
@@ -40,7 +40,7 @@ class Exchange:
     inbox: Inbox
     outbox: Outbox
     presence: Presence
-    branches: Callable[[], Standing]
+    branches: Callable[[], Branching]
     wake: Callable[[], None]
     """Asks for a `step` soon."""
     progress: Callable[[str, int, int], None]

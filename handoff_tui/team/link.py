@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 from handoff_tui import __version__
 from handoff_tui.archive.forgetting import Forgetting
 from handoff_tui.errors import HandoffError
-from handoff_tui.history.standing import Standing
+from handoff_tui.history.branching import Branching
 from handoff_tui.lane import Lane
 from handoff_tui.mail.mailbox import Mailbox
 from handoff_tui.notes.passages import PassageKeeper
@@ -49,7 +49,7 @@ class Link:
     lane: Lane
     settings: Current
     changed: Callable[[], None]
-    branches: Callable[[], Standing]
+    branches: Callable[[], Branching]
     ring_waiters: Callable[[], None]
     stopping: threading.Event
 

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from handoff_tui.events import derive_id
 from handoff_tui.graph import team_records
-from handoff_tui.history.standing import Standing
+from handoff_tui.history.branching import Branching
 from handoff_tui.project import Project
 from handoff_tui.protocol import topics
 from handoff_tui.records import ANYONE, Record
@@ -68,7 +68,7 @@ class Outbox:
         ]
         return [*map(outgoing, forgotten), *closed, *drops]
 
-    def landings(self, branches: Standing) -> list[Outgoing]:
+    def landings(self, branches: Branching) -> list[Outgoing]:
         now = self._ledger.now
         due = {"sent": now.sent, "team": now.graph, "round": now.round}
         apart = team_records.unlanded(self._store, branches.base, **due) if branches.base else []

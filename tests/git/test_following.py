@@ -22,7 +22,7 @@ def add_commits(root, number):
 def after_a_glance(follower):
     if wait := follower.glance("main", 3600):
         wait()
-    return follower.standing
+    return follower.branching
 
 
 def test_a_hook_is_let_go_before_a_long_history_is_even_listed(world, monkeypatch):

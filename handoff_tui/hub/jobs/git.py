@@ -16,11 +16,11 @@ def follow_git(hub: Hub) -> None:
 
 @job(seconds=1)
 def reach_new_worktrees(hub: Hub) -> None:
-    roots = set(hub.follower.standing.views)
+    roots = set(hub.follower.branching.views)
     for client in known.CLIENTS:
         with contextlib.suppress(HandoffError):  # `doctor` explains a broken file
             client.setup.spread(hub.project)
-    while roots == set(hub.follower.standing.views) and not hub.stopping.wait(1):
+    while roots == set(hub.follower.branching.views) and not hub.stopping.wait(1):
         pass
 
 

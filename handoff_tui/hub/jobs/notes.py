@@ -87,7 +87,7 @@ def find_aged_notes(hub: Hub) -> None:
         mark = refs.fingerprint(locate.common_dir(checkout.git_dir)), hub.store.stamp("decision")
         if mark != looked:
             started, looked, names = time.monotonic(), mark, notes.names_in_use(hub.store)
-            roots = dict.fromkeys([checkout.root, *hub.follower.standing.views])
+            roots = dict.fromkeys([checkout.root, *hub.follower.branching.views])
             hub.memory.gone_names = frozenset(names) - identifiers.present(roots, names)
             hub.stopping.wait(20 * (time.monotonic() - started))  # a large tree is searched seldom
 

@@ -89,14 +89,14 @@ def catch_up(hub: Hub, call: Call, *, role: str = "") -> str:
         if not member:
             raise HandoffError("catch_up is for sessions. `handoff log` shows what has happened.")
         about = roles.require(hub.store, role) if role.strip() else None
-        member.standing = standing
+        member.branching = branching
         cue = Cue("catch_up", now(), author.agent, about=about)
         telling = occasions.compose(hub.at_hand, member, hub.current.of(member.variables), cue)
         telling.reserve()
         telling.commit(hub.mailbox)
         return telling.text or "Nothing new."
 
-    standing = hub.follower.look(_GIT_SECONDS)
+    branching = hub.follower.look(_GIT_SECONDS)
     return hub.on_lane(tell)
 
 

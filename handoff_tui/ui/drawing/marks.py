@@ -101,7 +101,7 @@ def between(team: Snapshot, source: str, target: str) -> Text:
     return Text.assemble(name(team, source), (" → ", MUTED), name(team, target))
 
 
-def standing(record: Record) -> tuple[str, str]:
+def fate(record: Record) -> tuple[str, str]:
     """What has become of a record, in a word."""
     if isinstance(record, Statement) and (record.closed or record.muted):
         return (record.closed_how, "red") if record.closed else ("muted", "yellow")

@@ -9,7 +9,7 @@ from handoff_tui.prose.sources import origin_of
 from handoff_tui.records import PERSON, Record, Statement
 from handoff_tui.shortening import short_path, unmarked
 from handoff_tui.ui.drawing import record_lines
-from handoff_tui.ui.drawing.marks import mark_of, mark_of_record, name, standing, with_names
+from handoff_tui.ui.drawing.marks import fate, mark_of, mark_of_record, name, with_names
 from handoff_tui.ui.drawing.sheet import FAINT, MUTED, Part, Sheet, flat, spread
 from handoff_tui.ui.state import Snapshot
 
@@ -28,7 +28,7 @@ def kept(
     left: list[Part] = [mark.part, (f"{record.ref} ", MUTED), _source(team, record)]
     use = (f"told {told}×", "blue") if told else ("not told yet", MUTED)
     right: list[Part] = [(" NEW ", "bold reverse cyan"), " "] if is_new else []
-    state, shown = standing(record), record
+    state, shown = fate(record), record
     if as_it_stood and isinstance(record, Statement) and record.closed:
         state, shown = (f"({record.closed_how} since)", MUTED), replace(record, valid_to=None)
     right += [state, " "] * bool(state[0])

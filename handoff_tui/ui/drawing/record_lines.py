@@ -13,7 +13,7 @@ from handoff_tui.protocol.shapes import Briefing, Node
 from handoff_tui.protocol.showing_calls import InFull
 from handoff_tui.records import Branched, Decision, Need, Record, Statement, record_from
 from handoff_tui.text import count
-from handoff_tui.ui.drawing.marks import HOW_TOLD, between, mark_of_record, name, standing
+from handoff_tui.ui.drawing.marks import HOW_TOLD, between, fate, mark_of_record, name
 from handoff_tui.ui.drawing.sheet import MUTED, Part, Sheet, flat, spread
 from handoff_tui.ui.state import Snapshot
 
@@ -29,7 +29,7 @@ def item(sheet: Sheet, team: Snapshot, record: Record, *, most: int = 2) -> None
         team.age(record.at) if record.kind == "need" and not record.closed else team.when(record.at)
     )
     noun = (f"{record.noun} from " * record.is_note, MUTED)
-    right = [standing(record), (f" {moment}", MUTED)]
+    right = [fate(record), (f" {moment}", MUTED)]
     sheet.add(spread(sheet.width, [mark.part, (f"{record.ref} ", MUTED), noun, who], right))
     gist(sheet, record, most)
     sheet.mark(record.ref, record, start)
@@ -59,7 +59,7 @@ def whole(sheet: Sheet, team: Snapshot, shown: InFull) -> None:
     mark = mark_of_record(record)
     who = between(team, record.role, record.to)
     left: list[Part] = [mark.part, (f"{record.noun} {record.ref}  ", mark.colour), who]
-    sheet.add(spread(sheet.width, left, [standing(record), (f" {team.when(record.at)}", MUTED)]))
+    sheet.add(spread(sheet.width, left, [fate(record), (f" {team.when(record.at)}", MUTED)]))
     sheet.gap()
     written(sheet, record.text, _style(record, "bold" if len(record.text) < 300 else "none"))
     if facts := _facts(record):

@@ -29,7 +29,7 @@ class HomePage(Page):
         super().__init__(desk, name)
         self.main = self.team_view = TeamView(desk)
         self.log_view = LogView(desk, shy=True)
-        self.standing = Board(self._draw_standing, title="Now", id="now", shy=True)
+        self.now = Board(self._draw_now, title="Now", id="now", shy=True)
         self.ask_pane = AskPane(desk)
         self.turns = Turns(desk, self._draw_answer)
         # One is beside the team and one under it; the width decides which is shown.
@@ -38,7 +38,7 @@ class HomePage(Page):
 
     def compose(self) -> ComposeResult:
         yield Vertical(self.team_view, self._answers[1], self.log_view, id="left")
-        yield Vertical(self._answers[0], self.standing, self.ask_pane, id="right")
+        yield Vertical(self._answers[0], self.now, self.ask_pane, id="right")
 
     def request(self) -> Call[object]:
         return (
@@ -51,13 +51,13 @@ class HomePage(Page):
         self.team_view.redraw()
         self._turn_to_who_calls()
         self._follow_selection()
-        self.standing.redraw()
+        self.now.redraw()
         self.log_view.reload()
         self.desk.questions.load_saved()
 
     def tick(self) -> None:
         if self.team_view.tick():
-            self.standing.redraw()
+            self.now.redraw()
             self._draw_answer()
 
     def narrow(self, only: str) -> None:
@@ -106,7 +106,7 @@ class HomePage(Page):
         for answer in self._answers:
             answer.follow()
 
-    def _draw_standing(self, sheet: Sheet) -> None:
+    def _draw_now(self, sheet: Sheet) -> None:
         team = self.desk.team
         if team.conflicts:
             sheet.heading(("Conflicts ahead", "bold red"))

@@ -26,7 +26,7 @@ class View:
 
 
 @dataclass(frozen=True)
-class Standing:
+class Branching:
     """The branches as of the last look. Asking starts no git, so a hook can."""
 
     store: Store
