@@ -32,8 +32,9 @@ def keep_external_graph(hub: Hub) -> None:
         hub.sole.hold()
 
 
-@job(seconds=5)
+@job(seconds=1)
 def return_freed_memory(hub: Hub) -> None:
+    """In a burst of prompts, embedding scatters its buffers over 5 MB more each second."""
     heap.return_freed()
 
 
