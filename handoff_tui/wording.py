@@ -140,6 +140,10 @@ def need(record: Need, limit: int = 900) -> str:
     )
 
 
+def taken(record: Need, by: str) -> str:
+    return f"{record.ref} is taken by {who(by)}."
+
+
 def message(record: Mail) -> str:
     """Whole, between tags that the text cannot close."""
     if record.role == COORDINATOR:

@@ -9,13 +9,12 @@ from handoff_tui.briefing.telling import Telling
 from handoff_tui.events import now
 from handoff_tui.graph import passages, reads, renames
 from handoff_tui.prose.pastes import gist
-from handoff_tui.reasons.explanation import Explanation, explain
+from handoff_tui.reasons.explanation import Explanation, explain, is_complete
 from handoff_tui.records import Decision, Edit, Passage, Record, Request
 from handoff_tui.text import abridged
 
 _STILL_AT_IT = 15 * 60_000
 _BESIDE_A_DECISION = 400  # characters of heading, author and closing line
-_UNEXPLAINED_KEPT = 5
 
 
 def may_tell(telling: Telling, decision: Decision) -> bool:
@@ -84,8 +83,8 @@ def change(telling: Telling, edit: Edit) -> tuple[str, list[Record]]:
         d for d in shaping if d not in told and not telling.knows(d) and may_tell(telling, d)
     ]
     parts += [why, *(f"Earlier, for this file: {decision(telling, d)}" for d in earlier)]
-    if not found.has_reason and not telling.agent and edit not in member.unexplained:
-        member.unexplained = [*member.unexplained[1 - _UNEXPLAINED_KEPT :], edit]
+    if not is_complete(store, found):
+        telling.unexplained.append(edit)
     line = " ".join(filter(None, parts))
     return line, [edit, *told, *earlier, *_passages_in(telling, line, found.request)]
 
@@ -105,7 +104,9 @@ def reason(telling: Telling, found: Explanation) -> tuple[str, Sequence[Record]]
     if (passage := found.passage) and telling.settings.passages:
         is_known = passage.session == telling.member.session.id or telling.knows(passage)
         return ("", []) if is_known else (f"Why: {wording.passage(passage)}", [passage])
-    return wording.outcome(found.request) if found.request else "", []
+    if found.request and found.request.outcome:
+        return wording.outcome(found.request), [found.request]
+    return "", []
 
 
 def _passages_in(telling: Telling, line: str, request: Request | None) -> list[Passage]:

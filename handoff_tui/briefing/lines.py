@@ -37,7 +37,7 @@ def committed(telling: Telling) -> None:
             _add_commit(telling, intent)
 
 
-def late_reasons(telling: Telling) -> None:
+def after_the_edit(telling: Telling) -> None:
     """For edits made before git had answered, or in a client that hears nothing before a tool."""
     if not telling.agent:
         intents, telling.member.unanswered = telling.member.unanswered, []

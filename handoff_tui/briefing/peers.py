@@ -7,8 +7,9 @@ from handoff_tui.briefing import items
 from handoff_tui.briefing.telling import Telling
 from handoff_tui.graph import learned, reads
 from handoff_tui.graph.store import Role
-from handoff_tui.reasons.explanation import explain
-from handoff_tui.records import Decision, Edit
+from handoff_tui.protocol import topics
+from handoff_tui.reasons.explanation import Explanation, explain, is_complete
+from handoff_tui.records import Decision, Edit, only
 from handoff_tui.text import one_line
 
 RECENT = 6 * 3_600_000
@@ -103,7 +104,7 @@ def changes_while_away(telling: Telling) -> None:
 
 def changes_to_its_files(telling: Telling) -> None:
     if (cursor := telling.member.session.context.cursor) < telling.store.seq:
-        add_changes(telling, cursor, only=telling.member.files)
+        add_changes(telling, cursor, paths=telling.member.files)
 
 
 def changes_to_files_read(telling: Telling) -> None:
@@ -133,29 +134,42 @@ def unheard_changes(telling: Telling) -> None:
                 telling.lessons.setdefault(edit.id, "hold")  # even if it did not fit: only once
 
 
-def late_reasons(telling: Telling) -> None:
+def reasons_given_since(telling: Telling) -> None:
     """A change is often told while its turn still runs, before its author has said why."""
-    member, waiting = telling.member, []
-    for edit in member.unexplained:
-        if not (found := explain(telling.store, edit)).has_reason:
-            waiting += [edit] if edit.at > telling.cue.at - RECENT else []
-            continue
+    member, store = telling.member, telling.store
+    waiting = [] if telling.agent else member.session.context.unexplained
+    stamp = store.stamp(topics.OUTCOMES, "decision"), store.last_number("passage")
+    if not waiting or stamp == member.unexplained_stamp:
+        return
+    edits, is_news = only(Edit, reads.by_ids(store, waiting)), False
+    for edit in edits:
+        found = explain(store, edit)
         why, told = items.reason(telling, found)
-        if why and not (told and all(map(telling.knows, told))):
-            named = (
-                f"{edit.ref}, the change by {wording.who(edit.role)} to {wording.name(edit.path)}"
-            )
-            telling.add(f"More on {named}. {why}", *told)
-    member.unexplained = waiting
+        if not all(map(telling.knows, told)) and not _was_quoted(telling, found):
+            is_news, who, path = True, wording.who(edit.role), wording.name(edit.path)
+            if not telling.add(f"More on {edit.ref}, the change by {who} to {path}. {why}", *told):
+                continue
+        if is_complete(store, found) or edit.at < telling.cue.at - RECENT:
+            telling.settled.add(edit.id)
+    telling.settled |= {*waiting} - {edit.id for edit in edits}  # they were forgotten
+    if not is_news:
+        member.unexplained_stamp = stamp
+
+
+def _was_quoted(telling: Telling, found: Explanation) -> bool:
+    """Whether its passage is in closing words that the session was told before they were cut."""
+    if not (found.passage and found.request and telling.knows(found.request)):
+        return False
+    return wording.quoted(found.passage.text)[1:-1] in wording.outcome(found.request)
 
 
 def add_changes(
-    telling: Telling, after: int, only: Collection[str] | None = None, by: Role | None = None
+    telling: Telling, after: int, paths: Collection[str] | None = None, by: Role | None = None
 ) -> None:
     """Changes by other roles past a `seq`, file by file."""
     looked_up = 0
     for changed in learned.changed_files(telling.store, telling.member.session.role, after):
-        if (only is not None and changed.path not in only) or looked_up >= _FILES_LOOKED_UP:
+        if (paths is not None and changed.path not in paths) or looked_up >= _FILES_LOOKED_UP:
             telling.left_out["edit"] += changed.edits
             continue
         edits = _untold(telling, changed.path, 0)

@@ -16,12 +16,13 @@ from handoff_tui.mail.mailbox import Mailbox
 from handoff_tui.reasons.commit_reasons import Histories
 from handoff_tui.recall.memory import Memory
 from handoff_tui.recall.queries import Query
-from handoff_tui.records import Branched, Mail, Record
+from handoff_tui.records import Branched, Edit, Mail, Record
 from handoff_tui.sessions.roster import Intent, Member, Roster
 from handoff_tui.settings import Settings
 from handoff_tui.text import count
 
 _CLOSING_ROOM = 160
+_UNEXPLAINED, _UNEXPLAINED_OF_A_REQUEST = 30, 3
 _HELD = (
     "This is not an error: handoff held this edit once, so that you know the following first. "
     f"Adjust the edit if you need to, or repeat it and it will go through. {wording.FRAME}"
@@ -70,6 +71,10 @@ class Telling:
     """The shas of those whose message it quotes."""
     explained: set[str] = field(default_factory=set)
     """The files of an edit for whose lines a decision or note was found."""
+    unexplained: list[Edit] = field(default_factory=list)
+    """Others' edits that it tells before their reason is known."""
+    settled: set[str] = field(default_factory=set)
+    """The ids of such edits, told earlier, of which there is no more to tell."""
     lines: list[str] = field(default_factory=list)
     lessons: dict[str, str] = field(default_factory=dict)
     """For each record told, by id, how it was told."""
@@ -192,6 +197,8 @@ class Telling:
             session.context.company = self.company
         if self._part:
             member.told_of[self._part[0]] = self._part[1]
+        if not self.agent and (self.unexplained or self.settled):
+            self._keep_unexplained()
         if self.agent or not self.lines:
             return member.save()
         at, delivered = now(), [record.id for record in self.mail]
@@ -209,6 +216,16 @@ class Telling:
             mailbox.remove(record)
             member.told_of.pop(record.id, None)
         return member.save()
+
+    def _keep_unexplained(self) -> None:
+        """A few of each request, so that one that changed many files crowds out no other."""
+        context, of_request = self.member.session.context, Counter[str]()
+        kept = [key for key in context.unexplained if key not in self.settled]
+        for edit in (edit for edit in self.unexplained if edit.id in self.lessons):
+            of_request[edit.request] += 1
+            if edit.id not in kept and of_request[edit.request] <= _UNEXPLAINED_OF_A_REQUEST:
+                kept.append(edit.id)
+        context.unexplained = kept[-_UNEXPLAINED:]
 
     def _append(self, line: str, size: int, records: tuple[Record, ...], via: str) -> None:
         self._size += size

@@ -57,8 +57,18 @@ def show(ref: str, as_json: bool) -> None:
     for label, value in _details(record):
         if value:
             say(f"{label}: {value}")
-    for behind in map(record_from, filter(None, [found["request"], *found["decisions"]])):
+    reasons = [*found["decisions"], found["passage"]]
+    for behind in map(record_from, filter(None, [found["request"], *reasons])):
         say(f"Behind it: {behind.ref} {summary(behind)}")
+        if behind.kind == "request" and found["proposal"]:
+            say(f"  It accepted: {found['proposal']}")
+        if (
+            behind.kind == "request"
+            and record.kind == "edit"
+            and behind.outcome
+            and not any(reasons)
+        ):
+            say(f"  Closing words: {one_line(behind.outcome, 400)}")
     for line in record.patch.splitlines() if record.kind == "edit" else ():
         say(line, fg=_DIFF_COLOURS.get(line[:1]))
     return None
@@ -96,5 +106,5 @@ def summary(record: Record) -> str:
             reason = f" Reason: {one_line(record.reason, 200)}" if record.reason else ""
             return f"{record.noun}{closed}: {text}{reason}"
         case "passage":
-            return f"passage: {text}"
+            return f"passage: {one_line(record.text, 1_000)}"
     return f"{record.kind} for {record.to or 'a subagent'} [{record.status}]: {text}"

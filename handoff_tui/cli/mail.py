@@ -13,7 +13,7 @@ from handoff_tui.cli.common import (
     say,
     say_json,
 )
-from handoff_tui.protocol import reviewing_calls, writing_calls
+from handoff_tui.protocol import writing_calls
 
 
 @click.command(context_settings=TEXT_ARGUMENTS)
@@ -47,7 +47,7 @@ def need(role: str, text: tuple[str, ...], as_json: bool) -> None:
 @json_option
 def claim(ref: str, role: str, as_json: bool) -> None:
     """Take a need that is open to anyone."""
-    report(hub().run(reviewing_calls.claim(ref=ref, role=role)), as_json)
+    report(hub().run(writing_calls.claim(ref=ref, role=role)), as_json)
 
 
 @click.command(context_settings=TEXT_ARGUMENTS)

@@ -182,6 +182,10 @@ def uncut_requests(store: Store, limit: int) -> list[Request]:
     return store.read(Request, "MATCH (n:Request {uncut: true})", "LIMIT $limit", limit=limit)
 
 
+def is_uncut(store: Store, request: str) -> bool:
+    return bool(store.db.read("MATCH (n:Request {id: $id}) WHERE n.uncut RETURN 1", id=request))
+
+
 def mark_cut(store: Store, requests: Sequence[Request]) -> None:
     store.db.write(
         "UNWIND $rows AS row MATCH (r:Request {id: row[0]}) WITH r, row "

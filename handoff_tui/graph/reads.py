@@ -216,7 +216,7 @@ def decisions_behind(store: Store, edit: Edit) -> list[Decision]:
         Decision,
         "MATCH (n:Decision {request: $request}) "  # a teammate may not share the request itself
         "WITH n WHERE coalesce(n.kind, '') <> 'convention'",  # a rule for all work explains no edit
-        "ORDER BY n.drawn DESC, n.seq DESC LIMIT 10",
+        "ORDER BY n.drawn DESC, n.seq DESC LIMIT 100",
         request=edit.request,
     )
     same_file = store.read(

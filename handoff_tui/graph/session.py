@@ -54,6 +54,8 @@ class Context:
     """Briefings that an interrupt would still withdraw."""
     company: list[str] = field(default_factory=list)
     """The roles that it knows to be in its checkout."""
+    unexplained: list[str] = field(default_factory=list)
+    """The ids of others' edits that it was told of before their turn had given a reason."""
     wakes: int = 0
     reminded_at: int = 0
     reminded_turn: str = ""

@@ -66,7 +66,7 @@ class Hub:
         """Has every screen, and the team's link, look at what was touched. From any thread."""
         self.stopping = threading.Event()
         self.current = settings.Current()
-        warming = threading.Thread(target=redact.warm, daemon=True)
+        warming = threading.Thread(target=self._prepare_intake, daemon=True)
         warming.start()
         self.db = Database(project, self.settings.db_url)
         try:
@@ -78,9 +78,12 @@ class Hub:
             raise
         self._report_repair()
         self._build()
-        private_files.rules_in_force(project)  # it asks git, which no hook may wait for
         # A session's start can wait for the redactor; its first prompt cannot.
         warming.join(timeout=1)
+
+    def _prepare_intake(self) -> None:
+        private_files.rules_in_force(self.project)  # it asks git, which no hook may wait for
+        redact.warm()
 
     def _build(self) -> None:
         store, project, lane, current = self.store, self.project, self.lane_work, self.current

@@ -25,7 +25,7 @@ def claim(mailbox: Mailbox, author: Author, ref: str, name: str = "") -> Need:
         holder = wording.who(reads.require(store, Need, ref).to)
         raise HandoffError(f"{need.ref} already belongs to {holder}. Leave it to them.")
     mailbox.reload()
-    text = f"{need.ref} is taken by {wording.who(owner.name)}."
+    text = wording.taken(need, owner.name)
     heard = [role for role, _, _ in log_reads.learners(store, need.id)]
     for role in dict.fromkeys((need.author, *heard)):
         if role not in (owner.id, author.role.id):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, TypedDict
 
 from handoff_tui.protocol.calls import Declared, Packed
 from handoff_tui.protocol.task_calls import TaskState
-from handoff_tui.records import Decision, Request
+from handoff_tui.records import Decision, Passage, Request
 
 if TYPE_CHECKING:
     from handoff_tui.protocol.reviewing_calls import Conflict
@@ -81,6 +81,9 @@ class Shown(TypedDict):
     record: Packed[Record]
     request: Packed[Request] | None
     decisions: list[Packed[Decision]]
+    proposal: str
+    """For an edit, this and `passage` are as `why` has them."""
+    passage: Packed[Passage] | None
 
 
 @Declared

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypedDict
 
 from handoff_tui.protocol.calls import Declared, Packed
-from handoff_tui.protocol.writing_calls import Noted, Written
+from handoff_tui.protocol.writing_calls import Noted
 from handoff_tui.records import Decision, Passage, Request
 
 if TYPE_CHECKING:
@@ -138,16 +138,6 @@ def replay(*, id: str, first: int = 0, last: int = 0) -> Replay:
 @Declared
 def mark_seen(*, session: str, request: str) -> None:
     """The person has read the answer to that request."""
-
-
-@Declared
-def mark_read(*, refs: Sequence[str]) -> None:
-    """The person has opened those of their messages."""
-
-
-@Declared
-def claim(*, ref: str, role: str = "") -> Written:
-    """Take a need that is open to anyone. With `role`, give it to that one."""
 
 
 @Declared

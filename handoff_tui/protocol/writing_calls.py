@@ -90,3 +90,13 @@ def pause_wakes(*, paused: bool) -> Paused: ...
 @Declared
 def take_own_mail() -> list[Packed[Mail]]:
     """The person's unread messages, which then count as delivered."""
+
+
+@Declared
+def mark_read(*, refs: Sequence[str]) -> None:
+    """The person has opened those of their messages."""
+
+
+@Declared
+def claim(*, ref: str, role: str = "") -> Written:
+    """Take a need that is open to anyone. With `role`, give it to that one."""

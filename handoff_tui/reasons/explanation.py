@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from functools import lru_cache
+from pathlib import PurePath
 from typing import NamedTuple
 
 from handoff_tui.graph import passages, reads
@@ -31,9 +32,12 @@ class Explanation(NamedTuple):
     """The request that it went on from."""
     request: Request | None
 
-    @property
-    def has_reason(self) -> bool:
-        return bool(self.decisions or self.passage or (self.request and self.request.outcome))
+
+def is_complete(store: Store, found: Explanation) -> bool:
+    """False while its turn may still give a reason, or its closing words wait to be cut."""
+    if found.decisions or found.passage or not found.request:
+        return True
+    return bool(found.request.outcome) and not passages.is_uncut(store, found.request.id)
 
 
 def explain(store: Store, edit: Edit) -> Explanation:
@@ -45,10 +49,26 @@ def _explain(store: Store, edit: Edit, state: Hashable) -> Explanation:
     request = reads.one(store, Request, edit.request)
     if request and request.request:  # a finished subagent's prompt says nothing of the purpose
         request = reads.one(store, Request, request.request) or request
-    decisions = reads.decisions_behind(store, edit)
+    decisions = [d for d in reads.decisions_behind(store, edit) if _bears_on(store, edit, d)]
     passage = None if any(not d.closed for d in decisions) else _passage_for(store, edit, state)
     proposal, asked = (accepted_by(store, request) if request else None) or ("", None)
     return Explanation(decisions, passage, proposal, asked, request)
+
+
+def _bears_on(store: Store, edit: Edit, decision: Decision) -> bool:
+    """One that names only other files must share a word with the change, as a test's does."""
+    if not decision.files or edit.path in decision.files:
+        return True
+    names = (PurePath(path).stem for path in decision.files)
+    said = set(terms(" ".join([decision.text, decision.reason, *names])))
+    return bool(said.difference(terms(PurePath(edit.path).suffix)) & _words_changed(store, edit))
+
+
+@lru_cache(maxsize=4)
+def _words_changed(store: Store, edit: Edit) -> frozenset[str]:
+    patch = edit.patch or reads.with_patch(store, edit).patch
+    lines = [line for line in patch[:4_000].split("\n") if line.startswith(("+", "-"))]
+    return frozenset(terms("\n".join([edit.path, *lines])))
 
 
 @lru_cache(maxsize=4)  # the edits of a request are mostly explained one after another
@@ -71,9 +91,7 @@ def _passage_for(store: Store, edit: Edit, state: Hashable) -> Passage | None:
     said = [each for each in around if each.source != "comment" or edit.id in each.cites]
     if not said:
         return None
-    patch = edit.patch or reads.with_patch(store, edit).patch
-    lines = [line for line in patch[:4_000].split("\n") if line.startswith(("+", "-"))]
-    changed = set(terms("\n".join([edit.path, *lines])))
+    changed = _words_changed(store, edit)
     remarks = [each for each in said if each.source == "remark" and each.at <= edit.at]
     just_before = max((each.at for each in remarks), default=0)
 

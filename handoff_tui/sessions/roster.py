@@ -1,7 +1,7 @@
 """The live sessions: which role each one holds, and what state it is in."""
 
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from handoff_tui.graph.store import Role, Store
 from handoff_tui.history.branching import Branching
 from handoff_tui.reasons.phrases import Difference, difference
 from handoff_tui.recall.queries import Query
-from handoff_tui.records import AnyKind, Decision, Edit
+from handoff_tui.records import AnyKind, Decision
 from handoff_tui.sessions import roles
 
 _CLEAR_MILLISECONDS = 30_000
@@ -79,8 +79,8 @@ class Member:
         """Those of its last hook, which may hold settings of its own."""
         self.told_of: dict[str, int] = {}
         """For a message too long for one briefing: how much of it has been told."""
-        self.unexplained: list[Edit] = []
-        """Others' edits that it was told of before their turn had given a reason."""
+        self.unexplained_stamp: Hashable = None
+        """The graph's state when nothing new was known of the edits in `unexplained`."""
         self.unanswered: list[Intent] = []
         """Its own edits for which the reason of their lines could not be told beforehand."""
         self.decided_stamp = -1

@@ -9,7 +9,7 @@ from handoff_tui import wording
 from handoff_tui.git import head, trial_merges
 from handoff_tui.graph import sessions
 from handoff_tui.lane import Lane
-from handoff_tui.mail.mailbox import Mailbox
+from handoff_tui.mail.mailbox import Mailbox, notice_id
 from handoff_tui.project import Project
 from handoff_tui.protocol import topics
 from handoff_tui.protocol.reviewing_calls import Conflict
@@ -114,12 +114,12 @@ class Conflicts:
                 f"The work of {' and '.join(sides)} would conflict in "
                 f"{listed_paths(map(wording.name, files))}. Agree on it before either lands."
             )
-            current.add(text)
             once = (NOTICE, one.branch, other.branch, *files)
             for role in (person, *(role for role, _ in one.rests + other.rests)):
                 mailbox.notify(role, text, once=once, subkind=NOTICE)
+                current.add(notice_id(role, once))
         waiting = (mail for role in store.roles for mail in mailbox.waiting_for(role))
-        mailbox.drop([m for m in waiting if m.subkind == NOTICE and m.text not in current])
+        mailbox.drop([m for m in waiting if m.subkind == NOTICE and m.id not in current])
 
 
 def announce_landing(

@@ -5,7 +5,7 @@ All on the lane. This machine's own changes come back too, which is how they are
 
 from dataclasses import replace
 
-from handoff_tui import events
+from handoff_tui import events, wording
 from handoff_tui.graph import facts, learned, reads, team_records
 from handoff_tui.mail import coordinator
 from handoff_tui.mail.mailbox import Mailbox
@@ -103,7 +103,7 @@ class Updates:
         self._set(need, {"queued": (is_given and not need.closed) or None})
         if need.closed or holder.id == owner.id:
             return None
-        text = f"{need.ref} is taken by {owner.name}."
+        text = wording.taken(need, owner.name)
         once = ("team claim", need.id)
         if self._names.is_mine(self._names.of(holder)):
             lost = f"{text} Its claim reached the team before yours, so leave it to them."

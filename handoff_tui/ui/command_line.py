@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from handoff_tui.errors import HandoffError
-from handoff_tui.protocol import reviewing_calls, writing_calls
+from handoff_tui.protocol import writing_calls
 from handoff_tui.protocol.calls import Call
 from handoff_tui.records import ANYONE, LOGGED
 from handoff_tui.text import one_line
@@ -30,7 +30,7 @@ COMMANDS = {
         ("ROLE", "TEXT"), "Ask a role, or anyone, for work, and track it", writing_calls.need
     ),
     "give": Command(
-        ("REF", "ROLE"), "Give a role a need that is open to anyone", reviewing_calls.claim
+        ("REF", "ROLE"), "Give a role a need that is open to anyone", writing_calls.claim
     ),
     "resolve": Command(("REF", "HOW"), "Close a need", writing_calls.resolve),
     "ask": Command(("QUESTION",), "Ask the graph, in words or in Cypher"),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from textual.message import Message
 
 from handoff_tui.project import Project
-from handoff_tui.protocol import reviewing_calls
+from handoff_tui.protocol import reviewing_calls, writing_calls
 from handoff_tui.protocol.client import HubClient
 from handoff_tui.protocol.shapes import TOLD, Briefing, Entry, Node, Tie
 from handoff_tui.protocol.writing_calls import Noted
@@ -52,7 +52,7 @@ class Desk:
             self.link.run(seen, lambda _: None)
         is_mail = isinstance(subject, Mail) and subject.queued and subject.to == PERSON
         if is_mail or any(mail.ref == ref_of(subject) for mail in self.team.mail):
-            self.link.run(reviewing_calls.mark_read(refs=[ref_of(subject)]), lambda _: None)
+            self.link.run(writing_calls.mark_read(refs=[ref_of(subject)]), lambda _: None)
 
 
 @dataclass

@@ -196,13 +196,3 @@ SCOPES = {
 
 def bindings(scope: str) -> list[BindingType]:
     return [Binding(key.keys, key.action, key.help, show=False) for key in KEYS[scope]]
-
-
-def as_markdown() -> str:
-    """All of them, as one table."""
-    rows = [
-        f"| {'' if number else title} | {' '.join(f'`{k}`' for k in key.shown)} | {key.help} |"
-        for scope, title in SCOPES.items()
-        for number, key in enumerate(KEYS[scope])
-    ]
-    return "\n".join(["| Where | Key | Does |", "|---|---|---|", *rows])

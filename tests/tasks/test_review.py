@@ -177,3 +177,21 @@ def test_each_hunk_stays_with_its_file_whatever_git_did_to_it(world):
         "outside": [f"+{root / 'README.md'}"],
         odd: ["-one", "+caf\ufffd"],
     }
+
+
+def test_a_waiting_warning_outlasts_a_rename(world):
+    def clash(names, path):
+        sessions = [world.session(n, worktrees.prepare(world.project, n).folder) for n in names]
+        for session in sessions:
+            session.prompt("Write it")
+        for session in sessions:
+            session.write(path, f"{session.name}\n")
+        for session in sessions:
+            session.stop()
+        until(lambda: f"would conflict in {path}" in world.run("log").stdout)
+        return sessions[0]
+
+    web = clash(("web", "api"), "cart")
+    world.run("rename", "api", "backend")
+    clash(("docs", "qa"), "guide")
+    assert "would conflict in cart" in web.prompt("Go on")

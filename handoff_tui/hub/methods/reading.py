@@ -15,7 +15,7 @@ from handoff_tui.hub.registry import Call, serves
 from handoff_tui.notes import steering
 from handoff_tui.protocol import reading_calls as calls
 from handoff_tui.protocol.calls import Packed, pack, pack_all, pack_any
-from handoff_tui.reasons.explanation import explain
+from handoff_tui.reasons.explanation import Explanation, explain
 from handoff_tui.records import Decision, Kind, Record, Request
 from handoff_tui.redaction import redact
 from handoff_tui.sessions import roles
@@ -68,12 +68,17 @@ def show(hub: Hub, call: Call, *, ref: str) -> calls.Shown:
     commit = hub.memory.commits.named(str(hub.project.root), ref) if is_hash else None
     record = commit or placed(reads.by_ref(hub.store, ref))
     if record.kind == "edit":
-        decisions, *_, request = explain(hub.store, record)
-        record = reads.with_patch(hub.store, record)
+        found, record = explain(hub.store, record), reads.with_patch(hub.store, record)
     else:
-        request, decisions = reads.one(hub.store, Request, record.request), []
-    call.shows(pack_all([record, *decisions]))
-    return {"record": pack(record), "request": pack_any(request), "decisions": pack_all(decisions)}
+        found = Explanation([], None, "", None, reads.one(hub.store, Request, record.request))
+    call.shows(pack_all(filter(None, [record, *found.decisions, found.passage])))
+    return {
+        "record": pack(record),
+        "request": pack_any(found.request),
+        "decisions": pack_all(found.decisions),
+        "proposal": found.proposal,
+        "passage": pack_any(found.passage),
+    }
 
 
 @serves(calls.conventions)

@@ -7,12 +7,13 @@ from handoff_tui import wording
 from handoff_tui.graph import reads
 from handoff_tui.hub.core import Hub
 from handoff_tui.hub.registry import Call, serves
-from handoff_tui.mail import authoring, receipts
+from handoff_tui.mail import authoring, claims, receipts
 from handoff_tui.mail.agreement import agree
 from handoff_tui.protocol import writing_calls as calls
 from handoff_tui.protocol.calls import Packed, pack, pack_all
 from handoff_tui.records import ANYONE, PERSON, Decision, Mail
 from handoff_tui.sessions import roles
+from handoff_tui.team import joining
 
 
 @serves(calls.decide, writes=True)
@@ -135,3 +136,22 @@ def pause_wakes(hub: Hub, call: Call, *, paused: bool) -> calls.Paused:
 def take_own_mail(hub: Hub, call: Call) -> list[Packed[Mail]]:
     hub.mailbox.drop(mail := hub.overview.persons_mail())
     return pack_all(replace(record, queued=False) for record in mail)
+
+
+@serves(calls.mark_read, on_lane=True, writes=True)
+def mark_read(hub: Hub, call: Call, *, refs: Sequence[str]) -> None:
+    if person := roles.find(hub.store, PERSON):
+        hub.mailbox.drop([mail for mail in hub.mailbox.waiting_for(person.id) if mail.ref in refs])
+
+
+@serves(calls.claim, writes=True)
+def claim(hub: Hub, call: Call, *, ref: str, role: str = "") -> calls.Written:
+    author, _ = hub.on_lane(hub.callers.identify, call.caller)
+    need = hub.on_lane(claims.claim, hub.mailbox, author, ref, role)
+    warning = joining.confirm_claim(hub.link, need)
+    if role.strip():
+        fate = hub.on_lane(receipts.deliver, hub.roster, hub.waiters, need)
+        note = hub.on_lane(receipts.posted, hub.roster, need, fate)
+    else:
+        note = f"{need.ref} is yours: {wording.quoted(need.text)}. Resolve it when it is done."
+    return {"record": pack(need), "note": note + warning}

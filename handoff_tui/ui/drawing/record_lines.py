@@ -69,7 +69,7 @@ def whole(sheet: Sheet, team: Snapshot, shown: InFull) -> None:
             sheet.heading(title)
             _markdown(sheet, text) if title == "Outcome" else sheet.paragraph(text)
     for title, others in (
-        ("Why", shown["decisions"]),
+        ("Why", [*shown["decisions"], shown["passage"]]),
         ("Replaces", [shown["replaces"]]),
         ("What stands now", [shown["successor"]]),
         ("Refers to", shown["cites"]),

@@ -5,7 +5,7 @@ from typing import Literal
 from mcp.server.mcpserver import Context
 
 from handoff_mcp.link import run
-from handoff_tui.protocol import reading_calls, reviewing_calls, writing_calls
+from handoff_tui.protocol import reading_calls, writing_calls
 
 
 def record_decision(
@@ -43,7 +43,7 @@ def record_need(context: Context, role: str, need: str) -> str:
 
 def claim_need(context: Context, ref: str) -> str:
     """Take a need that is open to anyone. Only the first to claim it gets it."""
-    return run(context, reviewing_calls.claim(ref=ref))["note"]
+    return run(context, writing_calls.claim(ref=ref))["note"]
 
 
 def resolve_need(
