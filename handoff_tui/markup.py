@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -12,11 +14,15 @@ from handoff_tui.text import printable
 _DEEPEST = 20
 _OPTIONS = {"html": False, "maxNesting": _DEEPEST}
 # A link's definition would be dropped, and an escape is only seen while it is not joined.
-_PARSER = MarkdownIt("commonmark", _OPTIONS).enable(["table", "strikethrough"])
-_PARSER.disable(["text_join", "reference"])
+_PARSER, _UNTABLED = (
+    MarkdownIt("commonmark", _OPTIONS).enable(rules).disable(["text_join", "reference"])
+    for rules in (["table", "strikethrough"], ["strikethrough"])
+)
 _UNNESTED = MarkdownIt("zero")
 _ESCAPED = frozenset("*_`|[]#<>~")
-_INSIDE_A_NAME = re.compile(r"/\*+(/|\.\w)|[A-Za-z0-9]\*[A-Za-z0-9]")
+_INSIDE_A_NAME = re.compile(r"/\*+/|.\*+(\.?[A-Za-z0-9])|[(,]\*+[),]")
+_CELL_EDGE = re.compile(r"(?<!\\)\|")
+_MOST_MISSING_CELLS = 10
 
 
 class Piece(NamedTuple):
@@ -26,8 +32,10 @@ class Piece(NamedTuple):
 
 
 def parse(text: str) -> list[Token]:
-    """Plain paragraphs if it nests so deeply that the parser would drop the rest."""
+    """Plain paragraphs where the parser would drop something: deep nesting, or a table's cell."""
     tokens = _PARSER.parse(text)
+    if _has_uneven_table(tokens, text):
+        tokens = _UNTABLED.parse(text)
     return _UNNESTED.parse(text) if any(t.level >= _DEEPEST - 1 for t in tokens) else tokens
 
 
@@ -40,10 +48,12 @@ def pieces(inline: Token) -> Iterator[Piece]:
     for number, token in enumerate(tokens):
         text = ""
         if token.nesting > 0:
-            is_name = number in unpaired or _is_part_of_a_name(token, before)
-            is_text = token.type != "link_open" and is_name
-            opened.append((marks, token.markup if is_text else _target(token)))
-            text, marks = (token.markup, marks) if is_text else ("", marks | {token.tag})
+            if number in unpaired or _is_part_of_a_name(token, before):
+                text, closing = _as_written(token)
+                opened.append((marks, closing))
+            else:
+                opened.append((marks, _target(token)))
+                marks |= {token.tag}
         elif token.nesting < 0:
             marks, text = opened.pop()
         elif token.type in ("softbreak", "hardbreak"):
@@ -53,7 +63,8 @@ def pieces(inline: Token) -> Iterator[Piece]:
         else:
             text = token.content
         if text:
-            own = {"code_inline": {"code"}, "link_close": {"target"}}.get(token.type, set())
+            is_target = token.type == "link_close" and text[0] == " "
+            own = {"code"} if token.type == "code_inline" else {"target"} if is_target else set()
             yield Piece(printable(text), marks | own)  # an entity such as &#8238; is decoded by now
             before = text[-1]
         if token.type == "image":
@@ -70,10 +81,31 @@ def is_formatted(text: str) -> bool:
     )
 
 
+def _has_uneven_table(tokens: list[Token], text: str) -> bool:
+    """A row with too many cells loses the last. Padding many short rows takes seconds."""
+    lines, columns = re.split(r"\r\n?|\n", text), 0
+    for before, token in pairwise(tokens):
+        if token.type == "tr_open" and token.map:
+            cells = len(_CELL_EDGE.split(lines[token.map[0]].lstrip("> \t").rstrip().strip("|")))
+            columns = cells if before.type == "thead_open" else columns
+            if not 0 <= columns - cells <= _MOST_MISSING_CELLS:
+                return True
+    return False
+
+
 def _is_part_of_a_name(opening: Token, before: str) -> bool:
-    """As in `pkg/__init__.py`, `src/*/*.py` and `2*3*4`."""
-    is_product = opening.markup == "*" and before.isascii() and before.isalnum()
-    return opening.markup.startswith("_") or before in ("/", "*") or is_product
+    """As in `pkg/__init__.py`, `src/*/*.py`, `2**10` and `handlers[name](event)`."""
+    is_joined = before.isascii() and (before.isalnum() or before == "_")
+    if opening.type == "link_open":
+        return opening.markup != "autolink" and (is_joined or before in ("]", ")"))
+    return is_joined or opening.markup.startswith("_") or before in ("/", "*")
+
+
+def _as_written(opening: Token) -> tuple[str, str]:
+    """The marks that opened and closed it."""
+    if opening.type == "link_open":
+        return "[", f"]({unquote(str(opening.attrs['href']))})"
+    return opening.markup, opening.markup
 
 
 def _closed_inside_a_name(tokens: list[Token]) -> set[int]:

@@ -216,4 +216,6 @@ def _convert(name: str, value: object) -> Any:
         number = math.nan
     if not 0 <= number < math.inf or (whole and not number.is_integer()):
         raise ValueError(f"a {'whole ' * whole}number from 0 up, such as {default}")
+    if not number and name.endswith("_seconds"):
+        raise ValueError(f"a number above 0, such as {default}")
     return int(number) if whole else number

@@ -140,6 +140,10 @@ def need(record: Need, limit: int = 900) -> str:
     )
 
 
+def in_full(record: Mail) -> str:
+    return need(record, len(record.text) + 1) if record.kind == "need" else message(record)
+
+
 def taken(record: Need, by: str) -> str:
     return f"{record.ref} is taken by {who(by)}."
 

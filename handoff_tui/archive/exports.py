@@ -16,10 +16,15 @@ FORMAT = 2
 MARK = "handoff_export"
 _LINE_LIMIT = 4 << 20
 _WITH_REFS = (*RECORD_LABELS, "Passage")
-_USUAL = dict.fromkeys(_WITH_REFS, BLANK)
+_USUAL = dict.fromkeys(_WITH_REFS, BLANK) | {"Session": Session("", "", 0).values()}
 _TYPES = {
-    label: {name: type(value) for name, value in usual.items() if isinstance(value, str | int)}
-    for label, usual in (_USUAL | {"Session": Session("", "", 0).values()}).items()
+    label: {
+        name: list if isinstance(value, tuple) else type(value)
+        for name, value in usual.items()
+        if isinstance(value, str | int | tuple | list)
+    }
+    | dict.fromkeys(("valid_to", "closed_at", "dropped_at", "ended_at"), int)
+    for label, usual in _USUAL.items()
 }
 _RECORD_NEEDS: dict[str, type] = {"ref": str, "seq": int, "at": int, "text": str}
 _NEEDS: dict[str, dict[str, type]] = dict.fromkeys(RECORD_LABELS, _RECORD_NEEDS) | {
@@ -90,7 +95,11 @@ def _is_node(line: Line) -> bool:
     types = {name: kind for name, kind in _TYPES.get(label, {}).items() if name in given} | needs
     if not all(isinstance(given.get(name), kind) for name, kind in types.items()):
         return False
-    return label not in _WITH_REFS or str(refs.kind_of(given["ref"])).title() == label
+    if label not in _WITH_REFS:
+        return True
+    listed = (each for name, kind in types.items() if kind is list for each in given[name])
+    is_its_ref = str(refs.kind_of(given["ref"])).title() == label
+    return is_its_ref and all(isinstance(each, str) for each in listed)
 
 
 def _is_edge(line: Line) -> bool:

@@ -1,5 +1,7 @@
 """All that briefings left out, or one role's recent work. Calling again goes on."""
 
+from dataclasses import replace
+
 from handoff_tui import wording
 from handoff_tui.briefing import items, peers
 from handoff_tui.briefing.telling import Telling
@@ -7,16 +9,23 @@ from handoff_tui.events import REPLY_LIMIT
 from handoff_tui.graph import reads, sessions
 from handoff_tui.graph.store import Role
 from handoff_tui.records import Decision, Request, only
+from handoff_tui.text import one_line
 
-_LONGEST_NEED = REPLY_LIMIT - 1_000  # so that it fits with its heading
+_SHORT_NEED = 900
 
 
 def needs(telling: Telling) -> None:
-    about = telling.cue.about
-    for need in reads.open_needs(telling.store, recipient=telling.member.session.role):
-        if about and need.author != about.id:
-            continue
-        if not telling.add(wording.need(need, _LONGEST_NEED), need):
+    """A long one is given whole once, in parts if need be, and so crowds out nothing for good."""
+    about, member = telling.cue.about, telling.member
+    owed = reads.open_needs(telling.store, recipient=member.session.role)
+    owed = [need for need in owed if not about or need.author == about.id]
+    long = [need for need in owed if len(need.text) > _SHORT_NEED and not telling.agent]
+    unread = [need for need in long if need.id not in member.caught_up]
+    for need in unread:
+        telling.left_out["need"] += not telling.add_mail(wording.in_full(need), need)
+    for need in (need for need in owed if need not in unread):
+        shown = replace(need, text=one_line(need.text, _SHORT_NEED)) if need in long else need
+        if not telling.add(wording.need(shown, REPLY_LIMIT - 1_000), need):
             telling.left_out["need"] += 1
         elif need.queued and not telling.agent:
             telling.mail.append(need)

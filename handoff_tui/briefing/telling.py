@@ -141,7 +141,7 @@ class Telling:
     def add_mail(self, line: str, record: Mail, *cited: Record) -> bool:
         """Mail is outside the budget. What is too long for any briefing comes in parts."""
         if begun := self.member.told_of.get(record.id, 0):
-            line = "continued: " + wording.message(replace(record, text=record.text[begun:]))
+            line = "continued: " + wording.in_full(replace(record, text=record.text[begun:]))
         size = self.client.hooks.width(line) + 3
         room = self._most - len(self.heading) - _CLOSING_ROOM - self._size
         if size > room:
@@ -154,7 +154,7 @@ class Telling:
 
     def _add_part(self, record: Mail, begun: int, room: int) -> None:
         def line(end: int) -> str:
-            part = wording.message(replace(record, text=record.text[begun:end]))
+            part = wording.in_full(replace(record, text=record.text[begun:end]))
             return f"{'continued: ' if begun else ''}{part} The rest of it comes next."
 
         ends = range(begun, len(record.text))
@@ -215,6 +215,8 @@ class Telling:
         for record in self.mail:
             mailbox.remove(record)
             member.told_of.pop(record.id, None)
+            if self.via == "catch_up":
+                member.caught_up.add(record.id)
         return member.save()
 
     def _keep_unexplained(self) -> None:

@@ -59,7 +59,7 @@ COMMANDS = {
     "mcp": "setup",
 }
 """Each command, in the order of `--help`, and the module under `cli/` that has it."""
-_DASHED_TEXT = re.compile(r"-[^=\s]*\s")
+_DASHED_TEXT = re.compile(r"(-[^=\s]*)(=\S*)?\s")
 
 
 class Commands(click.Group):
@@ -85,7 +85,8 @@ class Commands(click.Group):
         options = (p for each in inner for p in each.params if isinstance(p, click.Option))
         with_value = {word for option in options if not option.is_flag for word in option.opts}
         for place, word in enumerate(rest[: rest.index("--") if "--" in rest else None]):
-            if _DASHED_TEXT.match(word) and args[place] not in with_value:
+            text = _DASHED_TEXT.match(word)
+            if text and args[place] not in with_value and not (text[2] and text[1] in with_value):
                 rest[place] = f" {word}"
         return name, command, rest
 

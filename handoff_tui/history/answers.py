@@ -48,15 +48,13 @@ def why(found: Why) -> list[str]:
                 f"  {passage.ref}, as above." if passage.id in told else f"  {quotation(passage)}"
             )
             told.add(passage.id)
-        for decision in map(Decision.from_json, each["decisions"][:3]):
-            if decision.id in told:
-                lines.append(f"  Decision {decision.ref}, as above.")
-            else:
-                told.add(decision.id)
-                lines.append(
-                    f"  Decision {decision.ref}{_mark(decision)}: {one_line(decision.text, 400)}"
-                )
-                lines += _reasons(decision)
+        decisions = [*map(Decision.from_json, each["decisions"])]
+        if again := [decision.ref for decision in decisions if decision.id in told]:
+            lines.append(f"  Decision{'s' * bool(again[1:])} {', '.join(again)}, as above.")
+        for decision in (decision for decision in decisions if decision.id not in told):
+            told.add(decision.id)
+            said = one_line(decision.text, 400)
+            lines += [f"  Decision {decision.ref}{_mark(decision)}: {said}", *_reasons(decision)]
     for decision in map(Decision.from_json, found["decisions"]):
         lines += _hit(decision)
     commits = [line for commit in found["commits"] for line in _commit(commit)]

@@ -78,7 +78,9 @@ class Member:
         self.variables: Mapping[str, str] = {}
         """Those of its last hook, which may hold settings of its own."""
         self.told_of: dict[str, int] = {}
-        """For a message too long for one briefing: how much of it has been told."""
+        """For mail too long for one briefing: how much of it has been told."""
+        self.caught_up: set[str] = set()
+        """The mail that `catch_up` has given it whole."""
         self.unexplained_stamp: Hashable = None
         """The graph's state when nothing new was known of the edits in `unexplained`."""
         self.unanswered: list[Intent] = []
@@ -143,6 +145,7 @@ class Member:
         return self.agent_told.setdefault(agent, set()) if agent else self.told
 
     def forget_cached(self) -> None:
+        self.caught_up.clear()
         for name in ("told", "files"):
             self.__dict__.pop(name, None)
 

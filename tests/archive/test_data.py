@@ -156,6 +156,10 @@ def test_a_damaged_or_newer_export_is_refused_whole(world, tmp_path):
             lines[1].replace(": {", ': {"a": NaN, ', 1),
             *lines[2:],
         ],
+        "neither a whole node nor": [
+            line.replace('"files": [', '"files": 5, "x": [') for line in lines
+        ],
+        "with plain values": [line.replace('"files": [', '"files": [5, ') for line in lines],
         "is empty": [],
         "from a newer handoff": ['{"handoff_export": 99}', *lines[1:]],
     }.items():

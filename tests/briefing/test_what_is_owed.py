@@ -111,3 +111,16 @@ def test_the_settings_of_the_session_that_starts_the_hub_are_its_own(world):
     assert (second.held, first.held) == (True, False)
     inferred = [edit["path"] for edit in world.json("log", "--kind", "edit") if edit["inferred"]]
     assert inferred == ["second.txt"]
+
+
+def test_catch_up_gives_each_long_need_whole_and_then_goes_on(world):
+    api, web = world.session("api"), world.session("web")
+    for name in ("first", "second"):
+        api.use("record_need", role="web", need=f"{'Do this part. ' * 560}End of the {name}.")
+    api.decide("Prices are cents", "floats drift")
+
+    replies = [web.use("catch_up") for _ in range(5)]
+
+    for words in ("End of the first.", "End of the second.", "floats drift"):
+        assert "".join(replies).count(words) == 1
+    assert max(map(len, replies)) <= 8_000 and len(replies[-1]) < 2_500

@@ -18,6 +18,8 @@ def test_text_may_start_with_a_dash_and_a_misspelt_option_is_still_refused(world
     log = world.json("log")
     assert [record["text"] for record in log] == [text, text, text, "-y and -n are flags"]
     assert log[0]["reason"] == "-f loses work"
+    shallow = world.json("decide", "--depth=1 is never used", "--reason=it breaks blame")
+    assert "it breaks blame" in str(shallow) and "--depth=1 is never used" in str(shallow)
     for command in ("search", "timeline", "sessions"):
         world.run(command, text)
     assert "--topc" in world.run("decide", "A", "--reason", "b", "--topc", "c", check=False).stderr

@@ -106,6 +106,8 @@ def test_a_role_is_described_against_its_own_base_in_300_words(world):
         ("Fixes https://github.com/acme/shop/issues/14.", "Fixes acme/shop no. 14."),
         ("see gitlab.com/a/b/c/-/merge_requests/2#note_1", "see a/b/c no. 2"),
         ("a stray ` and @dora or `@acme/team`", "a stray ` and (at)dora or `(at)acme/team`"),
+        ("fixes _GH-17_ and acme/shop!3", "fixes _ no. 17_ and acme/shop no. 3"),
+        ("fixes http://forge/a/b/issues/4", "fixes a/b no. 4"),
         ("mail dora@example.com in C#", "mail dora@example.com in C#"),
     ],
 )
@@ -115,4 +117,7 @@ def test_what_would_close_or_notify_is_inert(said, written):
 
 
 def test_markup_shows_as_it_was_written():
+    code = "`@types/node`, `#333`, #1e90ff and https://example.com/docs#3-install"
+    assert inert.markdown(code) == code
+    assert inert.markdown("`fixes #3`") == "`fixes no. 3`"
     assert inert.markdown("`a_b*` and __init__ <b>") == r"`a_b*` and \_\_init\_\_ \<b\>"

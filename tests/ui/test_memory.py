@@ -76,6 +76,11 @@ async def test_after_an_import_memory_lists_passages_and_the_graph_opens_on_work
         "__all__ and _x_",
         "src/**/*.py or lib/**/*.js",
         "2*3*4",
+        "from 2**10 to 2**20",
+        "*.py,*.js",
+        "COUNT(*) or SUM(*)",
+        "(*p)->x = (*q)",
+        "handlers[name](event) and grid[x][y](é)",
         "f(*args, **kwargs) in src/**/*.py",
         "*.py and src/**/*.js",
         "char *p = a*b",
@@ -88,6 +93,12 @@ def test_names_and_paths_are_shown_as_written(written):
     prose.markdown(sheet, f"**See**\n\n{written}")
     assert [line.plain for line in sheet.lines] == ["See", "", written]
     assert unmarked(f"**See** {written}") == f"See {written}"
+
+
+def test_a_pipe_in_a_cell_loses_no_other():
+    sheet = Sheet(80)
+    prose.markdown(sheet, "| a | b | c |\n|-|-|-|\n| id | `int | None` | never reuse |")
+    assert "int | None | never reuse" in sheet.lines[-1].plain
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,7 @@ def _edit(sheet: Sheet, team: Snapshot, each: Explained, told: set[str]) -> None
     wrote = f"{'wrote' if each['sure'] else 'probably wrote'} {lines_named(each['lines'])}"
     if facts := [*[wrote] * bool(each["lines"]), *filter(None, [edit.whereabouts])]:
         sheet.paragraph((" · ".join(facts), MUTED), lead="  ")
-    reasons = [each["asked"], each["request"], *each["decisions"][:3], each["passage"]]
+    reasons = [each["asked"], each["request"], *each["decisions"], each["passage"]]
     for reason in filter(None, reasons):
         record = record_from(reason)
         # The proposal and the passage are the parts of those answers that matter here.

@@ -15,7 +15,9 @@ from handoff_tui.records import Kind
 
 def why(context: Context, path: str) -> str:
     """Who wrote it and why: a file, file:line, file:a-b, file:function, folder, commit or a..b."""
-    return "\n".join(answers.why(run(context, searching_calls.why(path=path, limit=8))))
+    found = run(context, searching_calls.why(path=path, limit=8))
+    more = " `handoff why` in a shell takes --limit." * (" not shown." in found["note"])
+    return "\n".join(answers.why(found)) + more
 
 
 def pr(context: Context, base: str = "") -> str:
@@ -52,8 +54,8 @@ def timeline(context: Context, topic: str, at: str = "") -> str:
     """Decisions on a topic, what replaced them and why. at: what stood at that time."""
     moment = _moment(at, end_of_day=True)
     found = run(context, searching_calls.timeline(topic=topic, at=moment))
-    left = [f"{len(found) - 12} older ones are not shown."] if len(found) > 12 else []
-    return "\n".join(left + answers.timeline(found[-12:], moment))
+    left = f"{len(found) - 12} older ones are not shown. `handoff timeline` in a shell lists all."
+    return "\n".join([left] * (len(found) > 12) + answers.timeline(found[-12:], moment))
 
 
 def _moment(typed: str, *, end_of_day: bool) -> int:
