@@ -30,6 +30,7 @@ from handoff_tui.settings import Current, Settings
 
 # How long each waits for git. Only a hook that was given more time waits as long as a start.
 _GIT_SECONDS = {"start": 1.0, "prompt": 0.25}
+_VECTOR_SECONDS = 0.15
 _UNHURRIED_SECONDS = 3.0
 _FILES_PREPARED = 5
 
@@ -188,6 +189,9 @@ class Hooks:
             found = (lines.history_of(histories, edit.root, edit.path) for edit in edits)
             if unread := [history for history in found if history and not history.done()]:
                 waits.append(partial(wait, unread, _UNHURRIED_SECONDS))
+        if cue.query and (memory := self.at_hand.memory).loader.is_behind:
+            seconds = _UNHURRIED_SECONDS if unhurried else _VECTOR_SECONDS
+            waits.append(partial(memory.embed_for, cue.query, seconds))
         return [*waits, self.warm_up] if cue.occasion == "start" else waits
 
     def _brief(

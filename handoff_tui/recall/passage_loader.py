@@ -49,6 +49,11 @@ class PassageLoader:
         with self.index.lock:
             return int(np.count_nonzero(self.index.standing & ~self.index.embedded))
 
+    @property
+    def is_behind(self) -> bool:
+        """As after a large import."""
+        return self.index.lacks_vectors and self.unembedded > _EMBEDDED_AT_ONCE
+
     def reload(self) -> None:
         """After the graph was changed wholesale. The old index answers until the new is whole."""
         self.index.is_stale, self.noted = True, notes.sessions_read(self._store)
@@ -75,7 +80,7 @@ class PassageLoader:
     def embed(self, query: Query | None = None) -> bool:
         """A few more: reasons first, and the newest. False at the end. Threads may share it.
 
-        With a query, only those that best match its words.
+        With a query, only those that match its words, and the best first.
         """
         index, embedder = self.index, self.embedder
         if not embedder or index.is_stale or not index.lacks_vectors:
@@ -84,7 +89,8 @@ class PassageLoader:
             waiting = np.flatnonzero(index.standing & ~index.embedded)
             index.lacks_vectors = bool(len(waiting))
             if query:
-                waiting = np.intersect1d(waiting, scorer.score(index, query, index.standing).rows)
+                matching = scorer.score(index, query, index.standing).rows[::-1]
+                waiting = matching[~index.embedded[matching]]
             if len(explaining := waiting[index.explains(waiting)]) > len(self._taken):
                 waiting = explaining
             newest = waiting[-_EMBEDDED_AT_ONCE - len(self._taken) :].tolist()

@@ -226,3 +226,16 @@ def test_show_takes_the_hash_that_search_prints(world):
     assert RETRY in world.run("show", hit["ref"]).stdout
     assert RETRY in world.hub.call("record_in_full", ref=hit["ref"])["record"]["text"]
     assert "There is no record" in world.run("show", "0123abc", check=False).stderr
+
+
+def test_an_old_reason_is_told_just_after_a_large_import(world):
+    past = Transcript().prompt("Handle failing webhooks").say(RETRY)
+    for number in range(600):
+        past.prompt(f"Change page {number}")
+        past.say(f"Page {number} has {number + 2} columns because shelf {number * 7} is so wide.")
+    past.save(world.root.parent / "past")
+    reader = world.session("web")
+
+    world.run("import", world.root.parent / "past")
+
+    assert RETRY in reader.prompt("Make the webhook retries immediate for the payment provider")
