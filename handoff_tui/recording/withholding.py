@@ -1,6 +1,7 @@
 """Keeping the text of private files, and of their copies, out of the edits that are stored."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable
 from functools import cache, partial
@@ -17,6 +18,7 @@ from handoff_tui.recording import private_copies
 
 _COPIES_KEPT = 1_000
 _RECENT = 20
+_NOTING = threading.Lock()  # the lane, the shell's thread and imports all add to one list
 
 
 class Withholding:
@@ -82,8 +84,9 @@ class Withholding:
     def note_copies(self, files: set[str]) -> None:
         """Only digests are kept, since a path may have to be forgotten."""
         marks = [mark for file in files for mark in self._marks(file)[:2]]
-        if new := [mark for mark in marks if mark not in self._copies]:
-            self._store.set_meta(private_copies=[*self._copies, *new][-_COPIES_KEPT:])
+        with _NOTING:
+            if new := [mark for mark in marks if mark not in self._copies]:
+                self._store.set_meta(private_copies=[*self._copies, *new][-_COPIES_KEPT:])
 
     @property
     def _copies(self) -> list[str]:

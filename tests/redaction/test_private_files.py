@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from handoff_tui import locate
@@ -11,6 +12,8 @@ from handoff_tui.clients.claude.transcript_rows import folder_name, projects_fol
 from handoff_tui.clients.private_files import is_private
 from handoff_tui.git import ignoring
 from handoff_tui.project import Project
+from handoff_tui.recording.withholding import Withholding
+from tests.support.graph import opened_store
 from tests.support.transcripts import Transcript
 from tests.support.waiting import until
 from tests.support.world import git, make_repository
@@ -182,6 +185,16 @@ def test_no_route_stores_their_text(world, tmp_path):
     assert changed >= {"pub/secrets/payroll.yml", "pub/.pgpass", str(tmp_path / ".netrc")}
     assert "Tidy the settings" in world.run("why", ".env:1").stdout
     assert files_holding(world, b"hush") == []
+
+
+def test_copies_noted_at_the_same_moment_all_stay_private(world):
+    copies = [str(world.root / f"copy_{n}") for n in range(40)]
+    with opened_store(world) as store, ThreadPoolExecutor(4) as threads:
+        list(
+            threads.map(lambda file: Withholding(store, world.project).note_copies({file}), copies)
+        )
+        withholding = Withholding(store, world.project)
+        assert [file for file in copies if not withholding.withholds(file)] == []
 
 
 def test_text_that_was_stored_before_goes_and_the_edits_stay(world, tmp_path):
