@@ -33,6 +33,9 @@ def notes_state(
             Model(hub.project, chosen, environment, client=c).describe() for c in sorted(clients)
         ]
     midnight = int(time.mktime((*time.localtime()[:3], 0, 0, 0, 0, 0, -1))) * 1000
+    told = notes.characters_told(store, midnight)
+    # Before the counts, since a pause gives back the call that met it.
+    paused_until = max(map(budget.paused_until, clients), default=0)
     return {
         "setting": setting,
         "model": "; ".join(dict.fromkeys(models)),
@@ -40,8 +43,8 @@ def notes_state(
         "calls_today": budget.today("calls"),
         "calls_per_day": chosen.notes_calls_per_day,
         "tokens_today": budget.today("tokens"),
-        "characters_told": notes.characters_told(store, midnight),
-        "paused_until": max(map(budget.paused_until, clients), default=0),
+        "characters_told": told,
+        "paused_until": paused_until,
         "problem": budget.problem,
     }
 
