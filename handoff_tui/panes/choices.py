@@ -26,6 +26,8 @@ class Dialog(NamedTuple):
     marked: int | None = None
     """Which is selected, where the client numbers none and takes only arrows and Enter."""
     arrows: tuple[str, str] = ("Up", "Down")
+    read_at: float = 0
+    """By the monotonic clock."""
 
 
 def dialog_on(screen: str) -> Dialog | None:

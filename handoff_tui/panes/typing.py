@@ -14,6 +14,9 @@ from handoff_tui.panes.choices import DIALOG_LINES, Dialog
 from handoff_tui.panes.tmux import Place
 from handoff_tui.text import printable
 
+DEAF_SECONDS = 0.6
+"""Claude Code drops the keys of a new dialog's first 0.15 s, which a busy machine stretches."""
+
 _QUITS = re.compile(r"exit|quit|:w?q!?", re.IGNORECASE)
 _ECHO_SECONDS = 3
 _ENTERS = 3
@@ -72,13 +75,15 @@ def submit(place: Place, pid: int, mark: str, words: str, is_idle: Callable[[], 
 
 
 def dialog_in(place: Place) -> Dialog | None:
-    return choices.dialog_on(tmux.capture(place.socket, place.pane, coloured=True))
+    dialog = choices.dialog_on(tmux.capture(place.socket, place.pane, coloured=True))
+    return dialog and dialog._replace(read_at=time.monotonic())
 
 
 def answer(place: Place, seen: Dialog, key: str) -> None:
     """The person's key, and only to the very dialog that they were shown."""
     if key not in (*seen.choices, "escape"):
         raise HandoffError(f"Press one of {', '.join(seen.choices)}.")
+    time.sleep(max(seen.read_at + DEAF_SECONDS - time.monotonic(), 0))
     for _ in range(2 * len(seen.choices) + 1):
         now = dialog_in(place)
         if not now or _wording(now) != _wording(seen):

@@ -186,7 +186,7 @@ def test_gemini_stops_waiting_once_its_command_is_allowed(world, gemini, tmux, h
     model.script("Build it", gm.shell("touch begun && sleep 600"))
     submit(pane, "Build it", lambda: model.sent("Build it"))
     state_is(world, "web", "waiting", pane)
-    pane.shows("Allow once")
+    pane.asks("Allow once")
     pane.press("1")
     state_is(world, "web", "working", pane)
     pane.press("Escape")
@@ -200,7 +200,7 @@ def test_codex_stops_waiting_once_its_command_is_allowed(world, codex, tmux, han
     model.script("Build it", cx.shell("true && exec sleep 20", yield_time_ms=30_000, **outside))
     submit(pane, "Build it", lambda: model.sent("Build it"))
     state_is(world, "api", "waiting", pane)
-    pane.shows("Yes, proceed")
+    pane.asks("Yes, proceed")
     pane.press("y")
     state_is(world, "api", "working", pane)
     assert len(model.sent("Build it")) == 1  # the tool has not ended

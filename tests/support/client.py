@@ -5,8 +5,10 @@ import json
 import shutil
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
+from handoff_tui.panes.typing import DEAF_SECONDS
 from tests.support.waiting import gone, until
 
 CLAUDE = Path(importlib.util.find_spec("claude_agent_sdk").origin).parent / "_bundled" / "claude"
@@ -79,6 +81,11 @@ class Pane:
 
     def shows(self, text):
         until(lambda: text in self.screen(), explain=self.screen)
+
+    def asks(self, question):
+        """Returns once the dialog takes keys."""
+        self.shows(question)
+        time.sleep(DEAF_SECONDS)
 
     def press(self, *keys):
         self.tmux.run("send-keys", "-t", self.id, *keys)

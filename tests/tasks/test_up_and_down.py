@@ -136,7 +136,7 @@ def test_a_real_team_is_ended_and_comes_back_with_its_conversations(world, claud
 
     endpoint.script("Wipe it", use("Bash", command="rm README.md"))
     pane.submit("Wipe it")
-    pane.shows("Do you want to proceed")
+    pane.asks("Do you want to proceed")
     until(lambda: state("backend") == "waiting", explain=pane.screen)
     pane.press("Escape")
     until(lambda: state("backend") == "paused", explain=world.roles)
@@ -149,7 +149,7 @@ def test_a_real_team_is_ended_and_comes_back_with_its_conversations(world, claud
     screen.shows("m answer")
     assert state("backend") == "waiting"
     screen.press("V")
-    screen.shows("Do you want to proceed")
+    screen.asks("Do you want to proceed")
     screen.press("1")
     until(lambda: state("backend") == "working", explain=pane.screen)  # while its tool still runs
     screen.press("C-]")

@@ -1,12 +1,15 @@
 """Tasks in real tmux with the real client: from a sentence each to a clean repository."""
 
 import json
+import time
 
 import pytest
 
 from handoff_tui.errors import HandoffError
+from handoff_tui.panes import typing
+from handoff_tui.panes.tmux import Place
 from handoff_tui.tasks import dialogs
-from tests.support.endpoint import say
+from tests.support.endpoint import say, use
 from tests.support.tasks import commit, everything, reaches, script_three_tasks, statuses, write
 from tests.support.waiting import gone, until
 from tests.support.world import git
@@ -129,3 +132,17 @@ def test_a_failed_start_leaves_nothing_and_a_switch_carries_the_task(
     world.hub.call("pause_wakes", paused=False)
     handoff("send", "--wait", "cache", "exit")
     until(lambda: endpoint.sent('"exit.'), explain=lambda: statuses(world))
+
+
+def test_a_dialog_that_is_answered_the_moment_it_opens_takes_the_answer(world, claude, endpoint):
+    endpoint.script("Commit it", use("Bash", command="git commit --allow-empty -qm wip"), say("Ok"))
+    pane = claude.open("docs")
+    place = Place(str(pane.tmux.socket), pane.id)
+    pane.submit("Commit it")
+    deadline = time.monotonic() + 40
+    while not (dialog := typing.dialog_in(place)):  # `until` would sleep through that moment
+        assert time.monotonic() < deadline, pane.screen()
+
+    typing.answer(place, dialog, "1")
+
+    until(lambda: len(endpoint.sent("Commit it")) > 1, timeout=20, explain=pane.screen)
