@@ -276,6 +276,8 @@ class Need(_Mail, _OnABranch):
 class Message(_Mail):
     kind: ClassVar[Literal["message"]] = "message"
     reply_to: str = ""
+    facts: tuple[str, ...] = ()
+    """What a notice is worded from on delivery."""
 
 
 Record = Request | Edit | Decision | Need | Message | Passage
@@ -284,6 +286,7 @@ Mail = Need | Message
 Statement = Decision | Passage
 Branched = Edit | Decision | Need | Passage
 AnyKind = TypeVar("AnyKind", bound=Record)
+AnyMail = TypeVar("AnyMail", bound=Mail)
 
 
 class Placer(Protocol):

@@ -144,10 +144,6 @@ def in_full(record: Mail) -> str:
     return need(record, len(record.text) + 1) if record.kind == "need" else message(record)
 
 
-def taken(record: Need, by: str) -> str:
-    return f"{record.ref} is taken by {who(by)}."
-
-
 def message(record: Mail) -> str:
     """Whole, between tags that the text cannot close."""
     if record.role == COORDINATOR:

@@ -7,7 +7,7 @@ from handoff_tui import wording
 from handoff_tui.briefing import items
 from handoff_tui.briefing.telling import Telling
 from handoff_tui.graph import reads
-from handoff_tui.mail.coordinator import BRANCH_NOTICE
+from handoff_tui.mail.notices import Notice
 from handoff_tui.mail.replies import is_reply
 from handoff_tui.records import COORDINATOR, Mail, Need, Record
 
@@ -26,7 +26,7 @@ def messages(telling: Telling) -> None:
 
 def branch_change(telling: Telling) -> None:
     for record in _pending(telling):
-        if record.subkind == BRANCH_NOTICE:
+        if record.subkind == Notice.BRANCH_CHANGED.subkind:
             telling.hold_if_allowed()
             telling.add_mail(wording.message(record), record)
 

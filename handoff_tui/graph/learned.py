@@ -190,11 +190,13 @@ def _window(store: Store, role: str, after: int) -> dict[str, object]:
 
 def reword(store: Store, notice: Message) -> None:
     store.db.write(
-        "MATCH (n:Message {id: $id}) SET n.text = $text, n.cites = $cites, n.stale = true "
+        "MATCH (n:Message {id: $id}) "
+        "SET n.text = $text, n.facts = $facts, n.cites = $cites, n.stale = true "
         "WITH n OPTIONAL MATCH (n)-[old:CITES]->() DELETE old WITH DISTINCT n "
         "UNWIND $cites AS id MATCH (x:Record {id: id}) CREATE (n)-[:CITES]->(x)",
         id=notice.id,
         text=notice.text,
+        facts=list(notice.facts),
         cites=list(notice.cites),
     )
     store.touch(topics.MAIL)

@@ -10,12 +10,13 @@ from handoff_tui.events import derive_id, now
 from handoff_tui.graph import reads, writes
 from handoff_tui.graph.store import Role, Store
 from handoff_tui.mail import coordinator
-from handoff_tui.mail.mailbox import AnyMail, Mailbox
+from handoff_tui.mail.mailbox import Mailbox
 from handoff_tui.project import Project
 from handoff_tui.prose.sources import origin_of
 from handoff_tui.records import (
     ANYONE,
     AnyKind,
+    AnyMail,
     Decision,
     Message,
     Need,

@@ -5,6 +5,7 @@ from handoff_tui.errors import HandoffError
 from handoff_tui.graph import log_reads, reads, turns
 from handoff_tui.mail.authoring import Author
 from handoff_tui.mail.mailbox import Mailbox
+from handoff_tui.mail.notices import Notice
 from handoff_tui.records import ANYONE, Need
 from handoff_tui.sessions import roles
 
@@ -25,13 +26,12 @@ def claim(mailbox: Mailbox, author: Author, ref: str, name: str = "") -> Need:
         holder = wording.who(reads.require(store, Need, ref).to)
         raise HandoffError(f"{need.ref} already belongs to {holder}. Leave it to them.")
     mailbox.reload()
-    text = wording.taken(need, owner.name)
+    once, facts = ("claim", need.id), {"need": need.ref, "owner": owner.id}
     heard = [role for role, _, _ in log_reads.learners(store, need.id)]
     for role in dict.fromkeys((need.author, *heard)):
         if role not in (owner.id, author.role.id):
-            mailbox.notify(role, text, once=("claim", need.id), cites=(need.id,))
+            mailbox.notify(role, Notice.TAKEN, once, (need.id,), **facts)
     if is_given and owner.id in heard:  # no briefing repeats a need
-        text = f"{text} That is you. When it is done, call resolve_need with {need.ref}."
-        mailbox.notify(owner.id, text, once=("claim", need.id), cites=(need.id,), wakes=True)
+        mailbox.notify(owner.id, Notice.GIVEN, once, (need.id,), **facts)
         mailbox.drop([reads.require(store, Need, ref)])
     return reads.require(store, Need, ref)

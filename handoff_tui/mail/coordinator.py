@@ -6,12 +6,11 @@ from handoff_tui import wording
 from handoff_tui.graph import reads
 from handoff_tui.mail.agreement import agree
 from handoff_tui.mail.mailbox import Mailbox, notice_id
+from handoff_tui.mail.notices import Notice
 from handoff_tui.records import ANYONE, Decision, Statement
 from handoff_tui.sessions.roster import Member
 from handoff_tui.settings import Settings
-from handoff_tui.text import age
 
-BRANCH_NOTICE = "branch"
 _MINUTE = 60_000
 
 
@@ -34,15 +33,10 @@ def remind_of_needs(
         earlier = reads.by_id(mailbox.store, notice_id(need.recipient, first))
         if earlier and at - earlier.at < settings.need_repeat_minutes * _MINUTE:
             continue
-        text = (
-            f"{need.ref} from {wording.who(need.role)} has been open for {age(at - need.at)}. "
-            "Call resolve_need when it is done, or to decline."
-        )
         once = ("need", need.id, str(round_number)) if earlier else first
-        notice = mailbox.notify(
-            need.recipient, text, once=once, cites=(need.id,), wakes=not earlier
-        )
-        sent |= notice is not None
+        notice = Notice.STILL_OVERDUE if earlier else Notice.OVERDUE
+        facts = {"need": need.ref, "asker": need.author, "raised": str(need.at)}
+        sent |= mailbox.notify(need.recipient, notice, once, (need.id,), **facts) is not None
     return sent
 
 
@@ -56,13 +50,13 @@ def note_rival_decisions(mailbox: Mailbox, decision: Decision) -> None:
         for mine, theirs in ((decision, other), (other, decision)):
             mailbox.notify(
                 mine.author,
-                f"You and {wording.who(theirs.role)} both hold a decision on "
-                f"{wording.quoted(decision.topic, 80)}: "
-                f"your {mine.ref}, and {theirs.ref}. "
-                "If they conflict, agree on one and replace the other.",
-                once=("topic", mine.id, theirs.id),
-                cites=(theirs.id,),
-                subkind="topic",
+                Notice.RIVAL_DECISIONS,
+                ("topic", mine.id, theirs.id),
+                (theirs.id,),
+                other=theirs.author,
+                topic=wording.quoted(decision.topic, 80),
+                mine=mine.ref,
+                theirs=theirs.ref,
             )
 
 
@@ -81,10 +75,8 @@ def drop_rivalries(mailbox: Mailbox, closed: Statement) -> None:
 
 def note_branch_change(mailbox: Mailbox, member: Member, branch: str, at: int) -> None:
     session = member.session
-    mailbox.notify(
-        session.role,
-        f"The branch of your checkout changed from {session.branch or 'a detached HEAD'} to "
-        f"{branch or 'a detached HEAD'}. Files may differ from what you read; look again.",
-        once=("branch", session.id, str(at)),
-        subkind=BRANCH_NOTICE,
+    old, new = (
+        wording.name(each) if each else "a detached HEAD" for each in (session.branch, branch)
     )
+    once = ("branch", session.id, str(at))
+    mailbox.notify(session.role, Notice.BRANCH_CHANGED, once, old=old, new=new)

@@ -1,15 +1,14 @@
 """Messages and needs that have not reached their role. The graph holds them; this is its index."""
 
 from dataclasses import replace
-from typing import TypeVar
 
 from handoff_tui.events import derive_id, now
 from handoff_tui.graph import learned, writes
 from handoff_tui.graph.store import Store
-from handoff_tui.records import COORDINATOR, Mail, Message
+from handoff_tui.mail import notices
+from handoff_tui.mail.notices import Notice
+from handoff_tui.records import COORDINATOR, AnyMail, Mail, Message
 from handoff_tui.sessions import roles
-
-AnyMail = TypeVar("AnyMail", bound=Mail)
 
 
 class Mailbox:
@@ -27,8 +26,9 @@ class Mailbox:
         return any(list(self._queued.values()))
 
     def waiting_for(self, role: str) -> list[Mail]:
-        """Oldest first."""
-        return list(self._queued.get(role, {}).values())
+        """Oldest first, with notices as they would be put now."""
+        waiting = list(self._queued.get(role, {}).values())
+        return [notices.worded(self.store, mail) for mail in waiting]
 
     def post(self, draft: AnyMail) -> AnyMail | None:
         """Store and queue it, unless its id has been used."""
@@ -40,45 +40,49 @@ class Mailbox:
     def remove(self, record: Mail) -> None:
         self._queued.get(record.recipient, {}).pop(record.id, None)
 
-    def reword(self, notice: Message, text: str, cites: tuple[str, ...]) -> None:
-        """Bring up to date a notice that is still waiting."""
-        notice = replace(notice, text=text, cites=cites)
-        learned.reword(self.store, notice)
-        self._queued[notice.recipient][notice.id] = notice
+    def restate(
+        self, waiting: Message, notice: Notice, cites: tuple[str, ...], /, **facts: str
+    ) -> None:
+        """Bring up to date a notice that has not been delivered."""
+        text, stored = notices.drafted(self.store, notice, facts)
+        waiting = replace(waiting, text=text, facts=stored, cites=cites)
+        learned.reword(self.store, waiting)
+        self._queued[waiting.recipient][waiting.id] = waiting
 
-    def drop(self, notices: list[Mail]) -> None:
-        """No session need hear them: they stopped being true, or the person has read them."""
-        if notices:
-            learned.mark_delivered(self.store, [record.id for record in notices])
-        for record in notices:
+    def drop(self, mail: list[Mail]) -> None:
+        """No session need hear it: it stopped being true, or the person has read it."""
+        if mail:
+            learned.mark_delivered(self.store, [record.id for record in mail])
+        for record in mail:
             self.remove(record)
 
     def notify(
         self,
         role: str,
-        text: str,
-        *,
+        notice: Notice,
         once: tuple[str, ...],
         cites: tuple[str, ...] = (),
-        wakes: bool = False,
-        subkind: str = "notice",
+        /,
+        **facts: str,
     ) -> Message | None:
         """A notice from the coordinator. Its id comes from `once`, so no restart repeats it.
 
-        Its text quotes no record. What it `cites` is worded on delivery, as it then stands.
+        It quotes no record. What it `cites` is told with it, as that then stands.
         """
         if role in self.store.roles and self.store.roles[role].person:
             return None  # a teammate's own hub tells it
+        text, stored = notices.drafted(self.store, notice, facts)
         draft = Message(
             id=notice_id(role, once),
-            subkind=subkind,
+            subkind=notice.subkind,
             at=now(),
             text=text,
+            facts=stored,
             author=roles.ensure(self.store, COORDINATOR).id,
             recipient=role,
             status="queued",
             queued=True,
-            wakes=wakes,
+            wakes=notice.wakes,
             cites=cites,
         )
         return self.post(draft)

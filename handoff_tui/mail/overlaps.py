@@ -3,6 +3,7 @@
 from handoff_tui import wording
 from handoff_tui.graph import reads
 from handoff_tui.mail.mailbox import Mailbox, notice_id
+from handoff_tui.mail.notices import Notice
 from handoff_tui.records import Edit, Message, only
 from handoff_tui.settings import Settings
 
@@ -32,15 +33,13 @@ def note_overlap(mailbox: Mailbox, edit: Edit, settings: Settings) -> None:
     told = {notice.recipient for notice in sent if edit.at - notice.at < period}
     for role, mine in latest.items():
         others = [each for each in latest.values() if each is not mine]
-        names = [wording.who(each.role) for each in others]
-        text = (
-            f"{', '.join(['You', *names[:-1]])} and {names[-1]} "
-            f"{'all' if names[1:] else 'both'} edited {wording.name(edit.path)}."
-        )
+        *rest, last = (each.author for each in others)
+        notice = Notice.ALL_EDITED if rest else Notice.BOTH_EDITED
+        facts = {"others": " ".join(rest), "last": last, "path": wording.name(edit.path)}
         cites = tuple(each.id for each in others[:_WITH_REASONS])
         waiting = [r for r in only(Message, mailbox.waiting_for(role)) if r.subkind == "overlap"]
-        if unread := [notice for notice in waiting if notice.id in ids(role)]:
-            mailbox.reword(unread[-1], text, cites)
+        if unread := [each for each in waiting if each.id in ids(role)]:
+            mailbox.restate(unread[-1], notice, cites, **facts)
         elif role not in told and len(waiting) < _QUEUED:
             once = ("overlap", edit.path, str(number))
-            mailbox.notify(role, text, once=once, cites=cites, subkind="overlap")
+            mailbox.notify(role, notice, once, cites, **facts)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from handoff_tui.events import Prompted, now
 from handoff_tui.graph import sessions
 from handoff_tui.mail.mailbox import Mailbox
+from handoff_tui.mail.notices import SENT_BACK, Notice
 from handoff_tui.mail.replies import is_reply
 from handoff_tui.prose.pastes import WOKEN
 from handoff_tui.records import PERSON, Mail
@@ -14,8 +15,6 @@ from handoff_tui.sessions.roster import Member
 from handoff_tui.settings import Settings
 from handoff_tui.text import one_line
 
-SENT_BACK = "sent back"
-"""A notice that the person had sent, so no cap holds it up."""
 SWITCH_MARK = "[handoff] Go on with this task."
 """How the first prompt after `switch` starts."""
 
@@ -100,8 +99,11 @@ def _cap(member: Member, this_hour: int, settings: Settings) -> str:
 def _tell_person(member: Member, mailbox: Mailbox, first: Mail) -> None:
     mailbox.notify(
         roles.ensure(member.store, PERSON).id,
-        f"{member.name} was not woken for {first.ref} from {first.role} ({member.not_woken}). "
-        "Its mail is queued. Prompt it, or send it a message, and it gets all of it.",
-        once=("wake cap", first.id),
-        cites=(first.id,),
+        Notice.NOT_WOKEN,
+        ("wake cap", first.id),
+        (first.id,),
+        role=member.session.role,
+        mail=first.ref,
+        sender=first.author,
+        why=member.not_woken,
     )

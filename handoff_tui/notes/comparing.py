@@ -10,6 +10,7 @@ from typing import Any
 from handoff_tui.clients.model_replies import TEXT, list_of, object_of
 from handoff_tui.graph import notes, reads
 from handoff_tui.mail.mailbox import Mailbox
+from handoff_tui.mail.notices import Notice
 from handoff_tui.recall.decisions import Decisions
 from handoff_tui.records import PERSON, Decision
 from handoff_tui.sessions import roles
@@ -77,9 +78,11 @@ def _overturn(mailbox: Mailbox, earlier: Decision, later: Decision) -> None:
         notes.replace_with(mailbox.store, earlier, later)
     elif later.drawn:  # a model's reading does not overrule what somebody recorded
         notes.set_muted(mailbox.store, later, notes.CONTRADICTS + earlier.ref)
-        text = (
-            f"The note {later.ref} contradicts the decision {earlier.ref}, and is not told. If the "
-            f"note is right: `handoff notes confirm {later.ref} --replaces {earlier.ref}`."
+        mailbox.notify(
+            roles.ensure(mailbox.store, PERSON).id,
+            Notice.NOTE_DISPUTES,
+            ("dispute", later.id),
+            (later.id, earlier.id),
+            note=later.ref,
+            decision=earlier.ref,
         )
-        person = roles.ensure(mailbox.store, PERSON).id
-        mailbox.notify(person, text, once=("dispute", later.id), cites=(later.id, earlier.id))

@@ -10,6 +10,7 @@ from handoff_tui.git import head, trial_merges
 from handoff_tui.graph import sessions
 from handoff_tui.lane import Lane
 from handoff_tui.mail.mailbox import Mailbox, notice_id
+from handoff_tui.mail.notices import Notice
 from handoff_tui.project import Project
 from handoff_tui.protocol import topics
 from handoff_tui.protocol.reviewing_calls import Conflict
@@ -18,8 +19,6 @@ from handoff_tui.sessions import roles
 from handoff_tui.sessions.roster import Roster
 from handoff_tui.shortening import listed_paths
 from handoff_tui.text import count
-
-NOTICE = "conflict"
 
 
 class _Checkout(NamedTuple):
@@ -102,24 +101,23 @@ class Conflicts:
 
     def _warn(self) -> None:
         store, mailbox = self._roster.store, self._mailbox
-        person, current = roles.ensure(store, PERSON).id, set()
+        person, notice, current = roles.ensure(store, PERSON).id, Notice.WOULD_CONFLICT, set()
         for (one, other), files in self._tried.items():
             if not files:
                 continue
-            sides = (
-                f"{wording.who(store.name_of(side.rests[0][0]))} ({wording.name(side.branch)})"
-                for side in (one, other)
-            )
-            text = (
-                f"The work of {' and '.join(sides)} would conflict in "
-                f"{listed_paths(map(wording.name, files))}. Agree on it before either lands."
-            )
-            once = (NOTICE, one.branch, other.branch, *files)
+            facts = {
+                "one": one.rests[0][0],
+                "branch": wording.name(one.branch),
+                "other": other.rests[0][0],
+                "other_branch": wording.name(other.branch),
+                "files": listed_paths(map(wording.name, files)),
+            }
+            once = (notice.subkind, one.branch, other.branch, *files)
             for role in (person, *(role for role, _ in one.rests + other.rests)):
-                mailbox.notify(role, text, once=once, subkind=NOTICE)
+                mailbox.notify(role, notice, once, **facts)
                 current.add(notice_id(role, once))
         waiting = (mail for role in store.roles for mail in mailbox.waiting_for(role))
-        mailbox.drop([m for m in waiting if m.subkind == NOTICE and m.id not in current])
+        mailbox.drop([m for m in waiting if m.subkind == notice.subkind and m.id not in current])
 
 
 def announce_landing(
@@ -132,17 +130,15 @@ def announce_landing(
     files: Sequence[str],
 ) -> list[str]:
     """On the lane. Returns the names of the others who are told. Nobody is woken for it."""
-    branch, base, told = wording.name(branch), wording.name(base), []
-    news = f"The work of {wording.who(roster.store.name_of(role))} ({branch}) has landed in {base}"
+    facts, told = {"author": role, "branch": wording.name(branch), "base": wording.name(base)}, []
     for member in roster.members.values():
         if member.session.role == role:
-            text = f"Your branch {branch} has landed in {base}."
+            notice = Notice.OWN_LANDED
         else:
-            known = sorted(files, key=lambda path: path not in member.files)
-            text = f"{news}: {count(len(files), 'file')}, {listed_paths(map(wording.name, known))}."
-            behind = member.session.branch != base
-            text += f" Merge {base} before you build on them." if behind else " Read them anew."
+            notice = Notice.LANDED_HERE if member.session.branch == base else Notice.LANDED_IN_BASE
+            known = map(wording.name, sorted(files, key=lambda path: path not in member.files))
+            facts["files"] = f"{count(len(files), 'file')}, {listed_paths(known)}"
             told.append(member.name)
-        mailbox.notify(member.session.role, text, once=("landed", commit), subkind="landed")
+        mailbox.notify(member.session.role, notice, ("landed", commit), **facts)
     roster.store.touch(topics.LANDINGS)
     return told

@@ -6,6 +6,7 @@ from handoff_tui.events import now
 from handoff_tui.graph import reads
 from handoff_tui.graph.store import Store
 from handoff_tui.mail.mailbox import Mailbox
+from handoff_tui.mail.notices import Notice
 from handoff_tui.protocol.reading_calls import RoleState
 from handoff_tui.protocol.task_calls import Digest, DigestLine
 from handoff_tui.records import PERSON, Decision
@@ -60,7 +61,7 @@ def post(mailbox: Mailbox, roles: Sequence[RoleState]) -> None:
     since = max(int(store.meta.get(key, 0)) for key in ("digest_at", "digest_looked_at"))
     if text := gather(store, roles, since)["text"]:
         once = ("digest", str(store.meta.get("digest_seq", 0)))
-        mailbox.notify(ensure(store, PERSON).id, f"Digest\n{text}", once=once, subkind="digest")
+        mailbox.notify(ensure(store, PERSON).id, Notice.DIGEST, once, summary=text)
     store.set_meta(digest_seq=store.seq, digest_at=now())
 
 

@@ -6,6 +6,7 @@ from handoff_tui.archive.forgetting import Forgetting
 from handoff_tui.graph import team_records
 from handoff_tui.lane import Lane
 from handoff_tui.mail.mailbox import Mailbox
+from handoff_tui.mail.notices import Notice
 from handoff_tui.notes.passage_maker import Maker
 from handoff_tui.team import arrivals, changes, names
 from handoff_tui.team.arrivals import Arrivals
@@ -59,13 +60,13 @@ class Inbox:
         lost = [record.ref for record in self._forgetting.forget_ids(ids) if not record.person]
         self._lane(team_records.mark_forgotten, self._store, ids, self._ledger.now.round, by)
         if lost and by != self._names.person:
-            text = (
-                f"{by if names.is_valid(by) else 'A teammate'} ran `handoff forget`, which removed "
-                f"{count(len(lost), 'record')} of yours from the team and from this machine: "
-                f"{one_line(', '.join(lost), 200)}."
-            )
-            person = self._lane(self._names.here, self._names.person)
-            self._lane(self._mailbox.notify, person.id, text, once=("forgotten", ids[0]))
+            facts = {
+                "teammate": by if names.is_valid(by) else "A teammate",
+                "records": count(len(lost), "record"),
+                "refs": one_line(", ".join(lost), 200),
+            }
+            person, once = self._lane(self._names.here, self._names.person), ("forgotten", ids[0])
+            self._lane(self._mailbox.notify, person.id, Notice.FORGOTTEN, once, (), **facts)
 
 
 def _is_sound(change: changes.Change) -> bool:

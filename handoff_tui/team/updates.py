@@ -5,10 +5,11 @@ All on the lane. This machine's own changes come back too, which is how they are
 
 from dataclasses import replace
 
-from handoff_tui import events, wording
+from handoff_tui import events
 from handoff_tui.graph import facts, learned, reads, team_records
 from handoff_tui.mail import coordinator
 from handoff_tui.mail.mailbox import Mailbox
+from handoff_tui.mail.notices import Notice
 from handoff_tui.notes.passages import PassageKeeper
 from handoff_tui.project import Project
 from handoff_tui.protocol import topics
@@ -103,12 +104,10 @@ class Updates:
         self._set(need, {"queued": (is_given and not need.closed) or None})
         if need.closed or holder.id == owner.id:
             return None
-        text = wording.taken(need, owner.name)
-        once = ("team claim", need.id)
+        once, facts = ("team claim", need.id), {"need": need.ref, "owner": owner.id}
         if self._names.is_mine(self._names.of(holder)):
-            lost = f"{text} Its claim reached the team before yours, so leave it to them."
-            self._mailbox.notify(holder.id, lost, once=once, cites=(need.id,), wakes=True)
-        self._mailbox.notify(need.author, text, once=once, cites=(need.id,))
+            self._mailbox.notify(holder.id, Notice.CLAIM_LOST, once, (need.id,), **facts)
+        self._mailbox.notify(need.author, Notice.TAKEN, once, (need.id,), **facts)
         return None
 
     def _take(self, mail: Mail, is_here: bool) -> None:

@@ -1,5 +1,7 @@
 """The coordinator's five rules, and that a restart repeats none of its notices."""
 
+import pytest
+
 from handoff_tui.events import now
 from handoff_tui.graph import learned
 from handoff_tui.mail import coordinator
@@ -119,3 +121,61 @@ def test_an_edit_from_before_a_restart_still_holds_another_roles_edit(world):
     world.run("stop")
 
     assert "Add the avatar field" in backend.write("schema.py", "tax\n")
+
+
+def test_a_waiting_notice_names_roles_as_they_are_called_on_delivery(world):
+    web, api, docs = (world.session(name) for name in ("web", "api", "docs"))
+    for session in (web, api, docs):
+        session.prompt("Add a field")
+        session.read("schema.py") if session is not web else None
+        session.write("schema.py", f"{session.id}\n")
+    world.run("rename", "api", "billing")
+    world.run("stop")
+    world.run("rename", "docs", "manual")
+
+    told = web.prompt("Go on")
+    assert "You, manual and billing all edited schema.py." in told
+    assert "api" not in told and "docs" not in told
+
+
+def test_two_renames_are_told_as_one(world):
+    session = world.session("web")
+    session.prompt("Work")
+    world.run("rename", "web", "shop")
+    world.run("rename", "shop", "personal")
+
+    told = session.prompt("Go on")
+    assert told.count("Your role is now called") == 1 and "now called personal." in told
+
+
+def test_a_reminder_gives_the_age_that_the_need_has_on_delivery(world, monkeypatch):
+    world.session("backend")
+    world.run("need", "backend", "An index")
+    with opened_store(world) as store:
+        (need,) = learned.queued_mail(store)
+        learned.mark_delivered(store, [need.id])
+        coordinator.remind_of_needs(Mailbox(store), Settings(), need.at + 31 * MINUTE)
+        monkeypatch.setattr("handoff_tui.mail.notices.now", lambda: need.at + 180 * MINUTE)
+        (reminder,) = Mailbox(store).waiting_for(need.recipient)
+    assert "n1 from the person has been open for 3h." in reminder.text
+
+
+def test_braces_in_a_notices_facts_stay_text(world):
+    web, api = world.session("web"), world.session("api")
+    web.decide("Sessions use cookies", "works without scripts", "{other:who} {0} a=b")
+    api.decide("Sessions use bearer tokens", "the app has no cookies", "{other:who} {0} a=b")
+
+    assert 'You and api both hold a decision on "{other:who} {0} a=b"' in web.prompt("thanks")
+
+
+@pytest.mark.parametrize(
+    "facts", [None, ["FROM_A_LATER_VERSION"], ["RENAMED", "role=gone"], ["RENAMED", "damaged"]]
+)
+def test_a_notice_whose_facts_cannot_be_worded_keeps_its_stored_text(world, facts):
+    session = world.session("web")
+    session.prompt("Work")
+    world.run("rename", "web", "shop")
+    with opened_store(world) as store:
+        store.db.write("MATCH (m:Message) SET m.facts = $facts", facts=facts)
+
+    assert "Your role is now called shop." in session.prompt("Go on")

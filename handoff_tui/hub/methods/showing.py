@@ -18,6 +18,7 @@ from handoff_tui.hub.methods import reading
 from handoff_tui.hub.registry import METHODS, Call, serves
 from handoff_tui.knowledge import memory_page as memories
 from handoff_tui.knowledge import walking
+from handoff_tui.mail import notices
 from handoff_tui.protocol import showing_calls as calls
 from handoff_tui.protocol.calls import Packed, pack, pack_all, pack_any
 from handoff_tui.protocol.shapes import Briefing
@@ -112,7 +113,8 @@ def briefing_text(hub: Hub, call: Call, *, briefing: str) -> Packed[Briefing]:
 @serves(calls.mail_for_person)
 def mail_for_person(hub: Hub, call: Call) -> list[Packed[Message]]:
     person = roles.find(hub.store, PERSON)
-    return pack_all(log_reads.sent_to(hub.store, person.id, RECENT) if person else [])
+    mail = log_reads.sent_to(hub.store, person.id, RECENT) if person else []
+    return pack_all(notices.worded(hub.store, each) for each in mail)
 
 
 @serves(calls.memory_page)

@@ -10,7 +10,7 @@ from handoff_tui.graph.session import Session
 from handoff_tui.hub.core import Hub
 from handoff_tui.hub.registry import Call, serves
 from handoff_tui.mail import receipts
-from handoff_tui.mail.wakes import SENT_BACK
+from handoff_tui.mail.notices import Notice
 from handoff_tui.protocol import task_calls as calls
 from handoff_tui.protocol import topics
 from handoff_tui.protocol.writing_calls import Noted
@@ -106,17 +106,15 @@ def dismiss(hub: Hub, call: Call, *, role: str) -> Noted:
 @serves(calls.send_back, writes=True)
 def send_back(hub: Hub, call: Call, *, role: str) -> Noted:
     session = _examined(hub, role)
-    what, text = sending_back.worded(hub.project, hub.progress, session)
+    notice, facts = sending_back.obstacle(hub.project, hub.progress, session)
 
     def send() -> str:
         once = ("sent back", str(call.caller.get("call")))
-        notice = hub.mailbox.notify(session.role, text, once=once, wakes=True, subkind=SENT_BACK)
-        if not notice:
+        if not (mail := hub.mailbox.notify(session.role, notice, once, **facts)):
             return ""
-        return receipts.posted(
-            hub.roster, notice, receipts.deliver(hub.roster, hub.waiters, notice)
-        )
+        return receipts.posted(hub.roster, mail, receipts.deliver(hub.roster, hub.waiters, mail))
 
+    what = "its failing check" if notice is Notice.CHECK_FAILS else "its conflict"
     return {"note": f"Sent {what} back. {hub.on_lane(send)}".strip()}
 
 

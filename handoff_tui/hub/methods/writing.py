@@ -9,9 +9,10 @@ from handoff_tui.hub.core import Hub
 from handoff_tui.hub.registry import Call, serves
 from handoff_tui.mail import authoring, claims, receipts
 from handoff_tui.mail.agreement import agree
+from handoff_tui.mail.notices import Notice
 from handoff_tui.protocol import writing_calls as calls
 from handoff_tui.protocol.calls import Packed, pack, pack_all
-from handoff_tui.records import ANYONE, PERSON, Decision, Mail
+from handoff_tui.records import ANYONE, PERSON, Decision, Mail, Message, only
 from handoff_tui.sessions import roles
 from handoff_tui.team import joining
 
@@ -119,8 +120,10 @@ def rename(hub: Hub, call: Call, *, role: str, name: str) -> calls.Renamed:
     new = roles.rename(hub.store, old, name)
     hub.mailbox.reload()
     if new.name != old.name and hub.roster.holding(new.id):
-        text = f"Your role is now called {new.name}."
-        hub.mailbox.notify(new.id, text, once=("rename", str(call.caller.get("call"))))
+        waiting = only(Message, hub.mailbox.waiting_for(new.id))
+        if not any(Notice.RENAMED.name in each.facts for each in waiting):
+            once = ("rename", str(call.caller.get("call")))
+            hub.mailbox.notify(new.id, Notice.RENAMED, once, role=new.id)
     note = f"{old.name} is now {new.name}. The old name still reaches it."
     return {"name": new.name, "note": note}
 
