@@ -147,9 +147,9 @@ def reasons_given_since(telling: Telling) -> None:
         why, told = items.reason(telling, found)
         if not all(map(telling.knows, told)) and not _was_quoted(telling, found):
             is_news, who, path = True, wording.who(edit.role), wording.name(edit.path)
-            if not telling.add(f"More on {edit.ref}, the change by {who} to {path}. {why}", *told):
-                continue
-        if is_complete(store, found) or edit.at < telling.cue.at - RECENT:
+            # It stays owed until the next look, as Esc may yet take this briefing back.
+            telling.add(f"More on {edit.ref}, the change by {who} to {path}. {why}", *told)
+        elif is_complete(store, found) or edit.at < telling.cue.at - RECENT:
             telling.settled.add(edit.id)
     telling.settled |= {*waiting} - {edit.id for edit in edits}  # they were forgotten
     if not is_news:

@@ -104,3 +104,16 @@ def test_a_convention_of_the_same_turn_is_no_edits_reason(world):
     web.prompt("Start the cart again")
     told = web.write("cart.py", "items = []\n")
     assert "cart.py" in told and "imperative" not in told
+
+
+def test_a_late_reason_comes_again_if_esc_takes_back_the_prompt_that_brought_it(world):
+    web, api = overlapping(world)
+    web.read("README.md")
+    web.stop()
+    api.stop(f"The cart no longer retries, {BANS}.")
+    until(lambda: world.json("show", "e2")["passage"])
+    assert "More on e2" in (told := web.prompt("Go on")) and BANS in told
+    web.hook("Interrupt")
+
+    assert web.prompt("Go on") == told
+    assert BANS not in web.read("README.md") + web.prompt("Thanks")
