@@ -277,7 +277,7 @@ class Message(_Mail):
     kind: ClassVar[Literal["message"]] = "message"
     reply_to: str = ""
     facts: tuple[str, ...] = ()
-    """What a notice is worded from on delivery."""
+    """What a notice is worded from on delivery: its name, and then KEY=VALUE for each fact."""
 
 
 Record = Request | Edit | Decision | Need | Message | Passage

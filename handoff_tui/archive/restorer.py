@@ -20,7 +20,7 @@ CARRIED = ("digest_seq", "wakes_paused", "knowledge_links")
 """The keys of `Meta` that an export takes along."""
 _FREE_TEXT = (
     *("text", "outcome", "patch", "reason", "resolution", "closed_why", "doing", "detail"),
-    "subject",
+    *("subject", "quote"),
 )
 _ROLE_IDS = ("author", "recipient", "role")
 

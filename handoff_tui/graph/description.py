@@ -77,7 +77,7 @@ _BOOKKEEPING = SEARCH_PROPERTIES | frozenset(
     "length unread extracted keys stems spoken apart pid pid_started tmux_socket transcript agents "  # noqa: SIM905
     "cursor unconfirmed wakes reminded_at reminded_turn in_turn epoch unquoted compacted_at "
     "queued closed_in number "
-    "position outdated unexplained "
+    "position outdated unexplained facts "
     "serial owes round landed_round drop_sent team unheard_turns rewound company".split()
 )
 _INTERNAL_LABELS = ("Meta", "Record", "Gist", "Briefing", "Forgotten", "Closing", "Branch")

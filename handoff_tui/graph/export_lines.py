@@ -14,7 +14,8 @@ KEYS = dict.fromkeys((*RECORD_LABELS, "Role", "Session", "Entity", "Briefing", "
 KEYS |= {"File": "path", "Commit": "sha", "Passage": "id"}
 """Each exported label, and the property that identifies its nodes."""
 
-_REBUILT = description.SEARCH_PROPERTIES | {"length", "unread"}
+# A notice's facts name roles by ids that hold only in this graph. It travels as its text.
+_LEFT_OUT = description.SEARCH_PROPERTIES | {"length", "unread", "facts"}
 _PAGE = 500
 # What tells apart several edges of one type between the same two nodes.
 _EDGE_KEYS = {
@@ -23,7 +24,7 @@ _EDGE_KEYS = {
     "MENTIONS": ("key",),
 }
 _KEY = "coalesce({0}.id, {0}.path, {0}.sha)".format
-_PROPERTIES = "[k IN keys(n) WHERE NOT k IN $rebuilt | [k, n[k]]]"
+_PROPERTIES = "[k IN keys(n) WHERE NOT k IN $left_out | [k, n[k]]]"
 
 
 def page(store: Store, part: str, start: int) -> tuple[list[Line], int | None]:
@@ -42,7 +43,7 @@ def page(store: Store, part: str, start: int) -> tuple[list[Line], int | None]:
         rows = store.db.read(
             f"{by_seq if part == 'records' else span + ' AND NOT n:Record'} "
             f"RETURN labels(n)[0], {_PROPERTIES} ORDER BY n.seq",
-            rebuilt=list(_REBUILT),
+            left_out=list(_LEFT_OUT),
             **bounds,
         )
         lines = [{"node": label, "properties": dict(pairs)} for label, pairs in rows]
@@ -61,7 +62,7 @@ def add_nodes(store: Store, label: str, rows: Sequence[Line], counters: dict[str
         "MATCH (m:Meta) SET m += $counters WITH m UNWIND $rows AS row "
         f"OPTIONAL MATCH (old:{label} {{{key}: row.{key}}}) WITH row, old WHERE old IS NULL "
         f"CREATE (n:{labels}) SET n = row",
-        rows=[{k: v for k, v in row.items() if k not in _REBUILT or k == "words"} for row in rows],
+        rows=[{k: v for k, v in row.items() if k not in _LEFT_OUT or k == "words"} for row in rows],
         counters=counters,
     )
 

@@ -38,7 +38,10 @@ class Mailbox:
         return None
 
     def remove(self, record: Mail) -> None:
-        self._queued.get(record.recipient, {}).pop(record.id, None)
+        """`record` is as it was delivered, and the log keeps those words."""
+        stored = self._queued.get(record.recipient, {}).pop(record.id, record)
+        if record.kind == "message" and record.text != stored.text:
+            learned.reword(self.store, record)
 
     def restate(
         self, waiting: Message, notice: Notice, cites: tuple[str, ...], /, **facts: str

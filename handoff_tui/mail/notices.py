@@ -1,4 +1,4 @@
-"""Every notice that the coordinator sends. This table is all of their words.
+"""Every notice that the coordinator sends, and its words.
 
 A notice holds facts, and is worded again on delivery. `{x:name}` is a role's present name,
 `{x:who}` is one or more roles as a session is told of them, and `{x:age}` is the time since then.
@@ -71,7 +71,7 @@ class Notice(_Form, Enum):
     )
 
     # About its own role and branch.
-    RENAMED = "Your role is now called {role:name}.", "notice"
+    RENAMED = "Your role is now called {name}.", "notice"
     BRANCH_CHANGED = (
         "The branch of your checkout changed from {old} to {new}. "
         "Files may differ from what you read; look again.",
@@ -92,7 +92,8 @@ class Notice(_Form, Enum):
         True,
     )
     CONFLICTS_WITH_PEER = (
-        "The person asks you to settle this with the other role: {conflict}",
+        "The person asks you to settle this with {other:who}: your work would conflict with theirs "
+        "in {files}.",
         SENT_BACK,
         True,
     )
@@ -113,7 +114,7 @@ class Notice(_Form, Enum):
         "from this machine: {refs}.",
         "notice",
     )
-    DIGEST = "Digest\n{summary}", "digest"
+    DIGEST = "Digest\n{summary}", "digest"  # what `handoff digest` showed at the time
 
 
 class _Wording(Formatter):

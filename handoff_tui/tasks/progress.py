@@ -143,16 +143,23 @@ class Progress:
         return next((flag for flag in found if flag and cause_of(flag) not in task.dismissed), None)
 
     def conflict(self, role: str) -> str:
-        facts, name = self.facts(role), self._store.name_of(role)
+        facts = self.facts(role)
         if facts.git and facts.git["landed"]:
             return ""
         if facts.git and facts.conflicts:
             return f"It conflicts with {facts.git['base']} in {listed_paths(facts.conflicts)}"
+        if clash := self.clash(role):
+            other, files = clash
+            return f"It would conflict with {other} in {listed_paths(files)}"
+        return ""
+
+    def clash(self, role: str) -> tuple[str, list[str]] | None:
+        """The name of a live role whose work would conflict with this one's, and the files."""
+        name = self._store.name_of(role)
         for each in self._conflicts.found():
             if name in each["roles"]:
-                other = " and ".join(side for side in each["roles"] if side != name)
-                return f"It would conflict with {other} in {listed_paths(each['files'])}"
-        return ""
+                return each["roles"][each["roles"][0] == name], each["files"]
+        return None
 
     def _check(self, task: Assignment, facts: Facts) -> Run | None:
         if _is_running(check := task.check):

@@ -3,8 +3,10 @@
 from handoff_tui import wording
 from handoff_tui.errors import HandoffError
 from handoff_tui.graph.session import Session
+from handoff_tui.graph.store import Store
 from handoff_tui.mail.notices import Notice
 from handoff_tui.project import Project
+from handoff_tui.sessions import roles
 from handoff_tui.shortening import listed_paths
 from handoff_tui.tasks import runs
 from handoff_tui.tasks.progress import Progress
@@ -13,7 +15,7 @@ _OUTPUT_TOLD = 3_000
 
 
 def obstacle(
-    project: Project, progress: Progress, session: Session
+    project: Project, store: Store, progress: Progress, session: Session
 ) -> tuple[Notice, dict[str, str]]:
     """The notice, and its facts."""
     facts, check = progress.facts(session.role), progress.state(session)["check"]
@@ -29,6 +31,7 @@ def obstacle(
             "how": "fails" if check["state"] == "failed" else "runs past its time limit",
             "output": wording.quoted(printed, _OUTPUT_TOLD + 1),
         }
-    if conflict := progress.conflict(session.role):
-        return Notice.CONFLICTS_WITH_PEER, {"conflict": wording.quoted(conflict)}
+    if progress.conflict(session.role) and (clash := progress.clash(session.role)):
+        other, files = roles.require(store, clash[0]).id, listed_paths(map(wording.name, clash[1]))
+        return Notice.CONFLICTS_WITH_PEER, {"other": other, "files": files}
     raise HandoffError("It has no conflict and no failing check. `handoff check ROLE` runs one.")

@@ -205,3 +205,20 @@ def test_several_lines_on_stdin_are_one_text_and_match_a_written_file(world):
     assert (counts := removed(content))["edit"] == sum(counts.values()) == 1
     assert not is_stored(world, SECRET)
     assert removed("one = 1\r\nnew = 2\r\n")["edit"] == 1
+
+
+def test_a_notice_travels_as_its_text_alone(world, second, tmp_path):
+    web, api = world.session("web"), world.session("api")
+    web.decide("Sessions use cookies", "works without scripts", "auth")
+    api.decide("Sessions use bearer tokens", "the app has no cookies", "auth")
+    lines = [*map(json.loads, world.run("export").stdout.splitlines())]
+    notices = [line["properties"] for line in lines if line.get("node") == "Message"]
+    assert len(notices) == 2 and not any("facts" in notice for notice in notices)
+    for notice in notices:
+        notice["facts"] = ["RENAMED", f"name={SECRET}"]
+    (backup := tmp_path / "backup.jsonl").write_text("\n".join(map(json.dumps, lines)))
+
+    second.run("import", backup)
+
+    assert "You and api both hold a decision" in second.session("web").prompt("Go on")
+    assert not is_stored(second, SECRET)

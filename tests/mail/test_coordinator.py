@@ -127,7 +127,7 @@ def test_a_waiting_notice_names_roles_as_they_are_called_on_delivery(world):
     web, api, docs = (world.session(name) for name in ("web", "api", "docs"))
     for session in (web, api, docs):
         session.prompt("Add a field")
-        session.read("schema.py") if session is not web else None
+        session.read("README.md" if session is web else "schema.py")
         session.write("schema.py", f"{session.id}\n")
     world.run("rename", "api", "billing")
     world.run("stop")
@@ -136,16 +136,8 @@ def test_a_waiting_notice_names_roles_as_they_are_called_on_delivery(world):
     told = web.prompt("Go on")
     assert "You, manual and billing all edited schema.py." in told
     assert "api" not in told and "docs" not in told
-
-
-def test_two_renames_are_told_as_one(world):
-    session = world.session("web")
-    session.prompt("Work")
-    world.run("rename", "web", "shop")
-    world.run("rename", "shop", "personal")
-
-    told = session.prompt("Go on")
-    assert told.count("Your role is now called") == 1 and "now called personal." in told
+    (logged,) = [each for each in world.json("log", "--kind", "message") if each["to"] == "web"]
+    assert logged["text"] == "You, manual and billing all edited schema.py."
 
 
 def test_a_reminder_gives_the_age_that_the_need_has_on_delivery(world, monkeypatch):
@@ -160,22 +152,25 @@ def test_a_reminder_gives_the_age_that_the_need_has_on_delivery(world, monkeypat
     assert "n1 from the person has been open for 3h." in reminder.text
 
 
-def test_braces_in_a_notices_facts_stay_text(world):
+def rivals(world, topic="auth"):
     web, api = world.session("web"), world.session("api")
-    web.decide("Sessions use cookies", "works without scripts", "{other:who} {0} a=b")
-    api.decide("Sessions use bearer tokens", "the app has no cookies", "{other:who} {0} a=b")
+    web.decide("Sessions use cookies", "works without scripts", topic)
+    api.decide("Sessions use bearer tokens", "the app has no cookies", topic)
+    return web
 
-    assert 'You and api both hold a decision on "{other:who} {0} a=b"' in web.prompt("thanks")
+
+def test_braces_in_a_notices_facts_stay_text(world):
+    web = rivals(world, topic := "{other:who} {0} a=b")
+
+    assert f'You and api both hold a decision on "{topic}"' in web.prompt("thanks")
 
 
 @pytest.mark.parametrize(
-    "facts", [None, ["FROM_A_LATER_VERSION"], ["RENAMED", "role=gone"], ["RENAMED", "damaged"]]
+    "facts", [None, ["OF_A_LATER_VERSION"], ["BOTH_EDITED", "last=gone"], ["TAKEN", "damaged"]]
 )
 def test_a_notice_whose_facts_cannot_be_worded_keeps_its_stored_text(world, facts):
-    session = world.session("web")
-    session.prompt("Work")
-    world.run("rename", "web", "shop")
+    web = rivals(world)
     with opened_store(world) as store:
         store.db.write("MATCH (m:Message) SET m.facts = $facts", facts=facts)
 
-    assert "Your role is now called shop." in session.prompt("Go on")
+    assert "You and api both hold a decision" in web.prompt("Go on")

@@ -192,6 +192,9 @@ def test_a_waiting_warning_outlasts_a_rename(world):
         return sessions[0]
 
     web = clash(("web", "api"), "cart")
+    world.run("send-back", "web")
     world.run("rename", "api", "backend")
     clash(("docs", "qa"), "guide")
-    assert "would conflict in cart" in web.prompt("Go on")
+    told = web.prompt("Go on")
+    assert "The work of backend (handoff/api) and web (handoff/web) would conflict in cart" in told
+    assert "settle this with backend: your work would conflict with theirs in cart" in told

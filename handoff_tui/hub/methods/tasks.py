@@ -106,7 +106,7 @@ def dismiss(hub: Hub, call: Call, *, role: str) -> Noted:
 @serves(calls.send_back, writes=True)
 def send_back(hub: Hub, call: Call, *, role: str) -> Noted:
     session = _examined(hub, role)
-    notice, facts = sending_back.obstacle(hub.project, hub.progress, session)
+    notice, facts = sending_back.obstacle(hub.project, hub.store, hub.progress, session)
 
     def send() -> str:
         once = ("sent back", str(call.caller.get("call")))

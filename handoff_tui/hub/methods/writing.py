@@ -12,7 +12,7 @@ from handoff_tui.mail.agreement import agree
 from handoff_tui.mail.notices import Notice
 from handoff_tui.protocol import writing_calls as calls
 from handoff_tui.protocol.calls import Packed, pack, pack_all
-from handoff_tui.records import ANYONE, PERSON, Decision, Mail, Message, only
+from handoff_tui.records import ANYONE, PERSON, Decision, Mail
 from handoff_tui.sessions import roles
 from handoff_tui.team import joining
 
@@ -120,10 +120,8 @@ def rename(hub: Hub, call: Call, *, role: str, name: str) -> calls.Renamed:
     new = roles.rename(hub.store, old, name)
     hub.mailbox.reload()
     if new.name != old.name and hub.roster.holding(new.id):
-        waiting = only(Message, hub.mailbox.waiting_for(new.id))
-        if not any(Notice.RENAMED.name in each.facts for each in waiting):
-            once = ("rename", str(call.caller.get("call")))
-            hub.mailbox.notify(new.id, Notice.RENAMED, once, role=new.id)
+        once = ("rename", str(call.caller.get("call")))
+        hub.mailbox.notify(new.id, Notice.RENAMED, once, name=new.name)
     note = f"{old.name} is now {new.name}. The old name still reaches it."
     return {"name": new.name, "note": note}
 
