@@ -2,7 +2,6 @@
 
 import json
 import threading
-import time
 
 from handoff_tui.tasks import dialogs
 from tests.clients.test_in_terminals import persons_prompts, state_is
@@ -38,7 +37,6 @@ def test_a_task_goes_round_the_clients(
 
     def trust():
         dialog = until(lambda: dialogs.read(world.hub, "cache"))
-        time.sleep(1)  # a dialog ignores keys at first
         dialogs.answer(world.hub, "cache", dialog, "1")
 
     monkeypatch.setenv("TMUX", f"{tmux.socket},0,0")

@@ -1,5 +1,6 @@
 """Tasks in real tmux with the real client: from a sentence each to a clean repository."""
 
+import contextlib
 import json
 import time
 
@@ -140,9 +141,11 @@ def test_a_dialog_that_is_answered_the_moment_it_opens_takes_the_answer(world, c
     place = Place(str(pane.tmux.socket), pane.id)
     pane.submit("Commit it")
     deadline = time.monotonic() + 40
-    while not (dialog := typing.dialog_in(place)):  # `until` would sleep through that moment
+    while True:  # `until` would sleep through that moment
         assert time.monotonic() < deadline, pane.screen()
-
-    typing.answer(place, dialog, "1")
+        with contextlib.suppress(HandoffError):  # a half-drawn dialog is refused, and read again
+            if dialog := typing.dialog_in(place):
+                typing.answer(place, dialog, "1")
+                break
 
     until(lambda: len(endpoint.sent("Commit it")) > 1, timeout=20, explain=pane.screen)
