@@ -14,6 +14,7 @@ from handoff_tui.records import BLANK
 
 FORMAT = 2
 MARK = "handoff_export"
+QUOTING = ("Passage", "Briefing")
 _LINE_LIMIT = 4 << 20
 _WITH_REFS = (*RECORD_LABELS, "Passage")
 _USUAL = dict.fromkeys(_WITH_REFS, BLANK) | {"Session": Session("", "", 0).values()}
@@ -72,7 +73,10 @@ def check(path: Path) -> Line:
 
 
 def lines(path: Path) -> Iterator[Line]:
-    return (line for _, line in _parsed(path) if "node" in line or "edge" in line)
+    """Nodes, then the nodes that quote them, then edges. An export has its edges last."""
+    nodes = (line for _, line in _parsed(path) if "node" in line)
+    yield from (line for line in nodes if line["node"] not in QUOTING)
+    yield from (line for _, line in _parsed(path) if "edge" in line or line.get("node") in QUOTING)
 
 
 def _parsed(path: Path) -> Iterator[tuple[int, Line]]:

@@ -201,8 +201,8 @@ class Forgetting:
         self._in_steps(erasing.blank_requests, wakes)
         self._in_steps(erasing.delete_records, notices)
 
-    def sweep(self) -> None:
-        for query in erasing.SWEEPS:
+    def sweep(self, *, only_names: bool = False) -> None:
+        for query in erasing.NAME_SWEEPS if only_names else erasing.SWEEPS:
             self._lane(self._store.db.write, query)
 
     def purge_files(self) -> list[str]:

@@ -6,22 +6,18 @@ from itertools import groupby, islice
 from typing import Any
 
 from handoff_tui import refs
+from handoff_tui.archive.scrubbing import Scrubber
 from handoff_tui.events import derive_id
 from handoff_tui.graph import export_lines, team_records
 from handoff_tui.graph.export_lines import KEYS, RECORD_LABELS, Line
 from handoff_tui.graph.store import Store
 from handoff_tui.lane import Lane
 from handoff_tui.recall import packing
-from handoff_tui.redaction.redact import redact
 from handoff_tui.sessions import roles
 
 _AT_ONCE = 100
 CARRIED = ("digest_seq", "wakes_paused", "knowledge_links")
 """The keys of `Meta` that an export takes along."""
-_FREE_TEXT = (
-    *("text", "outcome", "patch", "reason", "resolution", "closed_why", "doing", "detail"),
-    *("subject", "quote"),
-)
 _ROLE_IDS = ("author", "recipient", "role")
 
 
@@ -32,6 +28,7 @@ class Restorer:
         self.added: Counter[str] = Counter()
         self.known = 0
         self.forgotten = 0
+        self.scrubber = Scrubber()
         self._role_ids: dict[str, str] = {}
         self._new_ids = _ids_to_revive(store) if revive else {}
         self._passages_before = store.last_number("passage")
@@ -43,7 +40,8 @@ class Restorer:
             nodes = [self._prepared(line) for line in batch if "node" in line]
             if nodes:
                 self._lane(self._add_nodes, nodes)
-            edges = sorted((self._rewired(line) for line in batch if "edge" in line), key=_shape)
+            rewired = (self._rewired(line) for line in batch if "edge" in line)
+            edges = sorted(filter(self.scrubber.keeps, rewired), key=_shape)
             for shape, group in groupby(edges, _shape):
                 self._lane(export_lines.add_edges, self.store, *shape, list(group))
             yield len(batch)
@@ -61,7 +59,7 @@ class Restorer:
             return label, dict(line["properties"])
         if row.get("id") != line["properties"].get("id"):
             row.pop("team", None)  # a teammate's own must not return to them
-        row |= {name: redact(row[name]) for name in _FREE_TEXT if isinstance(row.get(name), str)}
+        row = self.scrubber.redacted(label, row)
         same = roles.find(self.store, row["name"]) if label == "Role" else None
         if same and same.person == row.get("person", ""):
             self._role_ids[row["id"]], row["id"] = same.id, same.id

@@ -245,6 +245,11 @@ def unname_role(store: Store, role: str, names: Sequence[str]) -> None:
         store.db.write(query, **given)
 
 
+NAME_SWEEPS = (
+    "MATCH (e:Entity) WHERE indegree(e) = 0 AND outdegree(e, 'FACT') = 0 "
+    + deleting.nodes(e="Entity"),
+    entities.DROP_UNUSED_NAMES,
+)
 SWEEPS = (
     # A replaced decision keeps a copy of its successor's reason.
     "MATCH (d:Decision) WHERE d.closed_how = 'replaced' AND indegree(d, 'SUPERSEDES') = 0 "
@@ -253,9 +258,7 @@ SWEEPS = (
     "WITH s, r WHERE r IS NULL OR r.text = 'Woken by mail' SET s.doing = ''",
     "MATCH (:Entity)-[f:FACT]->(:Entity) OPTIONAL MATCH (n:Record {id: f.source}) "
     "WITH f, n WHERE n IS NULL DELETE f",
-    "MATCH (e:Entity) WHERE indegree(e) = 0 AND outdegree(e, 'FACT') = 0 "
-    + deleting.nodes(e="Entity"),
-    entities.DROP_UNUSED_NAMES,
+    *NAME_SWEEPS,
     "MATCH (p:Passage) WHERE indegree(p, 'SAID') = 0 " + deleting.nodes(p="Passage"),
     # A renamed file is held up by the records on its earlier names.
     "MATCH (f:File) WHERE indegree(f) = indegree(f, 'RENAMED_TO') "

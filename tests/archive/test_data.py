@@ -222,3 +222,20 @@ def test_a_notice_travels_as_its_text_alone(world, second, tmp_path):
 
     assert "You and api both hold a decision" in second.session("web").prompt("Go on")
     assert not is_stored(second, SECRET)
+
+
+def test_a_secret_that_an_older_redactor_missed_is_not_restored(world, second, tmp_path):
+    # The backup is made with a harmless word in the place of the one that gives the secret away.
+    web, said = world.session("web"), f"The postcode is `{SECRET}`, and `load_cart` uses it"
+    web.prompt(said)
+    web.decide(said, said, f"postcode={SECRET}")
+    world.hub.call("await_index")
+    backup = world.run("export").stdout.replace("postcode", "password")
+    names = "MATCH (:Request)-[:MENTIONS]->(e:Entity) RETURN e.name ORDER BY e.name"
+    assert world.query(names) == [[SECRET], ["load_cart"]]
+    (tmp_path / "backup.jsonl").write_text(backup)
+
+    second.run("import", tmp_path / "backup.jsonl")
+
+    assert not is_stored(second, "Quokka")
+    assert second.query(names) == [["load_cart"]]

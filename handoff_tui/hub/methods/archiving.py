@@ -85,8 +85,9 @@ def restore(hub: Hub, call: Call, *, path: str, revive: bool = False) -> dict[st
         for lines in restorer.run(exports.lines(Path(path))):
             progress.tell("Restoring", done := done + lines, header["lines"])
         restorer.carry_over(header)
-        if restorer.forgotten:
-            hub.forgetting.sweep()  # of their files and entities, which come first in an export
+        if restorer.forgotten or restorer.scrubber.has_cut_links:
+            # Files and entities come first in an export, before the records that hold them up.
+            hub.forgetting.sweep(only_names=not restorer.forgotten)
             hub.forgetting.purge_files()
     finally:
         hub.passages.maker.lock.release()

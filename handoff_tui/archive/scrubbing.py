@@ -1,0 +1,66 @@
+"""Redacting an export again, since the release that wrote it may have missed a secret."""
+
+import re
+from typing import Any
+
+from handoff_tui.archive.exports import QUOTING
+from handoff_tui.graph.entity_keys import entity_key
+from handoff_tui.graph.export_lines import Line
+from handoff_tui.redaction.redact import redact
+from handoff_tui.redaction.values import REDACTED
+
+_FREE_TEXT = (
+    *("text", "outcome", "patch", "reason", "resolution", "closed_why", "subject", "quote"),
+    *("topic", "when", "names", "doing", "detail", "title", "summary", "overflow"),
+)
+_NAME_KEYS = ("key", "subject_key", "object_key")
+_WORD = re.compile(r"\w[^\s`'\"=:,;]{4,200}\w")
+
+
+class Scrubber:
+    def __init__(self) -> None:
+        self.has_cut_links = False
+        """An entity that nothing names any more may be left, with a secret for its name."""
+        self._changed: dict[str, tuple[str, str]] = {}
+        self._lost: dict[str, set[str]] = {}
+        self._all_lost: set[str] = set()
+
+    def redacted(self, label: str, row: Line) -> Line:
+        """Records must come before the passages and briefings that quote them."""
+        before = {name: row[name] for name in _FREE_TEXT if name in row}
+        after = {name: _redacted(value) for name, value in before.items()}
+        if label in QUOTING:
+            # A quotation may lack the markup or the sentence that gave a secret away.
+            lost = self._lost.get(row["request"]) if label == "Passage" else self._all_lost
+            if lost:
+                after["text"] = _WORD.sub(
+                    lambda w: REDACTED if w[0] in lost else w[0], after["text"]
+                )
+        elif after != before and "id" in row:
+            self._changed[row["id"]] = _folded(before), _folded(after)
+            self._lost[row["id"]] = _words(before) - _words(after)
+            self._all_lost |= self._lost[row["id"]]
+        return row | after
+
+    def keeps(self, edge: Line) -> bool:
+        """Not if it links a record to an entity by words that the record has just lost."""
+        given = edge["properties"]
+        before, after = self._changed.get(str(given.get("source", edge["from"][1])), ("", ""))
+        keys = (str(given[name]) for name in _NAME_KEYS if name in given)
+        is_cut = any(key in before and key not in after for key in keys)
+        self.has_cut_links |= is_cut
+        return not is_cut
+
+
+def _redacted(value: Any) -> Any:
+    if isinstance(value, list):
+        return [*map(_redacted, value)]
+    return redact(value) if isinstance(value, str) else value
+
+
+def _folded(texts: Line) -> str:
+    return " ".join(entity_key(str(text), longest=None) for text in texts.values())
+
+
+def _words(texts: Line) -> set[str]:
+    return {word for text in texts.values() for word in _WORD.findall(str(text))}
