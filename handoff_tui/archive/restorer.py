@@ -12,6 +12,7 @@ from handoff_tui.graph import export_lines, team_records
 from handoff_tui.graph.export_lines import KEYS, RECORD_LABELS, Line
 from handoff_tui.graph.store import Store
 from handoff_tui.lane import Lane
+from handoff_tui.notes.sayings import passage_id
 from handoff_tui.recall import packing
 from handoff_tui.sessions import roles
 
@@ -37,7 +38,7 @@ class Restorer:
         """Yields the size of each batch; stopping there loses nothing, and a rerun goes on."""
         stream = iter(lines)
         while batch := list(islice(stream, _AT_ONCE)):
-            nodes = [self._prepared(line) for line in batch if "node" in line]
+            nodes = [node for line in batch if "node" in line for node in self._prepared(line)]
             if nodes:
                 self._lane(self._add_nodes, nodes)
             rewired = (self._rewired(line) for line in batch if "edge" in line)
@@ -53,10 +54,11 @@ class Restorer:
         elif not self.into_empty:  # the export may have brought facts or merged names
             self._lane(self.store.set_meta, knowledge_links=True)
 
-    def _prepared(self, line: Line) -> tuple[str, Line]:
+    def _prepared(self, line: Line) -> Iterator[tuple[str, Line]]:
         label, row = line["node"], self._renamed(line["properties"])
         if label == "Forgotten":
-            return label, dict(line["properties"])
+            yield label, dict(line["properties"])
+            return
         if row.get("id") != line["properties"].get("id"):
             row.pop("team", None)  # a teammate's own must not return to them
         row = self.scrubber.redacted(label, row)
@@ -70,7 +72,10 @@ class Restorer:
         if label == "Passage" and (ref := refs.parse(row["ref"])):
             # They come in any order, so all move up alike.
             row |= packing.restored(row, self._passages_before + ref.number)
-        return label, row
+            if row["text"] != line["properties"]["text"]:
+                # Or it would be cut from its record again, as a second one that is not retracted.
+                yield "Forgotten", {"id": passage_id(row["session"], row["text"])}
+        yield label, row
 
     def _add_nodes(self, nodes: list[tuple[str, Line]]) -> None:
         store, fresh = self.store, self._not_there(nodes)

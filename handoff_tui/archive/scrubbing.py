@@ -1,12 +1,13 @@
 """Redacting an export again, since the release that wrote it may have missed a secret."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from handoff_tui.archive.exports import QUOTING
 from handoff_tui.graph.entity_keys import entity_key
 from handoff_tui.graph.export_lines import Line
-from handoff_tui.redaction.redact import redact
+from handoff_tui.redaction.redact import redact, secrets_in
 from handoff_tui.redaction.values import REDACTED
 
 _FREE_TEXT = (
@@ -14,7 +15,7 @@ _FREE_TEXT = (
     *("topic", "when", "names", "doing", "detail", "title", "summary", "overflow"),
 )
 _NAME_KEYS = ("key", "subject_key", "object_key")
-_WORD = re.compile(r"\w[^\s`'\"=:,;]{4,200}\w")
+_SHORTEST_SECRET = 3
 
 
 class Scrubber:
@@ -22,7 +23,7 @@ class Scrubber:
         self.has_cut_links = False
         """An entity that nothing names any more may be left, with a secret for its name."""
         self._changed: dict[str, tuple[str, str]] = {}
-        self._lost: dict[str, set[str]] = {}
+        self._lost: dict[str, set[str]] = {}  # by request
         self._all_lost: set[str] = set()
 
     def redacted(self, label: str, row: Line) -> Line:
@@ -31,15 +32,13 @@ class Scrubber:
         after = {name: _redacted(value) for name, value in before.items()}
         if label in QUOTING:
             # A quotation may lack the markup or the sentence that gave a secret away.
-            lost = self._lost.get(row["request"]) if label == "Passage" else self._all_lost
-            if lost:
-                after["text"] = _WORD.sub(
-                    lambda w: REDACTED if w[0] in lost else w[0], after["text"]
-                )
+            lost = self._lost.get(row["request"], ()) if label == "Passage" else self._all_lost
+            after["text"] = _without(after["text"], lost)
         elif after != before and "id" in row:
             self._changed[row["id"]] = _folded(before), _folded(after)
-            self._lost[row["id"]] = _words(before) - _words(after)
-            self._all_lost |= self._lost[row["id"]]
+            lost = {each for text in before.values() for each in secrets_in(str(text))}
+            self._lost.setdefault(row.get("request") or row["id"], set()).update(lost)
+            self._all_lost |= lost
         return row | after
 
     def keeps(self, edge: Line) -> bool:
@@ -62,5 +61,8 @@ def _folded(texts: Line) -> str:
     return " ".join(entity_key(str(text), longest=None) for text in texts.values())
 
 
-def _words(texts: Line) -> set[str]:
-    return {word for text in texts.values() for word in _WORD.findall(str(text))}
+def _without(text: str, secrets: Iterable[str]) -> str:
+    for secret in sorted((each for each in secrets if each in text), key=len, reverse=True):
+        if len(secret) >= _SHORTEST_SECRET and secret not in REDACTED:
+            text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", REDACTED, text)
+    return text

@@ -50,6 +50,10 @@ def in_record(record: Request | Edit) -> list[Saying]:
     return [Saying(source, text, record.at, record.id) for source, text in said if text]
 
 
+def passage_id(session: str, text: str) -> str:
+    return derive_id("passage", session, text)
+
+
 def passages_of(
     saying: Saying, request: Request, edits: Sequence[tuple[int, str]]
 ) -> Iterator[tuple[Passage, int]]:
@@ -69,7 +73,7 @@ def passages_of(
             continue
         named = [path for path in edited if PurePosixPath(path).name in text]
         passage = Passage(
-            id=derive_id("passage", request.session, text),
+            id=passage_id(request.session, text),
             at=at,
             text=text,
             source=source,

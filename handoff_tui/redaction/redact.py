@@ -40,6 +40,11 @@ def redact(text: str) -> str:
     return text
 
 
+def secrets_in(text: str) -> set[str]:
+    """What a first pass of `redact` takes out."""
+    return {text[start:end] for start, end in _find(text)}
+
+
 def _find(text: str) -> Iterator[Span]:
     if len(text) < 6:
         return

@@ -224,18 +224,38 @@ def test_a_notice_travels_as_its_text_alone(world, second, tmp_path):
     assert not is_stored(second, SECRET)
 
 
+def restore_with_passwords(world, second, tmp_path):
+    """The backup is made with a harmless word in the place of the one that gives a secret away."""
+    world.hub.call("await_index")
+    backup = world.run("export").stdout.replace("postcode", "password")
+    (tmp_path / "backup.jsonl").write_text(backup)
+    second.run("import", tmp_path / "backup.jsonl")
+    second.hub.call("await_index")
+
+
 def test_a_secret_that_an_older_redactor_missed_is_not_restored(world, second, tmp_path):
-    # The backup is made with a harmless word in the place of the one that gives the secret away.
     web, said = world.session("web"), f"The postcode is `{SECRET}`, and `load_cart` uses it"
     web.prompt(said)
     web.decide(said, said, f"postcode={SECRET}")
-    world.hub.call("await_index")
-    backup = world.run("export").stdout.replace("postcode", "password")
     names = "MATCH (:Request)-[:MENTIONS]->(e:Entity) RETURN e.name ORDER BY e.name"
+
+    restore_with_passwords(world, second, tmp_path)
+
     assert world.query(names) == [[SECRET], ["load_cart"]]
-    (tmp_path / "backup.jsonl").write_text(backup)
-
-    second.run("import", tmp_path / "backup.jsonl")
-
     assert not is_stored(second, "Quokka")
     assert second.query(names) == [["load_cart"]]
+
+
+def test_a_restored_passage_loses_its_secret_and_stays_one_passage(world, second, tmp_path):
+    web, why = world.session("web"), "because the vendor refuses to rotate it for us"
+    web.prompt(f"The postcode is `blue fox eats figs`, {why}")
+    web.write("db.py", f"# Our postcode is `{SECRET}`, {why}\nconnect()\n")
+    web.prompt(f"That postcode is `tiger`, {why}")
+    world.hub.call("await_index")
+    world.run("retract", "p1", "No longer true")
+
+    restore_with_passwords(world, second, tmp_path)
+
+    assert not any(is_stored(second, each) for each in ("Quokka", "tiger", "eats figs"))
+    standing = "MATCH (p:Passage) RETURN p.ref, p.valid_to IS NULL ORDER BY p.ref"
+    assert second.query(standing) == [["p1", False], ["p2", True], ["p3", True]]
