@@ -19,6 +19,7 @@ from handoff_tui.text import one_line
 MOST_ROLES = 20
 _WATCHED_SECONDS = (1.0, 4.0)  # at least, and for a client that gives no sign of life
 _BUSY_TERMINAL_SECONDS = 10
+_ENDED_SILENTLY = "It ended at once and left no message. Run its client in a terminal to see why."
 
 
 class Place(NamedTuple):
@@ -60,13 +61,13 @@ def open_panes(
         alive = {p.role for p in window.panes_of(project) if p.id in opened and not p.dead}
         if passed > least and alive - {window.SCREEN} <= running():
             break
-    for pane in opened:
-        window.release(pane)
-    panes = {pane.id: pane for pane in window.panes_of(project)}
+    living = {pane.id for pane in window.panes_of(project) if not pane.dead}
     for pane, role in opened.items():
-        if pane not in panes or panes[pane].dead:
+        if pane in living:
+            window.release(pane)
+        else:
             words = window.last_words(pane)
-            failed[role] = f"It ended at once, and said:\n{words}" if words else "It ended at once."
+            failed[role] = f"It ended at once, and said:\n{words}" if words else _ENDED_SILENTLY
             window.close(pane)
     if failed and all(role == window.SCREEN or role in failed for role in opened.values()):
         for pane in opened:

@@ -104,9 +104,14 @@ def last_words(pane: str) -> str:
 
 
 def release(pane: str) -> None:
-    """From now on the person's own `remain-on-exit` holds."""
+    """Undo what the launcher set. From now on the person's own `remain-on-exit` holds."""
     with contextlib.suppress(HandoffError):
-        server.run(server.own_socket(), "set-option", "-p", "-u", "-t", pane, "remain-on-exit")
+        server.chain(
+            server.own_socket(),
+            ("set-option", "-p", "-u", "-t", pane, "remain-on-exit"),
+            ("if-shell", "-F", "-t", pane, f"#{{{launcher.PIPED}}}", f"pipe-pane -t {pane}"),
+            ("set-option", "-p", "-u", "-t", pane, launcher.PIPED),
+        )
 
 
 def _for_the_launcher(launch: Launch) -> str:
