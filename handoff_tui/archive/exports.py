@@ -45,7 +45,7 @@ def is_export(path: Path) -> bool:
 
 
 def check(path: Path) -> Line:
-    """Read it all before anything is written. Returns the header, with the number of `lines`."""
+    """Read it all before anything is written. Returns the header, `lines` and `titles`."""
     stream = _parsed(path)
     header = next(stream)[1]
     if not isinstance(version := header.get(MARK), int):
@@ -55,12 +55,14 @@ def check(path: Path) -> Line:
             f"{path} is an export in format {version}, from a newer handoff; this one reads up to "
             f"{FORMAT}. Nothing was imported. Upgrade: `uv tool upgrade handoff-tui`."
         )
-    seen, promised = 0, None
+    seen, promised, titles = 0, None, []
     for number, line in stream:
         if "end" in line:
             promised = line["end"]
         elif _is_node(line) or _is_edge(line):
             seen += 1
+            if line.get("node") == "Session":
+                titles.append(str(line["properties"].get("title", "")))
         else:
             raise _damaged(
                 path, f"line {number} is neither a whole node nor an edge with plain values"
@@ -69,7 +71,7 @@ def check(path: Path) -> Line:
         raise _damaged(
             path, "it is cut short" if promised is None else "lines are missing or extra"
         )
-    return header | {"lines": seen}
+    return header | {"lines": seen, "titles": titles}
 
 
 def lines(path: Path) -> Iterator[Line]:

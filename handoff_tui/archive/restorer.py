@@ -23,13 +23,13 @@ _ROLE_IDS = ("author", "recipient", "role")
 
 
 class Restorer:
-    def __init__(self, store: Store, lane: Lane, *, revive: bool) -> None:
+    def __init__(self, store: Store, lane: Lane, titles: Iterable[str], *, revive: bool) -> None:
         self.store, self._lane, self._revive = store, lane, revive
         self.into_empty = not store.seq
         self.added: Counter[str] = Counter()
         self.known = 0
         self.forgotten = 0
-        self.scrubber = Scrubber()
+        self.scrubber = Scrubber(titles)
         self._role_ids: dict[str, str] = {}
         self._new_ids = _ids_to_revive(store) if revive else {}
         self._passages_before = store.last_number("passage")

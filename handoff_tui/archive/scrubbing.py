@@ -1,14 +1,19 @@
 """Redacting an export again, since the release that wrote it may have missed a secret."""
 
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable
+from itertools import islice
 from typing import Any
 
 from handoff_tui.archive.exports import QUOTING
+from handoff_tui.events import derive_id
 from handoff_tui.graph.entity_keys import entity_key
 from handoff_tui.graph.export_lines import Line
+from handoff_tui.records import COORDINATOR
 from handoff_tui.redaction.redact import redact, secrets_in
 from handoff_tui.redaction.values import REDACTED
+from handoff_tui.sessions import roles
 
 _FREE_TEXT = (
     *("text", "outcome", "patch", "reason", "resolution", "closed_why", "subject", "quote"),
@@ -16,20 +21,22 @@ _FREE_TEXT = (
 )
 _NAME_KEYS = ("key", "subject_key", "object_key")
 _SHORTEST_SECRET = 3
+_COORDINATOR_ID = derive_id("role", COORDINATOR)
 
 
 class Scrubber:
-    def __init__(self) -> None:
+    def __init__(self, titles: Iterable[str]) -> None:
         self.has_cut_links = False
         """An entity that nothing names any more may be left, with a secret for its name."""
         self._changed: dict[str, tuple[str, str]] = {}
         self._lost: dict[str, set[str]] = {}  # by request
         self._all_lost: set[str] = set()
+        self._secret_names = _names_with_secrets(titles)
 
     def redacted(self, label: str, row: Line) -> Line:
         """Records must come before the passages and briefings that quote them."""
         before = {name: row[name] for name in _FREE_TEXT if name in row}
-        after = {name: _redacted(value) for name, value in before.items()}
+        after = {name: _each_text(redact, value) for name, value in before.items()}
         if label in QUOTING:
             # A quotation may lack the markup or the sentence that gave a secret away.
             lost = self._lost.get(row["request"], ()) if label == "Passage" else self._all_lost
@@ -39,7 +46,20 @@ class Scrubber:
             lost = {each for text in before.values() for each in secrets_in(str(text))}
             self._lost.setdefault(row.get("request") or row["id"], set()).update(lost)
             self._all_lost |= lost
-        return row | after
+        return self._without_secret_names(label, row | after)
+
+    def _without_secret_names(self, label: str, row: Line) -> Line:
+        """Only where handoff wrote the name. A path or a person's words may just look like it."""
+        is_ours = row.get("author") == _COORDINATOR_ID or row.get("origin") == "system"
+        fields = ["name", "aliases"] if label == "Role" else ["closed_by"]
+        fields += ["text"] if is_ours or label == "Briefing" else []
+        return row | {name: _each_text(self._renamed, row[name]) for name in fields if name in row}
+
+    def _renamed(self, text: str) -> str:
+        for name in (each for each in self._secret_names if each in text):
+            whole = rf"(?<![\w-]){re.escape(name)}(?![\w-])"
+            text = re.sub(whole, f"past-{derive_id(name)[:7]}", text)
+        return text
 
     def keeps(self, edge: Line) -> bool:
         """Not if it links a record to an entity by words that the record has just lost."""
@@ -51,10 +71,18 @@ class Scrubber:
         return not is_cut
 
 
-def _redacted(value: Any) -> Any:
+def _names_with_secrets(titles: Iterable[str]) -> list[str]:
+    """A role is named after its session's title, in a form that gives no secret away."""
+    stems = Counter(
+        name for title in titles if (name := roles.as_one_word(title)) != roles.normalise(title)
+    )
+    return [name for stem, n in stems.items() for name in islice(roles.with_suffixes(stem), n)]
+
+
+def _each_text(change: Callable[[str], str], value: Any) -> Any:
     if isinstance(value, list):
-        return [*map(_redacted, value)]
-    return redact(value) if isinstance(value, str) else value
+        return [_each_text(change, each) for each in value]
+    return change(value) if isinstance(value, str) else value
 
 
 def _folded(texts: Line) -> str:

@@ -25,7 +25,11 @@ _ANIMALS = "badger crane falcon gecko heron ibis koala lynx marten newt otter pu
 
 def normalise(name: str) -> str:
     """One lower-case word, so that a name can be typed after a command."""
-    folded = unicodedata.normalize("NFC", redact(name[:200])).lower()
+    return as_one_word(redact(name[:200]))
+
+
+def as_one_word(name: str) -> str:
+    folded = unicodedata.normalize("NFC", name).lower()
     kept = "".join(c if unicodedata.category(c)[0] in "LNM" or c in "_./" else " " for c in folded)
     return "-".join(kept.split())[:_NAME_LIMIT].strip("-")
 

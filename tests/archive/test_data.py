@@ -246,6 +246,24 @@ def test_a_secret_that_an_older_redactor_missed_is_not_restored(world, second, t
     assert second.query(names) == [["load_cart"]]
 
 
+def test_a_role_that_was_named_after_a_secret_is_restored_under_another_name(
+    world, second, tmp_path
+):
+    namesakes = [world.session(f"postcode={SECRET}") for _ in range(2)]
+    for number, session in enumerate(namesakes):
+        session.prompt(f"Build part {number}")
+        session.decide(f"Use database {number}", "It is the fastest", "storage")
+    world.session("web").prompt("Build the rest")
+
+    for _ in range(2):
+        restore_with_passwords(world, second, tmp_path)
+
+    assert not is_stored(second, "Quokka")
+    first, other, web = (each["role"] for each in second.json("log", "--kind", "request"))
+    assert first != other and web == "web"
+    assert second.query("MATCH (r:Role)-[:RAN]->() RETURN count(DISTINCT r)") == [[3]]
+
+
 def test_a_restored_passage_loses_its_secret_and_stays_one_passage(world, second, tmp_path):
     web, why = world.session("web"), "because the vendor refuses to rotate it for us"
     web.prompt(f"The postcode is `blue fox eats figs`, {why}")

@@ -80,7 +80,7 @@ def export_page(hub: Hub, call: Call, *, part: str, start: int) -> calls.ExportP
 def restore(hub: Hub, call: Call, *, path: str, revive: bool = False) -> dict[str, int]:
     header, progress, done = exports.check(Path(path)), Progress(hub, call), 0
     hub.passages.maker.lock.acquire()  # or restored records would be cut anew, under other refs
-    restorer = Restorer(hub.store, hub.lane_work, revive=revive)
+    restorer = Restorer(hub.store, hub.lane_work, header["titles"], revive=revive)
     try:
         for lines in restorer.run(exports.lines(Path(path))):
             progress.tell("Restoring", done := done + lines, header["lines"])
