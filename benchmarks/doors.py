@@ -12,6 +12,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from functools import partial
 
+from benchmarks import long_commands
 from benchmarks.hooks import settle
 from benchmarks.real_sessions import Checkpoints
 from benchmarks.table import HEADER, Row
@@ -30,12 +31,6 @@ LINES = (
 )
 WORDS = "shadow branch cleanup"
 COUNT = "MATCH (r:Request)-[:CAUSED]->(e:Edit) RETURN e.path, count(r) AS n ORDER BY n DESC"
-NOT_TIMED = {
-    "they set up, start or end programs": "init uninstall doctor demo mcp stop new up down resume "
-    "switch finish team",
-    "they take as long as git or the project's check": "check land send-back",
-    "they go through all that is stored": "import export forget",
-}
 
 
 def commands(world, session):
@@ -72,12 +67,11 @@ def commands(world, session):
         "claim": lambda: ["claim", need("anyone")],
         "resolve": lambda: ["resolve", need("web"), "Done"],
         "retract": lambda: ["retract", decision(), "Wrong"],
+        "conventions add": lambda: ["conventions", "add", f"Keep {time.time()} lines"],
         "mute": lambda: ["mute", decision()],
         "rename": lambda: ["rename", "web", "web"],
     }
     named = {" ".join(each[: 2 if each[0] == "why" else 1]): partial(list, each) for each in fixed}
-    covered = {name.split()[0] for name in named | made} | {*" ".join(NOT_TIMED.values()).split()}
-    assert covered >= set(COMMANDS), f"Time these, or say why not: {set(COMMANDS) - covered}"
     return named | made
 
 
@@ -194,6 +188,11 @@ def measure(world, sessions):
     yield Row(
         f"The longest reply of a tool, {sessions} sessions", "", longest, REPLY_LIMIT, "chars"
     )
+    long = long_commands.measure(world)
+    for name, took in sorted(long.items(), key=lambda each: -each[1]):
+        yield Row(f"`{name}`, {sessions} sessions", f"{took:.0f} ms", took / least["`status`"])
+    untimed = COMMANDS.keys() - {name.split()[0] for name in by_command | long}
+    assert not untimed, f"Time these too: {untimed}"
 
 
 def main(clone, *sizes):
@@ -203,7 +202,7 @@ def main(clone, *sizes):
         with checkpoints.imported(sessions) as world:
             for row in measure(world, sessions):
                 print(row, flush=True)
-                missed |= row.value > row.target
+                missed |= row.target is not None and row.value > row.target
     sys.exit("A target is missed." if missed else 0)
 
 
