@@ -11,17 +11,10 @@ import signal
 import subprocess
 import sys
 
-PIPED = "@handoff_piped"
-
 
 def main(tmux: str, buffer: str) -> None:
-    pane = os.environ["TMUX_PANE"]
     # If the command fails at once, its pane must stay for `up` to read why.
-    keep = ["set-option", "-p", "-t", pane, "remain-on-exit", "on"]
-    # tmux 3.3 drops unread output when a command ends, unless the pane has a pipe. The person's
-    # own pipe will do. Even with one, a busy machine can lose the last instant's output.
-    pipe = f"pipe-pane -t {pane} 'exec cat >/dev/null' ; set-option -p -t {pane} {PIPED} 1"
-    keep += [";", "if-shell", "-F", "-t", pane, "#{==:#{pane_pipe},0}", pipe]
+    keep = ["set-option", "-p", "-t", os.environ["TMUX_PANE"], "remain-on-exit", "on"]
     take = ["show-buffer", "-b", buffer, ";", "delete-buffer", "-b", buffer]
     given = json.loads(subprocess.check_output([tmux, *keep, ";", *take]))
     command = given["command"]

@@ -19,7 +19,6 @@ from handoff_tui.text import one_line
 MOST_ROLES = 20
 _WATCHED_SECONDS = (1.0, 4.0)  # at least, and for a client that gives no sign of life
 _BUSY_TERMINAL_SECONDS = 10
-_ENDED_SILENTLY = "It ended at once and left no message. Run its client in a terminal to see why."
 
 
 class Place(NamedTuple):
@@ -66,8 +65,7 @@ def open_panes(
         if pane in living:
             window.release(pane)
         else:
-            words = window.last_words(pane)
-            failed[role] = f"It ended at once, and said:\n{words}" if words else _ENDED_SILENTLY
+            failed[role] = f"It ended at once, and said:\n{window.last_words(pane)}"
             window.close(pane)
     if failed and all(role == window.SCREEN or role in failed for role in opened.values()):
         for pane in opened:

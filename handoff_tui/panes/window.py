@@ -96,22 +96,21 @@ def open_one(project: Project, launch: Launch, pane: str = "") -> str:
 
 
 def last_words(pane: str) -> str:
+    """A busy tmux drops what a command writes in the instant that it ends.
+
+    A pipe makes that rarer, but a pane has only one, and it may be the person's log.
+    """
     lines = []
     with contextlib.suppress(HandoffError):  # it has gone
         lines = server.run(server.own_socket(), "capture-pane", "-p", "-J", "-S", "-40", "-t", pane)
     said = [line.rstrip() for line in lines if line.strip() and not line.startswith("Pane is dead")]
-    return "\n".join(said[-12:])
+    return "\n".join(said[-12:]) or "(nothing; run the client in a terminal to see why)"
 
 
 def release(pane: str) -> None:
-    """Undo what the launcher set. From now on the person's own `remain-on-exit` holds."""
+    """From now on the person's own `remain-on-exit` holds."""
     with contextlib.suppress(HandoffError):
-        server.chain(
-            server.own_socket(),
-            ("set-option", "-p", "-u", "-t", pane, "remain-on-exit"),
-            ("if-shell", "-F", "-t", pane, f"#{{{launcher.PIPED}}}", f"pipe-pane -t {pane}"),
-            ("set-option", "-p", "-u", "-t", pane, launcher.PIPED),
-        )
+        server.run(server.own_socket(), "set-option", "-p", "-u", "-t", pane, "remain-on-exit")
 
 
 def _for_the_launcher(launch: Launch) -> str:

@@ -47,22 +47,7 @@ def test_a_client_that_fails_is_reported_in_its_own_words(world, tmux, stand_in)
     for typed, complaint in (("a:emacs", "no client 'emacs'"), ("anyone", "cannot name a role")):
         assert complaint in run_in(own, world, "up", typed, check=False).stderr
     stand_in("exit 1")
-    assert "Run its client in a terminal" in run_in(own, world, "up", "-d", "a", check=False).stderr
-
-
-def test_a_pane_is_piped_only_while_it_starts_and_the_persons_pipe_stays(
-    world, tmux, stand_in, tmp_path
-):
-    own, log = tmux.open(world.root, "sleep", "600"), tmp_path / "log"
-    stand_in("""tmux display -p -t "$TMUX_PANE" 'piped #{pane_pipe}'; exec cat""")
-    run_in(own, world, "up", "-d", "a")
-    (pane := ours(tmux)["a"]).shows("piped 1")
-    assert tmux.run("display-message", "-p", "-t", pane.id, "#{pane_pipe}") == "0\n"
-
-    tmux.run("set-hook", "-g", "after-new-window", f"pipe-pane \"cat >> '{log}'\"")
-    run_in(own, world, "up", "-d", "b")
-    ours(tmux)["b"].press("logged", "Enter")
-    until(lambda: "logged" in log.read_text())
+    assert "run the client in a terminal" in run_in(own, world, "up", "-d", "a", check=False).stderr
 
 
 def test_panes_get_the_callers_login_and_a_dead_one_starts_again(world, tmux, stand_in, tmp_path):
