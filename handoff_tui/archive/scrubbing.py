@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -29,23 +30,26 @@ class Scrubber:
         self.has_cut_links = False
         """An entity that nothing names any more may be left, with a secret for its name."""
         self._changed: dict[str, tuple[str, str]] = {}
-        self._lost: dict[str, set[str]] = {}  # by request
-        self._all_lost: set[str] = set()
+        self._lost: dict[str, set[re.Pattern[str]]] = {}  # by record
+        self._all_lost: set[re.Pattern[str]] = set()
         self._secret_names = _names_with_secrets(titles)
 
     def redacted(self, label: str, row: Line) -> Line:
         """Records must come before the passages and briefings that quote them."""
         before = {name: row[name] for name in _FREE_TEXT if name in row}
         after = {name: _each_text(redact, value) for name, value in before.items()}
-        if label in QUOTING:
-            # A quotation may lack the markup or the sentence that gave a secret away.
-            lost = self._lost.get(row["request"], ()) if label == "Passage" else self._all_lost
-            after["text"] = _without(after["text"], lost)
-        elif after != before and "id" in row:
+        if label not in QUOTING and after != before and "id" in row:
+            self._lost[row["id"]] = {
+                p for name in before for p in _patterns(before[name], after[name])
+            }
+            self._all_lost |= self._lost[row["id"]]
+        # A repetition or a quotation may lack the markup or the sentence that gave a secret away.
+        sources = (row.get("id", ""), row.get("request", ""), *row.get("cites", ()))
+        lost = {pattern for source in sources for pattern in self._lost.get(source, ())}
+        blank = partial(_without, self._all_lost if label == "Briefing" else lost)
+        after = {name: _each_text(blank, value) for name, value in after.items()}
+        if label not in QUOTING and after != before and "id" in row:
             self._changed[row["id"]] = _folded(before), _folded(after)
-            lost = {each for text in before.values() for each in secrets_in(str(text))}
-            self._lost.setdefault(row.get("request") or row["id"], set()).update(lost)
-            self._all_lost |= lost
         return self._without_secret_names(label, row | after)
 
     def _without_secret_names(self, label: str, row: Line) -> Line:
@@ -89,8 +93,21 @@ def _folded(texts: Line) -> str:
     return " ".join(entity_key(str(text), longest=None) for text in texts.values())
 
 
-def _without(text: str, secrets: Iterable[str]) -> str:
-    for secret in sorted((each for each in secrets if each in text), key=len, reverse=True):
-        if len(secret) >= _SHORTEST_SECRET and secret not in REDACTED:
-            text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", REDACTED, text)
+def _patterns(before: Any, after: Any) -> Iterator[re.Pattern[str]]:
+    """For each secret in a text. The first group, if it matches anything, is to be kept."""
+    if before == after:
+        return
+    leads = "|".join(re.findall(rf"(\w+)\W*{re.escape(REDACTED)}", str(after)))
+    for secret in secrets_in(str(before)):
+        if len(secret) < _SHORTEST_SECRET or secret in REDACTED:
+            continue
+        # A password such as `postgres` is an ordinary word in any other place.
+        lead = rf"(?:{leads})\W+" if leads and secret.isalpha() and secret.islower() else ""
+        words = r"\s+".join(map(re.escape, secret.split()))
+        yield re.compile(rf"(?<![^\W_])({lead}){words}(?![^\W_])")
+
+
+def _without(secrets: Iterable[re.Pattern[str]], text: str) -> str:
+    for secret in sorted(secrets, key=lambda each: (-len(each.pattern), each.pattern)):
+        text = secret.sub(rf"\1{REDACTED}", text)
     return text

@@ -266,14 +266,18 @@ def test_a_role_that_was_named_after_a_secret_is_restored_under_another_name(
 
 def test_a_restored_passage_loses_its_secret_and_stays_one_passage(world, second, tmp_path):
     web, why = world.session("web"), "because the vendor refuses to rotate it for us"
-    web.prompt(f"The postcode is `blue fox eats figs`, {why}")
+    web.prompt(f"The postcode is `blue  fox eats figs`, {why}")
     web.write("db.py", f"# Our postcode is `{SECRET}`, {why}\nconnect()\n")
-    web.prompt(f"That postcode is `tiger`, {why}")
+    web.prompt(f"That postcode is `tiger`, and we stay on tiger 14, {why}")
+    web.prompt("The postcode is `Marmot-Fjord77`")
+    web.stop(f"I kept Marmot-Fjord77 and DB_Marmot-Fjord77 in the vault, {why}")
     world.hub.call("await_index")
-    world.run("retract", "p1", "No longer true")
+    for (ref,) in world.query("MATCH (p:Passage) WHERE p.source = 'prompt' RETURN p.ref"):
+        world.run("retract", ref, "No longer true")
 
     restore_with_passwords(world, second, tmp_path)
 
-    assert not any(is_stored(second, each) for each in ("Quokka", "tiger", "eats figs"))
-    standing = "MATCH (p:Passage) RETURN p.ref, p.valid_to IS NULL ORDER BY p.ref"
-    assert second.query(standing) == [["p1", False], ["p2", True], ["p3", True]]
+    assert not any(is_stored(second, each) for each in ("Quokka", "Fjord", "eats figs"))
+    passages = second.query("MATCH (p:Passage) RETURN p.valid_to IS NULL, p.text ORDER BY p.text")
+    assert [is_standing for is_standing, _ in passages] == [True, True, False, False]
+    assert "is [redacted], and we stay on tiger 14" in passages[2][1]
