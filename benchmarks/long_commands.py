@@ -14,7 +14,7 @@ from tests.support.client import Tmux, client_environment
 from tests.support.endpoint import Endpoint, say
 from tests.support.falkordb import Server
 from tests.support.tasks import reaches, statuses, write
-from tests.support.world import BIN, git
+from tests.support.world import BIN, World, git, make_repository
 from tests.tasks.test_tmux import run_in
 
 ROUNDS = 3
@@ -25,13 +25,14 @@ def measure(world):
     times = defaultdict(list)
     with _terminal(world) as (pane, endpoint, server):
 
-        def timed(name, *arguments, check=True):
+        def timed(name, *arguments, check=True, project=world):
             began = time.perf_counter()
-            done = run_in(pane, world, *name.split(), *arguments, check=check)
+            done = run_in(pane, project, *name.split(), *arguments, check=check)
             times[name].append((time.perf_counter() - began) * 1000)
             return done
 
         for number in range(ROUNDS):
+            run_in(pane, world, "status")
             timed("stop")
             timed("init", "--no-import", "--no-notes")
             run_in(pane, world, "status")  # so that the hub has the scripted model's variables
@@ -100,7 +101,9 @@ def _conversation(world, endpoint, timed, role):
 
 def _data(world, server, timed, number):
     (backup := world.root.parent / "backup.jsonl").write_text(timed("export").stdout)
-    assert json.loads(timed("import", backup, "--json").stdout)
+    with contextlib.closing(World(make_repository(backup.with_name(f"empty{number}")))) as empty:
+        empty.run("status")
+        assert json.loads(timed("import", backup, "--json", project=empty).stdout)["requests"]
     timed("team join", server.url, "--as", "one", "--team", f"team{number}", "--yes")
     timed("team status")
     timed("team leave")
