@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from handoff_tui.archive.exports import QUOTING
 from handoff_tui.events import derive_id
@@ -25,13 +25,20 @@ _SHORTEST_SECRET = 3
 _COORDINATOR_ID = derive_id("role", COORDINATOR)
 
 
+class _Secret(NamedTuple):
+    first_word: str
+    """Quicker to look for than the pattern."""
+    pattern: str
+    """Its first group is to be kept."""
+
+
 class Scrubber:
     def __init__(self, titles: Iterable[str]) -> None:
         self.has_cut_links = False
         """An entity that nothing names any more may be left, with a secret for its name."""
         self._changed: dict[str, tuple[str, str]] = {}
-        self._lost: dict[str, set[re.Pattern[str]]] = {}  # by record
-        self._all_lost: set[re.Pattern[str]] = set()
+        self._lost: dict[str, set[_Secret]] = {}  # by record
+        self._all_lost: set[_Secret] = set()
         self._secret_names = _names_with_secrets(titles)
 
     def redacted(self, label: str, row: Line) -> Line:
@@ -39,13 +46,12 @@ class Scrubber:
         before = {name: row[name] for name in _FREE_TEXT if name in row}
         after = {name: _each_text(redact, value) for name, value in before.items()}
         if label not in QUOTING and after != before and "id" in row:
-            self._lost[row["id"]] = {
-                p for name in before for p in _patterns(before[name], after[name])
-            }
+            self._lost[row["id"]] = {s for n in before for s in _secrets(before[n], after[n])}
             self._all_lost |= self._lost[row["id"]]
         # A repetition or a quotation may lack the markup or the sentence that gave a secret away.
-        sources = (row.get("id", ""), row.get("request", ""), *row.get("cites", ()))
-        lost = {pattern for source in sources for pattern in self._lost.get(source, ())}
+        cited = row.get("cites", ()) if label == "Passage" else ()
+        sources = map(str, (row.get("id"), row.get("request"), *cited))
+        lost = {secret for source in sources for secret in self._lost.get(source, ())}
         blank = partial(_without, self._all_lost if label == "Briefing" else lost)
         after = {name: _each_text(blank, value) for name, value in after.items()}
         if label not in QUOTING and after != before and "id" in row:
@@ -93,21 +99,21 @@ def _folded(texts: Line) -> str:
     return " ".join(entity_key(str(text), longest=None) for text in texts.values())
 
 
-def _patterns(before: Any, after: Any) -> Iterator[re.Pattern[str]]:
-    """For each secret in a text. The first group, if it matches anything, is to be kept."""
+def _secrets(before: Any, after: Any) -> Iterator[_Secret]:
     if before == after:
         return
     leads = "|".join(re.findall(rf"(\w+)\W*{re.escape(REDACTED)}", str(after)))
     for secret in secrets_in(str(before)):
-        if len(secret) < _SHORTEST_SECRET or secret in REDACTED:
+        if len(secret.strip()) < _SHORTEST_SECRET or secret in REDACTED:
             continue
         # A password such as `postgres` is an ordinary word in any other place.
         lead = rf"(?:{leads})\W+" if leads and secret.isalpha() and secret.islower() else ""
         words = r"\s+".join(map(re.escape, secret.split()))
-        yield re.compile(rf"(?<![^\W_])({lead}){words}(?![^\W_])")
+        yield _Secret(secret.split()[0], rf"(?<![^\W_])({lead}){words}(?![^\W_])")
 
 
-def _without(secrets: Iterable[re.Pattern[str]], text: str) -> str:
-    for secret in sorted(secrets, key=lambda each: (-len(each.pattern), each.pattern)):
-        text = secret.sub(rf"\1{REDACTED}", text)
+def _without(secrets: Iterable[_Secret], text: str) -> str:
+    patterns = sorted(each.pattern for each in secrets if each.first_word in text)
+    for pattern in sorted(patterns, key=len, reverse=True):
+        text = re.sub(pattern, rf"\1{REDACTED}", text)
     return text
