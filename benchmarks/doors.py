@@ -202,7 +202,7 @@ def main(clone, *sizes):
         with checkpoints.imported(sessions) as world:
             for row in measure(world, sessions):
                 print(row, flush=True)
-                missed |= row.target is not None and row.value > row.target
+                missed |= row.is_missed
     sys.exit("A target is missed." if missed else 0)
 
 

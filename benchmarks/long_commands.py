@@ -10,6 +10,7 @@ import time
 from collections import defaultdict
 
 from benchmarks.hooks import settle
+from tests.conftest import MODEL_CACHE
 from tests.support.client import Tmux, client_environment
 from tests.support.endpoint import Endpoint, say
 from tests.support.falkordb import Server
@@ -61,7 +62,7 @@ def _terminal(world):
         env |= {
             "PATH": f"{BIN}:{env['PATH']}",
             "HANDOFF_HOME": os.environ["HANDOFF_HOME"],
-            "HF_HOME": os.environ.get("HF_HOME") or os.path.expanduser("~/.cache/huggingface"),
+            "HF_HOME": MODEL_CACHE,
             "HF_HUB_OFFLINE": "1",
         }
         tmux = stack.enter_context(contextlib.closing(Tmux(env)))

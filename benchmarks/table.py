@@ -13,13 +13,17 @@ class Row:
     """None for a figure that only informs a choice."""
     unit: str = "x"
 
+    @property
+    def is_missed(self):
+        return self.target is not None and self.value > self.target
+
     def __str__(self):
         result = f"{self.value:.2f}x" if self.unit == "x" else f"{self.value:.0f} {self.unit}"
         row = f"| {self.measure} | {self.figures} | {result} |"
         if self.target is None:
             return f"{row} | |"
         target = f"{self.target:g}{'' if self.unit == 'x' else ' '}{self.unit}"
-        return f"{row} {target} | {'met' if self.value <= self.target else 'MISSED'} |"
+        return f"{row} {target} | {'MISSED' if self.is_missed else 'met'} |"
 
 
 HEADER = "| Measure | Figures | Result | At most | |\n|---|---|---|---|---|"
