@@ -1,6 +1,5 @@
 """Removing records with all that was made from them, in steps small enough for hooks to pass."""
 
-import re
 import shutil
 import time
 from collections import Counter
@@ -19,7 +18,7 @@ from handoff_tui.protocol.calls import pack_all
 from handoff_tui.recall.indexing import Indexer
 from handoff_tui.records import KINDS, Record
 from handoff_tui.refs import kind_of, named_in, spellings
-from handoff_tui.sessions.roles import RESERVED
+from handoff_tui.sessions.roles import RESERVED, mention_of
 from handoff_tui.sessions.roster import Roster
 from handoff_tui.tasks import lineup
 
@@ -94,7 +93,7 @@ class Forgetting:
     def _erase_name(self, role: Role) -> None:
         """Also from what handoff wrote to others. What they wrote themselves is theirs."""
         names = [role.name, *role.aliases]
-        named = re.compile(rf"(?<![\w-])(?:{'|'.join(map(re.escape, names))})(?![\w-])").search
+        named = mention_of(*names).search
         quoting = [
             (key, ref) for key, ref, text in erasing.quoting_records(self._store) if named(text)
         ]

@@ -23,13 +23,13 @@ _ROLE_IDS = ("author", "recipient", "role")
 
 
 class Restorer:
-    def __init__(self, store: Store, lane: Lane, titles: Iterable[str], *, revive: bool) -> None:
+    def __init__(self, store: Store, lane: Lane, scrubber: Scrubber, *, revive: bool) -> None:
         self.store, self._lane, self._revive = store, lane, revive
         self.into_empty = not store.seq
         self.added: Counter[str] = Counter()
         self.known = 0
         self.forgotten = 0
-        self.scrubber = Scrubber(titles)
+        self._scrubber = scrubber
         self._role_ids: dict[str, str] = {}
         self._new_ids = _ids_to_revive(store) if revive else {}
         self._passages_before = store.last_number("passage")
@@ -42,7 +42,7 @@ class Restorer:
             if nodes:
                 self._lane(self._add_nodes, nodes)
             rewired = (self._rewired(line) for line in batch if "edge" in line)
-            edges = sorted(filter(self.scrubber.keeps, rewired), key=_shape)
+            edges = sorted(filter(self._scrubber.keeps, rewired), key=_shape)
             for shape, group in groupby(edges, _shape):
                 self._lane(export_lines.add_edges, self.store, *shape, list(group))
             yield len(batch)
@@ -61,7 +61,7 @@ class Restorer:
             return
         if row.get("id") != line["properties"].get("id"):
             row.pop("team", None)  # a teammate's own must not return to them
-        row = self.scrubber.redacted(label, row)
+        row = self._scrubber.redacted(label, row)
         same = roles.find(self.store, row["name"]) if label == "Role" else None
         if same and same.person == row.get("person", ""):
             self._role_ids[row["id"]], row["id"] = same.id, same.id

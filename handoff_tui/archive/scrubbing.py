@@ -11,7 +11,7 @@ from handoff_tui.archive.exports import QUOTING
 from handoff_tui.events import derive_id
 from handoff_tui.graph.entity_keys import entity_key
 from handoff_tui.graph.export_lines import Line
-from handoff_tui.records import COORDINATOR
+from handoff_tui.graph.store import COORDINATOR_ID
 from handoff_tui.redaction.redact import redact, secrets_in
 from handoff_tui.redaction.values import REDACTED
 from handoff_tui.sessions import roles
@@ -22,7 +22,6 @@ _FREE_TEXT = (
 )
 _NAME_KEYS = ("key", "subject_key", "object_key")
 _SHORTEST_SECRET = 3
-_COORDINATOR_ID = derive_id("role", COORDINATOR)
 
 
 class _Secret(NamedTuple):
@@ -60,15 +59,14 @@ class Scrubber:
 
     def _without_secret_names(self, label: str, row: Line) -> Line:
         """Only where handoff wrote the name. A path or a person's words may just look like it."""
-        is_ours = row.get("author") == _COORDINATOR_ID or row.get("origin") == "system"
+        is_ours = row.get("author") == COORDINATOR_ID or row.get("origin") == "system"
         fields = ["name", "aliases"] if label == "Role" else ["closed_by"]
         fields += ["text"] if is_ours or label == "Briefing" else []
         return row | {name: _each_text(self._renamed, row[name]) for name in fields if name in row}
 
     def _renamed(self, text: str) -> str:
         for name in (each for each in self._secret_names if each in text):
-            whole = rf"(?<![\w-]){re.escape(name)}(?![\w-])"
-            text = re.sub(whole, f"past-{derive_id(name)[:7]}", text)
+            text = roles.mention_of(name).sub(f"past-{derive_id(name)[:7]}", text)
         return text
 
     def keeps(self, edge: Line) -> bool:

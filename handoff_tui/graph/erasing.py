@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from handoff_tui.events import derive_id
 from handoff_tui.graph import deleting, entities
-from handoff_tui.graph.store import Store
-from handoff_tui.records import COORDINATOR, KINDS
+from handoff_tui.graph.store import COORDINATOR_ID, Store
+from handoff_tui.records import KINDS
 from handoff_tui.redaction.redact import redact
 from handoff_tui.redaction.values import REDACTED
 
@@ -124,7 +124,7 @@ def quoting_records(store: Store) -> Iterator[list[Any]]:
         "$coordinator OR n.kind = 'resolution' OR (n.origin = 'system' AND n.text STARTS WITH "
         "'Woken by ') RETURN n.id, n.ref, n.text ORDER BY n.seq"
     )
-    return _by_windows(store, query, store.seq, coordinator=derive_id("role", COORDINATOR))
+    return _by_windows(store, query, store.seq, coordinator=COORDINATOR_ID)
 
 
 def briefings(store: Store) -> Iterator[list[Any]]:

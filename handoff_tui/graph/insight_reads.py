@@ -3,9 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from handoff_tui.events import derive_id
-from handoff_tui.graph.store import Store
-from handoff_tui.records import COORDINATOR
+from handoff_tui.graph.store import COORDINATOR_ID, Store
 
 RECENT = 10_000
 """How many of the latest records insights look at."""
@@ -76,7 +74,7 @@ def neighbours(store: Store, nodes: Sequence[int]) -> list[list[Any]]:
         "WHERE e.valid_to IS NULL AND NOT b:Briefing AND coalesce(b.author, '') <> $coordinator "
         f"RETURN id(a), id(b) LIMIT {FAN_OUT}",
         nodes=list(nodes),
-        coordinator=derive_id("role", COORDINATOR),
+        coordinator=COORDINATOR_ID,
     )
 
 

@@ -7,10 +7,9 @@ from handoff_tui import refs as ref_parser
 from handoff_tui.errors import HandoffError
 from handoff_tui.events import derive_id
 from handoff_tui.graph import renames
-from handoff_tui.graph.store import Store
+from handoff_tui.graph.store import COORDINATOR_ID, Store
 from handoff_tui.records import (
     ANYONE,
-    COORDINATOR,
     KINDS,
     REF_LETTERS,
     AnyKind,
@@ -304,4 +303,4 @@ def first_work_after(store: Store, after: int) -> int | None:
 
 def _since(store: Store, after: int) -> dict[str, object]:
     start = max(after, store.seq - 20_000)
-    return {"after": start, "until": store.seq, "coordinator": derive_id("role", COORDINATOR)}
+    return {"after": start, "until": store.seq, "coordinator": COORDINATOR_ID}

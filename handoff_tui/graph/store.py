@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 
 from handoff_tui import refs
 from handoff_tui.database.connection import Database
-from handoff_tui.events import State
+from handoff_tui.events import State, derive_id
 from handoff_tui.graph import schema
 from handoff_tui.graph.editors import Editors
 from handoff_tui.protocol import topics
-from handoff_tui.records import BLANK, DEFAULTS, TYPES, AnyKind, Edit, Kind, Record
+from handoff_tui.records import BLANK, COORDINATOR, DEFAULTS, TYPES, AnyKind, Edit, Kind, Record
 
+COORDINATOR_ID = derive_id("role", COORDINATOR)
 _NOT_READ = ("role", "to", "patch", "elsewhere", "in_clone")
 _READ: dict[Kind | None, list[str]] = {
     kind: [name for name in names if name not in _NOT_READ]

@@ -34,6 +34,11 @@ def as_one_word(name: str) -> str:
     return "-".join(kept.split())[:_NAME_LIMIT].strip("-")
 
 
+def mention_of(*names: str) -> re.Pattern[str]:
+    """Any of the names in a text, but not as part of a longer one."""
+    return re.compile(rf"(?<![\w-])(?:{'|'.join(map(re.escape, names))})(?![\w-])")
+
+
 def find(store: Store, name: str) -> Role | None:
     """One of this machine's, or else a teammate's."""
     return _own(store, name) or store.roles.get(teammate_id(_in_the_team(name)))

@@ -8,6 +8,7 @@ from typing import Any
 from handoff_tui import __version__
 from handoff_tui.archive import exports
 from handoff_tui.archive.restorer import CARRIED, Restorer
+from handoff_tui.archive.scrubbing import Scrubber
 from handoff_tui.database import space
 from handoff_tui.events import now
 from handoff_tui.graph import erasing, export_lines
@@ -79,13 +80,14 @@ def export_page(hub: Hub, call: Call, *, part: str, start: int) -> calls.ExportP
 @serves(calls.restore, writes=True)
 def restore(hub: Hub, call: Call, *, path: str, revive: bool = False) -> dict[str, int]:
     header, progress, done = exports.check(Path(path)), Progress(hub, call), 0
+    scrubber = Scrubber(header["titles"])
     hub.passages.maker.lock.acquire()  # or restored records would be cut anew, under other refs
-    restorer = Restorer(hub.store, hub.lane_work, header["titles"], revive=revive)
+    restorer = Restorer(hub.store, hub.lane_work, scrubber, revive=revive)
     try:
         for lines in restorer.run(exports.lines(Path(path))):
             progress.tell("Restoring", done := done + lines, header["lines"])
         restorer.carry_over(header)
-        if restorer.forgotten or restorer.scrubber.has_cut_links:
+        if restorer.forgotten or scrubber.has_cut_links:
             # Files and entities come first in an export, before the records that hold them up.
             hub.forgetting.sweep(only_names=not restorer.forgotten)
             hub.forgetting.purge_files()
